@@ -1,0 +1,44 @@
+# Sources are found by folder, so adding a file needs no change to any CMake file.
+
+add_library(hone_common INTERFACE)
+target_include_directories(hone_common INTERFACE "${PROJECT_SOURCE_DIR}/core" "${PROJECT_SOURCE_DIR}")
+target_link_libraries(hone_common INTERFACE
+  fmt::fmt spdlog::spdlog nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+
+# hone_library(NAME FOLDER [QT] [EXCLUDE regex] [USES libraries...] [HIDES libraries...])
+# A static library of the sources under FOLDER, or a header-only one where there are none.
+# Its users also get what it USES, but not the headers of what it HIDES.
+function(hone_library name folder)
+  cmake_parse_arguments(arg "QT" "EXCLUDE" "USES;HIDES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.c" "${folder}/*.cpp")
+  if(arg_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX "${arg_EXCLUDE}")
+  endif()
+  if(NOT sources)
+    add_library(${name} INTERFACE)
+    target_link_libraries(${name} INTERFACE ${arg_USES})
+    return()
+  endif()
+
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${arg_USES} PRIVATE ${arg_HIDES})
+  target_compile_options(${name} PRIVATE ${HONE_WARNINGS})
+  if(arg_QT)
+    file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${folder}/*.h")
+    target_sources(${name} PRIVATE ${headers})
+    target_compile_options(${name} PRIVATE ${HONE_LIGHT_OPTIMISATION})
+    set_target_properties(${name} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
+  endif()
+endfunction()
+
+# hone_program(NAME SOURCES patterns... USES libraries...)
+function(hone_program name)
+  cmake_parse_arguments(arg "" "" "SOURCES;USES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${arg_SOURCES})
+  if(sources)
+    add_executable(${name} ${sources})
+    target_link_libraries(${name} PRIVATE ${arg_USES})
+    target_compile_options(${name} PRIVATE ${HONE_WARNINGS} ${HONE_LIGHT_OPTIMISATION})
+    target_compile_definitions(${name} PRIVATE HONE_VERSION="${PROJECT_VERSION}")
+  endif()
+endfunction()

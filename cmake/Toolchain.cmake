@@ -1,0 +1,22 @@
+# Language levels, warnings, output folders and the compiler cache.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+# Designated initialisers leave members out on purpose.
+set(HONE_WARNINGS -Wall -Wextra -Werror -Wno-missing-field-initializers)
+
+# For tests and widgets, which take long to compile and gain nothing from -O2.
+set(HONE_LIGHT_OPTIMISATION "$<$<CONFIG:Release>:-O1>")
+
+# With base_dir, ccache hashes paths relative to the build folder, so checkouts share their results.
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_C_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${CCACHE}")
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_C_COMPILER_LAUNCHER})
+endif()

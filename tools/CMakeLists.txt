@@ -1,0 +1,10 @@
+# Generates the model that ./dev run opens and that the tests share.
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+hone_program(make_sample SOURCES make_sample.cpp USES ONNX::onnx)
+
+set(sample "${PROJECT_BINARY_DIR}/samples/sample.onnx")
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/samples")
+add_custom_command(OUTPUT "${sample}" COMMAND make_sample "${sample}" DEPENDS make_sample VERBATIM)
+add_custom_target(sample ALL DEPENDS "${sample}")
+set(HONE_SAMPLE_MODEL "${sample}" PARENT_SCOPE)
