@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace hone {
+
+// What a run was asked to do.
+struct RunSettings {
+  std::string model;   // The file's path, for people: no record depends on it.
+  std::string target;  // Target::name()
+  int threads = 1;
+  std::string costModel;
+  std::string search;
+  uint64_t seed = 0;
+  std::map<std::string, std::string> options;  // The rest, by flag name.
+};
+
+struct RunSummary : RunSettings {
+  int64_t id = 0;
+  std::string started;  // UTC, in ISO 8601.
+  std::string state;    // "finished", "stopped", or "unfinished" while it runs and if it was killed.
+  int trials = 0;
+  int failedTrials = 0;
+  double seconds = 0;
+};
+
+struct TrialRow {
+  int64_t task = 0;
+  int round = 0;  // Counts within the task.
+  double elapsedSeconds = 0;
+  std::string origin;  // How the search came by it, such as "default" or "mutation".
+  std::string schedule;
+  std::string sketch;
+  std::map<std::string, int64_t> decisions;  // By knob name.
+  std::optional<double> predicted;           // The cost model's score before it was measured.
+  std::optional<double> seconds;             // Unset if it failed, as is the next.
+  // Its time over that of the task's first valid trial, free of the machine's drift between the two.
+  std::optional<double> relativeTime;
+  std::string failure;  // Empty, or the kind: "crash", "timeout", "wrong" or "error".
+  std::string detail;
+
+  bool operator==(const TrialRow& other) const = default;
+};
+
+struct PhaseSeconds {
+  double search = 0;
+  double features = 0;
+  double training = 0;
+  double prediction = 0;
+  double building = 0;
+  double timing = 0;
+};
+
+struct RoundRow {
+  int64_t task = 0;
+  int round = 0;
+  int refused = 0;  // Candidates that could not be lowered; they are not trials.
+  PhaseSeconds seconds;
+};
+
+// The winner when a task's best trials and its default schedule were timed again, interleaved.
+struct ConfirmationRow {
+  int64_t task = 0;
+  int64_t trial = 0;
+  double elapsedSeconds = 0;
+  double seconds = 0;
+  std::optional<double> defaultSeconds;  // Unset if the default schedule fails.
+};
+
+}  // namespace hone

@@ -1,0 +1,115 @@
+#include "store/schema.h"
+
+#include "support/error.h"
+
+namespace hone {
+namespace {
+
+constexpr int64_t kApplicationId = 0x486f6e65;  // "Hone"
+constexpr int64_t kSchemaVersion = 1;
+
+// docs/tuning.md explains the columns.
+constexpr const char* kTables = R"(
+CREATE TABLE runs (
+  id INTEGER PRIMARY KEY,
+  started TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now')),
+  model TEXT NOT NULL,
+  target TEXT NOT NULL,
+  threads INTEGER NOT NULL,
+  cost_model TEXT NOT NULL,
+  search TEXT NOT NULL,
+  seed INTEGER NOT NULL,
+  options TEXT NOT NULL,
+  state TEXT NOT NULL DEFAULT 'unfinished',
+  seconds REAL NOT NULL DEFAULT 0);
+
+CREATE TABLE kernels (
+  id INTEGER PRIMARY KEY,
+  text TEXT NOT NULL UNIQUE,
+  flops REAL NOT NULL);
+
+CREATE TABLE tasks (
+  id INTEGER PRIMARY KEY,
+  run INTEGER NOT NULL REFERENCES runs,
+  kernel INTEGER NOT NULL REFERENCES kernels,
+  name TEXT NOT NULL,
+  weight INTEGER NOT NULL);
+CREATE INDEX tasks_by_run ON tasks (run);
+CREATE INDEX tasks_by_kernel ON tasks (kernel);
+
+CREATE TABLE trials (
+  id INTEGER PRIMARY KEY,
+  task INTEGER NOT NULL REFERENCES tasks,
+  round INTEGER NOT NULL,
+  elapsed REAL NOT NULL,
+  origin TEXT NOT NULL,
+  schedule TEXT NOT NULL,
+  sketch TEXT NOT NULL,
+  decisions TEXT NOT NULL,
+  predicted REAL,
+  seconds REAL,
+  relative_time REAL,
+  failure TEXT NOT NULL,
+  detail TEXT NOT NULL,
+  CHECK ((failure = '') = (seconds IS NOT NULL)));
+CREATE INDEX trials_by_task ON trials (task, relative_time);
+
+CREATE TABLE rounds (
+  task INTEGER NOT NULL REFERENCES tasks,
+  round INTEGER NOT NULL,
+  refused INTEGER NOT NULL,
+  search_seconds REAL NOT NULL,
+  features_seconds REAL NOT NULL,
+  training_seconds REAL NOT NULL,
+  prediction_seconds REAL NOT NULL,
+  building_seconds REAL NOT NULL,
+  timing_seconds REAL NOT NULL,
+  PRIMARY KEY (task, round));
+
+CREATE TABLE confirmations (
+  id INTEGER PRIMARY KEY,
+  task INTEGER NOT NULL REFERENCES tasks,
+  trial INTEGER NOT NULL REFERENCES trials,
+  elapsed REAL NOT NULL,
+  seconds REAL NOT NULL,
+  default_seconds REAL);
+CREATE INDEX confirmations_by_task ON confirmations (task);
+)";
+
+void requireOurs(const SqlConnection& connection) {
+  if (connection.queryInteger("PRAGMA application_id") != kApplicationId) {
+    throw UserError("'{}' is not a Hone tuning database", connection.file().string());
+  }
+  const int64_t version = connection.queryInteger("PRAGMA user_version");
+  if (version != kSchemaVersion) {
+    throw UserError("the tuning database '{}' has format version {}, and this Hone reads version {}",
+                    connection.file().string(), version, kSchemaVersion);
+  }
+}
+
+}  // namespace
+
+SqlConnection openForReading(const std::filesystem::path& file) {
+  SqlConnection connection(file, /*create=*/false);
+  connection.run("PRAGMA query_only = ON");
+  requireOurs(connection);
+  return connection;
+}
+
+SqlConnection openForWriting(const std::filesystem::path& file) {
+  SqlConnection connection(file, /*create=*/true);
+  connection.run("PRAGMA foreign_keys = ON");
+  // The test is inside the transaction because two processes may create the file at once. It asks the file
+  // system, since SQLite takes a file of one byte for an empty one.
+  connection.transaction([&] {
+    std::error_code ignored;
+    if (std::filesystem::file_size(file, ignored) == 0) {
+      connection.runScript(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
+                                       kApplicationId, kSchemaVersion, kTables));
+    }
+    requireOurs(connection);
+  });
+  return connection;
+}
+
+}  // namespace hone

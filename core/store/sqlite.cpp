@@ -1,0 +1,124 @@
+#include "store/sqlite.h"
+
+#include <sqlite3.h>
+
+#include <system_error>
+
+#include "support/error.h"
+
+namespace hone {
+namespace {
+
+constexpr int kBusyMilliseconds = 30'000;
+
+int bindValue(sqlite3_stmt* statement, int position, const SqlValue& value) {
+  if (const auto* integer = std::get_if<int64_t>(&value)) {
+    return sqlite3_bind_int64(statement, position, *integer);
+  }
+  if (const auto* real = std::get_if<double>(&value)) {
+    return sqlite3_bind_double(statement, position, *real);
+  }
+  if (const auto* text = std::get_if<std::string_view>(&value)) {
+    // A null pointer would bind NULL.
+    const char* characters = text->empty() ? "" : text->data();
+    return sqlite3_bind_text64(statement, position, characters, text->size(), SQLITE_STATIC, SQLITE_UTF8);
+  }
+  return sqlite3_bind_null(statement, position);
+}
+
+}  // namespace
+
+int64_t SqlRow::integer(int column) const { return sqlite3_column_int64(statement_, column); }
+
+double SqlRow::real(int column) const { return sqlite3_column_double(statement_, column); }
+
+std::optional<double> SqlRow::optionalReal(int column) const {
+  return sqlite3_column_type(statement_, column) == SQLITE_NULL ? std::nullopt : std::optional(real(column));
+}
+
+std::string SqlRow::text(int column) const {
+  const auto* characters = reinterpret_cast<const char*>(sqlite3_column_text(statement_, column));
+  return characters == nullptr ? std::string()
+                               : std::string(characters, sqlite3_column_bytes(statement_, column));
+}
+
+SqlConnection::SqlConnection(const std::filesystem::path& file, bool create) : file_(file) {
+  if (file.empty()) {
+    throw UserError("no tuning database was named");
+  }
+  // An absolute path cannot be taken for ":memory:" or a URI. Readers too ask for write access, and go
+  // without where the file is protected: only with it can SQLite undo the half-commit of a killed writer.
+  sqlite3* connection = nullptr;
+  const int status = sqlite3_open_v2(std::filesystem::absolute(file).c_str(), &connection,
+                                     SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
+  connection_.reset(connection, sqlite3_close);
+  if (status == SQLITE_CANTOPEN) {
+    std::error_code ignored;
+    const int reason =
+        std::filesystem::is_directory(file, ignored) ? EISDIR : sqlite3_system_errno(connection);
+    throw UserError("cannot open the tuning database '{}': {}", file.string(),
+                    std::generic_category().message(reason));
+  }
+  check(status);
+  check(sqlite3_busy_timeout(connection, kBusyMilliseconds));
+  // Closing must not fold another program's write-ahead log into its file.
+  check(sqlite3_db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr));
+}
+
+void SqlConnection::check(int status) const {
+  if (status == SQLITE_NOTADB) {
+    throw UserError("'{}' is not a Hone tuning database", file_.string());
+  }
+  if (status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE) {
+    throw UserError("cannot use the tuning database '{}': {}", file_.string(),
+                    sqlite3_errmsg(connection_.get()));
+  }
+}
+
+void SqlConnection::runScript(const std::string& statements) const {
+  check(sqlite3_exec(connection_.get(), statements.c_str(), nullptr, nullptr, nullptr));
+}
+
+void SqlConnection::run(const char* statement, SqlValues values,
+                        const std::function<void(const SqlRow&)>& onRow) const {
+  sqlite3_stmt* prepared = nullptr;
+  check(sqlite3_prepare_v2(connection_.get(), statement, -1, &prepared, nullptr));
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(prepared, sqlite3_finalize);
+  int position = 0;
+  for (const SqlValue& value : values) {
+    check(bindValue(prepared, ++position, value));
+  }
+  int status = sqlite3_step(prepared);
+  for (; status == SQLITE_ROW; status = sqlite3_step(prepared)) {
+    if (onRow) {
+      onRow(SqlRow(prepared));
+    }
+  }
+  check(status);
+}
+
+int64_t SqlConnection::insert(const char* statement, SqlValues values) const {
+  run(statement, values);
+  return sqlite3_last_insert_rowid(connection_.get());
+}
+
+int64_t SqlConnection::queryInteger(const char* statement, SqlValues values) const {
+  int64_t result = 0;
+  run(statement, values, [&](const SqlRow& row) { result = row.integer(0); });
+  return result;
+}
+
+void SqlConnection::transaction(const std::function<void()>& body) const {
+  // IMMEDIATE waits for other writers now; a read lock that is upgraded later fails without waiting.
+  run("BEGIN IMMEDIATE");
+  try {
+    body();
+    run("COMMIT");
+  } catch (...) {
+    // Its status is of no use: after some errors SQLite has rolled back already.
+    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    throw;
+  }
+}
+
+}  // namespace hone

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace hone {
+
+using SqlValue = std::variant<std::monostate, int64_t, double, std::string_view>;
+using SqlValues = std::initializer_list<SqlValue>;
+
+template <typename T>
+SqlValue orNull(const std::optional<T>& value) {
+  return value ? SqlValue(*value) : SqlValue();
+}
+
+// The current row of a query.
+class SqlRow {
+ public:
+  explicit SqlRow(sqlite3_stmt* statement) : statement_(statement) {}
+
+  int64_t integer(int column) const;
+  double real(int column) const;
+  std::optional<double> optionalReal(int column) const;
+  std::string text(int column) const;
+
+ private:
+  sqlite3_stmt* statement_;
+};
+
+// A connection to an SQLite file. Values reach it only as bound parameters. A file that cannot be read or
+// written is a UserError that names it.
+class SqlConnection {
+ public:
+  SqlConnection(const std::filesystem::path& file, bool create);
+
+  void runScript(const std::string& statements) const;
+  void run(const char* statement, SqlValues values = {},
+           const std::function<void(const SqlRow&)>& onRow = {}) const;
+  int64_t insert(const char* statement, SqlValues values) const;  // Returns the new row's id.
+  int64_t queryInteger(const char* statement, SqlValues values = {}) const;
+  // Commits what `body` does, or nothing if it throws.
+  void transaction(const std::function<void()>& body) const;
+
+  const std::filesystem::path& file() const { return file_; }
+
+ private:
+  void check(int status) const;
+
+  std::filesystem::path file_;
+  std::shared_ptr<sqlite3> connection_;
+};
+
+}  // namespace hone
