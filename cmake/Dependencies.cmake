@@ -8,7 +8,7 @@ endif()
 set(HONE_CACHE_DIR "${cache_home}/hone" CACHE PATH "Where ./dev keeps what it downloads and builds")
 
 # The pin NAME==VERSION is installed in the folder NAME-VERSION.
-file(STRINGS "${PROJECT_SOURCE_DIR}/tools/requirements/sources.txt" pins REGEX "^[a-z]+==")
+file(STRINGS "${PROJECT_SOURCE_DIR}/tools/requirements/libraries.txt" pins REGEX "^[a-z]+==")
 list(TRANSFORM pins REPLACE "^([a-z]+)==([^ ]+).*" "${HONE_CACHE_DIR}/\\1-\\2" OUTPUT_VARIABLE HONE_CACHED_PREFIXES)
 
 find_package(Threads REQUIRED)

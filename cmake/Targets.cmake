@@ -5,6 +5,14 @@ target_include_directories(hone_common INTERFACE "${PROJECT_SOURCE_DIR}/core" "$
 target_link_libraries(hone_common INTERFACE
   fmt::fmt spdlog::spdlog nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
+# Everything that moc writes, which clang-tidy needs without a whole build.
+add_custom_target(generated_sources)
+
+function(hone_use_moc name)
+  set_target_properties(${name} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
+  add_dependencies(generated_sources ${name}_autogen)
+endfunction()
+
 # hone_library(NAME FOLDER [QT] [EXCLUDE regex] [USES libraries...] [HIDES libraries...])
 # A static library of the sources under FOLDER, or a header-only one where there are none.
 # Its users also get what it USES, but not the headers of what it HIDES.
@@ -27,7 +35,7 @@ function(hone_library name folder)
     file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${folder}/*.h")
     target_sources(${name} PRIVATE ${headers})
     target_compile_options(${name} PRIVATE ${HONE_LIGHT_OPTIMISATION})
-    set_target_properties(${name} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
+    hone_use_moc(${name})
   endif()
 endfunction()
 
