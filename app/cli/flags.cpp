@@ -1,0 +1,52 @@
+#include "app/cli/flags.h"
+
+#include <CLI/CLI.hpp>
+
+#include "codegen/targets.h"
+#include "support/error.h"
+
+namespace hone::cli {
+
+constexpr int kMaxThreads = 1024;
+
+void ModelFlags::addTo(CLI::App& command) {
+  command.add_option("MODEL", file, "An .onnx model or an .hk kernel")->type_name("FILE")->required();
+  command.add_option("--input-shapes", inputShapes, "Values for open dimensions: \"a:[1,3,224,224] b:[1]\"");
+}
+
+Model ModelFlags::open(const Progress& progress) const {
+  return openModel(file, parseInputShapes(inputShapes), progress);
+}
+
+void ScheduleFlags::addTo(CLI::App& command) {
+  addTargetFlag(command, target);
+  command.add_option("--tuning-records", tuningRecords, "A database written by `hone tune`")->type_name("DB");
+  addThreadsFlag(command, threads, "Use the records tuned for the nearest number of threads");
+}
+
+CompileOptions ScheduleFlags::options() const {
+  return {.target = resolveTarget(target), .tuningRecords = tuningRecords, .threads = threads};
+}
+
+void addJsonFlag(CLI::App& command, bool& json) {
+  command.add_flag("--json", json, "Print the result as JSON");
+}
+
+void addTargetFlag(CLI::App& command, std::string& target) {
+  command.add_option("--target", target, "host (the default), a CPU's name, llvm or \"llvm -mcpu=NAME\"");
+}
+
+void addThreadsFlag(CLI::App& command, int& threads, const std::string& meaning) {
+  command.add_option("--threads", threads, meaning + " (default: every core)")
+      ->check(CLI::Range(0, kMaxThreads));
+}
+
+void refuseToOverwrite(const std::filesystem::path& input, const std::filesystem::path& output) {
+  std::error_code eitherIsMissing;
+  if (std::filesystem::equivalent(input, output, eitherIsMissing)) {
+    throw UserError("writing {} would overwrite an input of this command; choose another output",
+                    output.string());
+  }
+}
+
+}  // namespace hone::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "app/cli/commands.h"
+#include "driver/compile.h"
+
+namespace hone::cli {
+
+// MODEL and --input-shapes.
+struct ModelFlags {
+  std::string file;
+  std::string inputShapes;
+
+  void addTo(CLI::App& command);
+  Model open(const Progress& progress) const;
+};
+
+// What decides each kernel's schedule: --target, --tuning-records and --threads.
+struct ScheduleFlags {
+  std::string target;
+  std::string tuningRecords;
+  int threads = 0;
+
+  void addTo(CLI::App& command);
+  CompileOptions options() const;
+};
+
+void addJsonFlag(CLI::App& command, bool& json);
+void addTargetFlag(CLI::App& command, std::string& target);
+void addThreadsFlag(CLI::App& command, int& threads, const std::string& meaning);
+
+// Throws UserError if writing `output` would destroy `input`.
+void refuseToOverwrite(const std::filesystem::path& input, const std::filesystem::path& output);
+
+}  // namespace hone::cli

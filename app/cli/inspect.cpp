@@ -1,0 +1,182 @@
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <map>
+
+#include "app/cli/flags.h"
+#include "app/cli/progress_bar.h"
+#include "app/cli/report.h"
+#include "support/error.h"
+
+namespace hone::cli {
+namespace {
+
+struct InspectFlags {
+  ModelFlags model;
+  ScheduleFlags schedules;
+  std::optional<std::string> pass;
+  std::optional<std::string> kernel;
+  std::vector<std::string> levels = {"kernel", "schedule", "loops"};
+  bool json = false;
+};
+
+const std::map<std::string, std::string KernelListing::*> kLevels = {
+    {"kernel", &KernelListing::kernel},        {"schedule", &KernelListing::schedule},
+    {"lowered", &KernelListing::loweredLoops}, {"loops", &KernelListing::optimizedLoops},
+    {"llvm", &KernelListing::llvmIr},          {"assembly", &KernelListing::assembly},
+};
+
+// The position of the item whose `field` is `name`.
+template <typename Item>
+size_t findNamed(const std::vector<Item>& items, std::string Item::* field, const std::string& name,
+                 std::string_view kind) {
+  std::vector<std::string> names;
+  for (const Item& item : items) {
+    if (item.*field == name) {
+      return names.size();
+    }
+    names.push_back(item.*field);
+  }
+  throw UserError("there is no {} named '{}'. Choose from: {}", kind, name, fmt::join(names, ", "));
+}
+
+std::map<std::string, int> countOperators(const Graph& graph) {
+  std::map<std::string, int> counts;
+  for (const NodePtr& node : graph.nodes()) {
+    if (node->op != kInputOp && node->op != kConstantOp) {
+      ++counts[node->op];
+    }
+  }
+  return counts;
+}
+
+double totalFlops(const Model& model) {
+  double flops = 0;
+  for (const Task& task : model.tasks) {
+    flops += task.flops * static_cast<double>(task.nodes.size());
+  }
+  return flops;
+}
+
+const TensorType& resultType(const Model& model, const Task& task) {
+  return model.finalGraph().node(task.nodes.front()).type;
+}
+
+void printSummaryAsJson(const Model& model) {
+  const Graph& graph = model.finalGraph();
+  Json summary = {{"inputs", Json::array()},    {"outputs", Json::array()},
+                  {"flops", totalFlops(model)}, {"operators", countOperators(model.steps.front().graph)},
+                  {"passes", Json::array()},    {"kernels", Json::array()}};
+  for (const NodePtr& input : graph.inputs()) {
+    summary["inputs"].push_back(describeTensor(input->name, input->type));
+  }
+  for (const GraphOutput& output : graph.outputs()) {
+    summary["outputs"].push_back(describeTensor(output.name, graph.node(output.node).type));
+  }
+  for (const PassStep& step : model.steps) {
+    summary["passes"].push_back({{"name", step.pass},
+                                 {"nodes", step.graph.nodes().size()},
+                                 {"rewrites", step.rewrites.size()},
+                                 {"seconds", step.seconds}});
+  }
+  for (const Task& task : model.tasks) {
+    Json& kernel = summary["kernels"].emplace_back(describeTensor(task.name, resultType(model, task)));
+    kernel["uses"] = task.nodes.size();
+    kernel["flops"] = task.flops;
+  }
+  printJson(summary);
+}
+
+void printSummaryAsText(const Model& model) {
+  const Graph& graph = model.finalGraph();
+  Table tensors;
+  for (const NodePtr& input : graph.inputs()) {
+    tensors.push_back({"Input", input->name, toText(input->type)});
+  }
+  for (const GraphOutput& output : graph.outputs()) {
+    tensors.push_back({"Output", output.name, toText(graph.node(output.node).type)});
+  }
+  Table operators = {{"Operator", "Nodes"}};
+  for (const auto& [op, count] : countOperators(model.steps.front().graph)) {
+    operators.push_back({op, fmt::to_string(count)});
+  }
+  Table passes = {{"Pass", "Nodes", "Rewrites", "ms"}};
+  for (const PassStep& step : model.steps) {
+    passes.push_back({step.pass, fmt::to_string(step.graph.nodes().size()),
+                      fmt::to_string(step.rewrites.size()), fmt::format("{:.1f}", step.seconds * 1e3)});
+  }
+  Table kernels = {{"Kernel", "Result", "Uses", "MFLOP"}};
+  for (const Task& task : model.tasks) {
+    kernels.push_back({task.name, toText(resultType(model, task)), fmt::to_string(task.nodes.size()),
+                       fmt::format("{:.3f}", task.flops / 1e6)});
+  }
+  for (const Table* table : {&tensors, &operators, &passes, &kernels}) {
+    printTable(*table);
+    fmt::print("\n");
+  }
+  fmt::print("One run takes {:.3f} MFLOP.\n", totalFlops(model) / 1e6);
+}
+
+void printGraph(const Model& model, const InspectFlags& flags) {
+  const PassStep& step = model.steps[findNamed(model.steps, &PassStep::pass, *flags.pass, "pass")];
+  if (flags.json) {
+    printJson({{"pass", step.pass}, {"graph", toText(step.graph)}});
+  } else {
+    fmt::print("{}", toText(step.graph));
+  }
+}
+
+void printKernel(const Model& model, const InspectFlags& flags) {
+  const size_t position = findNamed(model.tasks, &Task::name, *flags.kernel, "kernel");
+  const CompileOptions options = flags.schedules.options();
+  const ChosenSchedule chosen = chooseSchedules(model, options)[position];
+  const KernelListing listing = listKernel(*model.tasks[position].kernel, chosen.schedule, options.target);
+  Json result = {{"name", *flags.kernel}, {"tuned", chosen.tuned}};
+  std::vector<std::string_view> texts;
+  for (const std::string& level : flags.levels) {
+    result[level] = texts.emplace_back(listing.*kLevels.at(level));
+  }
+  if (flags.json) {
+    printJson(result);
+  } else {
+    fmt::print("{}", fmt::join(texts, "\n"));
+  }
+}
+
+void runInspect(const InspectFlags& flags) {
+  const Model model = flags.model.open(ProgressBar().progress());
+  if (flags.pass) {
+    printGraph(model, flags);
+  } else if (flags.kernel) {
+    printKernel(model, flags);
+  } else if (flags.json) {
+    printSummaryAsJson(model);
+  } else {
+    printSummaryAsText(model);
+  }
+}
+
+}  // namespace
+
+void addInspectCommand(CLI::App& app) {
+  const auto flags = std::make_shared<InspectFlags>();
+  CLI::App& command = *app.add_subcommand("inspect", "Show a model's tensors, passes and kernels");
+  flags->model.addTo(command);
+  CLI::Option* pass = command.add_option("--after", flags->pass, "Print the graph after this pass");
+  pass->type_name("PASS");
+  CLI::Option* kernel = command.add_option("--kernel", flags->kernel, "Print this kernel");
+  kernel->type_name("NAME")->excludes(pass);
+  command
+      .add_option("--show", flags->levels, "Levels of the kernel to print (default: kernel,schedule,loops)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(kLevels))
+      ->needs(kernel);
+  flags->schedules.addTo(command);
+  addJsonFlag(command, flags->json);
+  command.callback([flags] { runInspect(*flags); });
+}
+
+}  // namespace hone::cli

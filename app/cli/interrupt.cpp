@@ -1,0 +1,33 @@
+#include "app/cli/interrupt.h"
+
+#include <semaphore.h>
+
+#include <csignal>
+#include <thread>
+
+namespace hone::cli {
+namespace {
+
+// A signal handler may post a semaphore, but it may not run the callbacks of a stop request.
+sem_t interrupted;
+
+}  // namespace
+
+std::stop_token stopOnInterrupt() {
+  sem_init(&interrupted, 0, 0);
+  const std::stop_source source;
+  std::thread([source] {
+    while (sem_wait(&interrupted) != 0) {
+    }
+    source.request_stop();
+  }).detach();
+
+  struct sigaction action{};
+  action.sa_handler = [](int) { sem_post(&interrupted); };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+  return source.get_token();
+}
+
+}  // namespace hone::cli

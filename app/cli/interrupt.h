@@ -1,0 +1,11 @@
+#pragma once
+
+#include <stop_token>
+
+namespace hone::cli {
+
+// From now on, the first Ctrl-C or SIGTERM requests a stop on the token, and a second ends the process.
+// Call it once.
+std::stop_token stopOnInterrupt();
+
+}  // namespace hone::cli
