@@ -47,3 +47,18 @@ hone_tests(search USES hone_search NEEDS hone-worker)
 hone_tests(driver USES hone_driver NEEDS hone-worker sample)
 hone_tests(views USES hone_studio NEEDS hone-worker sample)
 hone_tests(studio USES hone_studio NEEDS hone-worker sample)
+
+# These use the programs from outside, with NumPy and ONNX Runtime as references. Each *_test.py is one test.
+set(HONE_TEST_PYTHON "${HONE_CACHE_DIR}/venv-test/bin/python" CACHE FILEPATH
+  "A Python with the packages of tools/requirements/test.txt")
+set(environment
+  "HONE_BIN_DIR=${PROJECT_BINARY_DIR}/bin" "HONE_SAMPLE_MODEL=${HONE_SAMPLE_MODEL}" "HONE_SHARED_DIR=${HONE_SHARED_DIR}")
+foreach(folder c_api cli conformance)
+  file(GLOB scripts CONFIGURE_DEPENDS "${folder}/*_test.py")
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM stem)
+    add_test(NAME ${folder}_${stem} COMMAND "${HONE_TEST_PYTHON}" -m pytest --quiet --tb=short "${script}")
+    set_tests_properties(${folder}_${stem} PROPERTIES
+      LABELS ${folder} TIMEOUT 1200 ENVIRONMENT "${environment}" SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
+  endforeach()
+endforeach()

@@ -1,0 +1,54 @@
+"""Drives the real `hone` program. CTest sets the environment variables that say where things are."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import onnx
+
+HONE = Path(os.environ["HONE_BIN_DIR"]) / "hone"
+SAMPLE = Path(os.environ["HONE_SAMPLE_MODEL"])
+SHARED = Path(os.environ["HONE_SHARED_DIR"])
+
+
+def hone(*arguments, status=0, **options):
+    command = [HONE, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    assert result.returncode == status, result.stderr
+    return result
+
+
+def hone_json(*arguments):
+    return json.loads(hone(*arguments, "--json").stdout)
+
+
+def assert_refused(*arguments, naming, **options):
+    """The command must end with status 1, print no result, and mention each of `naming`."""
+    result = hone(*arguments, status=1, **options)
+    assert result.stdout == ""
+    for word in naming:
+        assert str(word) in result.stderr
+
+
+def save_model(folder, model, name="model.onnx"):
+    onnx.save(model, folder / name)
+    return folder / name
+
+
+def compile_model(folder, model_file, *flags):
+    hone("compile", model_file, "-o", folder / "model.so", *flags)
+    return folder / "model.so"
+
+
+def run_on_file(library, inputs_file, *flags):
+    outputs_file = inputs_file.with_name("outputs.npz")
+    hone("run", library, "--inputs", inputs_file, "--outputs", outputs_file, *flags)
+    with np.load(outputs_file) as outputs:
+        return [outputs[f"output_{position}"] for position in range(len(outputs))]
+
+
+def run_library(library, inputs, *flags):
+    np.savez(library.with_name("inputs.npz"), **inputs)
+    return run_on_file(library, library.with_name("inputs.npz"), *flags)

@@ -1,0 +1,26 @@
+"""Each operator against ONNX Runtime, at every opset that changes it."""
+
+import pytest
+
+from operator_cases import CASES
+from oracle import assert_same, reference_outputs
+from program import compile_model, run_library, save_model
+
+# ONNX Runtime refuses opsets newer than this. For those, the same nodes at this opset give the reference.
+ORACLE_OPSET = 28
+
+
+def check(folder, case, opset, inputs):
+    references = reference_outputs(case.model(min(opset, ORACLE_OPSET), case.inputs()), case.inputs())
+    library = compile_model(folder, save_model(folder, case.model(opset, inputs)))
+    assert_same(run_library(library, inputs), references)
+
+
+@pytest.mark.parametrize(("case", "opset"), [(c, opset) for c in CASES for opset in c.opsets()], ids=str)
+def test_generated_code(tmp_path, case, opset):
+    check(tmp_path, case, opset, case.inputs())
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_constant_inputs(tmp_path, case):
+    check(tmp_path, case, case.until, inputs={})
