@@ -1,0 +1,25 @@
+#pragma once
+
+#include <QString>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace hone {
+
+struct TensorType;
+
+QString toQString(std::string_view text);
+QString pathText(const std::filesystem::path& path);
+std::filesystem::path toPath(const QString& text);
+
+QString formatDuration(double seconds);  // "1.25 ms"
+QString formatClock(double seconds);     // "2:05"
+QString formatFlops(double flops);       // "231 M"
+QString formatBytes(int64_t bytes);
+QString formatShape(const TensorType& type);  // "1×3×224×224", after the element type unless that is f32.
+
+// Tool tips guess whether their text is HTML. This one shows `text` exactly.
+QString plainToolTip(const QString& text);
+
+}  // namespace hone

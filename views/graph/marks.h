@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QColor>
+#include <QString>
+#include <unordered_map>
+
+#include "passes/pipeline.h"
+
+namespace hone {
+
+enum class Mark : uint8_t { None, Removed, Added, Changed, Fused };
+using Marks = std::unordered_map<NodeId, Mark>;
+
+struct PassMarks {
+  Marks before;
+  Marks after;
+};
+
+// What a pass did to each node, read from its recorded rewrites.
+PassMarks markRewrites(const Graph& before, const PassStep& step);
+
+// Each mark has a word and an outline as well as a colour.
+struct MarkStyle {
+  QString label;
+  QColor color;
+  Qt::PenStyle outline = Qt::SolidLine;
+};
+
+MarkStyle styleOf(Mark mark);
+
+}  // namespace hone
