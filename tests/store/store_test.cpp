@@ -1,0 +1,209 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <QTest>
+#include <csignal>
+#include <thread>
+
+#include "kernel/text.h"
+#include "store/records.h"
+#include "store/run_log.h"
+#include "support/error.h"
+#include "support/files.h"
+
+using namespace hone;
+
+namespace {
+
+Kernel scaleKernel(int length) {
+  return parseKernel(fmt::format("kernel 1\ninput a: f32[{0}]\nout[i: {0}] = a[i] * 2.0\n", length));
+}
+
+Schedule splitBy(int factor) { return {{{"split", {"out", "i", std::to_string(factor)}}}}; }
+
+// A run of one task, whose schedules are told apart by their split factor.
+struct OneTaskRun {
+  explicit OneTaskRun(const std::filesystem::path& file, int threads = 1)
+      : log(file, {.target = Target().name(), .threads = threads}),
+        task(log.addTask(scaleKernel(64), "scale", 1)) {}
+
+  int64_t add(int factor, double relativeTime) {
+    return log.addTrial({.task = task,
+                         .schedule = toText(splitBy(factor)),
+                         .seconds = relativeTime,
+                         .relativeTime = relativeTime});
+  }
+  void confirm(int64_t trial, double seconds, double defaultSeconds) {
+    log.addConfirmation({.task = task, .trial = trial, .seconds = seconds, .defaultSeconds = defaultSeconds});
+  }
+
+  RunLog log;
+  int64_t task;
+};
+
+std::optional<Schedule> bestIn(const std::filesystem::path& file, int threads = 1) {
+  return TuningRecords(file).bestSchedule(scaleKernel(64), Target(), threads);
+}
+
+QString refusalOf(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const UserError& error) {
+    return error.what();
+  }
+  return {};
+}
+
+}  // namespace
+
+class StoreTest : public QObject {
+  Q_OBJECT
+
+  std::optional<TemporaryFolder> folder_;
+  std::filesystem::path file_;
+
+ private slots:
+  void init() { file_ = folder_.emplace().path() / "records.db"; }
+
+  void keepsEverythingAsWritten() {
+    const std::string awkward = "it's \"; DROP TABLE runs; -- \xc3\xa9\xff\n%s";
+    file_.replace_filename("file:a b?mode=memory#'.db");
+    RunLog log(file_, {awkward, "target", 3, "lgb", "random", UINT64_MAX, {{"trials", "7"}}});
+    const int64_t task = log.addTask(scaleKernel(8), awkward, 2);
+    const std::vector<TrialRow> trials = {
+        {task, 0, 0.5, "default", "schedule 1\n", "tiled", {{"x", 6}, {"y's", -1}}, 0.25, 1e-3, 1.0, "", ""},
+        {task, 1, 0.75, "random", "schedule 1\n", "tiled", {}, {}, {}, {}, "crash", awkward}};
+    for (const TrialRow& trial : trials) {
+      log.addTrial(trial);
+    }
+    log.addRound({task, 1, 4, {1, 2, 3, 4, 5, 6}});
+
+    const TuningRecords records(file_);
+    QCOMPARE(records.runs().at(0).state, "unfinished");
+    QCOMPARE(records.runs().at(0).seconds, 0.75);
+    log.finish(2.5, true);
+    const RunSummary run = records.runs().at(0);
+    QCOMPARE(run.model, awkward);
+    QCOMPARE(std::tie(run.id, run.threads, run.trials, run.failedTrials), std::tuple(log.run(), 3, 2, 1));
+    QCOMPARE(run.costModel + " " + run.search + " " + run.state, "lgb random stopped");
+    QCOMPARE(run.seed, UINT64_MAX);
+    QCOMPARE(run.options.at("trials"), "7");
+    QCOMPARE(run.seconds, 2.5);
+    QCOMPARE(records.trials(run.id), trials);
+    QCOMPARE(records.rounds(run.id).at(0).refused, 4);
+    QCOMPARE(records.rounds(run.id).at(0).seconds.timing, 6.0);
+  }
+
+  void recordsApplyToTheSameKernelAndTargetOnly() {
+    OneTaskRun(file_).add(2, 1);
+    const TuningRecords records(file_);
+    QCOMPARE(records.bestSchedule(scaleKernel(64), Target(), 1), splitBy(2));
+    QVERIFY(!records.bestSchedule(scaleKernel(65), Target(), 1));
+    QVERIFY(!records.bestSchedule(scaleKernel(64), Target{.cpu = "other"}, 1));
+  }
+
+  void takesTheNearestThreadCount() {
+    OneTaskRun(file_, 1).add(2, 0.5);
+    OneTaskRun(file_, 8).add(8, 1);
+    QCOMPARE(bestIn(file_, 2), splitBy(2));
+    QCOMPARE(bestIn(file_, 6), splitBy(8));
+  }
+
+  void aLuckyTimingLosesToTheLastConfirmation() {
+    OneTaskRun run(file_);
+    const int64_t byDefault = run.add(1, 1);
+    const int64_t good = run.add(2, 0.9);
+    run.add(4, 0.5);
+    QCOMPARE(bestIn(file_), splitBy(4));
+    run.confirm(good, 0.9, 1);
+    QCOMPARE(bestIn(file_), splitBy(2));
+    run.confirm(byDefault, 1.2, 1.2);
+    OneTaskRun(file_).add(8, 0.1);
+    QCOMPARE(bestIn(file_), splitBy(1));
+  }
+
+  void runsAreComparedByTheirGainOverTheDefault() {
+    OneTaskRun onABusyMachine(file_);
+    onABusyMachine.confirm(onABusyMachine.add(2, 1), 5, 10);
+    OneTaskRun onAQuietMachine(file_);
+    onAQuietMachine.confirm(onAQuietMachine.add(4, 1), 4, 5);
+    QCOMPARE(bestIn(file_), splitBy(2));
+  }
+
+  void failedTrialsAreNeverRecords() {
+    OneTaskRun run(file_);
+    run.log.addTrial({.task = run.task, .schedule = toText(splitBy(8)), .failure = "wrong"});
+    QVERIFY(!bestIn(file_));
+    run.add(1, 1);
+    const int64_t flaky = run.add(2, 0.5);
+    run.confirm(flaky, 0.5, 1);
+    run.log.retractTrial(flaky, "wrong", "on its third run");
+    QCOMPARE(bestIn(file_), splitBy(1));
+  }
+
+  void readingCreatesNothing() {
+    QVERIFY(refusalOf([&] { bestIn(file_); }).contains("records.db': No such file"));
+    QVERIFY(refusalOf([&] { bestIn(folder_->path()); }).contains("Is a directory"));
+    QVERIFY(refusalOf([&] { OneTaskRun(file_ / "inside.db", 1); }).contains("No such file"));
+    QVERIFY(std::filesystem::is_empty(folder_->path()));
+  }
+
+  void otherFilesAreRefusedUnchanged_data() {
+    QTest::addColumn<QString>("text");
+    QTest::addColumn<QString>("script");
+    QTest::addColumn<QString>("message");
+    QTest::newRow("text") << QString(2000, 'x') << "" << "not a Hone tuning database";
+    QTest::newRow("one byte") << "\n" << "" << "not a Hone tuning database";
+    QTest::newRow("SQLite") << "" << "CREATE TABLE runs (id)" << "not a Hone tuning database";
+    QTest::newRow("SQLite with a log")
+        << "" << "PRAGMA journal_mode = WAL; CREATE TABLE t (id)" << "not a Hone";
+    QTest::newRow("newer") << "" << "PRAGMA application_id = 0x486f6e65; PRAGMA user_version = 9"
+                           << "version 9";
+  }
+
+  void otherFilesAreRefusedUnchanged() {
+    QFETCH(QString, text);
+    QFETCH(QString, script);
+    QFETCH(QString, message);
+    writeFile(file_, text.toStdString());
+    SqlConnection(file_, false).runScript(script.toStdString());
+    const std::string before = readFile(file_);
+    QVERIFY(refusalOf([&] { bestIn(file_); }).contains(message));
+    QVERIFY(refusalOf([&] { OneTaskRun(file_, 1); }).contains(message));
+    QCOMPARE(readFile(file_), before);
+  }
+
+  void writersShareAFile() {
+    const auto write = [&] {
+      OneTaskRun run(file_);
+      for (int i = 1; i <= 20; ++i) {
+        run.add(i, i);
+      }
+    };
+    {
+      const std::jthread other(write);
+      write();
+    }
+    const std::vector<RunSummary> runs = TuningRecords(file_).runs();
+    QCOMPARE(runs.size(), 2U);
+    QCOMPARE(runs[0].trials, 20);
+    QCOMPARE(runs[1].trials, 20);
+  }
+
+  void aWriterKilledInMidCommitLosesNoFinishedTrial() {
+    OneTaskRun(file_).add(2, 1);
+    const pid_t writer = fork();
+    if (writer == 0) {
+      // The small cache makes SQLite write to the file before the commit.
+      const SqlConnection connection(file_, false);
+      connection.runScript("PRAGMA cache_size = 1; BEGIN; UPDATE trials SET schedule = zeroblob(1000000)");
+      raise(SIGKILL);
+    }
+    waitpid(writer, nullptr, 0);
+    QVERIFY(std::filesystem::exists(file_.string() + "-journal"));
+    QCOMPARE(bestIn(file_), splitBy(2));
+  }
+};
+
+QTEST_GUILESS_MAIN(StoreTest)
+#include "store_test.moc"
