@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "loops/loops.h"
+
+namespace hone {
+
+enum class LoopRole : uint8_t { Serial, Unrolled, Vectorized, Parallel };
+
+struct EnclosingLoop {
+  LoopRange range;  // Only the iterations whose branches lead to the statement.
+  LoopRole role = LoopRole::Serial;
+
+  double extent() const { return static_cast<double>(range.extent()); }
+};
+
+struct BufferUse {
+  std::string name;
+  TensorType type;
+  int scope = 0;              // 0 for an argument, then shared, thread and stack memory.
+  size_t loopsOutside = 0;    // Around its allocation: no value in it outlives an iteration of these.
+  std::vector<Expr> indices;  // Of the first access, over the loops' variables.
+  int places = 1;             // How many different index lists the statement has for it.
+  bool isRead = false;
+};
+
+// A Store with what surrounds it.
+struct Statement {
+  std::vector<EnclosingLoop> loops;  // Outermost first.
+  Expr value;
+  std::vector<BufferUse> buffers;  // The stored one first.
+  double branchShare = 1;          // A guess, for the branches that the loops' ranges do not settle.
+  int innerBranches = 0;           // Enclosing branches with no serial loop inside them.
+  double chunks = 1;               // Iterations of the parallel loops, whichever branch they take.
+  double threadScratchBytes = 0;   // Allocated around it, per thread.
+
+  double iterationsFrom(size_t loop) const;  // Of that loop and those inside it.
+  double iterations() const { return branchShare * iterationsFrom(0); }
+};
+
+std::vector<Statement> collectStatements(const LoopProgram& program);
+
+}  // namespace hone
