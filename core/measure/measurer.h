@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernel/kernel.h"
+#include "schedule/schedule.h"
+#include "target/target.h"
+
+namespace hone {
+
+// What holds for every measurement of a run.
+struct MeasureSetup {
+  Target target;
+  int threads = 1;
+  int64_t modelWeightBytes = 0;  // Decides how cold a kernel finds its weights.
+};
+
+// How long to time for. A pass runs each schedule once, or in a batch if it is very short.
+struct TimingEffort {
+  int minPasses = 1;
+  int maxPasses = 1;
+  double seconds = 0;   // No pass beyond the minimum starts after this.
+  bool giveUp = false;  // Stop, even before the minimum, once the first schedule is clearly not the fastest.
+};
+
+// The kinds of failure, as they are stored.
+inline constexpr std::string_view kCrashFailure = "crash";
+inline constexpr std::string_view kTimeoutFailure = "timeout";
+inline constexpr std::string_view kWrongFailure = "wrong";
+inline constexpr std::string_view kErrorFailure = "error";
+
+struct Measurement {
+  std::string failure;  // Empty, or one of the kinds.
+  std::string detail;
+  std::vector<double> seconds;  // Of one run of each schedule.
+
+  bool failed() const { return !failure.empty(); }
+};
+
+// Builds, checks and times schedules. Each call may throw Cancelled.
+class Measurer {
+ public:
+  virtual ~Measurer() = default;
+
+  virtual Measurement build(const Kernel& kernel, const Schedule& schedule) = 0;
+
+  // Runs a built schedule once, which gives a rough time, and checks its output. A run far longer than
+  // `expectedSeconds` counts as a hang.
+  virtual Measurement check(const Kernel& kernel, const Schedule& schedule,
+                            std::optional<double> expectedSeconds) = 0;
+
+  // Times checked schedules in turn, so that noise falls on all alike. `passSeconds` is roughly their sum.
+  virtual Measurement time(const Kernel& kernel, std::span<const Schedule> schedules,
+                           const TimingEffort& effort, double passSeconds) = 0;
+};
+
+}  // namespace hone

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "codegen/jit.h"
+#include "measure/protocol.h"
+#include "measure/recent_cache.h"
+#include "measure/timing.h"
+#include "measure/weight_ring.h"
+
+namespace hone {
+
+// The worker's side: builds, checks and times schedules in this process. It keeps recent arguments, prepared
+// weights and machine code, in bounded memory.
+class Testbed {
+ public:
+  explicit Testbed(const MeasureSetup& setup);
+
+  // Whatever is thrown meanwhile comes back as a failed measurement.
+  Measurement serve(const Request& request);
+
+ private:
+  struct Workload;
+  struct Build;
+
+  std::shared_ptr<Workload> workloadFor(const std::string& kernelText);
+  std::shared_ptr<Build> buildFor(const Workload& workload, const std::string& scheduleText);
+  Tensor argumentFor(const Workload& workload, const LoweredKernel& lowered, size_t position);
+  Measurement build(const Workload& workload, const std::string& scheduleText);
+  Measurement check(Workload& workload, const std::string& scheduleText);
+  Sampler samplerFor(const Workload& workload, const std::string& scheduleText);
+
+  Target target_;
+  ThreadPool pool_;
+  WeightRing weightRing_;
+  RecentCache<Workload> workloads_;
+  RecentCache<Tensor> preparedWeights_;
+  RecentCache<Build> builds_;
+  std::shared_ptr<Build> latestBuild_;
+  std::vector<Tensor> latestArguments_;
+};
+
+}  // namespace hone

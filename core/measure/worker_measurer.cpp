@@ -1,0 +1,79 @@
+#include "measure/worker_measurer.h"
+
+#include <algorithm>
+
+#include "kernel/text.h"
+#include "support/error.h"
+
+namespace hone {
+namespace {
+
+constexpr double kHangFactor = 10;
+
+}  // namespace
+
+WorkerMeasurer::WorkerMeasurer(std::filesystem::path program, MeasureSetup setup,
+                               std::function<bool()> shouldStop, Timeouts timeouts)
+    : program_(std::move(program)),
+      setup_(std::move(setup)),
+      shouldStop_(std::move(shouldStop)),
+      timeouts_(timeouts),
+      worker_(std::in_place, program_) {}
+
+Measurement WorkerMeasurer::build(const Kernel& kernel, const Schedule& schedule) {
+  return ask(Action::Build, kernel, {&schedule, 1}, {}, timeouts_.build);
+}
+
+Measurement WorkerMeasurer::check(const Kernel& kernel, const Schedule& schedule,
+                                  std::optional<double> expectedSeconds) {
+  const double timeout =
+      expectedSeconds ? timeouts_.runMargin + kHangFactor * *expectedSeconds : timeouts_.firstRun;
+  return ask(Action::Check, kernel, {&schedule, 1}, {}, timeout);
+}
+
+Measurement WorkerMeasurer::time(const Kernel& kernel, std::span<const Schedule> schedules,
+                                 const TimingEffort& effort, double passSeconds) {
+  // The worker may first have to build again what it has dropped.
+  const double timeout = timeouts_.build + effort.seconds + kHangFactor * passSeconds * effort.minPasses;
+  return ask(Action::Time, kernel, schedules, effort, timeout);
+}
+
+Measurement WorkerMeasurer::ask(Action action, const Kernel& kernel, std::span<const Schedule> schedules,
+                                const TimingEffort& effort, double timeoutSeconds) {
+  Request request{.action = action, .setup = setup_, .kernel = toText(kernel), .effort = effort};
+  for (const Schedule& schedule : schedules) {
+    request.schedules.push_back(toText(schedule));
+  }
+  if (!worker_) {
+    worker_.emplace(program_);
+  }
+
+  ChildProcess::Reply reply;
+  try {
+    reply = worker_->exchange(encode(request), timeoutSeconds, shouldStop_);
+  } catch (...) {
+    worker_.reset();  // Its late answer would be taken for the next request's.
+    throw;
+  }
+
+  if (reply.outcome != ChildProcess::Outcome::Answered) {
+    worker_.reset();
+    const char* activity = action == Action::Build ? "building" : "running";
+    if (reply.outcome == ChildProcess::Outcome::Ended) {
+      return {std::string(kCrashFailure), fmt::format("the worker {} while {}", reply.text, activity)};
+    }
+    return {std::string(kTimeoutFailure), fmt::format("still {} after {:.3g} s", activity, timeoutSeconds)};
+  }
+
+  Measurement measurement = decodeMeasurement(reply.text);
+  if (measurement.failure == kWrongFailure) {
+    worker_.reset();  // Wrong code may also have written over the worker's memory.
+  }
+  if (!measurement.failed() && action != Action::Build) {
+    expect(measurement.seconds.size() == schedules.size() && std::ranges::min(measurement.seconds) > 0,
+           "the worker gives a time for each schedule");
+  }
+  return measurement;
+}
+
+}  // namespace hone
