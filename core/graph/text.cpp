@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include <type_traits>
+
+#include "graph/graph.h"
+
+namespace hone {
+namespace {
+
+constexpr int64_t kMostValuesShown = 8;
+
+std::string valuesText(const Tensor& tensor) {
+  std::vector<std::string> values;
+  for (int64_t i = 0; i < tensor.type().elementCount(); ++i) {
+    values.push_back(isFloat(tensor.type().dtype) ? fmt::format("{:g}", tensor.at(i).real)
+                                                  : fmt::to_string(tensor.at(i).integer));
+  }
+  return fmt::format(" {{{}}}", fmt::join(values, ", "));
+}
+
+std::string nodeText(const Node& node) {
+  std::vector<std::string> arguments;
+  for (NodeId input : node.inputs) {
+    arguments.push_back(fmt::format("%{}", input));
+  }
+  for (const auto& [name, value] : node.attributes) {
+    arguments.push_back(fmt::format("{}={}", name, toText(value)));
+  }
+  std::string text = fmt::format("%{}: {} = {}", node.id, toText(node.type), node.op);
+  if (!node.fusedOps.empty()) {
+    text += fmt::format("<{}>", fmt::join(node.fusedOps, ", "));
+  }
+  if (!arguments.empty()) {
+    text += fmt::format("({})", fmt::join(arguments, ", "));
+  }
+  if (node.value && node.type.elementCount() <= kMostValuesShown) {
+    text += valuesText(node.value);
+  }
+  if (node.arenaOffset) {
+    text += fmt::format(" at {}", *node.arenaOffset);
+  }
+  if (!node.name.empty()) {
+    text += fmt::format("  # {:?}", node.name);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string toText(const Attribute& attribute) {
+  return std::visit(
+      []<typename Value>(const Value& value) {
+        if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>) {
+          return fmt::format("{}", value);
+        } else {
+          return fmt::format("[{}]", fmt::join(value, ", "));
+        }
+      },
+      attribute);
+}
+
+std::string toText(const Graph& graph) {
+  std::string text;
+  for (const NodePtr& node : graph.nodes()) {
+    text += nodeText(*node) + '\n';
+  }
+  for (const GraphOutput& output : graph.outputs()) {
+    text += fmt::format("output {:?} = %{}\n", output.name, output.node);
+  }
+  return text;
+}
+
+}  // namespace hone

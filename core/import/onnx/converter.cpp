@@ -1,0 +1,27 @@
+#include "import/onnx/converter.h"
+
+#include <unordered_map>
+
+namespace hone::onnx_import {
+namespace {
+
+std::unordered_map<std::string_view, Converter> allConverters() {
+  std::unordered_map<std::string_view, Converter> converters;
+  for (auto family :
+       {mathConverters, shapeConverters, movementConverters, resizeConverters, windowConverters}) {
+    for (const Converter& converter : family()) {
+      converters.emplace(converter.op, converter);
+    }
+  }
+  return converters;
+}
+
+}  // namespace
+
+const Converter* findConverter(std::string_view op) {
+  static const auto kConverters = allConverters();
+  const auto found = kConverters.find(op);
+  return found == kConverters.end() ? nullptr : &found->second;
+}
+
+}  // namespace hone::onnx_import

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace hone {
+
+using InputShapes = std::map<std::string, std::vector<int64_t>>;
+
+// Reads "a:[1,3,224,224] b:[1]".
+InputShapes parseInputShapes(std::string_view text);
+
+// Throws UserError, naming the file, the node, the reason and what to do.
+Graph importOnnx(const std::filesystem::path& file, const InputShapes& inputShapes = {});
+
+}  // namespace hone

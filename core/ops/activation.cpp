@@ -1,0 +1,57 @@
+#include "ops/element_wise.h"
+
+namespace hone {
+namespace {
+
+using Elements = std::vector<Expr>;
+
+Expr sigmoid(const Expr& x) { return 1 / (1 + unary(Op::Exp, -x)); }
+
+// log(1 + exp(x)), written so that exp cannot overflow.
+Expr softplus(const Expr& x) { return max(x, 0) + unary(Op::Log, 1 + unary(Op::Exp, -unary(Op::Abs, x))); }
+
+Expr leaky(const Expr& x, const Expr& slope) { return select(less(x, 0), x * slope, x); }
+
+Expr elu(const Elements& x, const Call& call) {
+  return select(less(x[0], 0), call.element("alpha") * (unary(Op::Exp, x[0]) - 1), x[0]);
+}
+
+Expr hardSigmoid(const Expr& x, const Expr& alpha, const Expr& beta) {
+  return min(max(x * alpha + beta, 0), 1);
+}
+
+Expr hardSwish(const Elements& x, const Call&) {
+  return x[0] * hardSigmoid(x[0], constant(x[0]->type, 1.0 / 6), constant(x[0]->type, 0.5));
+}
+
+Expr clip(const Elements& x, const Call& call) {
+  const Expr raised = call.attributes.contains("min") ? max(x[0], call.element("min")) : x[0];
+  return call.attributes.contains("max") ? min(raised, call.element("max")) : raised;
+}
+
+}  // namespace
+
+std::vector<Operator> activationOperators() {
+  using enum Domain;
+  return {
+      elementWise("Relu", 1, Number, [](auto& x, auto&) { return max(x[0], 0); }),
+      elementWise("LeakyRelu", 1, Float,
+                  [](auto& x, auto& call) { return leaky(x[0], call.element("alpha")); }),
+      elementWise("PRelu", 2, Number, [](auto& x, auto&) { return leaky(x[0], x[1]); }),
+      elementWise("Clip", 1, Number, clip),
+      elementWise("Elu", 1, Float, elu),
+      elementWise("Selu", 1, Float, [](auto& x, auto& call) { return call.element("gamma") * elu(x, call); }),
+      elementWise("Sigmoid", 1, Float, [](auto& x, auto&) { return sigmoid(x[0]); }),
+      elementWise("Swish", 1, Float,
+                  [](auto& x, auto& call) { return x[0] * sigmoid(call.element("alpha") * x[0]); }),
+      elementWise(
+          "HardSigmoid", 1, Float,
+          [](auto& x, auto& call) { return hardSigmoid(x[0], call.element("alpha"), call.element("beta")); }),
+      elementWise("HardSwish", 1, Float, hardSwish),
+      elementWise("Softplus", 1, Float, [](auto& x, auto&) { return softplus(x[0]); }),
+      elementWise("Softsign", 1, Float, [](auto& x, auto&) { return x[0] / (1 + unary(Op::Abs, x[0])); }),
+      elementWise("Mish", 1, Float, [](auto& x, auto&) { return x[0] * unary(Op::Tanh, softplus(x[0])); }),
+  };
+}
+
+}  // namespace hone

@@ -1,0 +1,54 @@
+#include "ops/operator.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace hone {
+namespace {
+
+std::unordered_map<std::string_view, Operator> allOperators() {
+  std::unordered_map<std::string_view, Operator> operators;
+  for (auto family :
+       {elementWiseOperators, activationOperators, generatorOperators, movementOperators, resizeOperators,
+        convolutionOperators, poolOperators, matrixOperators, reductionOperators, normalizationOperators}) {
+    for (const Operator& op : family()) {
+      operators.emplace(op.name, op);
+    }
+  }
+  return operators;
+}
+
+}  // namespace
+
+const Operator* findOperator(std::string_view name) {
+  static const auto kOperators = allOperators();
+  const auto found = kOperators.find(name);
+  return found == kOperators.end() ? nullptr : &found->second;
+}
+
+const Operator& operatorOf(const Node& node) {
+  const Operator* op = findOperator(node.op);
+  if (op == nullptr) {
+    throw InternalError("{} is not an operator", node.op);
+  }
+  return *op;
+}
+
+std::span<const NodeId> dataInputs(const Node& node) {
+  const Operator* op = findOperator(node.op);
+  return std::span(node.inputs)
+      .first(std::min(node.inputs.size(), op != nullptr ? op->maxInputs : kAnyCount));
+}
+
+void requireDomain(std::span<const Operand> operands, Domain domain) {
+  const DType type = operands.front().dtype();
+  for (const Operand& operand : operands) {
+    require(operand.dtype() == type, "its operands must have one type, but are {} and {}", nameOf(type),
+            nameOf(operand.dtype()));
+  }
+  require(domain != Domain::Number || type != DType::Bool, "it needs numbers, not bool");
+  require(domain != Domain::Float || isFloat(type), "it needs floats, not {}", nameOf(type));
+  require(domain != Domain::Bool || type == DType::Bool, "it needs bool, not {}", nameOf(type));
+}
+
+}  // namespace hone

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "ops/stage_builder.h"
+#include "support/error.h"
+
+namespace hone {
+
+enum class Fusion : uint8_t {
+  ElementWise,  // Each element comes from the operands' elements at the same (broadcast) point.
+  Movement,     // Reads its operands at computed indices.
+  Anchor,       // Has a reduction.
+  Barrier,      // Shares a kernel with nothing.
+};
+
+// One use of an operator.
+struct Call {
+  StageBuilder& stages;
+  std::vector<Operand> inputs;
+  const Attributes& attributes;
+
+  int64_t integer(const std::string& name) const { return integerOf(attributes, name); }
+  const Integers& integers(const std::string& name) const { return integersOf(attributes, name); }
+  const std::string& text(const std::string& name) const { return textOf(attributes, name); }
+  Expr element(const std::string& name) const { return elementOf(attributes, name, inputs[0].dtype()); }
+};
+
+constexpr size_t kAnyCount = std::numeric_limits<size_t>::max();
+
+// An operator of the graph. It means the same whatever opset it was imported from.
+struct Operator {
+  std::string_view name;
+  Fusion fusion = Fusion::Barrier;
+  size_t minInputs = 1;
+  // A node's further inputs are shape operands: their values are in its attributes already, and they only
+  // show where those came from, until constant folding cuts them off.
+  size_t maxInputs = 1;
+  // The type rule and the stages in one: throws UserError on operands that do not fit, or else adds stages
+  // and returns the last. The result's type is that stage's, so the two cannot disagree.
+  std::function<Operand(const Call&)> define;
+};
+
+const Operator* findOperator(std::string_view name);  // Null for Input, Constant and Kernel.
+const Operator& operatorOf(const Node& node);
+std::span<const NodeId> dataInputs(const Node& node);  // Without the shape operands.
+
+// The families, one a file.
+std::vector<Operator> elementWiseOperators();
+std::vector<Operator> activationOperators();
+std::vector<Operator> generatorOperators();
+std::vector<Operator> movementOperators();
+std::vector<Operator> resizeOperators();
+std::vector<Operator> convolutionOperators();
+std::vector<Operator> poolOperators();
+std::vector<Operator> matrixOperators();
+std::vector<Operator> reductionOperators();
+std::vector<Operator> normalizationOperators();
+
+// For type rules.
+enum class Domain : uint8_t { Any, Number, Float, Bool };
+void requireDomain(std::span<const Operand> operands, Domain domain);  // And that all have one type.
+
+template <typename... Args>
+void require(bool holds, fmt::format_string<Args...> reason, Args&&... args) {
+  if (!holds) {
+    throw UserError(reason, std::forward<Args>(args)...);
+  }
+}
+
+}  // namespace hone

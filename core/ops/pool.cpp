@@ -1,0 +1,51 @@
+#include "ops/window.h"
+
+namespace hone {
+namespace {
+
+Operand addPool(const Call& call, const Window& window, const std::string& stem, Reducer reducer) {
+  const std::vector<Axis> axes = window.outputAxes({"c", window.channels()});
+  const Operand source = window.padded(identityOf(reducer, call.inputs[0].dtype()));
+  return call.stages.addReduction(stem, axes, reducer, window.tapAxes(), window.tap(source, variable("c")));
+}
+
+Operand defineMaxPool(const Call& call) {
+  requireDomain(call.inputs, Domain::Number);
+  return addPool(call, Window(call, call.integers("kernel_shape")), "max_pool", Reducer::Max);
+}
+
+// How many taps of the window at `index` count towards its average. Those past the padding never do.
+Expr countedTaps(const WindowDimension& d, const Expr& index, bool countsPadding) {
+  const int64_t low = countsPadding ? 0 : d.before;
+  const int64_t high = d.before + d.input + (countsPadding ? d.after : 0);
+  const auto tapsBelow = [&](int64_t limit) {
+    return floorDiv(limit + d.dilation - 1 - index * d.stride, d.dilation);
+  };
+  const bool passesHigh = (d.output - 1) * d.stride + d.span() > high;
+  return (passesHigh ? min(tapsBelow(high), d.size) : d.size) - (low > 0 ? max(tapsBelow(low), 0) : 0);
+}
+
+Operand defineAveragePool(const Call& call) {
+  requireDomain(call.inputs, Domain::Float);
+  const Window window(call, call.integers("kernel_shape"));
+  const Operand sums = addPool(call, window, "pool_sum", Reducer::Sum);
+  Expr count = 1;
+  for (size_t d = 0; d < window.dimensions.size(); ++d) {
+    count = count * max(countedTaps(window.dimensions[d], window.spatialIndex(d),
+                                    call.integer("count_include_pad") != 0),
+                        1);
+  }
+  const std::vector<Axis> axes = window.outputAxes({"c", window.channels()});
+  return call.stages.add("average", axes, sums(indicesOf(axes)) / cast(sums.dtype(), count));
+}
+
+}  // namespace
+
+std::vector<Operator> poolOperators() {
+  return {
+      {"MaxPool", Fusion::Anchor, 1, 1, defineMaxPool},
+      {"AveragePool", Fusion::Anchor, 1, 1, defineAveragePool},
+  };
+}
+
+}  // namespace hone

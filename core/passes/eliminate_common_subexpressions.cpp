@@ -1,0 +1,39 @@
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+#include "passes/rewriter.h"
+
+namespace hone {
+namespace {
+
+// Larger constants count as equal only if they share their memory: comparing weights costs more than it
+// finds.
+constexpr int64_t kMostBytesCompared = 1024;
+
+// Equal for nodes that give equal results.
+std::string signatureOf(const Node& node) {
+  std::string signature = fmt::format("{} {} {}", node.op, toText(node.type), fmt::join(node.inputs, ","));
+  for (const auto& [name, value] : node.attributes) {
+    signature += fmt::format(" {}={}", name, toText(value));
+  }
+  if (node.value && node.type.byteCount() <= kMostBytesCompared) {
+    signature.append(reinterpret_cast<const char*>(node.value.data()), node.type.byteCount());
+  } else {
+    signature += fmt::format(" {} {}", fmt::ptr(node.value.data()), fmt::ptr(node.kernel.get()));
+  }
+  return signature;
+}
+
+}  // namespace
+
+PassResult eliminateCommonSubexpressions(const Graph& graph) {
+  std::unordered_map<std::string, NodeId> firstWith;
+  const auto mergeWithEarlier = [&](Rewriter&, const Node& node) {
+    const auto [first, isNew] = firstWith.emplace(signatureOf(node), node.id);
+    return isNew ? Replacement() : Replacement(first->second);
+  };
+  return applyRules(graph, {{"same-as-earlier", mergeWithEarlier}});
+}
+
+}  // namespace hone

@@ -1,0 +1,180 @@
+#include "passes/fusion_groups.h"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <set>
+
+#include "ops/node_kernel.h"
+#include "ops/operator.h"
+
+namespace hone {
+namespace {
+
+// Inlining copies a stage into each load of it, which can double an expression at every step.
+constexpr int64_t kMaxInlinedOperators = 128;
+// A result that is broadcast or enlarged by more than this is stored, not computed again for each copy.
+constexpr int64_t kMaxRecomputation = 4;
+
+using Position = size_t;  // In Graph::nodes().
+using Group = std::set<Position>;
+
+// How many loads of each input one element of the result has, once the node's own stages are inlined.
+std::map<NodeId, int64_t> countLoads(const Node& node, const Graph& graph) {
+  const NodeKernel own = kernelOf(node, std::bind_front(&Graph::node, &graph));
+  std::map<std::string, int64_t> copies{{own.kernel.output().name, 1}};
+  for (const Stage& stage : std::views::reverse(own.kernel.stages)) {
+    for (const Expr& read : loadsOf(stage.body)) {
+      copies[read->name] += copies[stage.name];
+    }
+  }
+  std::map<NodeId, int64_t> loads;
+  for (size_t i = 0; i < own.arguments.size(); ++i) {
+    loads[own.arguments[i]] = copies[own.kernel.parameters[i].name];
+  }
+  return loads;
+}
+
+class Grouper {
+ public:
+  explicit Grouper(const Graph& graph) : items_(graph.nodes().size()) {
+    std::unordered_map<NodeId, Position> positions;
+    for (Position at = 0; at < items_.size(); ++at) {
+      const Node& node = *graph.nodes()[at];
+      positions[node.id] = at;
+      items_[at].node = &node;
+      for (NodeId input : node.inputs) {
+        items_[positions.at(input)].users.insert(at);
+      }
+      if (findOperator(node.op) != nullptr && node.op != kReshapeOp) {
+        items_[at].fusion = operatorOf(node).fusion;
+        items_[at].loads = countLoads(node, graph);
+      }
+    }
+    for (const GraphOutput& output : graph.outputs()) {
+      items_[positions.at(output.node)].isOutput = true;
+    }
+  }
+
+  FusionGroups run() {
+    for (Position at = 0; at < items_.size(); ++at) {
+      if (items_[at].fusion == Fusion::Anchor) {
+        start(withTail(at));
+      }
+    }
+    for (Position at = items_.size(); at-- > 0;) {
+      if (items_[at].fusion && !items_[at].group && !joinUsers(at)) {
+        start({at});
+      }
+    }
+
+    FusionGroups result;
+    for (const Group& group : groups_) {
+      std::vector<NodeId>& members = result[items_[*group.rbegin()].node->id];
+      for (Position at : group) {
+        members.push_back(items_[at].node->id);
+      }
+    }
+    return result;
+  }
+
+ private:
+  struct Item {
+    const Node* node = nullptr;
+    std::optional<Fusion> fusion;  // Unset for what needs no kernel.
+    std::map<NodeId, int64_t> loads;
+    std::set<Position> users;
+    bool isOutput = false;
+    std::optional<size_t> group;
+  };
+
+  void start(const Group& group) {
+    for (Position at : group) {
+      items_[at].group = groups_.size();
+    }
+    groups_.push_back(group);
+  }
+
+  // Takes in users in the graph's order. The group is whole each time that only its last member has users
+  // left, which lets a diamond such as x * sigmoid(x) close.
+  Group withTail(Position anchor) const {
+    Group whole{anchor};
+    Group grown{anchor};
+    std::set<Position> waiting = items_[anchor].users;
+    while (!waiting.empty() && !items_[*grown.rbegin()].isOutput) {
+      const Position next = waiting.extract(waiting.begin()).value();
+      const Item& item = items_[next];
+      grown.insert(next);
+      if (item.fusion != Fusion::ElementWise || item.group ||
+          item.node->type.shape != items_[anchor].node->type.shape || !isSmallEnough(grown)) {
+        break;
+      }
+      if (waiting.empty()) {
+        whole = grown;
+      }
+      waiting.insert(item.users.begin(), item.users.end());
+    }
+    return whole;
+  }
+
+  bool joinUsers(Position at) {
+    Item& item = items_[at];
+    if (item.fusion == Fusion::Barrier || item.isOutput || item.users.empty()) {
+      return false;
+    }
+    const std::optional<size_t> target = items_[*item.users.begin()].group;
+    const auto accepts = [&](Position user) {
+      return items_[user].group == target && mayCompute(items_[user], *item.node);
+    };
+    if (!target || groups_[*target].size() >= kMaxFusedOperators ||
+        !std::ranges::all_of(item.users, accepts)) {
+      return false;
+    }
+    Group& group = groups_[*target];
+    group.insert(at);
+    if (!isSmallEnough(group)) {
+      group.erase(at);
+      return false;
+    }
+    item.group = target;
+    return true;
+  }
+
+  // Whether `user`'s kernel may compute `operand` itself.
+  static bool mayCompute(const Item& user, const Node& operand) {
+    const Node& node = *user.node;
+    if (user.fusion == Fusion::Anchor) {
+      return std::find(node.inputs.begin() + 1, node.inputs.end(), operand.id) == node.inputs.end();
+    }
+    const bool readsEachOnce = node.op == "Concat" || node.op == "Pad";
+    return user.fusion != Fusion::Barrier &&
+           (readsEachOnce || node.type.elementCount() <= kMaxRecomputation * operand.type.elementCount());
+  }
+
+  bool isSmallEnough(const Group& group) const {
+    std::map<NodeId, int64_t> inlinedSizes;
+    for (Position at : group) {
+      int64_t size = 1;
+      for (const auto& [member, memberSize] : inlinedSizes) {
+        if (const auto loads = items_[at].loads.find(member); loads != items_[at].loads.end()) {
+          size += loads->second * memberSize;
+        }
+      }
+      if (size > kMaxInlinedOperators) {
+        return false;
+      }
+      // A reduction is never inlined: its readers load its result.
+      inlinedSizes[items_[at].node->id] = items_[at].fusion == Fusion::Anchor ? 1 : size;
+    }
+    return group.size() <= kMaxFusedOperators;
+  }
+
+  std::vector<Item> items_;
+  std::vector<Group> groups_;
+};
+
+}  // namespace
+
+FusionGroups findFusionGroups(const Graph& graph) { return Grouper(graph).run(); }
+
+}  // namespace hone

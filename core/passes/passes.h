@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "graph/graph.h"
+
+// The graph passes, one a file. Each keeps the graph's inputs and the values of its outputs.
+namespace hone {
+
+struct PassResult {
+  Graph graph;
+  std::vector<Rewrite> rewrites;
+};
+
+// Makes each result with no elements a constant, and takes such operands out of Concat.
+PassResult eliminateEmptyTensors(const Graph& graph);
+
+// Evaluates what depends only on constants and shapes, and cuts nodes off from their shape operands.
+PassResult foldConstants(const Graph& graph);
+
+// Removes nodes that return their input unchanged.
+PassResult eliminateNoOps(const Graph& graph);
+
+// Removes nodes that no output depends on.
+PassResult eliminateDeadCode(const Graph& graph);
+
+// Merges nodes that do the same to the same inputs, and small constants that are equal.
+PassResult eliminateCommonSubexpressions(const Graph& graph);
+
+// Folds BatchNormalization into the Conv or Gemm before it, or else makes it a multiply and an add.
+PassResult foldBatchNorm(const Graph& graph);
+
+// Applies a table of identities and strength reductions.
+PassResult simplifyAlgebra(const Graph& graph);
+
+// Puts channels last in convolutions, pools and what lies between them.
+PassResult transformLayout(const Graph& graph);
+
+// Turns every operator but Reshape into a Kernel node, several to a kernel where that saves a trip to memory.
+PassResult fuseOperators(const Graph& graph);
+
+// Gives each Kernel's result an offset in one arena, reusing the memory of results that are no longer read.
+PassResult planMemory(const Graph& graph);
+
+}  // namespace hone

@@ -1,0 +1,44 @@
+#include "passes/rearrange.h"
+
+#include <algorithm>
+
+#include "ops/evaluate_graph.h"
+
+namespace hone {
+
+NodeId reshaped(Rewriter& graph, NodeId id, const Shape& shape) {
+  const Node& given = graph.node(id);
+  const Node& source = given.op == kReshapeOp && given.type.shape != shape ? graph.input(given) : given;
+  if (source.type.shape == shape) {
+    return source.id;
+  }
+  if (source.op == kConstantOp) {
+    return graph.emitConstant(source.value.reshaped(shape));
+  }
+  return graph.emit(kReshapeOp, {source.id}, {{"shape", fixedExtents(shape)}});
+}
+
+NodeId transposed(Rewriter& graph, NodeId id, Integers order) {
+  if (const Node& earlier = graph.node(id); earlier.op == "Transpose") {
+    order = permuted(integersOf(earlier.attributes, "perm"), order);
+    id = earlier.inputs[0];
+  }
+  const Node& source = graph.node(id);
+  if (keepsByteOrder(source.type.shape, order)) {
+    return reshaped(graph, id, permuted(source.type.shape, order));
+  }
+  const NodeId result = graph.emit("Transpose", {id}, {{"perm", order}});
+  if (source.op != kConstantOp) {
+    return result;
+  }
+  return graph.emitConstant(
+      evaluateNode(graph.node(result), graph.lookup(), [&](NodeId) { return source.value; }));
+}
+
+bool keepsByteOrder(const Shape& input, const Integers& order) {
+  Integers moved = order;
+  std::erase_if(moved, [&](int64_t d) { return input[d].asInteger() == 1; });
+  return std::ranges::is_sorted(moved);
+}
+
+}  // namespace hone

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "graph/attributes.h"
+#include "ops/node_kernel.h"
+#include "passes/passes.h"
+
+namespace hone {
+
+class Rewriter;
+
+using Replacement = std::optional<NodeId>;
+
+struct Rule {
+  std::string_view name;
+  // Returns a node of the same type to stand in for the given one, or nothing if the rule does not apply.
+  std::function<Replacement(Rewriter&, const Node&)> apply;
+};
+
+// Offers each node, producers first, to the rules in order, until one replaces it. The nodes that this leaves
+// unused go too, and their origins pass to the replacement. All other nodes keep their ids.
+PassResult applyRules(const Graph& graph, const std::vector<Rule>& rules);
+
+// A rule's view of the graph, with the earlier rewrites applied.
+class Rewriter {
+ public:
+  const Node& node(NodeId id) const { return *slots_[id].node; }
+  const Node& input(const Node& user, size_t position = 0) const { return node(user.inputs[position]); }
+  NodeLookup lookup() const { return std::bind_front(&Rewriter::node, this); }
+  bool contains(NodeId id) const { return slots_[id].isPresent; }
+  int useCount(NodeId id) const { return slots_[id].uses; }  // As an operand or as an output.
+
+  NodeId emit(std::string_view op, std::vector<NodeId> inputs, Attributes attributes = {});
+  NodeId emitConstant(Tensor value);
+  NodeId emit(Node node);  // One whose type is set.
+
+ private:
+  friend PassResult applyRules(const Graph& graph, const std::vector<Rule>& rules);
+
+  struct Slot {
+    NodePtr node;
+    int uses = 0;
+    bool isPresent = false;
+    std::optional<NodeId> replacement;
+    size_t removedBy = 0;  // A position in rewrites_.
+  };
+
+  explicit Rewriter(const Graph& source);
+  void visit(NodePtr node, const std::vector<Rule>& rules);
+  void replace(NodeId old, NodeId replacement, std::string_view rule, NodeId firstNew);
+  std::vector<NodeId> removeWithOrphans(NodeId id);
+  void inherit(NodeId heir, const std::vector<NodeId>& removed, const std::vector<NodeId>& origins);
+  std::vector<NodeId> lostOrigins(const std::vector<NodeId>& removed, bool ofConstants) const;
+  void hold(const Node& node, int change);
+  NodeId current(NodeId id) const { return slots_[id].replacement.value_or(id); }
+  PassResult finish();
+
+  const Graph& source_;
+  std::vector<Slot> slots_;   // By id.
+  std::vector<int> holders_;  // By origin: how many present nodes have it.
+  std::vector<NodeId> order_;
+  std::vector<Rewrite> rewrites_;
+};
+
+}  // namespace hone

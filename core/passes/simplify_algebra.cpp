@@ -1,0 +1,195 @@
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+#include <set>
+#include <unordered_set>
+
+#include "passes/rearrange.h"
+#include "support/arithmetic.h"
+
+namespace hone {
+namespace {
+
+using Apply = decltype(Rule::apply);
+
+Rule on(std::string_view op, std::string_view name, Apply apply) {
+  return {name, [op, apply = std::move(apply)](Rewriter& graph, const Node& node) {
+            return node.op == op ? apply(graph, node) : Replacement();
+          }};
+}
+
+// Whether the operand at `position` is `value` throughout, and the other one has the result's type.
+bool hasOperand(const Rewriter& graph, const Node& node, size_t position, double value) {
+  const Node& operand = graph.input(node, position);
+  return operand.op == kConstantOp && graph.input(node, 1 - position).type == node.type &&
+         std::ranges::all_of(std::views::iota(int64_t{0}, operand.type.elementCount()),
+                             [&](int64_t i) { return operand.value.realAt(i) == value; });
+}
+
+Apply neutral(size_t position, double value) {
+  return [=](Rewriter& graph, const Node& node) {
+    return hasOperand(graph, node, position, value) ? Replacement(node.inputs[1 - position]) : Replacement();
+  };
+}
+
+// A power of floats becomes `op` of `copies` copies of the base.
+Apply power(double exponent, std::string_view op, size_t copies) {
+  return [=](Rewriter& graph, const Node& node) -> Replacement {
+    if (!isFloat(node.type.dtype) || !hasOperand(graph, node, 1, exponent)) {
+      return {};
+    }
+    return graph.emit(op, std::vector(copies, node.inputs[0]));
+  };
+}
+
+Replacement cancelsItself(Rewriter& graph, const Node& node) {
+  return graph.input(node).op == node.op ? Replacement(graph.input(node).inputs[0]) : Replacement();
+}
+
+Replacement repeatsItself(Rewriter& graph, const Node& node) {
+  return graph.input(node).op == node.op ? Replacement(node.inputs[0]) : Replacement();
+}
+
+// The nodes whose last bit can decide a rounding or a comparison: floor(41 * (1 / 41.0f)) is 0.
+std::unordered_set<NodeId> nodesBeforeJumps(const Graph& graph) {
+  const std::set<std::string_view> jumps{"Floor", "Ceil", "Round", "Sign", "Mod"};
+  std::unordered_set<NodeId> found;
+  for (const NodePtr& node : std::views::reverse(graph.nodes())) {
+    if (found.contains(node->id) || jumps.contains(node->op) || !isFloat(node->type.dtype)) {
+      found.insert(node->inputs.begin(), node->inputs.end());
+    }
+  }
+  return found;
+}
+
+Replacement multiplyByReciprocal(Rewriter& graph, const Node& node) {
+  const Node& divisor = graph.input(node, 1);
+  if (divisor.op != kConstantOp || node.type.dtype != DType::Float32) {
+    return {};
+  }
+  const Tensor reciprocal(divisor.type);
+  std::ranges::transform(divisor.value.values<float>(), reciprocal.values<float>().begin(),
+                         [](float x) { return 1 / x; });
+  if (!std::ranges::all_of(reciprocal.values<float>(), [](float x) { return std::isnormal(x); })) {
+    return {};
+  }
+  return graph.emit("Mul", {node.inputs[0], graph.emitConstant(reciprocal)});
+}
+
+// Whether every value of `from` is one of `to`.
+bool isLossless(DType from, DType to) {
+  if (from == DType::Bool) {
+    return true;
+  }
+  return byteSize(to) > byteSize(from) &&
+         (isFloat(to) || (!isFloat(from) && (isSigned(to) || !isSigned(from))));
+}
+
+Replacement castThereAndBack(Rewriter& graph, const Node& node) {
+  const Node& first = graph.input(node);
+  if (first.op != "Cast" || graph.input(first).type != node.type ||
+      !isLossless(node.type.dtype, first.type.dtype)) {
+    return {};
+  }
+  return first.inputs[0];
+}
+
+Replacement mergeReshapes(Rewriter& graph, const Node& node) {
+  return graph.input(node).op == kReshapeOp ? reshaped(graph, node.inputs[0], node.type.shape)
+                                            : Replacement();
+}
+
+Replacement mergeTransposes(Rewriter& graph, const Node& node) {
+  const Integers& order = integersOf(node.attributes, "perm");
+  return graph.input(node).op == "Transpose" ? transposed(graph, node.inputs[0], order) : Replacement();
+}
+
+Replacement transposeAsReshape(Rewriter& graph, const Node& node) {
+  const bool isReshape = keepsByteOrder(graph.input(node).type.shape, integersOf(node.attributes, "perm"));
+  return isReshape ? reshaped(graph, node.inputs[0], node.type.shape) : Replacement();
+}
+
+Replacement padIntoConv(Rewriter& graph, const Node& node) {
+  const Node& pad = graph.input(node);
+  if (pad.op != "Pad" || textOf(pad.attributes, "mode") != "constant" ||
+      elementOf(pad.attributes, "value", DType::Float64)->value.real != 0) {
+    return {};
+  }
+  const size_t firstSpatial = integerOf(node.attributes, "channels_last") != 0 ? 1 : 2;
+  Attributes attributes = node.attributes;
+  for (const char* side : {"before", "after"}) {
+    const Integers& added = integersOf(pad.attributes, side);
+    auto& own = std::get<Integers>(attributes.at(side));
+    for (size_t d = 0; d < added.size(); ++d) {
+      const bool isSpatial = d >= firstSpatial && d < firstSpatial + own.size();
+      if (isSpatial && added[d] > 0) {
+        own[d - firstSpatial] += added[d];
+      } else if (added[d] != 0) {
+        return {};
+      }
+    }
+  }
+  std::vector<NodeId> inputs = node.inputs;
+  inputs[0] = pad.inputs[0];
+  return graph.emit(node.op, inputs, attributes);
+}
+
+// Evenly spaced indices need no table, and a Slice fuses with its neighbours.
+Replacement gatherAsSlice(Rewriter& graph, const Node& node) {
+  const Node& indices = graph.input(node, 1);
+  if (indices.op != kConstantOp || node.type.elementCount() == 0) {
+    return {};
+  }
+  const int64_t axis = integerOf(node.attributes, "axis");
+  Integers sizes = graph.input(node).type.extents();
+  const auto index = [&](int64_t i) { return floorMod(indices.value.at(i).integer, sizes[axis]); };
+  const int64_t count = indices.type.elementCount();
+  Integers starts(sizes.size(), 0);
+  Integers steps(sizes.size(), 1);
+  starts[axis] = index(0);
+  steps[axis] = count > 1 ? index(1) - index(0) : 1;
+  for (int64_t i = 1; i < count; ++i) {
+    if (steps[axis] == 0 || index(i) != index(i - 1) + steps[axis]) {
+      return {};
+    }
+  }
+  sizes[axis] = count;
+  const NodeId slice =
+      graph.emit("Slice", {node.inputs[0]}, {{"starts", starts}, {"steps", steps}, {"sizes", sizes}});
+  return reshaped(graph, slice, node.type.shape);
+}
+
+}  // namespace
+
+PassResult simplifyAlgebra(const Graph& graph) {
+  const std::unordered_set<NodeId> mustBeExact = nodesBeforeJumps(graph);
+  const auto reduceDivision = [&](Rewriter& rewriter, const Node& node) {
+    return mustBeExact.contains(node.id) ? Replacement() : multiplyByReciprocal(rewriter, node);
+  };
+  const std::vector<Rule> rules{
+      on("Add", "add-zero", neutral(0, 0)),
+      on("Add", "add-zero", neutral(1, 0)),
+      on("Sub", "subtract-zero", neutral(1, 0)),
+      on("Mul", "multiply-by-one", neutral(0, 1)),
+      on("Mul", "multiply-by-one", neutral(1, 1)),
+      on("Div", "divide-by-one", neutral(1, 1)),
+      on("Div", "divide-to-multiply", reduceDivision),
+      on("Pow", "power-one", neutral(1, 1)),
+      on("Pow", "power-to-multiply", power(2, "Mul", 2)),
+      on("Pow", "power-to-square-root", power(0.5, "Sqrt", 1)),
+      on("Pow", "power-to-reciprocal", power(-1, "Reciprocal", 1)),
+      on("Neg", "double-negation", cancelsItself),
+      on("Not", "double-negation", cancelsItself),
+      on("Relu", "relu-of-relu", repeatsItself),
+      on("Abs", "abs-of-abs", repeatsItself),
+      on("Cast", "lossless-cast-and-back", castThereAndBack),
+      on(kReshapeOp, "merge-reshapes", mergeReshapes),
+      on("Transpose", "merge-transposes", mergeTransposes),
+      on("Transpose", "transpose-to-reshape", transposeAsReshape),
+      on("Conv", "pad-into-conv", padIntoConv),
+      on("Gather", "gather-to-slice", gatherAsSlice),
+  };
+  return applyRules(graph, rules);
+}
+
+}  // namespace hone
