@@ -10,7 +10,6 @@
 #include <QMimeData>
 #include <QStatusBar>
 #include <QTabBar>
-#include <QToolBar>
 #include <QToolButton>
 
 #include "app/studio/banner.h"
@@ -70,10 +69,9 @@ MainWindow::MainWindow(std::filesystem::path worker)
   setWindowTitle(tr("Hone"));
   setWindowIcon(drawLogo(128));
   setAcceptDrops(true);
-  setContextMenuPolicy(Qt::NoContextMenu);  // The stock menu would let the workspace tabs be hidden.
   addCentralWidget();
   addMenus();
-  addBars();
+  addStatusBar();
   connectDocument();
   connectWorkspaces();
   updateActions();
@@ -91,6 +89,7 @@ void MainWindow::addCentralWidget() {
   auto* column = new QVBoxLayout(centralWidget());
   column->setContentsMargins({});
   column->setSpacing(0);
+  column->addWidget(makeTopBar());
   column->addWidget(banner_);
   column->addWidget(workspaces_, 1);
 }
@@ -120,16 +119,24 @@ void MainWindow::addMenus() {
   connect(export_, &QAction::triggered, this, &MainWindow::askForLibrary);
 }
 
-void MainWindow::addBars() {
-  QToolBar* bar = addToolBar(tr("Workspaces"));
-  bar->setMovable(false);
-  bar->addWidget(workspaces_->tabs());
+QWidget* MainWindow::makeTopBar() {
   modelName_->setAlignment(Qt::AlignCenter);
-  modelName_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  bar->addWidget(modelName_);
-  bar->addAction(open_);
-  bar->addWidget(makeButton(export_, "primary"));
+  modelName_->setMinimumWidth(1);
+  QToolButton* openButton = makeButton(open_);
+  openButton->setAutoRaise(true);
 
+  auto* bar = new QFrame;
+  setRole(bar, "bar");
+  auto* row = new QHBoxLayout(bar);
+  row->setContentsMargins(4, 0, 8, 0);
+  row->addWidget(workspaces_->tabs());
+  row->addWidget(modelName_, 1);
+  row->addWidget(openButton);
+  row->addWidget(makeButton(export_, "primary"));
+  return bar;
+}
+
+void MainWindow::addStatusBar() {
   modelSummary_->setContentsMargins(6, 4, 0, 4);
   statusBar()->setSizeGripEnabled(false);
   statusBar()->addWidget(modelSummary_, 1);

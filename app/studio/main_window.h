@@ -33,7 +33,8 @@ class MainWindow : public QMainWindow {
  private:
   void addCentralWidget();
   void addMenus();
-  void addBars();
+  QWidget* makeTopBar();
+  void addStatusBar();
   void connectDocument();
   void connectWorkspaces();
   void fillRecentMenu(QMenu* menu);

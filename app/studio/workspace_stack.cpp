@@ -33,7 +33,7 @@ void WorkspaceStack::add(Workspace* workspace, const QString& title, QMenu* view
   QMenu* menu = menuBar->addMenu(title);
   menu->addActions(workspace->actions());
   // An action's effect should be seen, whichever page its shortcut was pressed on.
-  for (QAction* action : workspace->actions() << choose) {
+  for (QAction* action : workspace->actions() + QList{choose}) {
     connect(action, &QAction::triggered, this, [this, workspace] { switchTo(workspace); });
   }
   for (QAction* action : {choose, menu->menuAction()}) {

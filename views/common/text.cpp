@@ -65,7 +65,7 @@ QString formatShape(const TensorType& type) {
     extents << QString::number(extent);
   }
   const QString shape = extents.isEmpty() ? Units::tr("scalar") : extents.join(QChar(u'×'));
-  return type.dtype == DType::Float32 ? shape : toQString(nameOf(type.dtype)) + ' ' + shape;
+  return type.dtype == DType::Float32 ? shape : toQString(nameOf(type.dtype)) + '[' + shape + ']';
 }
 
 QString plainToolTip(const QString& text) {

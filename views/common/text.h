@@ -17,7 +17,7 @@ QString formatDuration(double seconds);  // "1.25 ms"
 QString formatClock(double seconds);     // "2:05"
 QString formatFlops(double flops);       // "231 M"
 QString formatBytes(int64_t bytes);
-QString formatShape(const TensorType& type);  // "1×3×224×224", after the element type unless that is f32.
+QString formatShape(const TensorType& type);  // "1×3×224×224" for f32, and otherwise as "i64[1×4]".
 
 // Tool tips guess whether their text is HTML. This one shows `text` exactly.
 QString plainToolTip(const QString& text);

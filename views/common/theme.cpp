@@ -9,20 +9,31 @@ namespace {
 
 // Widgets opt in through their "role" property; see setRole().
 constexpr const char* kStyleSheet = R"(
-QToolBar { border: none; border-bottom: 1px solid @border; background: @surface; padding: 0 8px; spacing: 6px; }
+QFrame[role="bar"] { background: @surface; border-bottom: 1px solid @border; }
 QMenuBar { background: @surface; }
 QStatusBar { border-top: 1px solid @border; }
 QStatusBar::item { border: none; }
 QSplitter::handle { background: @border; }
-QTreeView, QListView[role="flat"], QPlainTextEdit { border: none; }
-QTreeView::item { padding: 3px 2px; }
-QTreeView::item:selected { background: @selection; color: @text; }
+QTreeView[role="flat"], QPlainTextEdit { border: none; outline: none; }
+QTreeView[role="flat"]::item { padding: 4px 4px; border: none; }
+QTreeView[role="flat"]::item:selected { background: @border; color: @text; }
+QTreeView[role="flat"]::item:selected:active { background: @selection; }
+QScrollBar { background: @canvas; border: none; }
+QScrollBar:vertical { width: 12px; }
+QScrollBar:horizontal { height: 12px; }
+QScrollBar::handle { background: @border; border-radius: 4px; margin: 2px; }
+QScrollBar::handle:vertical { min-height: 28px; }
+QScrollBar::handle:horizontal { min-width: 28px; }
+QScrollBar::handle:hover { background: @muted; }
+QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QHeaderView::section { background: @surface; color: @muted; border: none; border-bottom: 1px solid @border;
-                       padding: 4px 5px; }
+                       padding: 4px 7px; }
+QHeaderView::up-arrow, QHeaderView::down-arrow { subcontrol-position: top center; width: 14px; height: 8px; }
 QTabBar[role="workspaces"]::tab { padding: 10px 18px; color: @muted; border-bottom: 2px solid transparent; }
 QTabBar[role="workspaces"]::tab:hover { color: @text; }
 QTabBar[role="workspaces"]::tab:selected { color: @accent; border-bottom-color: @accent; }
-QTabBar[role="workspaces"]::tab:disabled { color: @border; border-bottom-color: transparent; }
+QTabBar[role="workspaces"]::tab:disabled { color: @faint; border-bottom-color: transparent; }
 *[role="header"] { background: @window; border-bottom: 1px solid @border; }
 *[role="surface"] { background: @surface; }
 QLabel[role="heading"] { font-weight: bold; }
@@ -42,9 +53,11 @@ QString styleSheetFor(const Theme& colors) {
   const std::pair<const char*, QColor> variables[] = {
       {"@window", colors.window},
       {"@surface", colors.surface},
+      {"@canvas", colors.canvas},
       {"@border", colors.border},
       {"@text", colors.text},
       {"@muted", colors.mutedText},
+      {"@faint", colors.wire},
       {"@accent", colors.accent},
       {"@pressed", colors.accent.darker(120)},
       {"@selection", colors.tint(colors.accent, 0.18F)},

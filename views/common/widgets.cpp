@@ -95,6 +95,7 @@ void Panel::addControl(QWidget* control) { bar_->addWidget(control); }
 
 Table::Table(const char* id, QAbstractItemModel* model, int wideColumn) {
   setObjectName(id);
+  setRole(this, "flat");
   setModel(model);
   setRootIsDecorated(false);
   setUniformRowHeights(true);

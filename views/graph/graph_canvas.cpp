@@ -44,12 +44,13 @@ void GraphCanvas::setScene(std::shared_ptr<const Scene> scene) {
   scene_ = std::move(scene);
   selected_.clear();
   updateScrollRanges();
-  if (scene_ && !scene_->boxes.empty()) {
-    const double x = bounds().width() * zoom_ > 2 * viewport()->width() ? scene_->layout.boxes[0].center().x()
-                                                                        : bounds().center().x();
-    place({x, bounds().top()}, {viewCenter().x(), 0});
-  }
+  place({trunkX(), bounds().top()}, {viewCenter().x(), 0});
   viewport()->update();
+}
+
+// A network's main line runs down from its first input.
+double GraphCanvas::trunkX() const {
+  return scene_ && !scene_->boxes.empty() ? scene_->layout.boxes[0].center().x() : 0;
 }
 
 void GraphCanvas::select(std::span<const NodeId> nodes) {
@@ -99,7 +100,7 @@ void GraphCanvas::follow(const GraphCanvas& leader, const std::function<double(d
   const QScrollBar& bar = *leader.verticalScrollBar();
   const double scrolled = (bar.value() - bar.minimum()) / std::max(1.0, 1.0 * bar.maximum() - bar.minimum());
   const QPointF there = leader.toScene({leader.viewCenter().x(), scrolled * leader.viewport()->height()});
-  place({there.x() - leader.bounds().center().x() + bounds().center().x(), toOwnHeight(there.y())},
+  place({there.x() - leader.trunkX() + trunkX(), toOwnHeight(there.y())},
         {viewCenter().x(), scrolled * viewport()->height()});
   viewport()->update();
 }

@@ -53,6 +53,7 @@ class GraphCanvas : public QAbstractScrollArea {
   QRectF bounds() const { return scene_ ? scene_->layout.bounds : QRectF(); }
   QPointF viewCenter() const { return QRectF(viewport()->rect()).center(); }
   QPointF toScene(QPointF viewPoint) const { return sceneToView().inverted().map(viewPoint); }
+  double trunkX() const;
   QRectF selectionRect() const;
   std::optional<NodeId> nodeAt(QPointF viewPoint) const;
   void updateScrollRanges();

@@ -1,7 +1,6 @@
 #include "views/graph/graph_workspace.h"
 
 #include <QAction>
-#include <QHeaderView>
 #include <QSplitter>
 #include <QToolButton>
 #include <algorithm>
@@ -20,7 +19,7 @@ constexpr double kZoomStep = 1.25;
 
 GraphWorkspace::GraphWorkspace()
     : passList_(new Table("passList", &passes_)),
-      rewriteList_(new Table("rewriteList", &rewrites_)),
+      rewriteList_(new Table("rewriteList", &rewrites_, RewriteListModel::Subject)),
       before_(new GraphCanvas),
       after_(new GraphCanvas),
       inspector_(new Inspector),
@@ -29,13 +28,12 @@ GraphWorkspace::GraphWorkspace()
       afterPanel_(new Panel({}, after_)) {
   before_->setObjectName("beforeCanvas");
   after_->setObjectName("afterCanvas");
-  rewriteList_->header()->setSectionResizeMode(QHeaderView::Stretch);
-  rewriteList_->setTextElideMode(Qt::ElideMiddle);
+  rewriteList_->setTextElideMode(Qt::ElideLeft);  // Nodes' names differ at the end.
   QSplitter* lists =
-      makeSplitter(Qt::Vertical, {{new Panel(tr("Passes"), passList_), 350, false}, {rewritePanel_, 300}});
+      makeSplitter(Qt::Vertical, {{new Panel(tr("Passes"), passList_), 345, false}, {rewritePanel_, 300}});
   QSplitter* graphs = makeSplitter(Qt::Horizontal, {{beforePanel_, 420}, {afterPanel_, 420}});
-  fillWith(this, makeSplitter(Qt::Horizontal, {{lists, 284, false},
-                                               {graphs, 840},
+  fillWith(this, makeSplitter(Qt::Horizontal, {{lists, 296, false},
+                                               {graphs, 850},
                                                {new Panel(tr("Inspector"), inspector_), 216, false}}));
   setFocusProxy(passList_);
   addActions();

@@ -59,8 +59,7 @@ QList<NodeFact> describeNode(const Model& model, int step, NodeId id) {
                            {Inspector::tr("Name"), {toQString(node.name)}},
                            {Inspector::tr("Type"), {toQString(toText(node.type))}}};
   if (const std::optional<int> task = taskOfNode(model, node)) {
-    facts << NodeFact{Inspector::tr("Kernel (double-click the node to open)"),
-                      {toQString(model.tasks[*task].name)}};
+    facts << NodeFact{Inspector::tr("Kernel (double-click to open)"), {toQString(model.tasks[*task].name)}};
   }
   if (node.arenaOffset) {
     facts << NodeFact{

@@ -9,9 +9,9 @@
 namespace hone {
 namespace {
 
-constexpr double kBendHeight = 22;      // Where wires move sideways, between two layers.
+constexpr double kBendHeight = 16;      // Where wires move sideways, between two layers.
 constexpr double kMostBendHeight = 90;  // Wires that move far get more, or they would merge into one line.
-constexpr double kBendSlope = 0.1;
+constexpr double kBendSlope = 0.12;
 constexpr double kPortSpacing = 22;
 constexpr double kMargin = 24;
 

@@ -28,7 +28,7 @@ struct GraphLayout {
 };
 
 // Every wire runs straight for this long under its source, which leaves room for a label.
-constexpr double kWireStubLength = 16;
+constexpr double kWireStubLength = 18;
 
 // Lays a graph out in layers, top to bottom. All of a node's long edges share one lane past the layers
 // between, so the work is near-linear. Throws Cancelled on a stop request.

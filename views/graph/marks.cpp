@@ -1,6 +1,7 @@
 #include "views/graph/marks.h"
 
 #include <QCoreApplication>
+#include <set>
 
 #include "views/common/theme.h"
 
@@ -22,29 +23,49 @@ Mark kernelMark(const Rewrite& rewrite, const Graph& before, const Graph& after)
   return Mark::None;
 }
 
+using Identity = std::pair<std::string, std::string>;
+
+Identity identityOf(const Node& node) { return {node.op, node.name}; }
+
+// Those `nodes` that are in `graph` and not in `other`.
+std::set<Identity> onlyIn(const Graph& graph, const Graph& other, const std::vector<NodeId>& nodes) {
+  std::set<Identity> found;
+  for (const NodeId id : nodes) {
+    if (graph.contains(id) && !other.contains(id)) {
+      found.insert(identityOf(graph.node(id)));
+    }
+  }
+  return found;
+}
+
+// A node that gives way to one with its operator and name is changed, rather than removed and added.
+// One that was there already, and merely takes over a removed node's users, gets no mark.
+void markRewrite(const Rewrite& rewrite, const Graph& before, const Graph& after, PassMarks& marks) {
+  const Mark asKernel = kernelMark(rewrite, before, after);
+  const std::set<Identity> gone = onlyIn(before, after, rewrite.before);
+  const std::set<Identity> made = onlyIn(after, before, rewrite.after);
+  for (const NodeId id : rewrite.before) {
+    const bool livesOn = after.contains(id) || made.contains(identityOf(before.node(id)));
+    const Mark mark = asKernel != Mark::None ? asKernel : (livesOn ? Mark::Changed : Mark::Removed);
+    marks.before[id] = mark;
+    if (after.contains(id)) {
+      marks.after[id] = mark;
+    }
+  }
+  for (const NodeId id : rewrite.after) {
+    if (after.contains(id) && !before.contains(id)) {
+      const Mark mark = gone.contains(identityOf(after.node(id))) ? Mark::Changed : Mark::Added;
+      marks.after[id] = asKernel != Mark::None ? asKernel : mark;
+    }
+  }
+}
+
 }  // namespace
 
 PassMarks markRewrites(const Graph& before, const PassStep& step) {
-  const Graph& after = step.graph;
   PassMarks marks;
   for (const Rewrite& rewrite : step.rewrites) {
-    const Mark asKernel = kernelMark(rewrite, before, after);
-    for (const NodeId id : rewrite.before) {
-      if (asKernel != Mark::None) {
-        marks.before[id] = asKernel;
-      } else {
-        marks.before[id] = after.contains(id) ? Mark::Changed : Mark::Removed;
-      }
-      if (after.contains(id)) {
-        marks.after[id] = marks.before[id];
-      }
-    }
-    // A node that was there already, and that merely takes over a removed one's users, gets no mark.
-    for (const NodeId id : rewrite.after) {
-      if (!before.contains(id) && after.contains(id)) {
-        marks.after[id] = after.node(id).op == kKernelOp && asKernel != Mark::None ? asKernel : Mark::Added;
-      }
-    }
+    markRewrite(rewrite, before, step.graph, marks);
   }
   return marks;
 }

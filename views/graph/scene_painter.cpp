@@ -93,9 +93,13 @@ class ScenePainter {
     }
     const double radius = box.kind == SceneBox::Kind::Terminal ? 14 : 5;
     if (selected) {
-      painter_.setPen(QPen(theme().accent, 2));
-      painter_.setBrush(theme().tint(theme().accent, 0.2F));
-      painter_.drawRoundedRect(rect.adjusted(-4, -4, 4, 4), radius + 3, radius + 3);
+      QColor halo = theme().accent;
+      halo.setAlphaF(0.2F);
+      painter_.setBrush(Qt::NoBrush);
+      for (const QPen& pen : {QPen(halo, 10), QPen(theme().accent, 2)}) {
+        painter_.setPen(pen);
+        painter_.drawRoundedRect(rect.adjusted(-2.5, -2.5, 2.5, 2.5), radius + 2, radius + 2);
+      }
     }
     painter_.setPen(QPen(style.color, box.mark == Mark::None ? 1 : 1.5, style.outline));
     painter_.setBrush(fillOf(box));
@@ -105,7 +109,7 @@ class ScenePainter {
     paintText(line, box.title, titleFont_, theme().text);
     paintText(line.translated(0, 15), box.name, smallFont_, theme().mutedText, Qt::ElideMiddle);
     paintText(line.translated(0, 29), box.constants, smallFont_, theme().teal);
-    const QRectF besideWire(rect.center().x() + 5, rect.bottom() + 3, rect.width() / 2 + 14,
+    const QRectF besideWire(rect.center().x() + 5, rect.bottom() + 4, rect.width() / 2 + 14,
                             kWireStubLength - 2);
     paintText(besideWire, box.shape, smallFont_, theme().mutedText);
     if (box.mark != Mark::None) {

@@ -2,7 +2,6 @@
 
 #include <QAction>
 #include <QComboBox>
-#include <QHeaderView>
 #include <QSplitter>
 #include <algorithm>
 
@@ -22,12 +21,14 @@ KernelsWorkspace::KernelsWorkspace()
       schedulePanel_(new Panel(tr("Schedule"), schedule_)) {
   sortedTasks_.setSourceModel(&tasks_);
   sortedTasks_.setSortRole(TableModel::kSortRole);
-  table_ = new Table("taskTable", &sortedTasks_, TaskTableModel::FirstNode);
-  table_->header()->setSectionResizeMode(TaskTableModel::Name, QHeaderView::Stretch);
+  table_ = new Table("taskTable", &sortedTasks_, TaskTableModel::Name);
   table_->setPlaceholder(tr("This model has no kernels."));
   table_->setSortingEnabled(true);
   table_->sortByColumn(TaskTableModel::Number, Qt::AscendingOrder);
-  fillWith(this, makeSplitter(Qt::Vertical, {{table_, 190, false}, {makeCodePanes(), 470}}));
+  expression_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
+  QSplitter* overview =
+      makeSplitter(Qt::Horizontal, {{table_, 690}, {new Panel(tr("Tensor expression"), expression_), 676}});
+  fillWith(this, makeSplitter(Qt::Vertical, {{overview, 225, false}, {makeCodePanes(), 425}}));
   setFocusProxy(table_);
 
   const auto addStep = [this](const char* id, const QString& text, const QKeySequence& keys, int rows) {
@@ -51,10 +52,6 @@ KernelsWorkspace::KernelsWorkspace()
 }
 
 QWidget* KernelsWorkspace::makeCodePanes() {
-  expression_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
-  QSplitter* sources = makeSplitter(
-      Qt::Vertical, {{new Panel(tr("Tensor expression"), expression_), 220}, {schedulePanel_, 250}});
-
   loopStage_->setObjectName("loopStage");
   loopStage_->addItems({tr("As lowered"), tr("After loop passes")});
   auto* loopPanel = new Panel(tr("Loop IR"), loops_);
@@ -64,7 +61,7 @@ QWidget* KernelsWorkspace::makeCodePanes() {
   machineStage_->addItems({tr("LLVM IR"), tr("Assembly")});
   auto* machinePanel = new Panel(tr("Generated code"), machineCode_);
   machinePanel->addControl(machineStage_);
-  return makeSplitter(Qt::Horizontal, {{sources, 400}, {loopPanel, 490}, {machinePanel, 470}});
+  return makeSplitter(Qt::Horizontal, {{schedulePanel_, 320}, {loopPanel, 550}, {machinePanel, 496}});
 }
 
 void KernelsWorkspace::setModel(const ModelPtr& model) {

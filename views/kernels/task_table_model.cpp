@@ -14,11 +14,10 @@ double totalFlops(const Task& task) { return task.flops * static_cast<double>(ta
 TaskTableModel::TaskTableModel()
     : TableModel({{tr("#"), true},
                   {tr("Kernel")},
-                  {tr("First node")},
                   {tr("Output")},
                   {tr("Uses"), true},
-                  {tr("FLOPs per use"), true},
-                  {tr("Share of FLOPs"), true},
+                  {tr("FLOPs"), true},
+                  {tr("Share"), true},
                   {tr("Schedule")}}) {}
 
 void TaskTableModel::setModel(ModelPtr model) {
@@ -49,9 +48,10 @@ TableModel::Cell TaskTableModel::cell(int row, int column) const {
     case Number:
       return {.text = QLocale().toString(row + 1), .sortKey = row, .muted = true};
     case Name:
-      return {toQString(task.name)};
-    case FirstNode:
-      return {.text = toQString(model_->finalGraph().node(task.nodes.front()).name), .muted = true};
+      return {.text = toQString(task.name),
+              .toolTip = tr("%1\nFirst used by %2")
+                             .arg(toQString(task.name),
+                                  toQString(model_->finalGraph().node(task.nodes.front()).name))};
     case Output: {
       const TensorType type = task.kernel->output().type();
       return {toQString(toText(type)), static_cast<qint64>(type.byteCount())};
@@ -59,10 +59,10 @@ TableModel::Cell TaskTableModel::cell(int row, int column) const {
     case Uses:
       return {QLocale().toString(task.nodes.size()), static_cast<qint64>(task.nodes.size())};
     case Flops:
-      return {formatFlops(task.flops), task.flops};
+      return {formatFlops(task.flops), task.flops, tr("Floating-point operations in one use")};
     case Share: {
       const double percent = modelFlops_ > 0 ? 100 * totalFlops(task) / modelFlops_ : 0;
-      return {tr("%L1%").arg(percent, 0, 'f', 1), percent};
+      return {tr("%L1%").arg(percent, 0, 'f', 1), percent, tr("Of the model's FLOPs, over all uses")};
     }
     default: {
       const ChosenSchedule* chosen = scheduleOf(row);

@@ -14,7 +14,7 @@ class TaskTableModel : public TableModel {
   Q_DECLARE_TR_FUNCTIONS(TaskTableModel)
 
  public:
-  enum ColumnId { Number, Name, FirstNode, Output, Uses, Flops, Share, Tuned };
+  enum ColumnId { Number, Name, Output, Uses, Flops, Share, Tuned };
 
   TaskTableModel();
   void setModel(ModelPtr model);

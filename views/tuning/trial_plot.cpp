@@ -39,7 +39,7 @@ void moveLegendAbove(QCustomPlot* plot) {
   plot->legend->setBorderPen(Qt::NoPen);
   plot->legend->setBrush(Qt::NoBrush);
   plot->legend->setTextColor(theme().text);
-  plot->legend->setIconSize(20, 12);
+  plot->legend->setIconSize(20, 18);
 }
 
 }  // namespace
@@ -70,7 +70,7 @@ int TrialPlot::addSeries(const QString& name, Style style, const QColor& color) 
   graph->setPen(QPen(color, 2));
   if (style == Style::Points) {
     graph->setLineStyle(QCPGraph::lsNone);
-    graph->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssCircle, Qt::NoPen, color, 5));
+    graph->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssCircle, color, color, 4));
   } else {
     graph->setLineStyle(style == Style::Steps ? QCPGraph::lsStepLeft : QCPGraph::lsLine);
   }
