@@ -39,14 +39,15 @@ endfunction()
 foreach(folder runtime support target expr kernel graph loops schedule plan codegen cost store)
   hone_tests(${folder} USES hone_${folder})
 endforeach()
+hone_library(hone_text_models common USES hone_testing hone_import hone_passes HIDES ONNX::onnx)
 foreach(folder ops import passes)
-  hone_tests(${folder} USES hone_import hone_passes ONNX::onnx NEEDS sample)
+  hone_tests(${folder} USES hone_text_models NEEDS sample)
 endforeach()
 hone_tests(measure USES hone_measure NEEDS hone-worker)
-hone_tests(search USES hone_search NEEDS hone-worker)
+hone_tests(search USES hone_search)
 hone_tests(driver USES hone_driver NEEDS hone-worker sample)
 hone_tests(views USES hone_studio NEEDS hone-worker sample)
-hone_tests(studio USES hone_studio NEEDS hone-worker sample)
+hone_tests(studio USES hone_studio ONNX::onnx NEEDS hone-worker sample)
 
 # These use the programs from outside, with NumPy and ONNX Runtime as references. Each *_test.py is one test.
 set(HONE_TEST_PYTHON "${HONE_CACHE_DIR}/venv-test/bin/python" CACHE FILEPATH

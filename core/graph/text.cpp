@@ -50,7 +50,11 @@ std::string nodeText(const Node& node) {
 std::string toText(const Attribute& attribute) {
   return std::visit(
       []<typename Value>(const Value& value) {
-        if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>) {
+        if constexpr (std::is_same_v<Value, double>) {
+          // Most came from a file as floats, and 0.1 reads better than 0.10000000149011612.
+          const auto single = static_cast<float>(value);
+          return single == value ? fmt::format("{}", single) : fmt::format("{}", value);
+        } else if constexpr (std::is_same_v<Value, int64_t> || std::is_same_v<Value, std::string>) {
           return fmt::format("{}", value);
         } else {
           return fmt::format("[{}]", fmt::join(value, ", "));

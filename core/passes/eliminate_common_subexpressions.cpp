@@ -15,7 +15,8 @@ constexpr int64_t kMostBytesCompared = 1024;
 std::string signatureOf(const Node& node) {
   std::string signature = fmt::format("{} {} {}", node.op, toText(node.type), fmt::join(node.inputs, ","));
   for (const auto& [name, value] : node.attributes) {
-    signature += fmt::format(" {}={}", name, toText(value));
+    const auto* real = std::get_if<double>(&value);
+    signature += fmt::format(" {}={}", name, real != nullptr ? fmt::format("{:a}", *real) : toText(value));
   }
   if (node.value && node.type.byteCount() <= kMostBytesCompared) {
     signature.append(reinterpret_cast<const char*>(node.value.data()), node.type.byteCount());

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <iterator>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "support/error.h"
@@ -14,10 +16,6 @@ void sortUnique(std::vector<NodeId>& ids) {
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 }
 
-void append(std::vector<NodeId>& ids, const std::vector<NodeId>& more) {
-  ids.insert(ids.end(), more.begin(), more.end());
-}
-
 }  // namespace
 
 PassResult applyRules(const Graph& graph, const std::vector<Rule>& rules) {
@@ -28,11 +26,9 @@ PassResult applyRules(const Graph& graph, const std::vector<Rule>& rules) {
   return rewriter.finish();
 }
 
-Rewriter::Rewriter(const Graph& source)
-    : source_(source), slots_(source.nextId()), holders_(source.nextId()) {
+Rewriter::Rewriter(const Graph& source) : source_(source), slots_(source.nextId()) {
   for (const NodePtr& node : source.nodes()) {
     slots_[node->id] = {.node = node, .isPresent = true};
-    hold(*node, 1);
     for (NodeId input : node->inputs) {
       ++slots_[input].uses;
     }
@@ -56,7 +52,6 @@ NodeId Rewriter::emitConstant(Tensor value) {
 NodeId Rewriter::emit(Node node) {
   const auto id = static_cast<NodeId>(slots_.size());
   node.id = id;
-  hold(node, 1);
   for (NodeId input : node.inputs) {
     ++slots_[input].uses;
   }
@@ -91,9 +86,13 @@ void Rewriter::replace(NodeId old, NodeId replacement, std::string_view rule, No
   expect(node(old).type == node(replacement).type, "a replacement has the same type");
   slots_[replacement].uses += std::exchange(slots_[old].uses, 0);
   slots_[old].replacement = replacement;
+  // Steps that the rule made and then passed over go first, so that they keep nothing else in use.
+  for (NodeId id = firstNew; id < std::ssize(slots_); ++id) {
+    if (id != replacement && contains(id) && useCount(id) == 0) {
+      removeWithOrphans(id);
+    }
+  }
   const std::vector<NodeId> removed = removeWithOrphans(old);
-  const std::vector<NodeId> lostByOperators = lostOrigins(removed, false);
-  const std::vector<NodeId> lostByConstants = lostOrigins(removed, true);
 
   Rewrite rewrite{std::string(rule)};
   std::ranges::copy_if(removed, std::back_inserter(rewrite.before),
@@ -103,27 +102,15 @@ void Rewriter::replace(NodeId old, NodeId replacement, std::string_view rule, No
     rewrite.after.push_back(replacement);
   }
   for (NodeId id = firstNew; id < std::ssize(slots_); ++id) {
-    // A step on the way to the replacement may have been passed over.
-    if (id != replacement && contains(id) && useCount(id) == 0) {
-      removeWithOrphans(id);
-    }
-    rewrite.after.push_back(id);
-  }
-
-  // Weights descend from weights and operators from operators, so a layer's origins are not its weights'.
-  for (NodeId heir : rewrite.after) {
-    const bool isConstant = node(heir).op == kConstantOp;
-    std::vector<NodeId> origins = isConstant ? lostByConstants : std::vector<NodeId>{};
-    if (!isConstant || heir == replacement) {
-      append(origins, lostByOperators);
-    }
-    if (heir >= firstNew) {
-      append(origins, node(old).origins);
-    }
-    if (contains(heir)) {
-      inherit(heir, removed, origins);
+    if (contains(id)) {
+      takeName(id, removed);
+      addOrigins(id, node(old).origins);
+      rewrite.after.push_back(id);
     }
   }
+  const auto constant =
+      std::ranges::find_if(rewrite.after, [&](NodeId id) { return node(id).op == kConstantOp; });
+  heirs_.push_back({replacement, constant != rewrite.after.end() ? Replacement(*constant) : Replacement()});
   rewrites_.push_back(std::move(rewrite));
 }
 
@@ -133,7 +120,6 @@ std::vector<NodeId> Rewriter::removeWithOrphans(NodeId id) {
     Slot& slot = slots_[removed[i]];
     slot.isPresent = false;
     slot.removedBy = rewrites_.size();
-    hold(*slot.node, -1);
     for (NodeId input : slot.node->inputs) {
       if (--slots_[input].uses == 0 && node(input).op != kInputOp) {
         removed.push_back(input);
@@ -144,41 +130,72 @@ std::vector<NodeId> Rewriter::removeWithOrphans(NodeId id) {
 }
 
 // A new node takes its name from a removed one of its kind, or else from the one that was replaced.
-void Rewriter::inherit(NodeId heir, const std::vector<NodeId>& removed, const std::vector<NodeId>& origins) {
-  Node updated = node(heir);
-  if (updated.name.empty()) {
-    const auto kin = std::ranges::find_if(removed, [&](NodeId id) {
-      return node(id).op == updated.op && node(id).type.elementCount() == updated.type.elementCount();
+void Rewriter::takeName(NodeId id, const std::vector<NodeId>& removed) {
+  Node named = node(id);
+  if (named.name.empty()) {
+    const auto kin = std::ranges::find_if(removed, [&](NodeId other) {
+      return node(other).op == named.op && node(other).type.elementCount() == named.type.elementCount();
     });
-    updated.name = node(kin != removed.end() ? *kin : removed.front()).name;
+    named.name = node(kin != removed.end() ? *kin : removed.front()).name;
+    slots_[id].node = std::make_shared<const Node>(std::move(named));
   }
-  append(updated.origins, origins);
-  sortUnique(updated.origins);
-  hold(node(heir), -1);
-  hold(updated, 1);
-  slots_[heir].node = std::make_shared<const Node>(std::move(updated));
 }
 
-// An origin that a remaining node still has is not lost. Otherwise the Transposes that layout transformation
-// moves along would carry each layer's origin to all later layers.
-std::vector<NodeId> Rewriter::lostOrigins(const std::vector<NodeId>& removed, bool ofConstants) const {
-  std::vector<NodeId> lost;
-  for (NodeId id : removed) {
-    if ((node(id).op == kConstantOp) == ofConstants) {
-      std::ranges::copy_if(node(id).origins, std::back_inserter(lost),
-                           [&](NodeId origin) { return holders_[origin] == 0; });
+void Rewriter::addOrigins(NodeId id, const std::vector<NodeId>& origins) {
+  Node updated = node(id);
+  updated.origins.insert(updated.origins.end(), origins.begin(), origins.end());
+  sortUnique(updated.origins);
+  slots_[id].node = std::make_shared<const Node>(std::move(updated));
+}
+
+Replacement Rewriter::heirOf(NodeId removed) const {
+  const Heirs& heirs = heirs_[slots_[removed].removedBy];
+  return node(removed).op == kConstantOp ? heirs.ofConstants : heirs.ofOperators;
+}
+
+// Where later rewrites consumed what one made, it ends in what they made.
+void Rewriter::followConsumedResults() {
+  for (size_t i = rewrites_.size(); i-- > 0;) {
+    for (Replacement* heir : {&heirs_[i].ofOperators, &heirs_[i].ofConstants}) {
+      if (*heir && !contains(**heir)) {
+        *heir = slots_[**heir].removedBy > i ? heirOf(**heir) : Replacement();
+      }
+    }
+    std::vector<NodeId>& after = rewrites_[i].after;
+    std::erase_if(after, [&](NodeId id) { return !contains(id); });
+    if (after.empty() && heirs_[i].ofOperators) {
+      after = {*heirs_[i].ofOperators};
     }
   }
-  return lost;
 }
 
-void Rewriter::hold(const Node& node, int change) {
-  for (NodeId origin : node.origins) {
-    holders_[origin] += change;
+// Done once, at the end, so that a long chain of rewrites takes linear time. An origin that a remaining node
+// has is not lost: otherwise the Transposes that layout transformation moves along would carry each layer's
+// origin to all later layers.
+void Rewriter::passOnLostOrigins() {
+  std::unordered_set<NodeId> kept;
+  for (NodeId id : order_) {
+    if (contains(id)) {
+      kept.insert(node(id).origins.begin(), node(id).origins.end());
+    }
+  }
+  std::unordered_map<NodeId, std::vector<NodeId>> legacies;
+  for (NodeId id : order_) {
+    const Replacement heir = contains(id) ? Replacement() : heirOf(id);
+    for (NodeId origin : node(id).origins) {
+      if (heir && !kept.contains(origin)) {
+        legacies[*heir].push_back(origin);
+      }
+    }
+  }
+  for (const auto& [heir, origins] : legacies) {
+    addOrigins(heir, origins);
   }
 }
 
 PassResult Rewriter::finish() {
+  followConsumedResults();
+  passOnLostOrigins();
   Graph graph;
   graph.reserveIdsBelow(static_cast<NodeId>(slots_.size()));
   for (NodeId id : order_) {
@@ -188,16 +205,6 @@ PassResult Rewriter::finish() {
   }
   for (const GraphOutput& output : source_.outputs()) {
     graph.addOutput({output.name, current(output.node)});
-  }
-
-  // Where later rewrites consumed all that one made, it ends in what they made.
-  for (size_t i = rewrites_.size(); i-- > 0;) {
-    std::vector<NodeId>& after = rewrites_[i].after;
-    const size_t consumer = slots_[after.back()].removedBy;
-    std::erase_if(after, [&](NodeId id) { return !contains(id); });
-    if (after.empty() && consumer > i) {
-      after = rewrites_[consumer].after;
-    }
   }
   return {std::move(graph), std::move(rewrites_)};
 }

@@ -42,28 +42,37 @@ class Rewriter {
   friend PassResult applyRules(const Graph& graph, const std::vector<Rule>& rules);
 
   struct Slot {
-    NodePtr node;
+    NodePtr node;  // Null for an id that an earlier pass used.
     int uses = 0;
     bool isPresent = false;
     std::optional<NodeId> replacement;
     size_t removedBy = 0;  // A position in rewrites_.
   };
 
+  // Who takes over the origins of the nodes that one rewrite removed. Constants have their own heir, so that
+  // a layer does not come to stand for its weights.
+  struct Heirs {
+    Replacement ofOperators;
+    Replacement ofConstants;
+  };
+
   explicit Rewriter(const Graph& source);
   void visit(NodePtr node, const std::vector<Rule>& rules);
   void replace(NodeId old, NodeId replacement, std::string_view rule, NodeId firstNew);
   std::vector<NodeId> removeWithOrphans(NodeId id);
-  void inherit(NodeId heir, const std::vector<NodeId>& removed, const std::vector<NodeId>& origins);
-  std::vector<NodeId> lostOrigins(const std::vector<NodeId>& removed, bool ofConstants) const;
-  void hold(const Node& node, int change);
+  void takeName(NodeId id, const std::vector<NodeId>& removed);
+  void addOrigins(NodeId id, const std::vector<NodeId>& origins);
+  Replacement heirOf(NodeId removed) const;
+  void followConsumedResults();
+  void passOnLostOrigins();
   NodeId current(NodeId id) const { return slots_[id].replacement.value_or(id); }
   PassResult finish();
 
   const Graph& source_;
-  std::vector<Slot> slots_;   // By id.
-  std::vector<int> holders_;  // By origin: how many present nodes have it.
+  std::vector<Slot> slots_;  // By id.
   std::vector<NodeId> order_;
   std::vector<Rewrite> rewrites_;
+  std::vector<Heirs> heirs_;  // One for each rewrite.
 };
 
 }  // namespace hone

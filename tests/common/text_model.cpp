@@ -1,0 +1,81 @@
+#include "common/text_model.h"
+
+#include <fmt/format.h>
+#include <onnx/defs/parser.h>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/hash.h"
+
+namespace hone::testing {
+namespace {
+
+void addWeight(onnx::GraphProto& graph, const onnx::ValueInfoProto& input) {
+  onnx::TensorProto& weight = *graph.add_initializer();
+  weight.set_name(input.name());
+  weight.set_data_type(input.type().tensor_type().elem_type());
+  TensorType type{dtypeFromOnnx(weight.data_type()).value(), {}};
+  for (const auto& dimension : input.type().tensor_type().shape().dim()) {
+    weight.add_dims(dimension.dim_value());
+    type.shape.emplace_back(dimension.dim_value());
+  }
+  const Tensor values = Tensor::random(type, hashText(input.name()));
+  weight.set_raw_data(values.data(), values.bytes().size());
+}
+
+}  // namespace
+
+std::string modelBytes(std::string_view graphText, int opset) {
+  const std::string text =
+      fmt::format(R"(<ir_version: 9, opset_import: ["" : {}]> test {})", opset, graphText);
+  onnx::ModelProto model;
+  if (const auto status = onnx::OnnxParser::Parse(model, text.c_str()); !status.IsOK()) {
+    throw InternalError("{}", status.ErrorMessage());
+  }
+  for (const onnx::ValueInfoProto& input : model.graph().input()) {
+    if (input.name().starts_with('w')) {
+      addWeight(*model.mutable_graph(), input);
+    }
+  }
+  return model.SerializeAsString();
+}
+
+Graph importBytes(std::string_view bytes, const InputShapes& shapes) {
+  const TemporaryFolder folder;
+  writeFile(folder.path() / "model.onnx", bytes);
+  return importOnnx(folder.path() / "model.onnx", shapes);
+}
+
+Graph importText(std::string_view graphText, int opset, const InputShapes& shapes) {
+  return importBytes(modelBytes(graphText, opset), shapes);
+}
+
+std::string operatorsOf(const Graph& graph) {
+  std::vector<std::string> names;
+  for (const NodePtr& node : graph.nodes()) {
+    if (node->op != kInputOp && node->op != kConstantOp) {
+      names.push_back(node->kernel ? fmt::to_string(fmt::join(node->fusedOps, "+")) : node->op);
+    }
+  }
+  return fmt::to_string(fmt::join(names, " "));
+}
+
+const Node& firstNode(const Graph& graph, std::string_view op) {
+  for (const NodePtr& node : graph.nodes()) {
+    if (node->op == op) {
+      return *node;
+    }
+  }
+  throw InternalError("the graph has no {}", op);
+}
+
+std::string refusalOf(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const UserError& error) {
+    return error.what();
+  }
+  return {};
+}
+
+}  // namespace hone::testing

@@ -1,0 +1,88 @@
+#include "pass_checks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "ops/evaluate_graph.h"
+
+namespace hone::testing {
+namespace {
+
+constexpr double kTolerance = 1e-5;
+
+const Node& ownerOf(const Graph& graph, NodeId id) {
+  const Node& node = graph.node(id);
+  return node.op == kReshapeOp ? ownerOf(graph, node.inputs[0]) : node;
+}
+
+bool overlap(const Node& a, const Node& b) {
+  return a.arenaOffset && b.arenaOffset &&
+         std::max(*a.arenaOffset, *b.arenaOffset) <
+             std::min(*a.arenaOffset + a.type.byteCount(), *b.arenaOffset + b.type.byteCount());
+}
+
+}  // namespace
+
+std::string numberFault(const Graph& before, const Graph& after) {
+  std::vector<Tensor> inputs;
+  for (const NodePtr& input : before.inputs()) {
+    inputs.push_back(Tensor::random(input->type, inputs.size()));
+  }
+  const std::vector<Tensor> expected = evaluate(before, inputs);
+  const std::vector<Tensor> actual = evaluate(after, inputs);
+  for (size_t i = 0; i < expected.size(); ++i) {
+    if (const double error = relativeError(actual.at(i), expected[i]); error > kTolerance) {
+      return fmt::format("output {} is off by {} in\n{}", i, error, toText(after));
+    }
+  }
+  return {};
+}
+
+std::string recordFault(const Graph& before, const PassResult& result) {
+  std::set<NodeId> consumed;
+  std::set<NodeId> produced;
+  for (const Rewrite& rewrite : result.rewrites) {
+    consumed.insert(rewrite.before.begin(), rewrite.before.end());
+    produced.insert(rewrite.after.begin(), rewrite.after.end());
+  }
+  for (const NodePtr& node : before.nodes()) {
+    if (consumed.erase(node->id) == 0 && !result.graph.contains(node->id)) {
+      return fmt::format("%{} went unrecorded", node->id);
+    }
+  }
+  for (const NodePtr& node : result.graph.nodes()) {
+    const bool isRecorded = produced.erase(node->id) != 0;
+    if (!before.contains(node->id) && (!isRecorded || node->id < before.nextId())) {
+      return fmt::format("%{} came unrecorded, or has an old id", node->id);
+    }
+  }
+  if (result.graph.nextId() < before.nextId()) {
+    return "the graph forgot the ids that were used";
+  }
+  return consumed.empty() && produced.empty() ? "" : "a rewrite names a node that is not in its graph";
+}
+
+std::string memoryFault(const Graph& graph) {
+  std::set<NodeId> intact;
+  const auto isReadable = [&](NodeId id) { return intact.contains(ownerOf(graph, id).id); };
+  for (const NodePtr& node : graph.nodes()) {
+    if (node->op == kKernelOp && node->arenaOffset.value_or(1) % 64 != 0) {
+      return fmt::format("%{} has no aligned offset", node->id);
+    }
+    std::erase_if(intact, [&](NodeId id) { return overlap(graph.node(id), *node); });
+    if (node->op == kKernelOp && !std::ranges::all_of(node->inputs, isReadable)) {
+      return fmt::format("an input of %{} is overwritten", node->id);
+    }
+    intact.insert(node->id);
+  }
+  for (const GraphOutput& output : graph.outputs()) {
+    if (!isReadable(output.node) || ownerOf(graph, output.node).op != kKernelOp) {
+      return fmt::format("the output {} is overwritten, or is not in the arena", output.name);
+    }
+  }
+  return {};
+}
+
+}  // namespace hone::testing
