@@ -28,18 +28,29 @@ const std::map<std::string, std::string KernelListing::*> kLevels = {
     {"llvm", &KernelListing::llvmIr},          {"assembly", &KernelListing::assembly},
 };
 
-// The position of the item whose `field` is `name`.
-template <typename Item>
-size_t findNamed(const std::vector<Item>& items, std::string Item::* field, const std::string& name,
-                 std::string_view kind) {
-  std::vector<std::string> names;
-  for (const Item& item : items) {
-    if (item.*field == name) {
-      return names.size();
-    }
-    names.push_back(item.*field);
+size_t positionOf(const std::string& name, const std::vector<std::string>& names, std::string_view kind) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) {
+    throw UserError("there is no {} named '{}'. Choose from: {}", kind, name, fmt::join(names, ", "));
   }
-  throw UserError("there is no {} named '{}'. Choose from: {}", kind, name, fmt::join(names, ", "));
+  return found - names.begin();
+}
+
+// A pass that runs again is numbered: "simplify-algebra-2".
+std::vector<std::string> stepNames(const Model& model) {
+  std::vector<std::string> names;
+  std::map<std::string, int> runs;
+  for (const PassStep& step : model.steps) {
+    const int run = ++runs[step.pass];
+    names.push_back(run == 1 ? step.pass : fmt::format("{}-{}", step.pass, run));
+  }
+  return names;
+}
+
+std::vector<std::string> kernelNames(const Model& model) {
+  std::vector<std::string> names(model.tasks.size());
+  std::ranges::transform(model.tasks, names.begin(), &Task::name);
+  return names;
 }
 
 std::map<std::string, int> countOperators(const Graph& graph) {
@@ -75,8 +86,9 @@ void printSummaryAsJson(const Model& model) {
   for (const GraphOutput& output : graph.outputs()) {
     summary["outputs"].push_back(describeTensor(output.name, graph.node(output.node).type));
   }
-  for (const PassStep& step : model.steps) {
-    summary["passes"].push_back({{"name", step.pass},
+  for (size_t i = 0; const std::string& name : stepNames(model)) {
+    const PassStep& step = model.steps[i++];
+    summary["passes"].push_back({{"name", name},
                                  {"nodes", step.graph.nodes().size()},
                                  {"rewrites", step.rewrites.size()},
                                  {"seconds", step.seconds}});
@@ -103,9 +115,10 @@ void printSummaryAsText(const Model& model) {
     operators.push_back({op, fmt::to_string(count)});
   }
   Table passes = {{"Pass", "Nodes", "Rewrites", "ms"}};
-  for (const PassStep& step : model.steps) {
-    passes.push_back({step.pass, fmt::to_string(step.graph.nodes().size()),
-                      fmt::to_string(step.rewrites.size()), fmt::format("{:.1f}", step.seconds * 1e3)});
+  for (size_t i = 0; const std::string& name : stepNames(model)) {
+    const PassStep& step = model.steps[i++];
+    passes.push_back({name, fmt::to_string(step.graph.nodes().size()), fmt::to_string(step.rewrites.size()),
+                      fmt::format("{:.1f}", step.seconds * 1e3)});
   }
   Table kernels = {{"Kernel", "Result", "Uses", "MFLOP"}};
   for (const Task& task : model.tasks) {
@@ -120,16 +133,16 @@ void printSummaryAsText(const Model& model) {
 }
 
 void printGraph(const Model& model, const InspectFlags& flags) {
-  const PassStep& step = model.steps[findNamed(model.steps, &PassStep::pass, *flags.pass, "pass")];
+  const PassStep& step = model.steps[positionOf(*flags.pass, stepNames(model), "pass")];
   if (flags.json) {
-    printJson({{"pass", step.pass}, {"graph", toText(step.graph)}});
+    printJson({{"pass", *flags.pass}, {"graph", toText(step.graph)}});
   } else {
     fmt::print("{}", toText(step.graph));
   }
 }
 
 void printKernel(const Model& model, const InspectFlags& flags) {
-  const size_t position = findNamed(model.tasks, &Task::name, *flags.kernel, "kernel");
+  const size_t position = positionOf(*flags.kernel, kernelNames(model), "kernel");
   const CompileOptions options = flags.schedules.options();
   const ChosenSchedule chosen = chooseSchedules(model, options)[position];
   const KernelListing listing = listKernel(*model.tasks[position].kernel, chosen.schedule, options.target);

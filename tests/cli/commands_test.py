@@ -36,7 +36,9 @@ def test_inspect_summary():
 
 
 def test_inspect_graph_after_a_pass():
-    first, *_, last = (step["name"] for step in hone_json("inspect", SAMPLE)["passes"])
+    names = [step["name"] for step in hone_json("inspect", SAMPLE)["passes"]]
+    assert len(set(names)) == len(names)
+    first, *_, last = names
     assert "Sigmoid" in hone("inspect", SAMPLE, "--after", first).stdout
     assert "Sigmoid" not in hone_json("inspect", SAMPLE, "--after", last)["graph"]
 
