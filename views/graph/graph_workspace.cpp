@@ -31,9 +31,9 @@ GraphWorkspace::GraphWorkspace()
   rewriteList_->setTextElideMode(Qt::ElideLeft);  // Nodes' names differ at the end.
   QSplitter* lists =
       makeSplitter(Qt::Vertical, {{new Panel(tr("Passes"), passList_), 345, false}, {rewritePanel_, 300}});
-  QSplitter* graphs = makeSplitter(Qt::Horizontal, {{beforePanel_, 420}, {afterPanel_, 420}});
+  sides_ = makeSplitter(Qt::Horizontal, {{beforePanel_, 420}, {afterPanel_, 420}});
   fillWith(this, makeSplitter(Qt::Horizontal, {{lists, 296, false},
-                                               {graphs, 850},
+                                               {sides_, 850},
                                                {new Panel(tr("Inspector"), inspector_), 216, false}}));
   setFocusProxy(passList_);
   addActions();
@@ -116,6 +116,7 @@ void GraphWorkspace::showStep(int step) {
 void GraphWorkspace::showComparison(Comparison comparison) {
   heights_ = std::move(comparison.heights);
   beforePanel_->setVisible(step_ > 0);
+  sides_->refresh();  // The canvases need their sizes now, to scroll to a node.
   afterPanel_->setTitle(step_ == 0 ? tr("As imported")
                                    : tr("After: %1").arg(PassListModel::titleOf(model_->steps[step_].pass)));
   before_->setScene(std::move(comparison.before));

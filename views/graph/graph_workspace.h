@@ -6,6 +6,8 @@
 #include "views/graph/comparison.h"
 #include "views/graph/graph_models.h"
 
+class QSplitter;
+
 namespace hone {
 
 class GraphCanvas;
@@ -56,6 +58,7 @@ class GraphWorkspace : public Workspace {
   Panel* rewritePanel_;
   Panel* beforePanel_;
   Panel* afterPanel_;
+  QSplitter* sides_ = nullptr;
 };
 
 }  // namespace hone
