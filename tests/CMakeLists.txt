@@ -47,7 +47,7 @@ hone_tests(measure USES hone_measure NEEDS hone-worker)
 hone_tests(search USES hone_search)
 hone_tests(driver USES hone_driver NEEDS hone-worker sample)
 hone_tests(views USES hone_studio NEEDS hone-worker sample)
-hone_tests(studio USES hone_studio ONNX::onnx NEEDS hone-worker sample)
+hone_tests(studio USES hone_studio hone_text_models NEEDS hone-worker sample)
 
 # These use the programs from outside, with NumPy and ONNX Runtime as references. Each *_test.py is one test.
 set(HONE_TEST_PYTHON "${HONE_CACHE_DIR}/venv-test/bin/python" CACHE FILEPATH

@@ -1,7 +1,5 @@
 #include "studio/studio_user.h"
 
-#include <onnx/defs/parser.h>
-
 #include <QAbstractButton>
 #include <QApplication>
 #include <QFileDialog>
@@ -10,9 +8,6 @@
 #include <QPlainTextEdit>
 #include <QTest>
 #include <QTreeView>
-
-#include "support/files.h"
-#include "views/common/text.h"
 
 namespace hone {
 namespace {
@@ -98,12 +93,6 @@ void StudioUser::close() {
   press(Qt::Key_Q, Qt::ControlModifier);
   expect(!window_->isVisible(), "the window closes at once");
   window_.reset();
-}
-
-void writeOnnx(const QString& file, const char* text) {
-  onnx::ModelProto model;
-  expect(onnx::OnnxParser::Parse(model, text).IsOK(), "the test's model parses");
-  writeFile(toPath(file), model.SerializeAsString());
 }
 
 }  // namespace hone

@@ -40,7 +40,4 @@ class StudioUser {
   std::unique_ptr<MainWindow> window_;
 };
 
-// Writes a model given in ONNX's text syntax.
-void writeOnnx(const QString& file, const char* text);
-
 }  // namespace hone

@@ -12,6 +12,7 @@
 #include <algorithm>
 
 #include "app/studio/banner.h"
+#include "common/text_model.h"
 #include "driver/library.h"
 #include "driver/runs.h"
 #include "ops/evaluate_graph.h"
@@ -27,10 +28,10 @@ namespace hone {
 namespace {
 
 constexpr const char* kSample = HONE_SAMPLE_MODEL;
-constexpr const char* kSmallModel = R"(<ir_version: 8, opset_import: ["" : 17]>
-  small (float[2,8] x) => (float[2,8] y) { y = Relu(x) })";
-constexpr const char* kOpenBatchModel = R"(<ir_version: 8, opset_import: ["" : 17]>
-  open (float[batch,8] x) => (float[batch,8] y) { y = Relu(x) })";
+constexpr const char* kSmallModel = "(float[2,8] x) => (float[2,8] y) { y = Relu(x) }";
+constexpr const char* kOpenBatchModel = "(float[batch,8] x) => (float[batch,8] y) { y = Relu(x) }";
+
+void writeOnnx(const QString& file, const char* text) { writeFile(toPath(file), testing::modelBytes(text)); }
 
 int stepOf(const Model& model, std::string_view pass) {
   return static_cast<int>(std::ranges::find(model.steps, pass, &PassStep::pass) - model.steps.begin());

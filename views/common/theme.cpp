@@ -14,6 +14,7 @@ QMenuBar { background: @surface; }
 QStatusBar { border-top: 1px solid @border; }
 QStatusBar::item { border: none; }
 QSplitter::handle { background: @border; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QTreeView[role="flat"], QPlainTextEdit { border: none; outline: none; }
 QTreeView[role="flat"]::item { padding: 4px 4px; border: none; }
 QTreeView[role="flat"]::item:selected { background: @border; color: @text; }
@@ -29,7 +30,8 @@ QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QHeaderView::section { background: @surface; color: @muted; border: none; border-bottom: 1px solid @border;
                        padding: 4px 7px; }
-QHeaderView::up-arrow, QHeaderView::down-arrow { subcontrol-position: top center; width: 14px; height: 8px; }
+QHeaderView[showSortIndicator="true"]::up-arrow, QHeaderView[showSortIndicator="true"]::down-arrow {
+  subcontrol-position: top center; width: 14px; height: 8px; }
 QTabBar[role="workspaces"]::tab { padding: 10px 18px; color: @muted; border-bottom: 2px solid transparent; }
 QTabBar[role="workspaces"]::tab:hover { color: @text; }
 QTabBar[role="workspaces"]::tab:selected { color: @accent; border-bottom-color: @accent; }
