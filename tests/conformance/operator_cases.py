@@ -30,6 +30,8 @@ ELEMENT_WISE = [
     Case("y = Round(x)", since=11, x=SPREAD),
     Case("y = HardSwish(x)", since=14, x=SPREAD),
     Case("y = Mish(x)", since=18, x=SPREAD),
+    Case("y = Swish<alpha=0.5>(x)", since=24, x=SPREAD),
+    Case("y = CastLike(i, x)", since=15, i=INTEGERS, x=SPREAD),
     Case("y = LeakyRelu(x)", x=SPREAD),
     Case("y = LeakyRelu<alpha=1.5>(x)", x=SPREAD),
     Case("y = PRelu(x, S)", x=IMAGE, S=(5, 1, 1)),
@@ -127,7 +129,7 @@ MOVEMENT = [
         By=[-3, 1],
     ),
     Case("y = Gather<axis=1>(x, I)", x=BLOCK, I=[[3, 0], [1, 1]]),
-    Case("y = Gather<axis=-1>(X, i)", since=11, X=BLOCK, i=[-1, 0, 7]),
+    Case("y = Gather<axis=-1>(x, I)", since=11, x=BLOCK, I=[-1, 0, 7]),
     Case("y = Expand(x, Shape)", since=8, x=(4, 1), Shape=[2, 1, 19]),
     Case("y = Tile(x, Repeats)", x=(3, 5), Repeats=[2, 3]),
     Case("y = Pad<pads=[0,1,2,1,0,3], value=1.5>(x)", until=10, x=BLOCK),
@@ -150,6 +152,7 @@ MOVEMENT = [
 
 SHAPE_ARITHMETIC = [
     Case("y = Shape(x)", x=BLOCK),
+    Case("y = Size(x)", x=BLOCK),
     Case("y = Shape<start=1, end=-1>(x)", since=15, x=IMAGE),
     Case("s = Shape(x); c = ConstantOfShape<value=float[1]{2.5}>(s); y = Add(x, c)", since=9, x=BLOCK),
     Case("r = Range(From, To, By); y = Add(x, r)", since=11, x=BLOCK, From=10.0, To=0.75, By=-0.5),
