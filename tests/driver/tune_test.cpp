@@ -58,7 +58,7 @@ class TuneTest : public QObject {
 
     QCOMPARE(std::ssize(events), *options_.trials);
     for (int i = 0; i < std::ssize(events); ++i) {
-      QCOMPARE(events[i].failure, "");
+      QCOMPARE(QString::fromStdString(events[i].failure), "");
       QCOMPARE(events[i].trial, i + 1);
       QVERIFY(events[i].gflops <= events[i].taskBestGflops);
       QCOMPARE(events[i].modelSeconds.has_value(), i + 1 >= taskCount());

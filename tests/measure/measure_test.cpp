@@ -71,13 +71,13 @@ class MeasureTest : public QObject {
     WorkerMeasurer measurer(kWorker, {target, 2, 1 << 20});
     const std::vector<Schedule> schedules = {defaultSchedule(kernel, target), {}};
     for (const Schedule& schedule : schedules) {
-      QCOMPARE(measurer.build(kernel, schedule).detail, "");
+      QCOMPARE(QString::fromStdString(measurer.build(kernel, schedule).detail), "");
       const Measurement checked = measurer.check(kernel, schedule, std::nullopt);
-      QCOMPARE(checked.detail, "");
+      QCOMPARE(QString::fromStdString(checked.detail), "");
       QCOMPARE(checked.seconds.size(), 1U);
     }
     const Measurement timed = measurer.time(kernel, schedules, {.minPasses = 3, .maxPasses = 3}, 1e-3);
-    QCOMPARE(timed.detail, "");
+    QCOMPARE(QString::fromStdString(timed.detail), "");
     QCOMPARE(timed.seconds.size(), 2U);
 
     const Measurement illegal = measurer.build(kernel, {{{"vectorize", {"out", "nowhere"}}}});
