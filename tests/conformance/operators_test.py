@@ -6,12 +6,13 @@ from operator_cases import CASES
 from oracle import assert_same, reference_outputs
 from program import compile_model, run_library, save_model
 
-# ONNX Runtime refuses opsets newer than this. For those, the same nodes at this opset give the reference.
+# ONNX Runtime refuses opsets newer than this. For those, the same nodes at an earlier one are the reference.
 ORACLE_OPSET = 28
 
 
 def check(folder, case, opset, inputs):
-    references = reference_outputs(case.model(min(opset, ORACLE_OPSET), case.inputs()), case.inputs())
+    oracle_opset = max(known for known in case.opsets() if known <= min(opset, ORACLE_OPSET))
+    references = reference_outputs(case.model(oracle_opset, case.inputs()), case.inputs())
     library = compile_model(folder, save_model(folder, case.model(opset, inputs)))
     assert_same(run_library(library, inputs), references)
 
