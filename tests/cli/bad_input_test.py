@@ -56,7 +56,7 @@ def test_dimension_with_no_value(tmp_path):
         ("image:[1,3]", ["image", "pixels"]),
         ("pixels:[1,3,3]", ["pixels"]),
         ("pixels:[-1,3]", ["-1"]),
-        ("pixels:[1,3", ["--input-shapes"]),
+        ("pixels:[1,3", ["pixels:[1,3", "brackets"]),
     ],
 )
 def test_wrong_input_shapes_flag(tmp_path, shapes, cause):
