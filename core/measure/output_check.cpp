@@ -17,8 +17,8 @@ constexpr int64_t kMinPoints = 16;
 constexpr int64_t kMaxPoints = 256;
 constexpr double kReferenceFlops = 2e5;  // Some tens of milliseconds in the evaluator.
 
-// Of one element, relative to the output's typical magnitude. Reordered sums and Winograd's transforms stay
-// under a tenth of it; one term missing from a sum of ten thousand is about ten times it.
+// Of one element, relative to the output's typical magnitude. It lies between the error of Winograd's
+// transforms, near 1e-5, and that of one term missing from a sum of ten thousand, near 1e-2.
 constexpr double kTolerance = 1e-3;
 
 // A NaN in both float types, with a payload that no operation produces but most pass on.
