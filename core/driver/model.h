@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "import/onnx/import.h"
+#include "passes/pipeline.h"
+
+namespace hone {
+
+// One distinct kernel of a model: the unit that is scheduled, tuned and compiled.
+struct Task {
+  std::string name;  // From its operators and unique in the model, such as "conv_add_relu_2".
+  std::shared_ptr<const Kernel> kernel;
+  std::vector<NodeId> nodes;  // Those of the final graph that run it.
+  double flops = 0;           // Of one run.
+};
+
+// A model with every pass run. Immutable, so threads may share it.
+struct Model {
+  std::filesystem::path file;
+  std::vector<PassStep> steps;
+  std::vector<Task> tasks;  // In order of first use.
+
+  const Graph& finalGraph() const { return steps.back().graph; }
+};
+
+// Opens an `.onnx` model or an `.hk` kernel.
+Model openModel(const std::filesystem::path& file, const InputShapes& inputShapes = {},
+                const Progress& progress = {});
+
+}  // namespace hone

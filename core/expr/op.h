@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace hone {
+
+enum class Op : uint8_t {
+  Const,
+  Var,        // An i64 index.
+  Load,       // name[args...]
+  Cast,       // To the expression's type.
+  Select,     // args: condition, then, else. The branch not taken reads no memory.
+  Ramp,       // Lane i is args[0] + i * args[1].
+  Broadcast,  // Every lane is args[0].
+  // Two operands of one type. Integer division by zero gives 0.
+  Add,
+  Sub,
+  Mul,
+  Div,       // Integers round toward zero.
+  Rem,       // Has the dividend's sign.
+  FloorDiv,  // Integers only.
+  FloorMod,  // Integers only; has the divisor's sign.
+  Min,       // NaN wins, as in Max.
+  Max,
+  Pow,  // Floats only.
+  And,  // Bool only, as are Or and Not.
+  Or,
+  // Two operands, giving bool.
+  Eq,
+  Lt,
+  Le,
+  // One operand.
+  Not,
+  Neg,
+  Abs,
+  // One float operand.
+  Sqrt,
+  Exp,
+  Log,
+  Tanh,
+  Floor,
+  Ceil,
+  Round,  // Halves go to even.
+};
+
+constexpr bool isBinary(Op op) { return op >= Op::Add && op <= Op::Le; }
+constexpr bool isComparison(Op op) { return op >= Op::Eq && op <= Op::Le; }
+constexpr bool isUnary(Op op) { return op >= Op::Not; }
+constexpr bool isTranscendental(Op op) { return op == Op::Pow || (op >= Op::Exp && op <= Op::Tanh); }
+
+// How the text forms write it: an infix or prefix symbol, or a function's name.
+std::string_view spellingOf(Op op);
+
+}  // namespace hone

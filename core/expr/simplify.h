@@ -1,0 +1,11 @@
+#pragma once
+
+#include "expr/bounds.h"
+
+namespace hone {
+
+// An equal expression with its index arithmetic in canonical form, and the comparisons that `bounds` decide
+// folded away. Arithmetic on data is left as written, so no result changes by a bit.
+Expr simplify(const Expr& expr, const VariableBounds& bounds = {});
+
+}  // namespace hone

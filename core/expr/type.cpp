@@ -1,0 +1,47 @@
+#include "expr/type.h"
+
+#include <algorithm>
+#include <array>
+
+namespace hone {
+namespace {
+
+struct TypeFacts {
+  DType type;
+  std::string_view name;
+  int bytes;
+};
+
+constexpr auto kTypes = std::to_array<TypeFacts>({
+    {DType::Float32, "f32", 4},
+    {DType::Int64, "i64", 8},
+    {DType::Bool, "bool", 1},
+    {DType::Float64, "f64", 8},
+    {DType::Int32, "i32", 4},
+    {DType::Int16, "i16", 2},
+    {DType::Int8, "i8", 1},
+    {DType::UInt32, "u32", 4},
+    {DType::UInt16, "u16", 2},
+    {DType::UInt8, "u8", 1},
+});
+
+const TypeFacts& factsOf(DType type) { return *std::ranges::find(kTypes, type, &TypeFacts::type); }
+
+}  // namespace
+
+int byteSize(DType type) { return factsOf(type).bytes; }
+
+std::string_view nameOf(DType type) { return factsOf(type).name; }
+
+std::optional<DType> dtypeNamed(std::string_view name) {
+  const auto* found = std::ranges::find(kTypes, name, &TypeFacts::name);
+  return found == kTypes.end() ? std::nullopt : std::optional(found->type);
+}
+
+std::optional<DType> dtypeFromOnnx(int code) {
+  const auto* found =
+      std::ranges::find(kTypes, code, [](const TypeFacts& facts) { return static_cast<int>(facts.type); });
+  return found == kTypes.end() ? std::nullopt : std::optional(found->type);
+}
+
+}  // namespace hone

@@ -1,0 +1,208 @@
+#include "kernel/kernel.h"
+
+#include <algorithm>
+#include <set>
+
+#include "expr/simplify.h"
+#include "expr/traverse.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace hone {
+namespace {
+
+void claimName(std::set<std::string>& taken, const std::string& name) {
+  if (!isIdentifier(name)) {
+    throw UserError("'{}' is not a valid name", name);
+  }
+  if (!taken.insert(name).second) {
+    throw UserError("the name '{}' is used twice", name);
+  }
+}
+
+void verifyStage(const Kernel& kernel, const Stage& stage, const std::set<std::string>& earlierTensors) {
+  std::set<std::string> axes;
+  const auto check = [&](const Expr& node) {
+    if (node->op == Op::Var && !axes.contains(node->name)) {
+      throw UserError("'{}' has no axis '{}'", stage.name, node->name);
+    }
+    if (node->op != Op::Load) {
+      return;
+    }
+    if (!earlierTensors.contains(node->name)) {
+      throw UserError("'{}' reads '{}', which is not defined before it", stage.name, node->name);
+    }
+    const TensorType type = kernel.typeOf(node->name);
+    if (type.dtype != node->type || type.shape.size() != node->args.size()) {
+      throw UserError("'{}' reads '{}' as {} with {} indices, but it is {}", stage.name, node->name,
+                      nameOf(node->type), node->args.size(), toText(type));
+    }
+  };
+  for (const Axis& axis : stage.axes) {
+    claimName(axes, axis.name);
+  }
+  if (stage.scatter) {
+    if (&stage != &kernel.output() || stage.isReduction()) {
+      throw UserError("'{}' scatters, which only an output that is no reduction may do", stage.name);
+    }
+    forEachNode(stage.scatter->guard, check);
+    std::ranges::for_each(stage.scatter->indices, [&](const Expr& index) { forEachNode(index, check); });
+  }
+  for (const Axis& axis : stage.reduceAxes) {
+    claimName(axes, axis.name);
+  }
+  if (stage.reducer == Reducer::Sum && stage.body->type == DType::Bool) {
+    throw UserError("'{}' sums bools; cast them first", stage.name);
+  }
+  forEachNode(stage.body, check);
+}
+
+}  // namespace
+
+TensorType Stage::type() const {
+  if (scatter) {
+    return {body->type, scatter->shape};
+  }
+  Shape shape(axes.size());
+  std::ranges::transform(axes, shape.begin(), &Axis::extent);
+  return {body->type, std::move(shape)};
+}
+
+std::vector<Axis> Stage::allAxes() const {
+  std::vector<Axis> all = axes;
+  all.insert(all.end(), reduceAxes.begin(), reduceAxes.end());
+  return all;
+}
+
+const Stage* Kernel::findStage(std::string_view name) const {
+  const auto found = std::ranges::find(stages, name, &Stage::name);
+  return found == stages.end() ? nullptr : &*found;
+}
+
+const Parameter* Kernel::findParameter(std::string_view name) const {
+  const auto found = std::ranges::find(parameters, name, &Parameter::name);
+  return found == parameters.end() ? nullptr : &*found;
+}
+
+TensorType Kernel::typeOf(std::string_view tensor) const {
+  if (const Parameter* parameter = findParameter(tensor)) {
+    return parameter->type;
+  }
+  if (const Stage* stage = findStage(tensor)) {
+    return stage->type();
+  }
+  throw UserError("there is no tensor '{}'", tensor);
+}
+
+std::vector<const Stage*> Kernel::readersOf(std::string_view tensor) const {
+  std::vector<const Stage*> readers;
+  for (const Stage& stage : stages) {
+    if (anyNode(stage.body, [&](const Expr& node) { return node->op == Op::Load && node->name == tensor; })) {
+      readers.push_back(&stage);
+    }
+  }
+  return readers;
+}
+
+std::string Kernel::freshName(const std::string& stem) const {
+  std::string name = stem;
+  for (int number = 2; findStage(name) != nullptr || findParameter(name) != nullptr; ++number) {
+    name = stem + std::to_string(number);
+  }
+  return name;
+}
+
+std::vector<Expr> indicesOf(const std::vector<Axis>& axes) {
+  std::vector<Expr> indices(axes.size());
+  std::ranges::transform(axes, indices.begin(), &Axis::index);
+  return indices;
+}
+
+double pointCount(const std::vector<Axis>& axes) {
+  double count = 1;
+  for (const Axis& axis : axes) {
+    count *= static_cast<double>(fixedExtent(axis.extent));
+  }
+  return count;
+}
+
+std::vector<Expr> loadsOf(const Expr& expr) {
+  std::vector<Expr> loads;
+  forEachNode(expr, [&](const Expr& node) {
+    if (node->op == Op::Load) {
+      loads.push_back(node);
+    }
+  });
+  return loads;
+}
+
+Expr identityOf(Reducer reducer, DType type) {
+  if (reducer == Reducer::Sum) {
+    return constant(type, Scalar{});
+  }
+  return constant(type, reducer == Reducer::Max ? lowestOf(type) : highestOf(type));
+}
+
+Op combinerOf(Reducer reducer) {
+  if (reducer == Reducer::Sum) {
+    return Op::Add;
+  }
+  return reducer == Reducer::Max ? Op::Max : Op::Min;
+}
+
+VariableBounds axisBounds(const Stage& stage) {
+  VariableBounds bounds;
+  for (const Axis& axis : stage.allAxes()) {
+    bounds.bind(axis.name, {0, fixedExtent(axis.extent) - 1});
+  }
+  return bounds;
+}
+
+bool readsElementwise(const Stage& reader, const Stage& producer) {
+  if (reader.isReduction() || reader.scatter || reader.type().shape != producer.type().shape) {
+    return false;
+  }
+  const VariableBounds bounds = axisBounds(reader);
+  const Expr own = simplify(producer(indicesOf(reader.axes)), bounds);
+  return std::ranges::all_of(loadsOf(reader.body), [&](const Expr& load) {
+    return load->name != producer.name || simplify(load, bounds) == own;
+  });
+}
+
+void dropUnreadStages(Kernel& kernel) {
+  std::set<std::string> needed{kernel.output().name};
+  for (auto stage = kernel.stages.rbegin(); stage != kernel.stages.rend(); ++stage) {
+    if (needed.contains(stage->name)) {
+      std::ranges::for_each(loadsOf(stage->body), [&](const Expr& load) { needed.insert(load->name); });
+    }
+  }
+  std::erase_if(kernel.stages, [&](const Stage& stage) { return !needed.contains(stage.name); });
+}
+
+double countFlops(const Kernel& kernel) {
+  double flops = 0;
+  for (const Stage& stage : kernel.stages) {
+    int perPoint = stage.isReduction() && isFloat(stage.body->type) ? 1 : 0;
+    forEachNode(stage.body, [&](const Expr& node) {
+      perPoint += isFloat(node->type) && (isBinary(node->op) || isUnary(node->op)) ? 1 : 0;
+    });
+    flops += perPoint * pointCount(stage.axes) * pointCount(stage.reduceAxes);
+  }
+  return flops;
+}
+
+void verify(const Kernel& kernel) {
+  if (kernel.stages.empty()) {
+    throw UserError("a kernel needs at least one stage");
+  }
+  std::set<std::string> tensors;
+  for (const Parameter& parameter : kernel.parameters) {
+    claimName(tensors, parameter.name);
+  }
+  for (const Stage& stage : kernel.stages) {
+    verifyStage(kernel, stage, tensors);
+    claimName(tensors, stage.name);
+  }
+}
+
+}  // namespace hone

@@ -1,0 +1,154 @@
+#include "kernel/text.h"
+
+#include <algorithm>
+#include <array>
+
+#include "expr/parser.h"
+#include "expr/text.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace hone {
+namespace {
+
+constexpr int kFormatVersion = 1;
+constexpr size_t kMaxTensors = 2000;
+constexpr size_t kMaxAxes = 32;
+constexpr double kMaxPoints = 0x1p36;
+
+constexpr std::array<std::pair<Reducer, std::string_view>, 3> kReducers{
+    {{Reducer::Sum, "sum"}, {Reducer::Max, "max"}, {Reducer::Min, "min"}}};
+
+std::string axesText(const std::vector<Axis>& axes) {
+  std::string text;
+  for (const Axis& axis : axes) {
+    text += fmt::format("{}{}: {}", text.empty() ? "" : ", ", axis.name, toText(axis.extent));
+  }
+  return text;
+}
+
+std::string stageText(const Stage& stage) {
+  std::string text = fmt::format("{}[{}] ", stage.name, axesText(stage.axes));
+  if (stage.scatter) {
+    text += fmt::format("at {} of {} if {} ", toText(stage.scatter->indices), toText(stage.scatter->shape),
+                        toText(stage.scatter->guard));
+  }
+  text += "= ";
+  for (const auto& [reducer, word] : kReducers) {
+    text += reducer == stage.reducer ? fmt::format("{}({}) ", word, axesText(stage.reduceAxes)) : "";
+  }
+  return text + toText(stage.body);
+}
+
+Shape checkedShape(Shape shape) {
+  double points = 1;
+  for (const Expr& dimension : shape) {
+    const int64_t extent = dimension->type == DType::Int64 ? dimension.asInteger().value_or(-1) : -1;
+    if (extent < 0) {
+      throw UserError("the extent '{}' must be a whole number, 0 or more", toText(dimension));
+    }
+    points *= static_cast<double>(std::max<int64_t>(extent, 1));
+  }
+  if (points > kMaxPoints || shape.size() > kMaxAxes) {
+    throw UserError("the shape {} is over the limit of {} axes and 2^36 elements", toText(shape), kMaxAxes);
+  }
+  return shape;
+}
+
+std::vector<Axis> parseAxes(Parser& parser, std::string_view closing) {
+  std::vector<Axis> axes;
+  Shape extents;
+  parser.list(closing, [&] {
+    std::string name = parser.identifier();
+    parser.require(":");
+    extents.push_back(parser.expression());
+    axes.push_back({std::move(name), extents.back()});
+  });
+  checkedShape(extents);
+  return axes;
+}
+
+Parameter parseParameter(Parser& parser, bool isWeight) {
+  Parameter parameter{.name = parser.identifier(), .isWeight = isWeight};
+  parser.require(":");
+  const std::string typeName = parser.identifier();
+  const auto dtype = dtypeNamed(typeName);
+  if (!dtype) {
+    throw UserError("'{}' is not a type; use f32, f64, i8 to i64, u8 to u32, or bool", typeName);
+  }
+  parser.require("[");
+  parameter.type = {*dtype, checkedShape(parser.expressions("]"))};
+  return parameter;
+}
+
+Scatter parseScatter(Parser& parser) {
+  Scatter scatter;
+  parser.require("[");
+  scatter.indices = parser.expressions("]");
+  parser.require("of");
+  parser.require("[");
+  scatter.shape = checkedShape(parser.expressions("]"));
+  parser.require("if");
+  scatter.guard = parser.expression();
+  const bool plainIndices =
+      std::ranges::all_of(scatter.indices, [](const Expr& index) { return index->isIndex; });
+  if (!plainIndices || scatter.indices.size() != scatter.shape.size() || scatter.guard->type != DType::Bool) {
+    throw UserError("'at' needs an i64 index for each dimension, and 'if' a bool");
+  }
+  return scatter;
+}
+
+Stage parseStage(Parser& parser, std::string name) {
+  Stage stage{.name = std::move(name), .axes = parseAxes(parser, "]")};
+  if (parser.accept("at")) {
+    stage.scatter = parseScatter(parser);
+  }
+  parser.require("=");
+  for (const auto& [reducer, word] : kReducers) {
+    if (!stage.isReduction() && parser.atAxisList(word)) {
+      parser.require(word);
+      parser.require("(");
+      stage.reducer = reducer;
+      stage.reduceAxes = parseAxes(parser, ")");
+    }
+  }
+  stage.body = parser.expression();
+  return stage;
+}
+
+}  // namespace
+
+std::string toText(const Kernel& kernel) {
+  std::string text = fmt::format("kernel {}\n", kFormatVersion);
+  for (const Parameter& parameter : kernel.parameters) {
+    text += fmt::format("{} {}: {}\n", parameter.isWeight ? "weight" : "input", parameter.name,
+                        toText(parameter.type));
+  }
+  for (const Stage& stage : kernel.stages) {
+    text += stageText(stage) + "\n";
+  }
+  return text;
+}
+
+Kernel parseKernel(std::string_view text) {
+  Kernel kernel;
+  readLines(text, "kernel", kFormatVersion, [&](std::string_view line) {
+    if (kernel.parameters.size() + kernel.stages.size() == kMaxTensors) {
+      throw UserError("a kernel may have at most {} tensors", kMaxTensors);
+    }
+    Parser parser(line, [&](const std::string& name) { return kernel.typeOf(name).dtype; });
+    const std::string word = parser.identifier();
+    if (parser.accept("[")) {
+      kernel.stages.push_back(parseStage(parser, word));
+    } else if (word == "input" || word == "weight") {
+      kernel.parameters.push_back(parseParameter(parser, word == "weight"));
+    } else {
+      throw UserError("expected 'input', 'weight' or a stage such as '{}[i: 8] = ...'", word);
+    }
+    parser.requireEnd();
+  });
+  verify(kernel);
+  return kernel;
+}
+
+}  // namespace hone

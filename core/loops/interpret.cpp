@@ -1,0 +1,143 @@
+#include "loops/interpret.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "support/error.h"
+
+namespace hone {
+namespace {
+
+struct Memory {
+  Memory() = default;
+  Memory(Tensor tensor, bool isWritten)
+      : values(std::move(tensor)),
+        extents(values.type().extents()),
+        written(values.type().elementCount(), isWritten) {}
+
+  Tensor values;
+  std::vector<int64_t> extents;
+  std::vector<bool> written;
+};
+
+class Interpreter {
+ public:
+  std::unordered_map<std::string, Memory> buffers;
+
+  void run(const Stmt& statement) {
+    switch (statement->kind) {
+      case StmtKind::Block:
+        std::ranges::for_each(statement->body, [&](const Stmt& child) { run(child); });
+        break;
+      case StmtKind::For:
+      case StmtKind::Parallel:
+        iterate(statement->ranges, statement->body[0]);
+        break;
+      case StmtKind::If:
+        run(statement->body[valueOf(statement->value, 0).integer != 0 ? 0 : 1]);
+        break;
+      case StmtKind::Let:
+        variables_[statement->name] = valueOf(statement->value, 0).integer;
+        run(statement->body[0]);
+        break;
+      case StmtKind::Allocate:
+        buffers[statement->name] = Memory(Tensor(statement->type), false);
+        run(statement->body[0]);
+        buffers.erase(statement->name);
+        break;
+      case StmtKind::Store:
+        store(*statement);
+        break;
+      case StmtKind::Prefetch:
+        break;
+    }
+  }
+
+ private:
+  void iterate(std::span<const LoopRange> ranges, const Stmt& body) {
+    if (ranges.empty()) {
+      run(body);
+      return;
+    }
+    for (int64_t value = ranges[0].begin; value < ranges[0].end; ++value) {
+      variables_[ranges[0].variable] = value;
+      iterate(ranges.subspan(1), body);
+    }
+    variables_.erase(ranges[0].variable);
+  }
+
+  void store(const StmtNode& statement) {
+    // Every lane is read before any is written, as in hardware.
+    std::vector<Scalar> lanes(statement.value->lanes);
+    for (int lane = 0; lane < statement.value->lanes; ++lane) {
+      lanes[lane] = valueOf(statement.value, lane);
+    }
+    Memory& memory = buffers.at(statement.name);
+    for (int lane = 0; lane < statement.value->lanes; ++lane) {
+      const int64_t position = positionOf(statement.name, statement.indices, lane);
+      writeScalar(memory.values.data(), memory.values.type().dtype, position, lanes[lane]);
+      memory.written[position] = true;
+    }
+  }
+
+  int64_t positionOf(const std::string& buffer, const std::vector<Expr>& indices, int lane) {
+    const std::vector<int64_t>& extents = buffers.at(buffer).extents;
+    int64_t position = 0;
+    for (size_t axis = 0; axis < indices.size(); ++axis) {
+      const int64_t index = valueOf(indices[axis], lane).integer;
+      if (index < 0 || index >= extents[axis]) {
+        throw InternalError("index {} is outside dimension {} of '{}'", index, axis, buffer);
+      }
+      position = position * extents[axis] + index;
+    }
+    return position;
+  }
+
+  Scalar valueOf(const Expr& expr, int lane) {
+    switch (expr->op) {
+      case Op::Const:
+        return expr->value;
+      case Op::Var:
+        return {.integer = variables_.at(expr->name)};
+      case Op::Load: {
+        const int64_t position = positionOf(expr->name, expr->args, lane);
+        const Memory& memory = buffers.at(expr->name);
+        if (!memory.written[position]) {
+          throw InternalError("element {} of '{}' is read before it is written", position, expr->name);
+        }
+        return memory.values.at(position);
+      }
+      case Op::Cast:
+        return convert(valueOf(expr[0], lane), expr[0]->type, expr->type);
+      case Op::Select:
+        return valueOf(expr[valueOf(expr[0], lane).integer != 0 ? 1 : 2], lane);
+      case Op::Ramp:
+        return {.integer = valueOf(expr[0], 0).integer + lane * valueOf(expr[1], 0).integer};
+      case Op::Broadcast:
+        return valueOf(expr[0], 0);
+      default:
+        return applyOp(expr->op, expr[0]->type, valueOf(expr[0], lane),
+                       isBinary(expr->op) ? valueOf(expr[1], lane) : Scalar{});
+    }
+  }
+
+  std::unordered_map<std::string, int64_t> variables_;
+};
+
+}  // namespace
+
+Tensor interpret(const LoopProgram& program, std::span<const Tensor> inputs) {
+  expect(inputs.size() + 1 == program.buffers.size(), "there is a tensor for each input buffer");
+  Interpreter interpreter;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    interpreter.buffers[program.buffers[i].name] =
+        Memory(inputs[i].reshaped(program.buffers[i].type.shape), true);
+  }
+  const Buffer& buffer = program.buffers.back();
+  const Memory& output = interpreter.buffers[buffer.name] = Memory(Tensor(buffer.type), false);
+  interpreter.run(program.body);
+  expect(std::ranges::count(output.written, false) == 0, "the whole output is written");
+  return output.values;
+}
+
+}  // namespace hone

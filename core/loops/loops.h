@@ -1,0 +1,82 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "expr/bounds.h"
+#include "kernel/tensor.h"
+
+namespace hone {
+
+enum class StmtKind : uint8_t {
+  Block,     // body, in order
+  For,       // for ranges[0]: body[0]
+  Parallel,  // for every point of `ranges`, in any order and on any thread: body[0]
+  If,        // if value: body[0] else body[1]
+  Let,       // name = value in body[0]
+  Allocate,  // a buffer `name` of `type` in `scope` for body[0]
+  Store,     // name[indices] = value
+  Prefetch,  // a hint that name[indices] will be read; it may lie outside the buffer
+};
+
+enum class LoopKind : uint8_t { Serial, Unrolled, Vectorized };
+
+enum class MemoryScope : uint8_t {
+  Shared,  // Scratch that every thread sees.
+  Thread,  // Scratch of the running thread.
+  Stack,   // Small; it ends up in registers when every index is a constant.
+};
+
+// Every loop's bounds are constants: an uneven tile is a branch to a constant-size variant.
+struct LoopRange {
+  std::string variable;
+  int64_t begin = 0;
+  int64_t end = 0;
+
+  int64_t extent() const { return end - begin; }
+  Interval interval() const { return {begin, end - 1}; }
+};
+
+struct StmtNode;
+using Stmt = std::shared_ptr<const StmtNode>;
+
+struct StmtNode {
+  StmtKind kind = StmtKind::Block;
+  std::string name;
+  std::vector<LoopRange> ranges;
+  LoopKind loopKind = LoopKind::Serial;
+  Expr value;
+  std::vector<Expr> indices;
+  TensorType type;
+  MemoryScope scope = MemoryScope::Stack;
+  std::string stage;  // Store: the stage that it computes.
+  std::vector<Stmt> body;
+};
+
+struct Buffer {
+  std::string name;
+  TensorType type;
+};
+
+// A kernel as explicit loops. It writes the last buffer and reads the others. Parallel statements do not
+// nest, and only blocks and allocations enclose them.
+struct LoopProgram {
+  std::vector<Buffer> buffers;
+  Stmt body;
+};
+
+// The builders drop what does nothing: empty blocks, loops and branches, and known conditions.
+Stmt makeBlock(std::vector<Stmt> statements);
+Stmt makeFor(LoopRange range, LoopKind kind, Stmt body);
+Stmt makeParallel(std::vector<LoopRange> ranges, Stmt body);
+Stmt makeIf(const Expr& condition, Stmt then, Stmt otherwise = makeBlock({}));
+Stmt makeLet(std::string name, Expr value, Stmt body);
+Stmt makeAllocate(std::string name, TensorType type, MemoryScope scope, Stmt body);
+Stmt makeStore(std::string buffer, std::vector<Expr> indices, Expr value, std::string stage);
+Stmt makePrefetch(std::string buffer, std::vector<Expr> indices);
+bool isEmpty(const Stmt& statement);
+
+std::string toText(const LoopProgram& program);
+
+}  // namespace hone

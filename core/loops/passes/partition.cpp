@@ -1,0 +1,133 @@
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "expr/linear.h"
+#include "expr/traverse.h"
+#include "loops/passes.h"
+#include "loops/traverse.h"
+#include "support/arithmetic.h"
+
+namespace hone {
+namespace {
+
+// In operations. Compile time grows with code, and past this only small borders keep their tests.
+constexpr int64_t kGrowthAllowed = 600;
+
+struct Piece {
+  LoopRange range;
+  Stmt body;
+};
+
+class Partitioner {
+ public:
+  Stmt partition(const Stmt& statement) {
+    if (statement->kind == StmtKind::Parallel) {
+      return mapChildren(statement, bounds_,
+                         [&](const Stmt& body) { return branch(statement->ranges, body); });
+    }
+    if (statement->kind != StmtKind::For || statement->loopKind != LoopKind::Serial) {
+      return mapChildren(statement, bounds_, [&](const Stmt& child) { return partition(child); });
+    }
+    const LoopRange& range = statement->ranges[0];
+    const VariableBounds::Scope scope(bounds_);
+    bounds_.bind(range.variable, range.interval());
+    std::vector<Stmt> loops;
+    for (Piece& piece : cut(range, statement->body[0], [&](const Stmt& body) { return partition(body); })) {
+      loops.push_back(piece.range.extent() == 1 ? piece.body
+                                                : makeFor(piece.range, LoopKind::Serial, piece.body));
+    }
+    return makeBlock(std::move(loops));
+  }
+
+ private:
+  // A parallel statement must stay whole, so its pieces become branches inside it.
+  Stmt branch(std::span<const LoopRange> ranges, const Stmt& body) {
+    if (ranges.empty()) {
+      return partition(body);
+    }
+    const auto pieces =
+        cut(ranges[0], body, [&](const Stmt& inner) { return branch(ranges.subspan(1), inner); });
+    Stmt chain = pieces.back().body;
+    for (auto piece = pieces.rbegin() + 1; piece != pieces.rend(); ++piece) {
+      chain = makeIf(less(variable(ranges[0].variable), piece->range.end), piece->body, chain);
+    }
+    return chain;
+  }
+
+  std::vector<Piece> cut(const LoopRange& range, const Stmt& body, const StmtFunction& continueInside) {
+    std::set<int64_t> cuts{range.end};
+    findCuts(body, range, cuts);
+    std::vector<Piece> pieces{{range, body}};
+    if (cuts.size() > 1) {
+      std::vector<Piece> trial;
+      int64_t growth = -codeSize(body);
+      int64_t begin = range.begin;
+      for (int64_t end : cuts) {
+        Piece piece{{range.variable, std::exchange(begin, end), end}, body};
+        trial.push_back(within(piece, [&](const Stmt& inner) { return simplify(inner, bounds_); }));
+        growth += codeSize(trial.back().body);
+      }
+      if (growth <= growthLeft_) {
+        growthLeft_ -= std::max<int64_t>(growth, 0);
+        pieces = std::move(trial);
+      }
+    }
+    // The longest piece has the first call on the growth that is left.
+    std::vector<size_t> order(pieces.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](size_t i) { return std::pair(-pieces[i].range.extent(), i); });
+    for (size_t i : order) {
+      pieces[i] = within(pieces[i], continueInside);
+    }
+    return pieces;
+  }
+
+  Piece within(const Piece& piece, const StmtFunction& function) {
+    const VariableBounds::Scope scope(bounds_);
+    bounds_.narrow(piece.range.variable, piece.range.interval());
+    return {piece.range, function(piece.body)};
+  }
+
+  void findCuts(const Stmt& statement, const LoopRange& range, std::set<int64_t>& cuts) {
+    if (statement->value) {
+      forEachNode(statement->value, [&](const Expr& node) {
+        if ((node->op == Op::Lt || node->op == Op::Le) && node[0]->isIndex && node[1]->isIndex) {
+          addCuts(node, range, cuts);
+        }
+      });
+    }
+    mapChildren(statement, bounds_, [&](const Stmt& child) {
+      findCuts(child, range, cuts);
+      return child;
+    });
+  }
+
+  // The test is `stride * variable + rest < 0`. It has a fixed answer before one cut and after the other.
+  void addCuts(const Expr& test, const LoopRange& range, std::set<int64_t>& cuts) const {
+    Linear rest = linearize(test[0], bounds_).add(linearize(test[1], bounds_), -1);
+    rest.constant -= test->op == Op::Le ? 1 : 0;
+    const int64_t stride = rest.strideOf(range.variable).value_or(0);
+    if (stride == 0) {
+      return;
+    }
+    const Interval others = boundsOf(rest.add(Term{variable(range.variable), -stride}), bounds_);
+    for (int64_t extreme : {others.low, others.high}) {
+      const int64_t cut = stride > 0 ? ceilDiv(-extreme, stride) : floorDiv(-extreme, stride) + 1;
+      if (cut > range.begin && cut < range.end) {
+        cuts.insert(cut);
+      }
+    }
+  }
+
+  VariableBounds bounds_;
+  int64_t growthLeft_ = kGrowthAllowed;
+};
+
+}  // namespace
+
+LoopProgram partitionLoops(const LoopProgram& program, const Target& /*target*/) {
+  return {program.buffers, Partitioner().partition(program.body)};
+}
+
+}  // namespace hone

@@ -1,0 +1,78 @@
+#include "expr/text.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "loops/loops.h"
+
+namespace hone {
+namespace {
+
+constexpr std::array kLoopWords{"for", "unrolled", "vectorized"};
+constexpr std::array kScopeWords{"shared", "thread", "stack"};
+
+std::string rangesText(const std::vector<LoopRange>& ranges) {
+  std::string text;
+  for (const LoopRange& range : ranges) {
+    text += fmt::format("{}{} in {}..{}", text.empty() ? "" : ", ", range.variable, range.begin, range.end);
+  }
+  return text;
+}
+
+void print(const Stmt& statement, int depth, std::string& text) {
+  const auto line = [&](const std::string& content) {
+    text += std::string(2 * size_t(depth), ' ') + content + "\n";
+  };
+  switch (statement->kind) {
+    case StmtKind::Block:
+      break;
+    case StmtKind::For:
+    case StmtKind::Parallel:
+      line(fmt::format("{} {}:",
+                       statement->kind == StmtKind::For
+                           ? kLoopWords.at(static_cast<size_t>(statement->loopKind))
+                           : "parallel",
+                       rangesText(statement->ranges)));
+      ++depth;
+      break;
+    case StmtKind::If:
+      line(fmt::format("if {}:", toText(statement->value)));
+      print(statement->body[0], depth + 1, text);
+      if (!isEmpty(statement->body[1])) {
+        line("else:");
+        print(statement->body[1], depth + 1, text);
+      }
+      return;
+    case StmtKind::Let:
+      line(fmt::format("let {} = {}", statement->name, toText(statement->value)));
+      break;
+    case StmtKind::Allocate:
+      line(fmt::format("allocate {}: {} in {}", statement->name, toText(statement->type),
+                       kScopeWords.at(static_cast<size_t>(statement->scope))));
+      break;
+    case StmtKind::Store:
+      line(fmt::format("{}{} = {}", statement->name, toText(statement->indices), toText(statement->value)));
+      break;
+    case StmtKind::Prefetch:
+      line(fmt::format("prefetch {}{}", statement->name, toText(statement->indices)));
+      break;
+  }
+  for (const Stmt& child : statement->body) {
+    print(child, depth, text);
+  }
+}
+
+}  // namespace
+
+std::string toText(const LoopProgram& program) {
+  std::string text;
+  for (const Buffer& buffer : program.buffers) {
+    text += fmt::format("{} {}: {}\n", &buffer == &program.buffers.back() ? "output" : "input", buffer.name,
+                        toText(buffer.type));
+  }
+  print(program.body, 0, text);
+  return text;
+}
+
+}  // namespace hone

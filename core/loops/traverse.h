@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+
+#include "loops/loops.h"
+
+namespace hone {
+
+using StmtFunction = std::function<Stmt(const Stmt&)>;
+
+// `statement` with `function` applied to each child; the same node if none changed.
+Stmt mapChildren(const Stmt& statement, const StmtFunction& function);
+// Likewise, while `bounds` hold what is known inside that child.
+Stmt mapChildren(const Stmt& statement, VariableBounds& bounds, const StmtFunction& function);
+
+// `statement` with `function` applied to its own value and indices, but not to its children's.
+Stmt mapExprs(const Stmt& statement, const std::function<Expr(const Expr&)>& function);
+
+// Calls `visit` on each statement, parents first.
+void forEachStatement(const Stmt& statement, const std::function<void(const Stmt&)>& visit);
+
+// About how many operations the statement becomes once it is unrolled and vectorised.
+int64_t codeSize(const Stmt& statement);
+
+}  // namespace hone

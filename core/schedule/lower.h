@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "kernel/kernel.h"
+#include "loops/loops.h"
+#include "schedule/schedule.h"
+#include "target/target.h"
+
+namespace hone {
+
+// How one of a lowered kernel's arguments comes from the kernel's own.
+struct ArgumentSource {
+  std::vector<int> parameters;  // Positions among the kernel's parameters; one, unless it is prepared.
+  // Set for a packed or transformed weight: computes it from those parameters, once, at compile time.
+  std::optional<Kernel> preparation;
+};
+
+struct LoweredKernel {
+  // Before any loop pass, so loads and stores have an index per dimension and nothing is unrolled yet.
+  LoopProgram program;
+  std::vector<ArgumentSource> arguments;  // For each of the program's buffers but the last, the output.
+};
+
+// Throws UserError, with the step and the reason, if the schedule is illegal for this kernel or would make
+// unreasonably large code.
+LoweredKernel lower(const Kernel& kernel, const Schedule& schedule);
+
+}  // namespace hone

@@ -1,0 +1,268 @@
+#include "schedule/lowering/nests.h"
+
+#include <algorithm>
+
+#include "expr/simplify.h"
+#include "expr/traverse.h"
+#include "schedule/lowering/windows.h"
+#include "support/arithmetic.h"
+#include "support/bytes.h"
+#include "support/error.h"
+
+namespace hone {
+namespace {
+
+constexpr int64_t kMaxStackBytes = 4096;
+// Each uneven split doubles the statements inside it.
+constexpr int kMaxStatements = 4096;
+// Rows whose length is a multiple of this fall into few sets of the cache, and evict each other.
+constexpr int64_t kConflictingRowBytes = 512;
+
+using BodyBuilder = std::function<Stmt(const Window& tile)>;
+
+// Where a stage's values are kept: element `origin` of the stage is element 0 of the buffer.
+struct Storage {
+  std::string buffer;
+  Window origin;
+};
+
+class NestBuilder {
+ public:
+  explicit NestBuilder(const ScheduleState& state) : state_(state) {}
+
+  Stmt buildRoots(const std::set<std::string>& precomputed) {
+    const std::vector<Stage>& stages = state_.kernel().stages;
+    Stmt body = buildStage(stages.back(), wholeWindow(stages.back().axes));
+    for (auto stage = stages.rbegin() + 1; stage != stages.rend(); ++stage) {
+      if (!precomputed.contains(stage->name) && !state_.scheduleOf(stage->name).computedAt) {
+        const Window whole = wholeWindow(stage->axes);
+        body = allocate(stage->name, *stage, whole, MemoryScope::Shared,
+                        makeBlock({buildStage(*stage, whole), body}));
+      }
+    }
+    return body;
+  }
+
+ private:
+  static std::string variableOf(const Stage& stage, const Loop& loop) { return stage.name + "." + loop.name; }
+
+  static Window withReduceAxes(const Stage& stage, Window window) {
+    std::ranges::copy(wholeWindow(stage.reduceAxes), std::back_inserter(window));
+    return window;
+  }
+
+  static Stmt allocate(const std::string& buffer, const Stage& stage, const Window& window, MemoryScope scope,
+                       Stmt body) {
+    TensorType type{stage.body->type, {}};
+    for (size_t axis = 0; axis < stage.axes.size(); ++axis) {
+      type.shape.emplace_back(window[axis].extent);
+    }
+    const int64_t rowBytes = type.shape.empty() ? 1 : fixedExtent(type.shape.back()) * byteSize(type.dtype);
+    if (scope == MemoryScope::Thread && type.byteCount() <= kMaxStackBytes) {
+      scope = MemoryScope::Stack;
+    } else if (rowBytes % kConflictingRowBytes == 0) {
+      type.shape.back() = (rowBytes + static_cast<int64_t>(kCacheLineBytes)) / byteSize(type.dtype);
+    }
+    return makeAllocate(buffer, std::move(type), scope, std::move(body));
+  }
+
+  Stmt buildStage(const Stage& stage, const Window& window) {
+    const Window whole = withReduceAxes(stage, window);
+    // A parallel loop has the range of its longest variant; the shorter ones skip the rest.
+    const VariableBounds::Scope scope(bounds_);
+    std::vector<LoopRange> parallel;
+    Window longest = whole;
+    for (const Loop& loop : state_.scheduleOf(stage.name).loops) {
+      int64_t& extent = longest[loop.axis].extent;
+      if (loop.isParallel && extent > loop.step) {
+        parallel.push_back({variableOf(stage, loop), 0, ceilDiv(extent, loop.step)});
+        bounds_.bind(parallel.back().variable, parallel.back().interval());
+      }
+      extent = std::min(extent, loop.step);
+    }
+    return makeParallel(std::move(parallel), buildFrom(stage, 0, whole));
+  }
+
+  // One loop over `tile`: whole steps, then the shorter last one, each with a body of constant size.
+  Stmt buildLoop(const Stage& stage, const Loop& loop, const Window& tile, const BodyBuilder& buildBody) {
+    const Span span = tile[loop.axis];
+    const LoopRange range{variableOf(stage, loop), 0, ceilDiv(span.extent, loop.step)};
+    const bool isShared = loop.isParallel && bounds_.depthOf(range.variable) != 0;
+    if (range.end <= 1 && !isShared) {
+      return range.end == 1 ? buildBody(tile) : makeBlock({});
+    }
+    const VariableBounds::Scope scope(bounds_);
+    if (!isShared) {
+      bounds_.bind(range.variable, range.interval());
+    }
+    const Expr counter = variable(range.variable);
+    const auto variant = [&](Interval steps, int64_t extent, const Stmt& otherwise) {
+      if (steps.isEmpty()) {
+        return otherwise;
+      }
+      const Expr reached = simplify(lessEqual(counter, steps.high), bounds_);
+      const VariableBounds::Scope inner(bounds_);
+      bounds_.narrow(range.variable, steps);
+      Window part = tile;
+      part[loop.axis] = {span.start + (steps.isPoint() ? Expr(steps.low) : counter) * loop.step, extent};
+      return makeIf(reached, buildBody(part), otherwise);
+    };
+    const int64_t wholeSteps = span.extent / loop.step;
+    const Stmt tail = variant({wholeSteps, range.end - 1}, span.extent % loop.step, makeBlock({}));
+    const Stmt body = variant({0, wholeSteps - 1}, loop.step, tail);
+    return isShared ? body : makeFor(range, loop.kind, body);
+  }
+
+  // The stage's loops from `position` inwards, with what starts a reduction and its accumulator.
+  Stmt buildFrom(const Stage& stage, size_t position, const Window& tile) {
+    const StageSchedule& schedule = state_.scheduleOf(stage.name);
+    const auto isReduce = [&](const Loop& loop) { return loop.axis >= stage.axes.size(); };
+    const size_t firstReduce = std::ranges::find_if(schedule.loops, isReduce) - schedule.loops.begin();
+    const bool starts = stage.isReduction() && position == firstReduce;
+    const auto fill = [&](const Storage& into, const std::optional<Storage>& from) {
+      return buildSpatial(stage, position, tile, [&](const Window& point) {
+        const Expr value =
+            from ? elementOf(stage, *from, point) : identityOf(stage.reducer, stage.body->type);
+        return store(stage, elementOf(stage, into, point), value);
+      });
+    };
+    const Storage own = storageOf(stage.name);
+    if (position == schedule.loops.size() || schedule.accumulatedAt != schedule.loops[position].name) {
+      return makeBlock({starts ? fill(own, std::nullopt) : makeBlock({}), buildAt(stage, position, tile)});
+    }
+    const Storage accumulator = storages_[stage.name] = {stage.name + ".local", tile};
+    const Stmt update = buildAt(stage, position, tile);
+    storages_[stage.name] = own;
+    const Stmt body = makeBlock(
+        {fill(accumulator, starts ? std::nullopt : std::optional(own)), update, fill(own, accumulator)});
+    return allocate(accumulator.buffer, stage, tile, MemoryScope::Thread, body);
+  }
+
+  Stmt buildAt(const Stage& stage, size_t position, const Window& tile) {
+    const std::vector<Loop>& loops = state_.scheduleOf(stage.name).loops;
+    if (position == loops.size()) {
+      return buildPoint(stage, tile);
+    }
+    return buildLoop(stage, loops[position], tile, [&](const Window& part) {
+      return withProducers({stage.name, loops[position].name}, part,
+                           [&] { return buildFrom(stage, position + 1, part); });
+    });
+  }
+
+  // Only the loops over the result's elements, with no other stage inside.
+  Stmt buildSpatial(const Stage& stage, size_t position, const Window& tile, const BodyBuilder& buildBody) {
+    const std::vector<Loop>& loops = state_.scheduleOf(stage.name).loops;
+    if (position == loops.size()) {
+      return buildBody(tile);
+    }
+    const auto inside = [&](const Window& part) {
+      return buildSpatial(stage, position + 1, part, buildBody);
+    };
+    return loops[position].axis < stage.axes.size() ? buildLoop(stage, loops[position], tile, inside)
+                                                    : inside(tile);
+  }
+
+  Stmt withProducers(const Attachment& place, const Window& tile, const std::function<Stmt()>& buildRest) {
+    std::vector<const Stage*> producers;
+    for (const Stage& stage : state_.kernel().stages) {
+      if (state_.scheduleOf(stage.name).computedAt == place) {
+        producers.push_back(&stage);
+      }
+    }
+    if (producers.empty()) {
+      return buildRest();
+    }
+    const auto outerWindows = windows_;
+    std::map<std::string, Window> found{{place.stage, tile}};
+    for (const Stage* producer : producers) {
+      storages_[producer->name] = {producer->name, narrowWindow(*producer, found)};
+    }
+    std::vector<Stmt> computations;
+    computations.reserve(producers.size());
+    for (const Stage* producer : producers) {
+      computations.push_back(buildStage(*producer, windows_.at(producer->name)));
+    }
+    Stmt body = buildRest();
+    for (size_t i = producers.size(); i-- > 0;) {
+      const Stage& producer = *producers[i];
+      body = allocate(producer.name, producer, windows_.at(producer.name), MemoryScope::Thread,
+                      makeBlock({computations[i], body}));
+    }
+    windows_ = outerWindows;
+    return body;
+  }
+
+  // Narrows the stage's window to what this iteration needs, and its readers' on the way. A reader that is
+  // computed further in keeps inside the window found here, so it never reads what was not computed.
+  Window narrowWindow(const Stage& stage, std::map<std::string, Window>& found) {
+    if (!found.contains(stage.name)) {
+      std::vector<std::pair<const Stage*, Window>> readers;
+      for (const Stage* reader : state_.kernel().readersOf(stage.name)) {
+        readers.emplace_back(reader, narrowWindow(*reader, found));
+      }
+      Window& window = windows_.try_emplace(stage.name, wholeWindow(stage.axes)).first->second;
+      window = windowNeeded(stage, readers, window, bounds_);
+      found[stage.name] = withReduceAxes(stage, window);
+    }
+    return found.at(stage.name);
+  }
+
+  Stmt buildPoint(const Stage& stage, const Window& point) {
+    const std::vector<Axis> axes = stage.allAxes();
+    Substitution position;
+    for (size_t axis = 0; axis < axes.size(); ++axis) {
+      position[axes[axis].name] = point[axis].start;
+    }
+    const Expr value = transform(substitute(stage.body, position), [&](const Expr& node) {
+      return node->op == Op::Load ? locate(storageOf(node->name), node->type, node->args) : node;
+    });
+    if (stage.scatter) {
+      return makeIf(simplify(substitute(stage.scatter->guard, position), bounds_),
+                    store(stage, substitute(stage(stage.scatter->indices), position), value));
+    }
+    const Expr element = elementOf(stage, storageOf(stage.name), point);
+    return store(stage, element,
+                 stage.isReduction() ? binary(combinerOf(stage.reducer), element, value) : value);
+  }
+
+  Storage storageOf(const std::string& tensor) const {
+    const auto found = storages_.find(tensor);
+    return found == storages_.end() ? Storage{tensor, {}} : found->second;
+  }
+
+  static Expr locate(const Storage& storage, DType type, std::vector<Expr> indices) {
+    for (size_t axis = 0; axis < indices.size() && !storage.origin.empty(); ++axis) {
+      indices[axis] = indices[axis] - storage.origin[axis].start;
+    }
+    return load(storage.buffer, type, std::move(indices));
+  }
+
+  static Expr elementOf(const Stage& stage, const Storage& storage, const Window& point) {
+    std::vector<Expr> indices(stage.axes.size());
+    std::transform(point.begin(), point.begin() + std::ssize(indices), indices.begin(),
+                   [](const Span& s) { return s.start; });
+    return locate(storage, stage.body->type, std::move(indices));
+  }
+
+  Stmt store(const Stage& stage, const Expr& element, const Expr& value) {
+    if (++statements_ > kMaxStatements) {
+      throw UserError("the schedule's uneven tiles need more than {} variants of its statements",
+                      kMaxStatements);
+    }
+    return makeStore(element->name, simplify(element, bounds_)->args, simplify(value, bounds_), stage.name);
+  }
+
+  const ScheduleState& state_;
+  VariableBounds bounds_;
+  std::map<std::string, Storage> storages_;
+  std::map<std::string, Window> windows_;
+  int statements_ = 0;
+};
+
+}  // namespace
+
+Stmt buildLoopNests(const ScheduleState& state, const std::set<std::string>& precomputed) {
+  return NestBuilder(state).buildRoots(precomputed);
+}
+
+}  // namespace hone

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "kernel/kernel.h"
+
+namespace hone {
+
+// A run of indices with a start that may vary from one iteration to the next, and a length that does not.
+struct Span {
+  Expr start;
+  int64_t extent = 0;
+};
+
+using Window = std::vector<Span>;  // One span for each axis or dimension.
+
+Window wholeWindow(const std::vector<Axis>& axes);
+
+// The part of `producer` that some readers need, each while its axes (reduction axes too) run over its
+// window. It lies inside `limit`: where it would stick out, as beside padding, it slides back in and keeps
+// its size.
+Window windowNeeded(const Stage& producer, const std::vector<std::pair<const Stage*, Window>>& readers,
+                    const Window& limit, VariableBounds& bounds);
+
+}  // namespace hone

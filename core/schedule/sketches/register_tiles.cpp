@@ -1,0 +1,133 @@
+#include "schedule/sketches/register_tiles.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "expr/linear.h"
+#include "expr/traverse.h"
+#include "support/arithmetic.h"
+
+namespace hone {
+namespace {
+
+// True of the common cores of both architectures.
+constexpr double kArithmeticPerCycle = 2;
+constexpr double kLoadsPerCycle = 2;
+constexpr double kAccumulateLatency = 4;
+// Loads and the loop's own instructions cost a little even when they are not the bottleneck.
+constexpr double kCyclesPerLoad = 0.06;
+constexpr double kCyclesPerIteration = 0.3;
+
+constexpr size_t kTilesKept = 12;
+constexpr int64_t kMaxTileHeight = 4;
+constexpr int64_t kMaxTileVectors = 8;
+
+// Which of the tile's axes a load in the reduction follows.
+struct Operand {
+  bool byHeight = false;
+  bool byWidth = false;
+  bool byVector = false;
+  int64_t group = 0;  // If not 0, it follows the vector axis only from one group of this many to the next.
+};
+
+std::vector<Operand> operandsOf(const Stage& stage, const TileAxes& axes) {
+  std::vector<Operand> operands;
+  for (const Expr& load : loadsOf(stage.body)) {
+    const auto follows = [&](std::optional<size_t> axis) {
+      return axis && usesVariable(load, stage.axes[*axis].name);
+    };
+    Operand operand{follows(axes.height), follows(axes.width), follows(axes.vector)};
+    forEachNode(load, [&](const Expr& node) {
+      if (node->op == Op::FloorDiv && node[0] == stage.axes[axes.vector].index()) {
+        operand.group = std::max<int64_t>(node[1].asInteger().value_or(0), 0);
+      }
+    });
+    operands.push_back(operand);
+  }
+  return operands;
+}
+
+// For one step of the reduction over one tile; `fullDepth` is the depth of the tiles that are not tails.
+double stepCycles(const RegisterTile& tile, int64_t fullDepth, const std::vector<Operand>& operands,
+                  const Target& target) {
+  const int64_t lanes = floatLanes(target);
+  const int64_t vectors = tile.depth / lanes + std::popcount(static_cast<uint64_t>(tile.depth % lanes));
+  int64_t loads = 0;
+  for (const Operand& operand : operands) {
+    int64_t alongVector = operand.byVector ? vectors : 1;
+    if (operand.group != 0) {
+      alongVector = operand.group % fullDepth == 0 ? 1 : tile.depth;
+    }
+    loads += (operand.byHeight ? tile.height : 1) * (operand.byWidth ? tile.width : 1) * alongVector;
+  }
+  const auto arithmetic =
+      static_cast<double>(tile.height * tile.width * vectors * (target.fusedMultiplyAdd ? 1 : 2));
+  return std::max({arithmetic / kArithmeticPerCycle, static_cast<double>(loads) / kLoadsPerCycle,
+                   kAccumulateLatency}) +
+         kCyclesPerLoad * static_cast<double>(loads) + kCyclesPerIteration;
+}
+
+// The sizes of the tiles along an axis, each with how many there are.
+std::array<std::pair<int64_t, int64_t>, 2> variantsOf(int64_t extent, int64_t size) {
+  return {{{size, extent / size}, {extent % size, extent % size != 0 ? 1 : 0}}};
+}
+
+int64_t codeOf(const RegisterTile& tile) { return (tile.height * 100 + tile.width) * 1000 + tile.depth; }
+
+}  // namespace
+
+std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& axes, const Target& target) {
+  const auto extentOf = [&](std::optional<size_t> axis) {
+    return axis ? fixedExtent(stage.axes[*axis].extent) : 1;
+  };
+  const RegisterTile whole{extentOf(axes.height), extentOf(axes.width), extentOf(axes.vector)};
+  const double repeats =
+      pointCount(stage.allAxes()) / static_cast<double>(whole.height * whole.width * whole.depth);
+  const std::vector<Operand> operands = operandsOf(stage, axes);
+  const auto estimate = [&](const RegisterTile& tile) {
+    double cycles = 0;
+    int variants = 0;
+    for (const auto& [height, down] : variantsOf(whole.height, tile.height)) {
+      for (const auto& [width, across] : variantsOf(whole.width, tile.width)) {
+        for (const auto& [depth, deep] : variantsOf(whole.depth, tile.depth)) {
+          const int64_t count = down * across * deep;
+          cycles +=
+              static_cast<double>(count) * stepCycles({height, width, depth}, tile.depth, operands, target);
+          variants += count != 0 ? 1 : 0;
+        }
+      }
+    }
+    // Other things being equal, less code is better.
+    return cycles * repeats * (1 + 0.004 * (variants + static_cast<double>(tile.height)));
+  };
+
+  const int64_t lanes = floatLanes(target);
+  const int64_t spare = target.fusedMultiplyAdd ? 1 : 2;
+  std::vector<RegisterTile> tiles;
+  for (int64_t vectors = 1; vectors <= std::min(kMaxTileVectors, ceilDiv(whole.depth, lanes)); ++vectors) {
+    for (int64_t height = 1; height <= std::min(kMaxTileHeight, whole.height); ++height) {
+      for (int64_t width = 1; width <= whole.width; ++width) {
+        // The vectors of the operand that the rows share are held beside the accumulators.
+        if ((height * width + (height * width > 1 ? 1 : 0)) * vectors + spare > target.vectorRegisters) {
+          break;
+        }
+        RegisterTile& tile =
+            tiles.emplace_back(RegisterTile{height, width, std::min(vectors * lanes, whole.depth)});
+        tile.cycles = estimate(tile);
+      }
+    }
+  }
+  std::ranges::sort(tiles, {}, [](const RegisterTile& tile) { return std::pair(tile.cycles, codeOf(tile)); });
+  tiles.resize(std::min(tiles.size(), kTilesKept));
+  return tiles;
+}
+
+RegisterTile chooseRegisterTile(SketchWriter& writer, const Stage& stage,
+                                const std::vector<RegisterTile>& ranked) {
+  std::vector<int64_t> codes(ranked.size());
+  std::ranges::transform(ranked, codes.begin(), codeOf);
+  return *std::ranges::find(ranked, writer.choose(stage.name + ".tile", codes, codes[0]), codeOf);
+}
+
+}  // namespace hone

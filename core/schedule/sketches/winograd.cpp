@@ -1,0 +1,111 @@
+#include <algorithm>
+#include <cmath>
+
+#include "schedule/sketches/rules.h"
+#include "support/arithmetic.h"
+
+namespace hone {
+namespace {
+
+constexpr int64_t kFloatBytes = 4;
+// With fewer blocks than this, threads share out output channels instead.
+constexpr int64_t kBlocksForBalance = 8;
+// For one vector of one point of a transform; the arithmetic grows with the square root of the points.
+constexpr double kTransformCycles = 0.7;
+
+}  // namespace
+
+WinogradRule::WinogradRule(const Kernel& rewritten, WinogradStages names, const Target& target)
+    : target_(target),
+      names_(std::move(names)),
+      product_(*rewritten.findStage(names_.product)),
+      output_(rewritten.output().name),
+      packedWeights_(rewritten.freshName(names_.weights + "_packed")),
+      tileCount_(fixedExtent(product_.axes[0].extent)),
+      points_(fixedExtent(product_.axes[1].extent * product_.axes[2].extent)),
+      inputChannels_(fixedExtent(product_.reduceAxes[0].extent)),
+      outputChannels_(fixedExtent(product_.axes[3].extent)),
+      tiles_(rankRegisterTiles(product_, {.width = 0, .vector = 3}, target)) {}
+
+std::set<std::string> WinogradRule::stagesCovered() const {
+  return {names_.weights, names_.rows, names_.tiles, names_.product, names_.columns, output_};
+}
+
+double WinogradRule::estimatedCycles() const {
+  const int64_t lanes = floatLanes(target_);
+  const int64_t vectors =
+      tileCount_ * points_ * (ceilDiv(inputChannels_, lanes) + ceilDiv(outputChannels_, lanes));
+  const double streaming =
+      static_cast<double>(points_ * inputChannels_ * outputChannels_ * kFloatBytes) / kMemoryBytesPerCycle;
+  return overlappedCycles(tiles_[0].cycles, streaming) +
+         static_cast<double>(vectors) * kTransformCycles * std::sqrt(points_);
+}
+
+void WinogradRule::write(SketchWriter& writer) const {
+  const auto knob = [&](const char* name) { return names_.product + "." + name; };
+  const int64_t lanes = floatLanes(target_);
+  const RegisterTile tile = chooseRegisterTile(writer, product_, tiles_);
+
+  // Every block streams all the weights, so a block is as large as the level 2 cache allows, and larger still
+  // once the weights themselves no longer stay in a cache.
+  const int64_t weightBytes = points_ * inputChannels_ * outputChannels_ * kFloatBytes;
+  const int64_t tilesInCache = target_.level2Bytes / 2 / (points_ * inputChannels_ * kFloatBytes);
+  const int64_t tilesWanted =
+      std::max(tilesInCache, tiles_[0].width * (weightBytes > target_.level3Bytes / 16 ? 12 : 4));
+  const std::vector<int64_t> blocks = blockChoices(tileCount_);
+  const int64_t guessedBlock = largestWithin(blocks, tilesWanted);
+  const int64_t block = roundUp(writer.choose(knob("tiles"), blocks, guessedBlock), tile.width);
+  const bool transformsPerBlock =
+      writer.chooseWhether(knob("per_block"), ceilDiv(tileCount_, guessedBlock) >= kBlocksForBalance);
+  const std::vector<int64_t> channelBlocks = blockChoices(ceilDiv(outputChannels_, lanes));
+  const int64_t channelBlock = roundUp(
+      lanes * writer.choose(knob("vectors"), channelBlocks, largestWithin(channelBlocks, 4)), tile.depth);
+  const bool channelsOutside =
+      writer.chooseWhether(knob("vector_blocks_outside"), false) && !transformsPerBlock;
+  const int64_t unroll = writer.choose(knob("unroll"), {1, 2, 4}, 2);
+  const bool prefetches = writer.chooseWhether(knob("prefetch"), true);
+
+  const Words t = writer.split(output_, "t", {block});
+  const Words k = writer.split(output_, "k", {channelBlock, lanes});
+  const Words outer = channelsOutside ? Words{k[0], t[0]} : Words{t[0], k[0]};
+  writer.write("reorder", output_, outer + Words{t[1], k[1], "i", "j", k[2]});
+  writer.write("parallel", output_, transformsPerBlock ? Words{t[0]} : outer);
+  writeTransform(writer, output_, {"i", "j", k[2]}, names_.columns, {"b", "i", "k"}, k[1]);
+
+  const std::string& product = names_.product;
+  writer.write("compute_at", product, {output_, outer[1]});
+  const Words rows = writer.split(product, "t", {tile.width});
+  const Words vectors = writer.split(product, "k", {tile.depth});
+  const Words reduce = writer.split(product, "c", {unroll});
+  writer.write("reorder", product,
+               {"a", "b", vectors[0], rows[0], reduce[0], reduce[1], rows[1], vectors[1]});
+  writer.write("unroll", product, {reduce[1], rows[1]});
+  writer.write("vectorize", product, {vectors[1]});
+  writer.write("cache_write", product, {reduce[0]});
+  writer.write("pack", names_.weights,
+               {fmt::format("3/{}", channelBlock), "0", "1", fmt::format("3/{}", tile.depth), "2", "3"});
+  writer.write("prefetch", product, Words(prefetches ? 1 : 0, packedWeights_));
+
+  const Words c = writer.split(names_.tiles, "c", {lanes});
+  writer.write("reorder", names_.tiles, {"t", c[0], "a", "b", c[1]});
+  if (transformsPerBlock) {
+    writer.write("compute_at", names_.tiles, {output_, t[0]});
+  } else {
+    writer.write("parallel", names_.tiles, {"t"});
+  }
+  writeTransform(writer, names_.tiles, {"a", "b", c[1]}, names_.rows, {"j", "a", "c"}, c[0]);
+}
+
+// Both halves of a transform are unrolled over one vector of channels, so that no constant matrix is left.
+void WinogradRule::writeTransform(SketchWriter& writer, const std::string& second, const Words& secondLoops,
+                                  const std::string& first, const Words& firstLoops,
+                                  const std::string& vectorLoop) {
+  writer.write("compute_at", first, {second, vectorLoop});
+  writer.write("reorder", first, firstLoops);
+  for (const auto& [stage, loops] : {std::pair(first, firstLoops), std::pair(second, secondLoops)}) {
+    writer.write("unroll", stage, {loops[0], loops[1]});
+    writer.write("vectorize", stage, {loops[2]});
+  }
+}
+
+}  // namespace hone

@@ -1,0 +1,116 @@
+#include "schedule/state.h"
+
+#include <algorithm>
+#include <array>
+
+#include "schedule/steps/steps.h"
+#include "support/error.h"
+
+namespace hone {
+namespace {
+
+struct Verb {
+  std::string_view name;
+  std::string_view usage;
+  size_t operands;
+  bool takesMore;
+  void (*apply)(ScheduleState&, Operands);
+};
+
+constexpr auto kVerbs = std::to_array<Verb>({
+    {"algorithm", "STAGE winograd SIZE", 3, false, applyAlgorithm},
+    {"inline", "STAGE", 1, false, applyInline},
+    {"pack", "WEIGHT DIMENSION[/STEP]...", 2, true, applyPack},
+    {"split", "STAGE AXIS SIZE...", 3, true, applySplit},
+    {"reorder", "STAGE LOOP...", 2, true, applyReorder},
+    {"compute_at", "STAGE HOST LOOP", 3, false, applyComputeAt},
+    {"cache_write", "STAGE LOOP", 2, false, applyCacheWrite},
+    {"prefetch", "STAGE TENSOR", 2, false, applyPrefetch},
+    {"parallel", "STAGE LOOP...", 2, true, applyParallel},
+    {"unroll", "STAGE LOOP...", 2, true, applyUnroll},
+    {"vectorize", "STAGE LOOP", 2, false, applyVectorize},
+});
+
+template <typename Items>
+std::string namesOf(const Items& items) {
+  std::string names;
+  for (const auto& item : items) {
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", item.name);
+  }
+  return names;
+}
+
+bool haveSameAxes(const Stage& a, const Stage& b) {
+  return std::ranges::equal(a.allAxes(), b.allAxes(), [](const Axis& x, const Axis& y) {
+    return x.name == y.name && x.extent == y.extent;
+  });
+}
+
+}  // namespace
+
+size_t StageSchedule::positionOf(const std::string& loop) const {
+  const auto found = std::ranges::find(loops, loop, &Loop::name);
+  if (found == loops.end()) {
+    throw UserError("there is no loop '{}'; the stage has: {}", loop, namesOf(loops));
+  }
+  return found - loops.begin();
+}
+
+ScheduleState::ScheduleState(Kernel kernel) { replaceKernel(std::move(kernel)); }
+
+void ScheduleState::replaceKernel(Kernel kernel) {
+  dropUnreadStages(kernel);
+  for (const Stage& stage : kernel.stages) {
+    if (const Stage* old = kernel_.findStage(stage.name); old != nullptr && haveSameAxes(*old, stage)) {
+      continue;
+    }
+    StageSchedule& schedule = schedules_[stage.name] = {};
+    for (const Axis& axis : stage.allAxes()) {
+      schedule.loops.push_back({.name = axis.name, .axis = schedule.loops.size()});
+    }
+  }
+  kernel_ = std::move(kernel);
+}
+
+const Stage& ScheduleState::stage(const std::string& name) const {
+  const Stage* found = kernel_.findStage(name);
+  if (found == nullptr) {
+    throw UserError("there is no stage '{}'; the kernel has: {}", name, namesOf(kernel_.stages));
+  }
+  return *found;
+}
+
+void ScheduleState::apply(const Step& step) {
+  try {
+    const auto* verb = std::ranges::find(kVerbs, step.verb, &Verb::name);
+    if (verb == kVerbs.end()) {
+      throw UserError("there is no such step; the steps are: {}", namesOf(kVerbs));
+    }
+    if (step.operands.size() < verb->operands ||
+        (step.operands.size() > verb->operands && !verb->takesMore)) {
+      throw UserError("write it as '{} {}'", verb->name, verb->usage);
+    }
+    verb->apply(*this, step.operands);
+  } catch (const UserError& error) {
+    throw UserError("'{}': {}", toText(step), error.what());
+  }
+}
+
+std::set<std::string> compileTimeTensors(const Kernel& kernel) {
+  std::set<std::string> known;
+  for (const Parameter& parameter : kernel.parameters) {
+    if (parameter.isWeight) {
+      known.insert(parameter.name);
+    }
+  }
+  for (const Stage& stage : kernel.stages) {
+    const std::vector<Expr> loads = loadsOf(stage.body);
+    if (&stage != &kernel.output() && !loads.empty() &&
+        std::ranges::all_of(loads, [&](const Expr& load) { return known.contains(load->name); })) {
+      known.insert(stage.name);
+    }
+  }
+  return known;
+}
+
+}  // namespace hone

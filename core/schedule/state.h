@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "kernel/kernel.h"
+#include "loops/loops.h"
+#include "schedule/schedule.h"
+
+namespace hone {
+
+// One level of one axis. An axis's loops nest in order of falling step, and its last has step 1.
+struct Loop {
+  std::string name;  // The axis's, or after a split "x.0", "x.1", ...
+  size_t axis = 0;   // Position in Stage::allAxes().
+  int64_t step = 1;
+  LoopKind kind = LoopKind::Serial;
+  bool isParallel = false;
+};
+
+struct Attachment {
+  std::string stage;
+  std::string loop;
+
+  bool operator==(const Attachment& other) const = default;
+};
+
+struct StageSchedule {
+  std::vector<Loop> loops;               // Outermost first.
+  std::optional<Attachment> computedAt;  // Unset: whole, before its readers start.
+  std::optional<std::string> accumulatedAt;
+  std::vector<std::string> prefetched;
+
+  size_t positionOf(const std::string& loop) const;  // UserError, listing the loops, if there is none.
+};
+
+// A kernel part of the way through its schedule. Steps such as `inline` and `pack` rewrite the stages.
+class ScheduleState {
+ public:
+  explicit ScheduleState(Kernel kernel);
+
+  // Throws UserError with the step and the reason.
+  void apply(const Step& step);
+
+  const Kernel& kernel() const { return kernel_; }
+  // Stages that nothing reads are dropped; those with new axes start again from plain loops.
+  void replaceKernel(Kernel kernel);
+
+  const Stage& stage(const std::string& name) const;  // UserError, listing the stages, if there is none.
+  StageSchedule& scheduleOf(const std::string& name) { return schedules_.at(stage(name).name); }
+  const StageSchedule& scheduleOf(const std::string& name) const { return schedules_.at(stage(name).name); }
+
+ private:
+  Kernel kernel_;
+  std::map<std::string, StageSchedule> schedules_;
+};
+
+// The weights, and the stages other than the output that depend on weights alone: these are computed once, at
+// compile time.
+std::set<std::string> compileTimeTensors(const Kernel& kernel);
+
+// Checks what no single step can: throws UserError unless the finished schedule computes the kernel.
+void checkLegality(const ScheduleState& state);
+
+}  // namespace hone

@@ -1,0 +1,42 @@
+#include "expr/traverse.h"
+#include "schedule/steps/steps.h"
+#include "support/error.h"
+
+namespace hone {
+namespace {
+
+// Inlining copies expressions, so a chain of them can grow exponentially.
+constexpr int64_t kMaxNodes = 50000;
+constexpr int kMaxHeight = 2000;
+
+}  // namespace
+
+void applyInline(ScheduleState& state, Operands operands) {
+  const Stage& inlined = state.stage(operands[0]);
+  if (inlined.isReduction() || &inlined == &state.kernel().output()) {
+    throw UserError("neither a reduction nor the output can be inlined");
+  }
+  const int64_t bodyNodes = nodeCount(inlined.body);
+  Kernel kernel = state.kernel();
+  for (Stage& reader : kernel.stages) {
+    int64_t added = 0;
+    reader.body = transform(reader.body, [&](const Expr& node) {
+      if (node->op != Op::Load || node->name != inlined.name) {
+        return node;
+      }
+      Substitution indices;
+      for (size_t axis = 0; axis < inlined.axes.size(); ++axis) {
+        indices[inlined.axes[axis].name] = node[axis];
+      }
+      added += bodyNodes;
+      return added > kMaxNodes ? node : substitute(inlined.body, indices);
+    });
+    if (added > 0 &&
+        (added > kMaxNodes || reader.body->height > kMaxHeight || nodeCount(reader.body) > kMaxNodes)) {
+      throw UserError("'{}' would grow past {} operations or {} levels", reader.name, kMaxNodes, kMaxHeight);
+    }
+  }
+  state.replaceKernel(std::move(kernel));
+}
+
+}  // namespace hone

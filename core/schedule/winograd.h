@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "kernel/kernel.h"
+
+namespace hone {
+
+// A dense 3x3 convolution with stride 1, channels last, whose result only the output reads, element by
+// element.
+struct WinogradCandidate {
+  std::string stage;
+  std::string data;
+  std::string weights;
+  int64_t batch = 0;
+  int64_t height = 0;  // Of the result.
+  int64_t width = 0;
+  int64_t inputChannels = 0;
+  int64_t outputChannels = 0;
+
+  int64_t tileCount(int64_t tileSize) const;
+};
+
+std::optional<WinogradCandidate> matchWinograd(const Kernel& kernel, const Stage& stage);
+
+// The stages that replace the convolution, in order. With t a tile and (a, b) a point of its transform:
+struct WinogradStages {
+  std::string weights;  // [a, b, c, k]
+  std::string rows;     // [t, a, j, c]: the input, transformed along its height
+  std::string tiles;    // [t, a, b, c]: and along its width
+  std::string product;  // [t, a, b, k], summed over c; it keeps the convolution's name
+  std::string columns;  // [t, i, b, k]: transformed back along the height
+};
+
+WinogradStages winogradStageNames(const Kernel& kernel, const WinogradCandidate& convolution);
+
+// The kernel by F(tileSize x tileSize, 3 x 3), for a size of 2, 4 or 6. Its output runs over [t, i, j, k].
+Kernel rewriteAsWinograd(const Kernel& kernel, const WinogradCandidate& convolution, int tileSize);
+
+}  // namespace hone
