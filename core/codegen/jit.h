@@ -42,6 +42,8 @@ class JitKernel {
 std::vector<Tensor> prepareArguments(const LoweredKernel& lowered, std::span<const Tensor> arguments,
                                      const ThreadPool& pool);
 
+Tensor prepareWeight(const Kernel& preparation, std::span<const Tensor> sources, const ThreadPool& pool);
+
 // Lowers, compiles, prepares and runs once.
 Tensor runKernel(const Kernel& kernel, const Schedule& schedule, const Target& target,
                  std::span<const Tensor> arguments, const ThreadPool& pool);

@@ -1,0 +1,97 @@
+#include "codegen/backend.h"
+
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <mutex>
+
+#include "support/error.h"
+
+namespace hone {
+
+void initializeLlvm() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+  });
+}
+
+Backend::Backend(const Target& target) : target_(target), module_("hone", context_) {
+  initializeLlvm();
+  const std::string triple = llvm::sys::getProcessTriple();
+  std::string error;
+  const llvm::Target* native = llvm::TargetRegistry::lookupTarget(triple, error);
+  expect(native != nullptr, "LLVM supports this architecture");
+  const char* baseline = target.architecture == Architecture::X86_64 ? "x86-64" : "generic";
+  machine_.reset(native->createTargetMachine(triple, baseline, "", {}, llvm::Reloc::PIC_));
+  module_.setTargetTriple(triple);
+  module_.setDataLayout(machine_->createDataLayout());
+}
+
+Backend::~Backend() = default;
+
+llvm::Function* Backend::addKernelFunction(const std::string& name, llvm::FunctionType* type, bool isLocal) {
+  auto* function = llvm::Function::Create(
+      type, isLocal ? llvm::Function::InternalLinkage : llvm::Function::ExternalLinkage, name, module_);
+  // The CPU's name only tunes: as a target it would enable extensions that the runtime does not check.
+  std::string features;
+  for (const std::string& feature : target_.features) {
+    features += (features.empty() ? "+" : ",+") + feature;
+  }
+  const std::string vectorBits = std::to_string(target_.vectorBytes * 8);
+  function->addFnAttr("target-features", features + (target_.vectorBytes == 64 ? ",+evex512" : ""));
+  function->addFnAttr("tune-cpu", target_.cpu);
+  function->addFnAttr("prefer-vector-width", vectorBits);
+  function->addFnAttr("min-legal-vector-width", vectorBits);
+  function->addFnAttr("no-builtins");
+  function->setDoesNotThrow();
+  return function;
+}
+
+void Backend::optimize() {
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  if (llvm::verifyModule(module_, &stream)) {
+    throw InternalError("the generated LLVM IR is invalid: {}", problems);
+  }
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager callGraph;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(machine_.get());
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+  llvm::ModulePassManager passes;
+  llvm::cantFail(builder.parsePassPipeline(passes, "function(sroa,early-cse,instsimplify,simplifycfg,adce)"));
+  passes.run(module_, modules);
+}
+
+std::string Backend::irText() const {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  module_.print(stream, nullptr);
+  return text;
+}
+
+std::string Backend::emit(bool asAssembly) {
+  llvm::SmallString<0> bytes;
+  {
+    llvm::raw_svector_ostream stream(bytes);
+    llvm::legacy::PassManager passes;
+    const auto kind = asAssembly ? llvm::CodeGenFileType::AssemblyFile : llvm::CodeGenFileType::ObjectFile;
+    expect(!machine_->addPassesToEmitFile(passes, stream, nullptr, kind), "LLVM can write this kind of file");
+    passes.run(module_);
+  }
+  return std::string(bytes);
+}
+
+}  // namespace hone

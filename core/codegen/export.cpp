@@ -1,0 +1,55 @@
+#include "codegen/export.h"
+
+#include <algorithm>
+
+#include "codegen/backend.h"
+#include "codegen/interface.h"
+#include "codegen/link.h"
+#include "codegen/model_module.h"
+#include "codegen/weights_object.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace hone {
+
+namespace fs = std::filesystem;
+
+void exportLibrary(const Plan& plan, const Target& target, const std::string& prefix, const fs::path& library,
+                   const fs::path& header, const Progress& progress) {
+  for (const fs::path& destination : {library, header}) {
+    if (std::error_code absent;
+        fs::exists(destination, absent) && !fs::is_regular_file(destination, absent)) {
+      throw UserError("{} is a folder or a device; choose another name", destination.string());
+    }
+  }
+  const TemporaryFolder folder(fs::absolute(library).parent_path());
+  std::vector<fs::path> objects;
+  const auto newObject = [&] {
+    return objects.emplace_back(folder.path() / fmt::format("{}.o", objects.size()));
+  };
+  ScratchBytes scratch;
+  for (size_t i = 0; i < plan.kernels.size(); ++i) {
+    progress.update("Generating code",
+                    0.6 * static_cast<double>(i) / static_cast<double>(plan.kernels.size()));
+    Backend backend(target);
+    const ScratchBytes needed = emitKernel(backend, kernelSymbol(i), plan.kernels[i], target);
+    scratch = {std::max(scratch.shared, needed.shared), std::max(scratch.perThread, needed.perThread)};
+    backend.optimize();
+    writeFile(newObject(), backend.objectCode());
+  }
+  writeFile(newObject(), modelTablesObject(plan, scratch, target));
+  writeWeightsObject(plan, target, newObject(), progress);
+  progress.update("Linking", 0.9);
+  linkLibrary(objects, prefix, target, folder.path() / "model.so");
+  writeFile(folder.path() / "model.h", headerText(plan, prefix));
+  progress.update("Linking", 1);
+  for (const auto& [finished, destination] : {std::pair("model.h", header), std::pair("model.so", library)}) {
+    std::error_code error;
+    fs::rename(folder.path() / finished, destination, error);
+    if (error) {
+      throw UserError("{} cannot be replaced: {}", destination.string(), error.message());
+    }
+  }
+}
+
+}  // namespace hone

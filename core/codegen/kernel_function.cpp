@@ -1,0 +1,195 @@
+#include "codegen/kernel_function.h"
+
+#include <algorithm>
+
+#include "codegen/backend.h"
+#include "codegen/operations.h"
+#include "codegen/values.h"
+#include "loops/passes.h"
+#include "support/arithmetic.h"
+#include "support/bytes.h"
+
+namespace hone {
+namespace {
+
+using llvm::Value;
+
+// A buffer in the shared scratch, which the function for a parallel statement finds again by its offset.
+struct SharedBuffer {
+  std::string name;
+  DType type = DType::Float32;
+  int64_t offset = 0;
+};
+
+struct KernelState {
+  Backend& backend;
+  const LoopProgram& program;
+  std::vector<SharedBuffer> shared;
+  ScratchBytes inUse;
+  ScratchBytes peak;
+};
+
+// Emits the body of the kernel's function, or of one that runs tasks. Both take the buffers first.
+class FunctionEmitter {
+ public:
+  FunctionEmitter(KernelState& state, llvm::Function* function, bool runsTasks)
+      : state_(state), function_(function), builder_(newBlock("entry")), values_(builder_) {
+    llvm::FastMathFlags flags;
+    flags.setAllowContract();
+    builder_.setFastMathFlags(flags);
+    threadScratch_ = runsTasks ? function->getArg(2) : pointerIn(function->getArg(1), 0, "threadScratch");
+    sharedScratch_ = runsTasks ? function->getArg(1) : pointerIn(function->getArg(1), 1, "sharedScratch");
+    for (int position = 0; const Buffer& buffer : state.program.buffers) {
+      values_.defineBuffer(buffer.name, buffer.type.dtype,
+                           pointerIn(function->getArg(0), position++, buffer.name));
+    }
+    for (const SharedBuffer& buffer : state.shared) {
+      values_.defineBuffer(
+          buffer.name, buffer.type,
+          builder_.CreatePtrAdd(sharedScratch_, builder_.getInt64(buffer.offset), buffer.name));
+    }
+  }
+
+  void finish() { builder_.CreateRetVoid(); }
+
+  void emit(const Stmt& statement) {
+    switch (statement->kind) {
+      case StmtKind::Block:
+        std::ranges::for_each(statement->body, [&](const Stmt& child) { emit(child); });
+        break;
+      case StmtKind::For:
+        emitLoop(*statement, builder_.getInt64(statement->ranges[0].begin),
+                 builder_.getInt64(statement->ranges[0].end));
+        break;
+      case StmtKind::Parallel:
+        emitParallel(*statement);
+        break;
+      case StmtKind::If:
+        emitBranch(*statement);
+        break;
+      case StmtKind::Let:
+        values_.defineVariable(statement->name, values_.emit(statement->value));
+        emit(statement->body[0]);
+        break;
+      case StmtKind::Allocate:
+        statement->scope == MemoryScope::Stack ? emitOnStack(*statement) : emitInScratch(*statement);
+        break;
+      case StmtKind::Store:
+        values_.emitStore(statement->name, statement->indices[0], statement->value);
+        break;
+      case StmtKind::Prefetch:
+        // For reading, into the level 2 cache, as data.
+        builder_.CreateIntrinsic(builder_.getVoidTy(), llvm::Intrinsic::prefetch,
+                                 {values_.addressOf(statement->name, statement->indices[0]),
+                                  builder_.getInt32(0), builder_.getInt32(2), builder_.getInt32(1)});
+        break;
+    }
+  }
+
+ private:
+  llvm::BasicBlock* newBlock(const llvm::Twine& name) {
+    return llvm::BasicBlock::Create(function_->getContext(), name, function_);
+  }
+
+  Value* pointerIn(Value* table, int position, const std::string& name) {
+    return builder_.CreateLoad(builder_.getPtrTy(),
+                               builder_.CreateConstGEP1_64(builder_.getPtrTy(), table, position), name);
+  }
+
+  // No range is empty, so the test is at the bottom.
+  void emitLoop(const StmtNode& loop, Value* begin, Value* end) {
+    const std::string& name = loop.ranges[0].variable;
+    llvm::BasicBlock* before = builder_.GetInsertBlock();
+    llvm::BasicBlock* body = newBlock(name + ".body");
+    builder_.CreateBr(body);
+    builder_.SetInsertPoint(body);
+    llvm::PHINode* counter = builder_.CreatePHI(builder_.getInt64Ty(), 2, name);
+    counter->addIncoming(begin, before);
+    values_.defineVariable(name, counter);
+    emit(loop.body[0]);
+    Value* next = builder_.CreateNSWAdd(counter, builder_.getInt64(1));
+    counter->addIncoming(next, builder_.GetInsertBlock());
+    llvm::BasicBlock* after = newBlock(name + ".done");
+    builder_.CreateCondBr(builder_.CreateICmpNE(next, end), body, after);
+    builder_.SetInsertPoint(after);
+  }
+
+  void emitBranch(const StmtNode& branch) {
+    const std::array sides{newBlock("then"), newBlock("else")};
+    llvm::BasicBlock* after = newBlock("joined");
+    builder_.CreateCondBr(values_.emit(branch.value), sides[0], sides[1]);
+    for (size_t side = 0; side < sides.size(); ++side) {
+      builder_.SetInsertPoint(sides.at(side));
+      emit(branch.body[side]);
+      builder_.CreateBr(after);
+    }
+    builder_.SetInsertPoint(after);
+  }
+
+  void emitParallel(const StmtNode& parallel) {
+    llvm::Type* pointer = builder_.getPtrTy();
+    llvm::Type* integer = builder_.getInt64Ty();
+    llvm::Function* tasks = state_.backend.addKernelFunction(
+        function_->getName().str() + ".tasks",
+        llvm::FunctionType::get(builder_.getVoidTy(), {pointer, pointer, pointer, integer, integer}, false),
+        true);
+    FunctionEmitter inner(state_, tasks, true);
+    inner.emitLoop(parallel, tasks->getArg(3), tasks->getArg(4));
+    inner.finish();
+    const llvm::FunctionCallee runtime = function_->getParent()->getOrInsertFunction(
+        "hone_rt_parallel", builder_.getVoidTy(), pointer, pointer, pointer, integer);
+    builder_.CreateCall(runtime, {function_->getArg(1), tasks, function_->getArg(0),
+                                  builder_.getInt64(parallel.ranges[0].end)});
+  }
+
+  void emitOnStack(const StmtNode& allocation) {
+    llvm::IRBuilder<> atEntry(&function_->getEntryBlock(), function_->getEntryBlock().begin());
+    llvm::AllocaInst* memory = atEntry.CreateAlloca(
+        llvm::ArrayType::get(builder_.getInt8Ty(), allocation.type.byteCount()), nullptr, allocation.name);
+    memory->setAlignment(llvm::Align(kCacheLineBytes));
+    values_.defineBuffer(allocation.name, allocation.type.dtype, memory);
+    builder_.CreateLifetimeStart(memory);
+    emit(allocation.body[0]);
+    builder_.CreateLifetimeEnd(memory);
+  }
+
+  void emitInScratch(const StmtNode& allocation) {
+    const bool isShared = allocation.scope == MemoryScope::Shared;
+    const auto part = isShared ? &ScratchBytes::shared : &ScratchBytes::perThread;
+    const int64_t offset = state_.inUse.*part;
+    state_.inUse.*part += roundUp(allocation.type.byteCount(), kCacheLineBytes);
+    state_.peak.*part = std::max(state_.peak.*part, state_.inUse.*part);
+    if (isShared) {
+      state_.shared.push_back({allocation.name, allocation.type.dtype, offset});
+    }
+    Value* address = builder_.CreatePtrAdd(isShared ? sharedScratch_ : threadScratch_,
+                                           builder_.getInt64(offset), allocation.name);
+    values_.defineBuffer(allocation.name, allocation.type.dtype, address);
+    emit(allocation.body[0]);
+    state_.inUse.*part = offset;
+  }
+
+  KernelState& state_;
+  llvm::Function* function_;
+  llvm::IRBuilder<> builder_;
+  ValueEmitter values_;
+  Value* threadScratch_ = nullptr;
+  Value* sharedScratch_ = nullptr;
+};
+
+}  // namespace
+
+ScratchBytes emitKernel(Backend& backend, const std::string& name, const LoopProgram& program,
+                        const Target& target) {
+  const LoopProgram optimized = optimizeLoops(program, target);
+  llvm::LLVMContext& context = backend.module().getContext();
+  llvm::Type* pointer = llvm::PointerType::getUnqual(context);
+  auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(context), {pointer, pointer}, false);
+  KernelState state{backend, optimized};
+  FunctionEmitter emitter(state, backend.addKernelFunction(name, type, false), false);
+  emitter.emit(optimized.body);
+  emitter.finish();
+  return state.peak;
+}
+
+}  // namespace hone

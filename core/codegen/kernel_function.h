@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "loops/loops.h"
+#include "target/target.h"
+
+namespace hone {
+
+class Backend;
+
+struct ScratchBytes {
+  int64_t shared = 0;
+  int64_t perThread = 0;
+};
+
+// Runs the loop passes and adds `void name(void* const* buffers, const hone_context*)` to the module.
+ScratchBytes emitKernel(Backend& backend, const std::string& name, const LoopProgram& program,
+                        const Target& target);
+
+}  // namespace hone

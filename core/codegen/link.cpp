@@ -1,0 +1,107 @@
+#include "codegen/link.h"
+
+#include <lld/Common/Driver.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <map>
+#include <mutex>
+#include <sstream>
+
+#include "codegen/backend.h"
+#include "codegen/interface.h"
+#include "codegen/runtime_archive.h"
+#include "support/error.h"
+#include "support/files.h"
+
+LLD_HAS_DRIVER(elf)
+
+namespace hone {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Symbol names, separated by spaces, under their versions.
+using VersionedSymbols = std::map<std::string, std::string>;
+
+void runLinker(const fs::path& output, std::vector<std::string> arguments) {
+  // lld keeps its state in globals. Without a memory map, a full disk is an error and not a signal.
+  static std::mutex oneAtATime;
+  const std::scoped_lock lock(oneAtATime);
+  arguments.insert(arguments.begin(),
+                   {"ld.lld", "-shared", "--threads=1", "--no-mmap-output-file", "-o", output});
+  std::vector<const char*> pointers(arguments.size());
+  std::ranges::transform(arguments, pointers.begin(),
+                         [](const std::string& argument) { return argument.c_str(); });
+  std::string messages;
+  llvm::raw_string_ostream stream(messages);
+  if (lld::lldMain(pointers, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode == 0) {
+    return;
+  }
+  if (messages.find("failed to write") != std::string::npos ||
+      messages.find("failed to open") != std::string::npos) {
+    throw UserError("{}", messages);
+  }
+  throw InternalError("linking failed: {}", messages);
+}
+
+// An empty stand-in for a system library. Linking against it records each symbol's version; without one, the
+// loader may bind an obsolete form.
+fs::path writeStub(const fs::path& folder, const std::string& name, const VersionedSymbols& symbols,
+                   const Target& target) {
+  Backend backend(target);
+  llvm::LLVMContext& context = backend.module().getContext();
+  std::string script;
+  for (const auto& [version, names] : symbols) {
+    script += version + " {";
+    std::istringstream words(names);
+    for (std::string symbol; words >> symbol;) {
+      script += " " + symbol + ";";
+      auto* function = llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(context), false),
+                                              llvm::Function::ExternalLinkage, symbol, backend.module());
+      llvm::ReturnInst::Create(context, llvm::BasicBlock::Create(context, "", function));
+    }
+    script += " };\n";
+  }
+  writeFile(folder / "stub.o", backend.objectCode());
+  writeFile(folder / "stub.map", script);
+  runLinker(folder / name, {folder / "stub.o", "-soname", name, "--version-script", folder / "stub.map"});
+  return folder / name;
+}
+
+}  // namespace
+
+void linkLibrary(const std::vector<fs::path>& objects, const std::string& prefix, const Target& target,
+                 const fs::path& library) {
+  const fs::path folder = library.parent_path();
+  const bool isX86 = target.architecture == Architecture::X86_64;
+  const std::string first = isX86 ? "GLIBC_2.2.5" : "GLIBC_2.17";
+  VersionedSymbols libc{{first, "malloc calloc free memset memmove strcmp vsnprintf sched_yield syscall"},
+                        {"GLIBC_2.34",
+                         "pthread_create pthread_join pthread_key_create pthread_key_delete "
+                         "pthread_getspecific pthread_setspecific"}};
+  libc[isX86 ? "GLIBC_2.3.4" : first] += " sched_getaffinity";
+  libc[isX86 ? "GLIBC_2.6" : first] += " __sched_cpucount";
+  libc[isX86 ? "GLIBC_2.14" : first] += " memcpy";
+  libc[isX86 ? "GLIBC_2.16" : first] += " aligned_alloc";
+  const VersionedSymbols libm{
+      {first, "fmod fmodf tanh tanhf floor floorf ceil ceilf nearbyint nearbyintf trunc truncf cbrt cbrtf"},
+      {"GLIBC_2.27", "logf powf"},
+      {"GLIBC_2.29", "exp log pow"}};
+
+  std::vector<std::string> arguments(objects.begin(), objects.end());
+  std::string exports;
+  for (const char* function : kInterfaceFunctions) {
+    arguments.push_back(fmt::format("--defsym={0}_{1}=hone_rt_{1}", prefix, function));
+    exports += fmt::format(" {}_{};", prefix, function);
+  }
+  writeFile(folder / "exports.map", fmt::format("{{ global:{} local: *; }};\n", exports));
+  writeFile(folder / "runtime.a", runtimeArchive());
+  arguments.insert(arguments.end(), {folder / "runtime.a", "--version-script", folder / "exports.map",
+                                     "-Bsymbolic", "-z", "defs", "-z", "now", "--eh-frame-hdr", "--as-needed",
+                                     writeStub(folder, "libc.so.6", libc, target),
+                                     writeStub(folder, "libm.so.6", libm, target)});
+  runLinker(library, std::move(arguments));
+}
+
+}  // namespace hone

@@ -1,0 +1,148 @@
+#include "codegen/values.h"
+
+#include <llvm/IR/Module.h>
+
+#include "codegen/operations.h"
+
+namespace hone {
+namespace {
+
+using llvm::Value;
+
+constexpr int kWidestLoadBytes = 128;
+
+DType storedAs(DType type) { return type == DType::Bool ? DType::UInt8 : type; }
+
+bool isDense(const Expr& index) { return index->lanes == 1 || (index->op == Op::Ramp && index[1] == 1); }
+
+// Null unless the lane's index is plain scalar arithmetic.
+Expr laneOf(const Expr& index, int lane) {
+  if (index->op == Op::Ramp) {
+    return index[0] + index[1] * lane;
+  }
+  return index->op == Op::Broadcast ? index[0] : Expr();
+}
+
+}  // namespace
+
+Value* ValueEmitter::spread(Value* value, int lanes) {
+  return lanes == 1 || value->getType()->isVectorTy() ? value : builder_.CreateVectorSplat(lanes, value);
+}
+
+Value* ValueEmitter::addressOf(const std::string& buffer, const Expr& index, Value* guard) {
+  const auto& [type, base] = buffers_.at(buffer);
+  llvm::Type* element = llvmType(builder_.getContext(), storedAs(type));
+  // A constant offset is added last, so that unrolled accesses share one pointer.
+  if (index->op == Op::Add && index[1]->op == Op::Const) {
+    return builder_.CreateGEP(element, addressOf(buffer, index[0], guard), emit(index[1]));
+  }
+  return builder_.CreateGEP(element, base, emit(index, guard));
+}
+
+Value* ValueEmitter::loadOrZero(llvm::Type* type, Value* address, Value* guard) {
+  if (guard != nullptr) {
+    llvm::Module& module = *builder_.GetInsertBlock()->getModule();
+    auto* bytes = llvm::ArrayType::get(builder_.getInt8Ty(), kWidestLoadBytes);
+    Value* zeros = module.getOrInsertGlobal("zeros", bytes, [&] {
+      return new llvm::GlobalVariable(module, bytes, true, llvm::GlobalValue::PrivateLinkage,
+                                      llvm::Constant::getNullValue(bytes), "zeros");
+    });
+    llvm::cast<llvm::GlobalVariable>(zeros)->setAlignment(llvm::Align(kWidestLoadBytes));
+    address = builder_.CreateSelect(guard, address, zeros);
+  }
+  return builder_.CreateAlignedLoad(type, address, llvm::Align(type->getScalarSizeInBits() / 8));
+}
+
+Value* ValueEmitter::emitLoad(const Expr& load, Value* guard) {
+  const Expr& index = load[0];
+  const DType stored = storedAs(load->type);
+  llvm::Type* type = llvmType(builder_.getContext(), stored, load->lanes);
+  const bool isMasked = guard != nullptr && guard->getType()->isVectorTy();
+  Value* value = llvm::Constant::getNullValue(type);
+  if (load->lanes == 1) {
+    // One element for all lanes is needed if any of them needs it.
+    value = loadOrZero(type, addressOf(load->name, index, guard),
+                       isMasked ? builder_.CreateOrReduce(guard) : guard);
+  } else if (isDense(index)) {
+    Value* address = addressOf(load->name, index[0], guard);
+    value = isMasked ? builder_.CreateMaskedLoad(type, address, llvm::Align(byteSize(stored)), guard, value)
+                     : loadOrZero(type, address, guard);
+  } else {
+    Value* addresses = laneOf(index, 0) ? nullptr : addressOf(load->name, index, guard);
+    for (int lane = 0; lane < load->lanes; ++lane) {
+      Value* address = addresses != nullptr ? builder_.CreateExtractElement(addresses, lane)
+                                            : addressOf(load->name, laneOf(index, lane), guard);
+      Value* element = loadOrZero(type->getScalarType(), address,
+                                  isMasked ? builder_.CreateExtractElement(guard, lane) : guard);
+      value = builder_.CreateInsertElement(value, element, lane);
+    }
+  }
+  return stored == load->type ? value : emitConversion(builder_, value, stored, load->type, load->lanes);
+}
+
+Value* ValueEmitter::emitSelect(const Expr& select, Value* guard) {
+  Value* condition = emit(select[0], guard);
+  const auto side = [&](const Expr& expr, Value* isTaken) {
+    if (guard == nullptr) {
+      return emit(expr, isTaken);
+    }
+    const auto* mask = llvm::dyn_cast<llvm::FixedVectorType>(guard->getType());
+    const int lanes = mask != nullptr ? static_cast<int>(mask->getNumElements()) : select[0]->lanes;
+    return emit(expr, builder_.CreateAnd(spread(guard, lanes), spread(isTaken, lanes)));
+  };
+  Value* then = side(select[1], condition);
+  Value* otherwise = side(select[2], builder_.CreateNot(condition));
+  // A guarded load already gives zero where it is not taken.
+  const auto* fallback = llvm::dyn_cast<llvm::Constant>(otherwise);
+  const bool loadIsExact = select[1]->op == Op::Load && guard == nullptr;
+  return loadIsExact && fallback != nullptr && fallback->isNullValue()
+             ? then
+             : builder_.CreateSelect(condition, then, otherwise);
+}
+
+Value* ValueEmitter::emit(const Expr& expr, Value* guard) {
+  llvm::Type* type = llvmType(builder_.getContext(), expr->type, expr->lanes);
+  switch (expr->op) {
+    case Op::Const:
+      return isFloat(expr->type) ? llvm::ConstantFP::get(type, expr->value.real)
+                                 : llvm::ConstantInt::get(type, expr->value.integer, isSigned(expr->type));
+    case Op::Var:
+      return variables_.at(expr->name);
+    case Op::Load:
+      return emitLoad(expr, guard);
+    case Op::Cast:
+      return emitConversion(builder_, emit(expr[0], guard), expr[0]->type, expr->type, expr->lanes);
+    case Op::Select:
+      return emitSelect(expr, guard);
+    case Op::Ramp: {
+      Value* steps = builder_.CreateMul(builder_.CreateStepVector(type), spread(emit(expr[1]), expr->lanes));
+      return builder_.CreateAdd(spread(emit(expr[0]), expr->lanes), steps);
+    }
+    case Op::Broadcast:
+      return spread(emit(expr[0], guard), expr->lanes);
+    default: {
+      Value* a = emit(expr[0], guard);
+      return emitOperation(builder_, expr->op, expr[0]->type, a,
+                           isBinary(expr->op) ? emit(expr[1], guard) : nullptr);
+    }
+  }
+}
+
+void ValueEmitter::emitStore(const std::string& buffer, const Expr& index, const Expr& value) {
+  const DType stored = storedAs(value->type);
+  const llvm::Align alignment(byteSize(stored));
+  Value* result =
+      builder_.CreateZExtOrBitCast(emit(value), llvmType(builder_.getContext(), stored, value->lanes));
+  if (isDense(index)) {
+    builder_.CreateAlignedStore(result, addressOf(buffer, index->lanes == 1 ? index : index[0]), alignment);
+    return;
+  }
+  Value* addresses = laneOf(index, 0) ? nullptr : addressOf(buffer, index);
+  for (int lane = 0; lane < value->lanes; ++lane) {
+    Value* address = addresses != nullptr ? builder_.CreateExtractElement(addresses, lane)
+                                          : addressOf(buffer, laneOf(index, lane));
+    builder_.CreateAlignedStore(builder_.CreateExtractElement(result, lane), address, alignment);
+  }
+}
+
+}  // namespace hone

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include <map>
+#include <string>
+
+#include "expr/expr.h"
+
+namespace hone {
+
+// Emits expressions and stores of a flattened loop program, with no branches: both sides of a select are
+// computed, and the loads on the side not taken are steered away from memory.
+class ValueEmitter {
+ public:
+  explicit ValueEmitter(llvm::IRBuilder<>& builder) : builder_(builder) {}
+
+  void defineVariable(const std::string& name, llvm::Value* value) { variables_[name] = value; }
+  void defineBuffer(const std::string& name, DType type, llvm::Value* address) {
+    buffers_[name] = {type, address};
+  }
+
+  // `guard` is null, or a bool or a vector of them that is false where the value is not used.
+  llvm::Value* emit(const Expr& expr, llvm::Value* guard = nullptr);
+  void emitStore(const std::string& buffer, const Expr& index, const Expr& value);
+  llvm::Value* addressOf(const std::string& buffer, const Expr& index, llvm::Value* guard = nullptr);
+
+ private:
+  llvm::Value* emitLoad(const Expr& load, llvm::Value* guard);
+  llvm::Value* emitSelect(const Expr& select, llvm::Value* guard);
+  llvm::Value* loadOrZero(llvm::Type* type, llvm::Value* address, llvm::Value* guard);
+  llvm::Value* spread(llvm::Value* value, int lanes);
+
+  llvm::IRBuilder<>& builder_;
+  std::map<std::string, llvm::Value*> variables_;
+  std::map<std::string, std::pair<DType, llvm::Value*>> buffers_;
+};
+
+}  // namespace hone

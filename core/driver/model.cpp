@@ -1,0 +1,103 @@
+#include "driver/model.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "kernel/in_bounds.h"
+#include "kernel/text.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace hone {
+namespace {
+
+constexpr size_t kOperatorsInName = 4;
+
+// A graph of the one kernel, already in its final form. A `.hk` file has no values, so every parameter is an
+// input.
+Graph graphOfKernelFile(const std::filesystem::path& file, const InputShapes& inputShapes) {
+  const std::string text = readFile(file);
+  Kernel kernel;
+  try {
+    if (!inputShapes.empty()) {
+      throw UserError("a kernel's shapes are written in its file, so input shapes cannot be given");
+    }
+    kernel = parseKernel(text);
+    checkInBounds(kernel);
+  } catch (const UserError& error) {
+    throw UserError("{}: {}", file.string(), error.what());
+  }
+  Graph graph;
+  const auto id = static_cast<NodeId>(kernel.parameters.size());
+  const std::string name = kernel.output().name;
+  Node call{.id = id,
+            .op = std::string(kKernelOp),
+            .name = name,
+            .type = kernel.output().type(),
+            .origins = {id},
+            .fusedOps = {name},
+            .arenaOffset = 0};
+  for (Parameter& parameter : kernel.parameters) {
+    parameter.isWeight = false;
+    const NodeId input = call.inputs.emplace_back(static_cast<NodeId>(call.inputs.size()));
+    graph.add(std::make_shared<const Node>(Node{.id = input,
+                                                .op = std::string(kInputOp),
+                                                .name = parameter.name,
+                                                .type = parameter.type,
+                                                .origins = {input}}));
+  }
+  call.kernel = std::make_shared<const Kernel>(std::move(kernel));
+  graph.add(std::make_shared<const Node>(std::move(call)));
+  graph.addOutput({name, id});
+  return graph;
+}
+
+std::string nameStem(const Node& node) {
+  std::string stem;
+  for (size_t i = 0; i < std::min(node.fusedOps.size(), kOperatorsInName); ++i) {
+    stem += (i == 0 ? "" : "_") + node.fusedOps[i];
+  }
+  std::ranges::transform(stem, stem.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  return stem.empty() ? "copy" : stem;
+}
+
+std::vector<Task> tasksOf(const Graph& graph) {
+  std::vector<Task> tasks;
+  std::unordered_map<std::string, size_t> positions;
+  std::unordered_map<std::string, int> uses;
+  for (const NodePtr& node : graph.nodes()) {
+    if (node->op != kKernelOp) {
+      continue;
+    }
+    const auto [known, isNew] = positions.try_emplace(toText(*node->kernel), tasks.size());
+    if (isNew) {
+      const std::string stem = nameStem(*node);
+      const int number = ++uses[stem];
+      tasks.push_back({number == 1 ? stem : fmt::format("{}_{}", stem, number),
+                       node->kernel,
+                       {},
+                       countFlops(*node->kernel)});
+    }
+    tasks[known->second].nodes.push_back(node->id);
+  }
+  return tasks;
+}
+
+}  // namespace
+
+Model openModel(const std::filesystem::path& file, const InputShapes& inputShapes, const Progress& progress) {
+  progress.update("Importing", 0);
+  const Stopwatch stopwatch;
+  const bool isKernel = file.extension() == ".hk";
+  Graph imported = isKernel ? graphOfKernelFile(file, inputShapes) : importOnnx(file, inputShapes);
+  const double seconds = stopwatch.seconds();
+  Model model{.file = file};
+  model.steps = isKernel ? std::vector{PassStep{"import", std::move(imported)}}
+                         : runPipeline(std::move(imported), progress);
+  model.steps[0].seconds = seconds;
+  model.tasks = tasksOf(model.finalGraph());
+  return model;
+}
+
+}  // namespace hone

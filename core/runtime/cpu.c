@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+#include "runtime/cpu.h"
+
+#ifdef __x86_64__
+
+#include <cpuid.h>
+#include <string.h>
+
+enum { kEbx = 1, kEcx = 2, kOsSavesState = 27, kYmmState = 0x6, kZmmState = 0xe6 };
+
+struct Feature {
+  const char* name;
+  unsigned leaf;
+  unsigned reg;
+  unsigned bit;
+  unsigned state; /* The registers that the system must save for it. */
+};
+
+static const struct Feature kFeatures[] = {
+    {"sse3", 1, kEcx, 0, 0},
+    {"ssse3", 1, kEcx, 9, 0},
+    {"sse4.1", 1, kEcx, 19, 0},
+    {"sse4.2", 1, kEcx, 20, 0},
+    {"avx", 1, kEcx, 28, kYmmState},
+    {"fma", 1, kEcx, 12, kYmmState},
+    {"f16c", 1, kEcx, 29, kYmmState},
+    {"avx2", 7, kEbx, 5, kYmmState},
+    {"avx512f", 7, kEbx, 16, kZmmState},
+    {"avx512dq", 7, kEbx, 17, kZmmState},
+    {"avx512bw", 7, kEbx, 30, kZmmState},
+    {"avx512vl", 7, kEbx, 31, kZmmState},
+};
+
+static unsigned cpuidBit(unsigned leaf, unsigned reg, unsigned bit) {
+  unsigned values[4] = {0};
+  __get_cpuid_count(leaf, 0, &values[0], &values[1], &values[2], &values[3]);
+  return values[reg] >> bit & 1;
+}
+
+int hone_rt_cpu_has(const char* feature) {
+  unsigned saved = 0;
+  if (cpuidBit(1, kEcx, kOsSavesState) != 0) {
+    __asm__ volatile("xgetbv" : "=a"(saved) : "c"(0) : "edx");
+  }
+  for (size_t i = 0; i < sizeof kFeatures / sizeof kFeatures[0]; ++i) {
+    const struct Feature* known = &kFeatures[i];
+    if (strcmp(known->name, feature) == 0) {
+      return cpuidBit(known->leaf, known->reg, known->bit) != 0 && (saved & known->state) == known->state;
+    }
+  }
+  return -1;
+}
+
+#else
+
+/* Code for AArch64 keeps to the base instruction set, which includes NEON. */
+int hone_rt_cpu_has(const char* feature) {
+  (void)feature;
+  return -1;
+}
+
+#endif

@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: MIT */
+#include "runtime/pool.h"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+  /* Some hundreds of microseconds: longer than the gap between kernels, short enough to leave an idle core.
+   */
+  kSpinsBeforeSleep = 16384,
+  /* Lets the awaited thread run when the two share a core. */
+  kSpinsPerYield = 512,
+  kChunksPerThread = 16,
+};
+
+/* Each thread starts on its own run of tasks, so it keeps to the same rows from kernel to kernel, and then
+   takes from the others' runs, so a stalled core holds up one chunk at most. */
+struct Member {
+  _Alignas(64) atomic_llong next;
+  int64_t end;
+  struct hone_pool* pool;
+  pthread_t thread;
+};
+
+struct hone_pool {
+  _Alignas(64) atomic_uint phase; /* Odd while a job is open. */
+  atomic_int sleepers;
+  atomic_int stopping;
+  int threads;
+  const struct hone_context* context;
+  hone_tasks tasks;
+  void* const* buffers;
+  int64_t chunk;
+  _Alignas(64) atomic_int inside; /* Workers that may be reading the job. */
+  struct Member members[];
+};
+
+static void relax(unsigned spins) {
+  if (spins % kSpinsPerYield == 0) {
+    sched_yield();
+  }
+#ifdef __x86_64__
+  __builtin_ia32_pause();
+#else
+  __asm__ volatile("yield");
+#endif
+}
+
+static void advancePhase(struct hone_pool* pool) {
+  atomic_fetch_add(&pool->phase, 1);
+  if (atomic_load(&pool->sleepers) != 0) {
+    syscall(SYS_futex, &pool->phase, FUTEX_WAKE_PRIVATE, pool->threads, NULL, NULL, 0);
+  }
+}
+
+static void work(struct hone_pool* pool, int64_t self) {
+  const struct hone_context* context = pool->context;
+  char* scratch = (char*)context->threadScratch + self * context->threadScratchBytes;
+  for (int turn = 0; turn < pool->threads; ++turn) {
+    struct Member* owner = &pool->members[(self + turn) % pool->threads];
+    while (atomic_load_explicit(&owner->next, memory_order_relaxed) < owner->end) {
+      const int64_t begin = atomic_fetch_add(&owner->next, pool->chunk);
+      const int64_t end = begin + pool->chunk < owner->end ? begin + pool->chunk : owner->end;
+      if (begin < end) {
+        pool->tasks(pool->buffers, context->sharedScratch, scratch, begin, end);
+      }
+    }
+  }
+}
+
+static void* serve(void* argument) {
+  struct Member* member = argument;
+  struct hone_pool* pool = member->pool;
+  for (unsigned seen = 0; atomic_load(&pool->stopping) == 0;) {
+    for (unsigned spins = 1; atomic_load(&pool->phase) == seen; ++spins) {
+      if (spins < kSpinsBeforeSleep) {
+        relax(spins);
+        continue;
+      }
+      atomic_fetch_add(&pool->sleepers, 1);
+      syscall(SYS_futex, &pool->phase, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0);
+      atomic_fetch_sub(&pool->sleepers, 1);
+    }
+    /* Announce first and look second: a job seen open now cannot be replaced until this worker has left. */
+    atomic_fetch_add(&pool->inside, 1);
+    seen = atomic_load(&pool->phase);
+    if (seen % 2 == 1 && atomic_load(&pool->stopping) == 0) {
+      work(pool, member - pool->members);
+    }
+    atomic_fetch_sub(&pool->inside, 1);
+  }
+  return NULL;
+}
+
+int hone_rt_usable_cores(void) {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+struct hone_pool* hone_rt_pool_create(int threads) {
+  const size_t bytes = sizeof(struct hone_pool) + (size_t)threads * sizeof(struct Member);
+  struct hone_pool* pool = aligned_alloc(_Alignof(struct hone_pool), bytes);
+  if (pool == NULL) {
+    return NULL;
+  }
+  memset(pool, 0, bytes);
+  for (pool->threads = 1; pool->threads < threads; ++pool->threads) {
+    struct Member* member = &pool->members[pool->threads];
+    member->pool = pool;
+    if (pthread_create(&member->thread, NULL, serve, member) != 0) {
+      hone_rt_pool_destroy(pool);
+      return NULL;
+    }
+  }
+  return pool;
+}
+
+void hone_rt_pool_destroy(struct hone_pool* pool) {
+  if (pool == NULL) {
+    return;
+  }
+  atomic_store(&pool->stopping, 1);
+  advancePhase(pool);
+  for (int i = 1; i < pool->threads; ++i) {
+    pthread_join(pool->members[i].thread, NULL);
+  }
+  free(pool);
+}
+
+void hone_rt_parallel(const struct hone_context* context, hone_tasks tasks, void* const* buffers,
+                      int64_t count) {
+  struct hone_pool* pool = context->pool;
+  if (pool->threads == 1) {
+    tasks(buffers, context->sharedScratch, context->threadScratch, 0, count);
+    return;
+  }
+  pool->context = context;
+  pool->tasks = tasks;
+  pool->buffers = buffers;
+  pool->chunk = count / pool->threads / kChunksPerThread + 1;
+  for (int i = 0; i < pool->threads; ++i) {
+    atomic_store_explicit(&pool->members[i].next, count * i / pool->threads, memory_order_relaxed);
+    pool->members[i].end = count * (i + 1) / pool->threads;
+  }
+  advancePhase(pool);
+  work(pool, 0);
+  /* Every task is now taken, so only workers that are still inside need waiting for. */
+  atomic_fetch_add(&pool->phase, 1);
+  for (unsigned spins = 1; atomic_load(&pool->inside) != 0; ++spins) {
+    relax(spins);
+  }
+}
