@@ -1,7 +1,10 @@
 #include "codegen/link.h"
 
+#include <lld/Common/CommonLinkerContext.h>
 #include <lld/Common/Driver.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Support/CrashRecoveryContext.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <map>
@@ -35,10 +38,21 @@ void runLinker(const fs::path& output, std::vector<std::string> arguments) {
                          [](const std::string& argument) { return argument.c_str(); });
   std::string messages;
   llvm::raw_string_ostream stream(messages);
-  if (lld::lldMain(pointers, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode == 0) {
+  // A failed write ends the process, unless recovery is on and takes the exit; lld then leaves its state
+  // behind.
+  const auto onFatalError = [](void* log, const char* reason, bool) {
+    *static_cast<llvm::raw_ostream*>(log) << reason;
+    llvm::sys::Process::Exit(1);
+  };
+  const llvm::ScopedFatalErrorHandler handler(onFatalError, static_cast<llvm::raw_ostream*>(&stream));
+  llvm::CrashRecoveryContext::Enable();
+  const lld::Result result = lld::lldMain(pointers, stream, stream, {{lld::Gnu, &lld::elf::link}});
+  llvm::CrashRecoveryContext::Disable();
+  lld::CommonLinkerContext::destroy();
+  if (result.retCode == 0) {
     return;
   }
-  if (messages.find("failed to write") != std::string::npos ||
+  if (messages.find("IO failure") != std::string::npos ||
       messages.find("failed to open") != std::string::npos) {
     throw UserError("{}", messages);
   }
