@@ -2,6 +2,8 @@
 
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 
+#include <algorithm>
+
 #include "codegen/backend.h"
 #include "codegen/kernel_function.h"
 #include "codegen/targets.h"
@@ -83,17 +85,20 @@ void JitKernel::run(std::span<void* const> buffers, const ThreadPool& pool) {
   loaded_->function(buffers.data(), &context);
 }
 
+Tensor prepareArgument(const ArgumentSource& source, std::span<const Tensor> arguments,
+                       const ThreadPool& pool) {
+  std::vector<Tensor> sources(source.parameters.size());
+  std::ranges::transform(source.parameters, sources.begin(),
+                         [&](int parameter) { return arguments[parameter]; });
+  return source.preparation ? prepareWeight(*source.preparation, sources, pool) : sources[0];
+}
+
 std::vector<Tensor> prepareArguments(const LoweredKernel& lowered, std::span<const Tensor> arguments,
                                      const ThreadPool& pool) {
-  std::vector<Tensor> prepared;
-  for (const ArgumentSource& source : lowered.arguments) {
-    std::vector<Tensor> sources;
-    sources.reserve(source.parameters.size());
-    for (int parameter : source.parameters) {
-      sources.push_back(arguments[parameter]);
-    }
-    prepared.push_back(source.preparation ? prepareWeight(*source.preparation, sources, pool) : sources[0]);
-  }
+  std::vector<Tensor> prepared(lowered.arguments.size());
+  std::ranges::transform(lowered.arguments, prepared.begin(), [&](const ArgumentSource& source) {
+    return prepareArgument(source, arguments, pool);
+  });
   return prepared;
 }
 

@@ -41,7 +41,8 @@ class JitKernel {
 // Turns a kernel's arguments into its lowered form's: packs and transforms weights, with compiled code.
 std::vector<Tensor> prepareArguments(const LoweredKernel& lowered, std::span<const Tensor> arguments,
                                      const ThreadPool& pool);
-
+Tensor prepareArgument(const ArgumentSource& source, std::span<const Tensor> arguments,
+                       const ThreadPool& pool);
 Tensor prepareWeight(const Kernel& preparation, std::span<const Tensor> sources, const ThreadPool& pool);
 
 // Lowers, compiles, prepares and runs once.

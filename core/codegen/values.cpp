@@ -94,7 +94,7 @@ Value* ValueEmitter::emitSelect(const Expr& select, Value* guard) {
   Value* otherwise = side(select[2], builder_.CreateNot(condition));
   // A guarded load already gives zero where it is not taken.
   const auto* fallback = llvm::dyn_cast<llvm::Constant>(otherwise);
-  const bool loadIsExact = select[1]->op == Op::Load && guard == nullptr;
+  const bool loadIsExact = select[1]->op == Op::Load && guard == nullptr && !loaded_.contains(select[1]);
   return loadIsExact && fallback != nullptr && fallback->isNullValue()
              ? then
              : builder_.CreateSelect(condition, then, otherwise);
@@ -109,7 +109,11 @@ Value* ValueEmitter::emit(const Expr& expr, Value* guard) {
     case Op::Var:
       return variables_.at(expr->name);
     case Op::Load:
-      return emitLoad(expr, guard);
+      if (const auto known = loaded_.find(expr); known != loaded_.end()) {
+        return known->second;
+      }
+      return guard != nullptr ? emitLoad(expr, guard)
+                              : loaded_.emplace(expr, emitLoad(expr, nullptr)).first->second;
     case Op::Cast:
       return emitConversion(builder_, emit(expr[0], guard), expr[0]->type, expr->type, expr->lanes);
     case Op::Select:
@@ -133,6 +137,7 @@ void ValueEmitter::emitStore(const std::string& buffer, const Expr& index, const
   const llvm::Align alignment(byteSize(stored));
   Value* result =
       builder_.CreateZExtOrBitCast(emit(value), llvmType(builder_.getContext(), stored, value->lanes));
+  loaded_.clear();
   if (isDense(index)) {
     builder_.CreateAlignedStore(result, addressOf(buffer, index->lanes == 1 ? index : index[0]), alignment);
     return;

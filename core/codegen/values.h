@@ -4,6 +4,7 @@
 
 #include <map>
 #include <string>
+#include <unordered_map>
 
 #include "expr/expr.h"
 
@@ -34,6 +35,9 @@ class ValueEmitter {
   llvm::IRBuilder<>& builder_;
   std::map<std::string, llvm::Value*> variables_;
   std::map<std::string, std::pair<DType, llvm::Value*>> buffers_;
+  // What this statement has read with no guard. Under a select it is reused, since guarding a second read
+  // would keep accumulators out of registers.
+  std::unordered_map<Expr, llvm::Value*, ExprHash> loaded_;
 };
 
 }  // namespace hone

@@ -102,9 +102,7 @@ Tensor Testbed::argumentFor(const Workload& workload, const LoweredKernel& lower
   const Buffer& buffer = lowered.program.buffers[position];
   const std::string key = fmt::format("{}{}", source.parameters, toText(*source.preparation));
   return *preparedWeights_.get(key, buffer.type.byteCount(), [&] {
-    const LoweredKernel alone{.program = {.buffers = {buffer, lowered.program.buffers.back()}},
-                              .arguments = {source}};
-    return std::make_shared<Tensor>(prepareArguments(alone, workload.arguments, pool_).front());
+    return std::make_shared<Tensor>(prepareArgument(source, workload.arguments, pool_));
   });
 }
 

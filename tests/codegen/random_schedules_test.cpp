@@ -214,7 +214,8 @@ out[n: 2, y: 7, x: 5, k: 11] = conv[n, y, x, k] + skip[n, y, x, k])");
     for (const char* body :
          {"max(v[i], v[j])", "min(v[i], v[j])", "max(v[j], 0.0)", "i8(v[j])", "u32(v[j])", "bool(v[j])",
           "select(v[j] > 0.0 && v[j] < 88.0, exp(v[j]) / exp(v[j] - 1.0), exp(v[j]))", "round(v[j])",
-          "z[i] / z[j]", "z[i] // z[j]", "z[i] % z[j]", "rem(z[i], z[j])", "i32(v[i]) / z[j]"}) {
+          "select(v[j] > 0.0, v[j], 0.0)", "select(v[j] < 0.0, v[j] * 0.1, v[i])", "z[i] / z[j]",
+          "z[i] // z[j]", "z[i] % z[j]", "rem(z[i], z[j])", "i32(v[i]) / z[j]"}) {
       check(parseKernel(values + body), parseSchedule("schedule 1\nvectorize out j"), targetFor(0), true);
     }
   }
