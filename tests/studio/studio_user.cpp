@@ -62,6 +62,8 @@ void StudioUser::type(const QString& field, const QString& text) {
 
 void StudioUser::chooseInFileDialog(const QString& file) {
   expect(find<QFileDialog>()->isVisible(), "a file dialog is up");
+  // Typing deselects a suggested file that exists only in an active dialog, which this one is not yet.
+  find<QAbstractItemView>("listView")->clearSelection();
   type("fileNameEdit", file);
   expect(window_->findChild<QFileDialog*>() == nullptr, "the dialog took the file");
 }
