@@ -1,10 +1,7 @@
 #include "driver/compile.h"
 
 #include "codegen/export.h"
-#include "codegen/listing.h"
 #include "codegen/targets.h"
-#include "kernel/text.h"
-#include "loops/passes.h"
 #include "schedule/sketch.h"
 #include "store/records.h"
 #include "support/error.h"
@@ -59,14 +56,6 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
   report.libraryBytes = static_cast<int64_t>(std::filesystem::file_size(library));
   report.arenaBytes = plan.arenaBytes;
   return report;
-}
-
-KernelListing listKernel(const Kernel& kernel, const Schedule& schedule, const Target& target) {
-  const LoopProgram program = lower(kernel, schedule).program;
-  CodeListing code = listCode(program, target);
-  return {toText(kernel),         toText(schedule),
-          toText(program),        toText(optimizeLoops(program, target)),
-          std::move(code.llvmIr), std::move(code.assembly)};
 }
 
 }  // namespace hone

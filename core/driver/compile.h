@@ -38,16 +38,4 @@ struct CompileReport {
 CompileReport compile(const Model& model, const CompileOptions& options, const std::filesystem::path& library,
                       const Progress& progress = {});
 
-// A kernel at each level, as text.
-struct KernelListing {
-  std::string kernel;
-  std::string schedule;
-  std::string loweredLoops;    // Straight from the schedule.
-  std::string optimizedLoops;  // After the loop passes.
-  std::string llvmIr;
-  std::string assembly;
-};
-
-KernelListing listKernel(const Kernel& kernel, const Schedule& schedule, const Target& target);
-
 }  // namespace hone

@@ -3,6 +3,7 @@
 #include <QSortFilterProxyModel>
 #include <optional>
 
+#include "driver/listing.h"
 #include "views/common/workspace.h"
 #include "views/kernels/task_table_model.h"
 
