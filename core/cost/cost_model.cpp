@@ -1,47 +1,75 @@
 #include "cost/cost_model.h"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <array>
+#include <random>
 
 #include "cost/boosted_trees.h"
-#include "support/error.h"
 
 namespace hone {
 namespace {
 
-struct NamedModel {
-  std::string_view name;
-  std::unique_ptr<CostModel> (*make)(uint64_t seed);
+// A search that it guides shows what the learned models add.
+class RandomModel : public CostModel {
+ public:
+  explicit RandomModel(uint64_t seed) : random_(seed) {}
+
+  void train(std::span<const TrainingSample> /*samples*/, const std::function<bool()>& /*stop*/) override {
+    isTrained_ = true;
+  }
+  bool isTrained() const override { return isTrained_; }
+  std::vector<double> predict(std::span<const Features* const> programs) override {
+    std::vector<double> scores(programs.size());
+    std::ranges::generate(scores, [&] { return std::uniform_real_distribution()(random_); });
+    return scores;
+  }
+  std::vector<FeatureImportance> featureImportance() const override { return {}; }
+
+ private:
+  std::mt19937_64 random_;
+  bool isTrained_ = false;
 };
 
-template <BoosterFactory Factory>
-std::unique_ptr<CostModel> makeTrees(uint64_t seed) {
-  return makePackSumModel(Factory, {.seed = static_cast<int32_t>(seed % INT32_MAX)});
+std::unique_ptr<CostModel> makeRandom(const CostModelOptions& options) {
+  return std::make_unique<RandomModel>(options.seed);
 }
+
+template <BoosterFactory Factory>
+std::unique_ptr<CostModel> makeTrees(const CostModelOptions& options) {
+  return makePackSumModel(Factory, options);
+}
+
+struct NamedModel {
+  std::string_view name;
+  std::unique_ptr<CostModel> (*make)(const CostModelOptions&);
+  bool learns = true;
+};
 
 constexpr std::array kModels = {
     NamedModel{"xgb", makeTrees<makeXgboostBooster>},
     NamedModel{"lgb", makeTrees<makeLightGbmBooster>},
+    NamedModel{"random", makeRandom, false},
 };
 
-}  // namespace
-
-std::vector<std::string> costModelNames() {
+std::vector<std::string> namesOfModels(bool onlyLearned) {
   std::vector<std::string> names;
   for (const NamedModel& model : kModels) {
-    names.emplace_back(model.name);
+    if (model.learns || !onlyLearned) {
+      names.emplace_back(model.name);
+    }
   }
   return names;
 }
 
-std::unique_ptr<CostModel> makeCostModel(std::string_view name, uint64_t seed) {
-  for (const NamedModel& model : kModels) {
-    if (model.name == name) {
-      return model.make(seed);
-    }
-  }
-  throw UserError("there is no cost model '{}'; the choices are {}", name, fmt::join(costModelNames(), ", "));
+}  // namespace
+
+std::vector<std::string> costModelNames() { return namesOfModels(false); }
+
+std::vector<std::string> learnedCostModelNames() { return namesOfModels(true); }
+
+std::unique_ptr<CostModel> makeCostModel(const CostModelOptions& options) {
+  checkOptions(options);
+  return std::ranges::find(kModels, options.name, &NamedModel::name)->make(options);
 }
 
 }  // namespace hone

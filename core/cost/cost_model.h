@@ -1,24 +1,29 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "cost/features.h"
+#include "cost/options.h"
 
 namespace hone {
 
 struct TrainingSample {
   const Features* features = nullptr;
   double throughput = 0;  // Its task's best time over its own; 0 if it failed.
+  int task = 0;           // Any number that one task's samples share. Only they are ranked together.
+};
+
+struct FeatureImportance {
+  std::string name;
+  double share = 0;  // Of the fall in the loss that all the trees' splits brought.
 };
 
 // Predicts programs' normalised throughput. One model serves all the tasks of a run. It works on the caller's
-// thread alone, so it leaves no thread spinning while a candidate is timed.
+// thread alone, so it leaves no thread spinning while a candidate is timed. One thread may use it at a time.
 class CostModel {
  public:
   virtual ~CostModel() = default;
@@ -27,11 +32,14 @@ class CostModel {
   virtual void train(std::span<const TrainingSample> samples, const std::function<bool()>& shouldStop) = 0;
   virtual bool isTrained() const = 0;
   virtual std::vector<double> predict(std::span<const Features* const> programs) = 0;
+  // The features that it uses, the most important first. None while it is untrained.
+  virtual std::vector<FeatureImportance> featureImportance() const = 0;
 };
 
 std::vector<std::string> costModelNames();
+std::vector<std::string> learnedCostModelNames();  // All but "random", whose scores are a baseline.
 
-// Throws UserError, listing the names, if `name` is not among them.
-std::unique_ptr<CostModel> makeCostModel(std::string_view name, uint64_t seed);
+// Throws UserError as checkOptions does.
+std::unique_ptr<CostModel> makeCostModel(const CostModelOptions& options);
 
 }  // namespace hone

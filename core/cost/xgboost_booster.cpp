@@ -26,7 +26,8 @@ Handle makeMatrix(const FeatureMatrix& rows) {
 
 class XgboostBooster : public Booster {
  public:
-  XgboostBooster(const FeatureMatrix& rows, const TreeParameters& parameters) : training_(makeMatrix(rows)) {
+  XgboostBooster(const FeatureMatrix& rows, const TreeParameters& parameters, int32_t seed)
+      : columns_(rows.columns), training_(makeMatrix(rows)) {
     DMatrixHandle matrix = training_.get();
     BoosterHandle booster = nullptr;
     check(XGBoosterCreate(&matrix, 1, &booster));
@@ -36,12 +37,14 @@ class XgboostBooster : public Booster {
     set("tree_method", "hist");
     set("base_score", 0);
     set("max_depth", parameters.maxDepth);
+    set("max_leaves", parameters.maxLeaves);
     set("max_bin", parameters.bins);
     set("eta", parameters.learningRate);
     set("lambda", parameters.l2Penalty);
     set("min_child_weight", parameters.minLeafHessian);
     set("colsample_bytree", parameters.featureShare);
-    set("seed", parameters.seed);
+    set("subsample", parameters.rowShare);
+    set("seed", seed);
   }
 
   std::vector<double> addTree(std::span<float> gradients, std::span<float> hessians) override {
@@ -51,6 +54,21 @@ class XgboostBooster : public Booster {
   }
 
   std::vector<double> score(const FeatureMatrix& rows) override { return margins(makeMatrix(rows)); }
+
+  std::vector<double> gains() const override {
+    bst_ulong count = 0;
+    const char** names = nullptr;
+    bst_ulong rank = 0;
+    const bst_ulong* shape = nullptr;
+    const float* values = nullptr;
+    check(XGBoosterFeatureScore(booster_.get(), R"({"importance_type": "total_gain", "feature_map": ""})",
+                                &count, &names, &rank, &shape, &values));
+    std::vector<double> gains(columns_);
+    for (size_t i = 0; i < count; ++i) {
+      gains.at(std::stoul(names[i] + 1)) = values[i];  // Column 7 is "f7".
+    }
+    return gains;
+  }
 
  private:
   template <typename Value>
@@ -68,14 +86,16 @@ class XgboostBooster : public Booster {
     return {values, values + shape[0]};
   }
 
+  size_t columns_;
   Handle training_;
   Handle booster_{nullptr, XGBoosterFree};
 };
 
 }  // namespace
 
-std::unique_ptr<Booster> makeXgboostBooster(const FeatureMatrix& rows, const TreeParameters& parameters) {
-  return std::make_unique<XgboostBooster>(rows, parameters);
+std::unique_ptr<Booster> makeXgboostBooster(const FeatureMatrix& rows, const TreeParameters& parameters,
+                                            int32_t seed) {
+  return std::make_unique<XgboostBooster>(rows, parameters, seed);
 }
 
 }  // namespace hone

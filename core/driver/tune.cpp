@@ -154,7 +154,7 @@ TuneReport tune(const Model& model, const TuneOptions& options,
   // Whatever can be refused is, before the database is touched.
   checkOptions(options);
   const Strategy strategy = strategyNamed(options.search);
-  const std::unique_ptr<CostModel> costModel = makeCostModel(options.costModel, options.seed);
+  const std::unique_ptr<CostModel> costModel = makeCostModel({options.costModel, options.seed});
   const int threads = options.threads == 0 ? usableCores() : options.threads;
   const Budget budget{.trials = options.trials,
                       .seconds = options.trials || options.seconds ? options.seconds : kDefaultSeconds,

@@ -133,7 +133,7 @@ class CostTest : public QObject {
 
   void learnsARanking_data() {
     QTest::addColumn<QString>("name");
-    for (const std::string& name : costModelNames()) {
+    for (const std::string& name : learnedCostModelNames()) {
       QTest::newRow(name.c_str()) << QString::fromStdString(name);
     }
   }
@@ -141,7 +141,7 @@ class CostTest : public QObject {
   void learnsARanking() {
     QFETCH(QString, name);
     const ptrdiff_t threadsBefore = threadCount();
-    const std::unique_ptr<CostModel> model = makeCostModel(name.toStdString(), 1);
+    const std::unique_ptr<CostModel> model = makeCostModel({name.toStdString(), 1});
     QVERIFY(!model->isTrained());
     model->train(SyntheticPrograms(600, 1).samples, {});
 
@@ -164,7 +164,7 @@ class CostTest : public QObject {
 
   void copesWithNothingToLearn() {
     QFETCH(QString, name);
-    const std::unique_ptr<CostModel> model = makeCostModel(name.toStdString(), UINT64_MAX);
+    const std::unique_ptr<CostModel> model = makeCostModel({name.toStdString(), UINT64_MAX});
     const Features same = extractFeatures(matrixProduct(4, 16), kContext);
     const Features none;
     const std::vector<TrainingSample> samples = {{&same, 1}, {&same, 0.5}, {&none, 0}};
@@ -172,7 +172,7 @@ class CostTest : public QObject {
     const double score = model->predict(std::array{&same}).at(0);
     QVERIFY(score >= 0.5 && score <= 1);
     QCOMPARE(model->predict(std::array{&none}).size(), 1U);
-    QVERIFY_THROWS_EXCEPTION(Cancelled, model->train(samples, [] { return true; }));
+    QVERIFY_THROWS_EXCEPTION(Cancelled, model->train(SyntheticPrograms(9, 1).samples, [] { return true; }));
   }
 };
 

@@ -71,7 +71,7 @@ class ImaginedMachine : public Measurer {
 struct Experiment {
   void run(int trials, const char* search = "evolution", uint64_t seed = 0) {
     RunLog log(file, {.target = Target().name()});
-    const std::unique_ptr<CostModel> model = makeCostModel("lgb", seed);
+    const std::unique_ptr<CostModel> model = makeCostModel({"lgb", seed});
     tuneTasks(tasks, {Target(), 1, seed, strategyNamed(search), *model, machine, log, onTrial},
               {.trials = trials, .stop = stop.get_token()});
     rows = TuningRecords(file).trials(log.run());
