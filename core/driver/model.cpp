@@ -86,17 +86,31 @@ std::vector<Task> tasksOf(const Graph& graph) {
 
 }  // namespace
 
-Model openModel(const std::filesystem::path& file, const InputShapes& inputShapes, const Progress& progress) {
+Model openModel(const std::filesystem::path& file, const InputShapes& inputShapes, const Progress& progress,
+                const OpenOptions& options) {
+  checkCanDisable(options.disabledPasses);
   progress.update("Importing", 0);
   const Stopwatch stopwatch;
   const bool isKernel = file.extension() == ".hk";
-  Graph imported = isKernel ? graphOfKernelFile(file, inputShapes) : importOnnx(file, inputShapes);
-  const double seconds = stopwatch.seconds();
-  Model model{.file = file};
-  model.steps = isKernel ? std::vector{PassStep{"import", std::move(imported)}}
-                         : runPipeline(std::move(imported), progress);
-  model.steps[0].seconds = seconds;
+  ImportedModel imported = isKernel ? ImportedModel{graphOfKernelFile(file, inputShapes)}
+                                    : importOnnxWithScopes(file, inputShapes);
+  Model model{.file = file,
+              .disabledPasses = options.disabledPasses,
+              .scopes = std::move(imported.scopes),
+              .isComplete = false};
+  model.steps.push_back(
+      {.pass = "import", .graph = std::move(imported.graph), .seconds = stopwatch.seconds()});
+  const auto report = [&] {
+    if (options.onStep) {
+      options.onStep(model);
+    }
+  };
+  report();
+  if (!isKernel) {
+    extendByPipeline(model.steps, progress, options.disabledPasses, report);
+  }
   model.tasks = tasksOf(model.finalGraph());
+  model.isComplete = true;
   return model;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -23,12 +24,21 @@ struct Model {
   std::filesystem::path file;
   std::vector<PassStep> steps;
   std::vector<Task> tasks;  // In order of first use.
+  PassIds disabledPasses;
+  std::vector<std::string> scopes;  // As ImportedModel has them; empty for a kernel file.
+  bool isComplete = true;           // False only in what OpenOptions::onStep is given.
 
   const Graph& finalGraph() const { return steps.back().graph; }
 };
 
+struct OpenOptions {
+  PassIds disabledPasses;
+  // Called on the opening thread after the import and after each pass, with the steps so far and no tasks.
+  std::function<void(const Model& soFar)> onStep;
+};
+
 // Opens an `.onnx` model or an `.hk` kernel.
 Model openModel(const std::filesystem::path& file, const InputShapes& inputShapes = {},
-                const Progress& progress = {});
+                const Progress& progress = {}, const OpenOptions& options = {});
 
 }  // namespace hone

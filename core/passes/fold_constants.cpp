@@ -45,4 +45,8 @@ PassResult foldConstants(const Graph& graph) {
   return applyRules(graph, {{"fold", fold}, {"propagate-into-attributes", dropShapeOperands}});
 }
 
+PassResult cutShapeOperands(const Graph& graph) {
+  return applyRules(graph, {{"propagate-into-attributes", dropShapeOperands}});
+}
+
 }  // namespace hone

@@ -52,10 +52,7 @@ PassResult copyBorrowedOutputs(PassResult fused) {
   return {std::move(result), std::move(fused.rewrites)};
 }
 
-}  // namespace
-
-PassResult fuseOperators(const Graph& graph) {
-  const FusionGroups groups = findFusionGroups(graph);
+PassResult makeKernels(const Graph& graph, const FusionGroups& groups, std::string_view rule) {
   const auto emitKernel = [&](Rewriter& rewriter, const Node& node) -> Replacement {
     if (!groups.contains(node.id)) {
       return {};
@@ -66,7 +63,21 @@ PassResult fuseOperators(const Graph& graph) {
     }
     return rewriter.emit(kernelNode(members, rewriter.lookup()));
   };
-  return copyBorrowedOutputs(applyRules(graph, {{"fuse", emitKernel}}));
+  return copyBorrowedOutputs(applyRules(graph, {{rule, emitKernel}}));
+}
+
+}  // namespace
+
+PassResult fuseOperators(const Graph& graph) { return makeKernels(graph, findFusionGroups(graph), "fuse"); }
+
+PassResult makeKernelOfEachOperator(const Graph& graph) {
+  FusionGroups groups;
+  for (const NodePtr& node : graph.nodes()) {
+    if (findOperator(node->op) != nullptr && node->op != kReshapeOp) {
+      groups[node->id] = {node->id};
+    }
+  }
+  return makeKernels(graph, groups, "own-kernel");
 }
 
 }  // namespace hone

@@ -101,7 +101,9 @@ class Grouper {
     Group whole{anchor};
     Group grown{anchor};
     std::set<Position> waiting = items_[anchor].users;
-    while (!waiting.empty() && !items_[*grown.rbegin()].isOutput) {
+    // A node without users, which is there if dead code is kept, would feed nothing that came after it.
+    const auto mustBeLast = [&](Position at) { return items_[at].isOutput || items_[at].users.empty(); };
+    while (!waiting.empty() && !mustBeLast(*grown.rbegin())) {
       const Position next = waiting.extract(waiting.begin()).value();
       const Item& item = items_[next];
       grown.insert(next);

@@ -17,6 +17,8 @@ PassResult eliminateEmptyTensors(const Graph& graph);
 
 // Evaluates what depends only on constants and shapes, and cuts nodes off from their shape operands.
 PassResult foldConstants(const Graph& graph);
+// Only the second half of that, which the later passes rely on.
+PassResult cutShapeOperands(const Graph& graph);
 
 // Removes nodes that return their input unchanged.
 PassResult eliminateNoOps(const Graph& graph);
@@ -38,6 +40,8 @@ PassResult transformLayout(const Graph& graph);
 
 // Turns every operator but Reshape into a Kernel node, several to a kernel where that saves a trip to memory.
 PassResult fuseOperators(const Graph& graph);
+// The same with one operator to a kernel.
+PassResult makeKernelOfEachOperator(const Graph& graph);
 
 // Gives each Kernel's result an offset in one arena, reusing the memory of results that are no longer read.
 PassResult planMemory(const Graph& graph);

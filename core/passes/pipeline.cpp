@@ -1,5 +1,8 @@
 #include "passes/pipeline.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
 
 #include "ops/verify_graph.h"
@@ -9,16 +12,19 @@
 namespace hone {
 namespace {
 
+PassResult keepGraph(const Graph& graph) { return {graph}; }
+
 struct Pass {
   std::string_view id;
   PassResult (*run)(const Graph&);
+  PassResult (*whenDisabled)(const Graph&) = keepGraph;  // Null for a pass that is required.
 };
 
 constexpr std::array kPipeline{
-    // First, because what reads only empty tensors can then be folded.
-    Pass{"eliminate-empty-tensors", eliminateEmptyTensors},
+    // First, because what reads only empty tensors can then be folded. No kernel can read one.
+    Pass{"eliminate-empty-tensors", eliminateEmptyTensors, nullptr},
     // The later rules look for Constant operands.
-    Pass{"fold-constants", foldConstants},
+    Pass{"fold-constants", foldConstants, cutShapeOperands},
     // They also look at a node's producer, which an Identity would hide.
     Pass{"eliminate-no-ops", eliminateNoOps},
     // A dead user would keep its operand from being folded or fused. Later passes remove what they orphan.
@@ -33,30 +39,61 @@ constexpr std::array kPipeline{
     // Again: some of the Transposes left at the borders are only Reshapes.
     Pass{"simplify-algebra", simplifyAlgebra},
     // No rule sees inside a kernel, so this comes after them all.
-    Pass{"fuse-operators", fuseOperators},
+    Pass{"fuse-operators", fuseOperators, makeKernelOfEachOperator},
     // Only now is it known which results are stored.
-    Pass{"plan-memory", planMemory},
+    Pass{"plan-memory", planMemory, nullptr},
 };
 
 // The importer has checked the model, so any error from here on is ours.
-PassStep runPass(const Pass& pass, const Graph& graph) try {
+PassStep runPass(const Pass& pass, const Graph& graph, bool disabled) try {
   const Stopwatch stopwatch;
-  PassResult result = pass.run(graph);
+  PassResult result = (disabled ? pass.whenDisabled : pass.run)(graph);
   const double seconds = stopwatch.seconds();
   verify(result.graph);
-  return {std::string(pass.id), std::move(result.graph), std::move(result.rewrites), seconds};
+  return {std::string(pass.id), std::move(result.graph), std::move(result.rewrites), seconds, disabled};
 } catch (const std::runtime_error& error) {
   throw InternalError("in the pass {}: {}", pass.id, error.what());
 }
 
 }  // namespace
 
-std::vector<PassStep> runPipeline(Graph imported, const Progress& progress) {
-  std::vector<PassStep> steps{{"import", std::move(imported)}};
+std::vector<PassInfo> pipelinePasses() {
+  std::vector<PassInfo> passes;
+  for (const Pass& pass : kPipeline) {
+    passes.push_back({pass.id, pass.whenDisabled == nullptr});
+  }
+  return passes;
+}
+
+void checkCanDisable(const PassIds& passes) {
+  std::set<std::string_view> optional;
+  for (const Pass& pass : kPipeline) {
+    if (pass.whenDisabled != nullptr) {
+      optional.insert(pass.id);
+    }
+  }
+  for (const std::string& id : passes) {
+    if (!optional.contains(id)) {
+      const bool exists = std::ranges::find(kPipeline, id, &Pass::id) != kPipeline.end();
+      throw UserError("the pass '{}' {}; those that can be disabled are {}", id,
+                      exists ? "is required" : "does not exist", fmt::join(optional, ", "));
+    }
+  }
+}
+
+void extendByPipeline(std::vector<PassStep>& steps, const Progress& progress, const PassIds& disabled,
+                      const std::function<void()>& onStep) {
+  checkCanDisable(disabled);
   for (const Pass& pass : kPipeline) {
     progress.update(pass.id, static_cast<double>(steps.size() - 1) / kPipeline.size());
-    steps.push_back(runPass(pass, steps.back().graph));
+    steps.push_back(runPass(pass, steps.back().graph, disabled.contains(std::string(pass.id))));
+    onStep();
   }
+}
+
+std::vector<PassStep> runPipeline(Graph imported, const Progress& progress, const PassIds& disabled) {
+  std::vector<PassStep> steps{{"import", std::move(imported)}};
+  extendByPipeline(steps, progress, disabled, [] {});
   return steps;
 }
 

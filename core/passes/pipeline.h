@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,10 +16,29 @@ struct PassStep {
   Graph graph;
   std::vector<Rewrite> rewrites;
   double seconds = 0;
+  bool disabled = false;  // It did only what later passes need, which for most is nothing.
 };
+
+struct PassInfo {
+  std::string_view id;
+  bool required = false;  // It cannot be disabled.
+};
+
+// In the order in which they run. A pass that runs twice is there twice, and its id disables both.
+std::vector<PassInfo> pipelinePasses();
+
+using PassIds = std::set<std::string>;
+
+// Throws UserError on an id that is unknown or required.
+void checkCanDisable(const PassIds& passes);
 
 // Runs every pass, verifying after each. The first step holds `imported`. The last has only Input, Constant,
 // Reshape and Kernel nodes; each Kernel has an arena offset, and each output is a Kernel or a Reshape of one.
-std::vector<PassStep> runPipeline(Graph imported, const Progress& progress = {});
+std::vector<PassStep> runPipeline(Graph imported, const Progress& progress = {},
+                                  const PassIds& disabled = {});
+
+// The same, after the one step that `steps` holds. `onStep` is called each time that another is added.
+void extendByPipeline(std::vector<PassStep>& steps, const Progress& progress, const PassIds& disabled,
+                      const std::function<void()>& onStep);
 
 }  // namespace hone

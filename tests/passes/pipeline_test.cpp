@@ -127,6 +127,42 @@ class PipelineTest : public QObject {
     }
   }
 
+  void anyPassesMayBeDisabled() {
+    PassIds optional;
+    for (const PassInfo& pass : pipelinePasses()) {
+      if (!pass.required) {
+        optional.emplace(pass.id);
+      }
+    }
+    QCOMPARE(optional.size(), 8U);
+    for (unsigned seed = 0; seed < 2U << optional.size(); ++seed) {
+      PassIds disabled;
+      std::ranges::copy_if(optional, std::inserter(disabled, disabled.end()),
+                           [&, bit = 0U](const std::string&) mutable { return (seed >> bit++) % 2 == 1; });
+      const std::string text = randomGraph(seed);
+      const std::vector<PassStep> steps = runPipeline(importText(text), {}, disabled);
+      for (const PassStep& step : steps) {
+        QCOMPARE(step.disabled, disabled.contains(step.pass));
+      }
+      const std::string fault = pipelineFault(steps);
+      QVERIFY2(fault.empty(),
+               fmt::format("without {}: {}\n{}", fmt::join(disabled, ", "), fault, text).c_str());
+    }
+  }
+
+  void withoutFusionEachOperatorIsAKernel() {
+    const Graph graph = importText("(float[2] x) => (y) { a = Neg(x)  y = Relu(a) }");
+    QCOMPARE(operatorsOf(runPipeline(graph).back().graph).c_str(), "Neg+Relu");
+    QCOMPARE(operatorsOf(runPipeline(graph, {}, {"fuse-operators"}).back().graph).c_str(), "Neg Relu");
+  }
+
+  void refusesToDisableWhatItCannot() {
+    QVERIFY(refusalOf([] {
+              checkCanDisable({"plan-memory"});
+            }).starts_with("the pass 'plan-memory' is required"));
+    QVERIFY(refusalOf([] { checkCanDisable({"fuse"}); }).starts_with("the pass 'fuse' does not exist"));
+  }
+
   void eachPassWorksWithoutTheOthers() {
     for (unsigned seed = 0; seed < 60; ++seed) {
       const Graph graph = importText(randomGraph(seed));

@@ -17,6 +17,7 @@ class GraphBuilder {
   NodeId add(Node node);
   NodeId addConstant(std::string name, Tensor value);
   const Node& node(NodeId id) const { return graph_.node(id); }
+  NodeId nextId() const { return graph_.nextId(); }
 
   void bind(const std::string& tensor, NodeId id);
   NodeId resolve(const std::string& tensor);  // An initializer becomes a node on its first use.

@@ -65,7 +65,7 @@ void importNode(GraphBuilder& graph, const FileNode& node, int64_t opset,
   throw UserError("node '{}' ({}): {}", node.label(), node.op, error.what());
 }
 
-Graph buildGraph(const ModelFile& file, const InputShapes& inputShapes) {
+ImportedModel buildGraph(const ModelFile& file, const InputShapes& inputShapes) {
   require(file.nodes.size() <= kMaxNodes, "it has {} nodes, and the limit is {}", file.nodes.size(),
           kMaxNodes);
   refuseUnsupportedOperators(file);
@@ -77,15 +77,19 @@ Graph buildGraph(const ModelFile& file, const InputShapes& inputShapes) {
     graph.bind(name, graph.add({.op = std::string(kInputOp), .name = name, .type = types[i]}));
   }
   const std::unordered_set<std::string> used = usedTensors(file);
+  std::vector<std::string> scopes(graph.nextId());
   for (const FileNode* node : sortNodes(file.nodes)) {
     importNode(graph, *node, file.opset, used);
+    scopes.resize(graph.nextId(), node->scope);
   }
-  return std::move(graph).finish();
+  Graph finished = std::move(graph).finish();
+  scopes.resize(finished.nextId());
+  return {std::move(finished), std::move(scopes)};
 }
 
 }  // namespace
 
-Graph importOnnx(const std::filesystem::path& file, const InputShapes& inputShapes) {
+ImportedModel importOnnxWithScopes(const std::filesystem::path& file, const InputShapes& inputShapes) {
   std::error_code unreadable;  // readFile reports why.
   const uintmax_t size = std::filesystem::file_size(file, unreadable);
   require(unreadable || size <= kMaxFileBytes,
@@ -97,6 +101,10 @@ Graph importOnnx(const std::filesystem::path& file, const InputShapes& inputShap
   } catch (const UserError& error) {
     throw UserError("{}: {}", file.string(), error.what());
   }
+}
+
+Graph importOnnx(const std::filesystem::path& file, const InputShapes& inputShapes) {
+  return importOnnxWithScopes(file, inputShapes).graph;
 }
 
 }  // namespace hone

@@ -18,4 +18,12 @@ InputShapes parseInputShapes(std::string_view text);
 // Throws UserError, naming the file, the node, the reason and what to do.
 Graph importOnnx(const std::filesystem::path& file, const InputShapes& inputShapes = {});
 
+struct ImportedModel {
+  Graph graph;
+  // By node id: the modules that the exporter says the node lies in, outermost first, as in "layer1/0/conv1".
+  std::vector<std::string> scopes;
+};
+
+ImportedModel importOnnxWithScopes(const std::filesystem::path& file, const InputShapes& inputShapes = {});
+
 }  // namespace hone

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "import/onnx/external_data.h"
+#include "import/onnx/name_scope.h"
 #include "ops/operator.h"
 
 namespace hone::onnx_import {
@@ -89,10 +90,20 @@ Attribute readAttribute(const onnx::AttributeProto& proto) {
   }
 }
 
+std::string readScope(const onnx::NodeProto& proto) {
+  for (const auto& entry : proto.metadata_props()) {
+    if (entry.key() == "pkg.torch.onnx.name_scopes") {
+      return scopeFromModuleList(entry.value());
+    }
+  }
+  return scopeFromName(proto.name());
+}
+
 FileNode readNode(const onnx::NodeProto& proto, const SourcePtr& source) {
   FileNode node{
       .op = isDefaultDomain(proto.domain()) ? proto.op_type() : proto.domain() + "." + proto.op_type(),
       .name = proto.name(),
+      .scope = readScope(proto),
       .inputs = {proto.input().begin(), proto.input().end()},
       .outputs = {proto.output().begin(), proto.output().end()}};
   for (const onnx::AttributeProto& attribute : proto.attribute()) {

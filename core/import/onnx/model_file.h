@@ -19,6 +19,7 @@ using LazyTensor = std::function<Tensor()>;
 struct FileNode {
   std::string op;  // Prefixed with its domain, unless that is the default one.
   std::string name;
+  std::string scope;                // As ImportedModel::scopes has it.
   std::vector<std::string> inputs;  // An empty name skips an optional input or output.
   std::vector<std::string> outputs;
   Attributes attributes;
