@@ -132,7 +132,7 @@ std::string toText(const Kernel& kernel) {
 
 Kernel parseKernel(std::string_view text) {
   Kernel kernel;
-  readLines(text, "kernel", kFormatVersion, [&](std::string_view line) {
+  readLines(text, "kernel", kFormatVersion, [&](std::string_view line, int /*number*/) {
     if (kernel.parameters.size() + kernel.stages.size() == kMaxTensors) {
       throw UserError("a kernel may have at most {} tensors", kMaxTensors);
     }

@@ -19,36 +19,53 @@ bool runsInside(const ScheduleState& state, const std::string& stage, const Atta
 
 void checkAttachment(const ScheduleState& state, const Stage& stage, const Attachment& place,
                      const std::set<std::string>& precomputed) {
+  const auto fail = [&](std::string_view reason) {
+    state.blame({"compute_at"}, {stage.name, place.stage, place.loop}, reason);
+  };
   if (precomputed.contains(stage.name)) {
-    throw UserError("it depends only on weights, so it is computed at compile time and has no place");
+    fail("the stage depends only on weights, so it is computed at compile time and has no place");
   }
   const StageSchedule& host = state.scheduleOf(place.stage);
   if (host.loops[host.positionOf(place.loop)].kind == LoopKind::Vectorized) {
-    throw UserError("it cannot be computed inside the vectorized loop '{}'", place.loop);
+    fail("a stage cannot be computed inside a vectorized loop");
   }
   for (const Stage* reader : state.kernel().readersOf(stage.name)) {
     if (!runsInside(state, reader->name, place)) {
-      throw UserError("it is computed inside loop '{}' of '{}', but '{}' reads it outside that loop",
-                      place.loop, place.stage, reader->name);
+      fail(fmt::format("'{}' reads the stage outside that loop", reader->name));
     }
   }
 }
 
-void checkLoops(const Stage& stage, const StageSchedule& schedule) {
+// A later step may have split, inlined or rewritten what an earlier one named.
+void checkNames(const ScheduleState& state, const Stage& stage, const StageSchedule& schedule) {
+  const auto lacks = [&](const std::string& owner, const std::string& loop) {
+    return state.kernel().findStage(owner) == nullptr ||
+           std::ranges::count(state.scheduleOf(owner).loops, loop, &Loop::name) == 0;
+  };
+  const std::string_view reason = "a later step replaces that loop; put this step after it";
+  if (const auto& place = schedule.computedAt; place && lacks(place->stage, place->loop)) {
+    state.blame({"compute_at"}, {stage.name, place->stage, place->loop}, reason);
+  }
+  if (schedule.accumulatedAt && lacks(stage.name, *schedule.accumulatedAt)) {
+    state.blame({"cache_write"}, {stage.name}, reason);
+  }
+}
+
+void checkLoops(const ScheduleState& state, const Stage& stage, const StageSchedule& schedule) {
   for (size_t position = 0; position < schedule.loops.size(); ++position) {
     const Loop& loop = schedule.loops[position];
     if (loop.kind == LoopKind::Vectorized && position + 1 != schedule.loops.size()) {
-      throw UserError("the vectorized loop '{}' must be the innermost", loop.name);
+      state.blame({"vectorize"}, {stage.name, loop.name}, "a vectorized loop must be the innermost");
     }
     if (loop.isParallel &&
         (schedule.computedAt || (position > 0 && !schedule.loops[position - 1].isParallel))) {
-      throw UserError("the parallel loop '{}' lies inside a loop that is not parallel, or another stage's",
-                      loop.name);
+      state.blame({"parallel"}, {stage.name, loop.name},
+                  fmt::format("'{}' lies inside a loop that is not parallel, or another stage's", loop.name));
     }
   }
   if (schedule.accumulatedAt &&
       schedule.loops[schedule.positionOf(*schedule.accumulatedAt)].axis < stage.axes.size()) {
-    throw UserError("cache_write needs a reduction loop, and '{}' is not one", *schedule.accumulatedAt);
+    state.blame({"cache_write"}, {stage.name}, "that is not a reduction loop");
   }
 }
 
@@ -56,15 +73,13 @@ void checkLoops(const Stage& stage, const StageSchedule& schedule) {
 
 void checkLegality(const ScheduleState& state) {
   const std::set<std::string> precomputed = compileTimeTensors(state.kernel());
-  for (const Stage& stage : state.kernel().stages) {
-    const StageSchedule& schedule = state.scheduleOf(stage.name);
-    try {
-      checkLoops(stage, schedule);
-      if (schedule.computedAt) {
-        checkAttachment(state, stage, *schedule.computedAt, precomputed);
-      }
-    } catch (const UserError& error) {
-      throw UserError("stage '{}': {}", stage.name, error.what());
+  // From the output back, so that the places of a stage's readers are already known to exist.
+  for (auto stage = state.kernel().stages.rbegin(); stage != state.kernel().stages.rend(); ++stage) {
+    const StageSchedule& schedule = state.scheduleOf(stage->name);
+    checkNames(state, *stage, schedule);
+    checkLoops(state, *stage, schedule);
+    if (schedule.computedAt) {
+      checkAttachment(state, *stage, *schedule.computedAt, precomputed);
     }
   }
 }

@@ -61,14 +61,15 @@ LoweredKernel lower(const Kernel& kernel, const Schedule& schedule) {
 
   Stmt body = buildLoopNests(state, precomputed);
   if (codeSize(body) > kMaxCodeSize) {
-    throw UserError("the schedule unrolls to more than {} operations", kMaxCodeSize);
+    state.blame({"unroll", "vectorize"}, {},
+                fmt::format("the schedule unrolls to more than {} operations", kMaxCodeSize));
   }
   for (const Stage& stage : rewritten.stages) {
     for (const std::string& tensor : state.scheduleOf(stage.name).prefetched) {
       const auto buffer = std::ranges::find(buffers, tensor, &Buffer::name);
       if (buffer == buffers.end()) {
-        throw UserError("'prefetch {} {}': only an input or a weight can be prefetched, after any pack",
-                        stage.name, tensor);
+        state.blame({"prefetch"}, {stage.name, tensor},
+                    "only an input or a weight can be prefetched, after any pack");
       }
       body = insertPrefetches(body, stage.name, *buffer);
     }

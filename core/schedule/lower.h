@@ -23,7 +23,7 @@ struct LoweredKernel {
 };
 
 // Throws UserError, with the step and the reason, if the schedule is illegal for this kernel or would make
-// unreasonably large code.
+// unreasonably large code. For a schedule that was parsed, that is a LineError. Any thread may call it.
 LoweredKernel lower(const Kernel& kernel, const Schedule& schedule);
 
 }  // namespace hone

@@ -1,8 +1,5 @@
 #include "schedule/schedule.h"
 
-#include <iterator>
-#include <sstream>
-
 #include "support/error.h"
 #include "support/text.h"
 
@@ -11,6 +8,21 @@ namespace {
 
 constexpr int kFormatVersion = 1;
 constexpr size_t kMaxSteps = 10000;
+
+// Space separates words, except inside a template's list of choices.
+std::vector<std::string> wordsOf(std::string_view line) {
+  constexpr std::string_view kSpace = " \t\r";
+  std::vector<std::string> words;
+  for (size_t end = 0, begin = 0; (begin = line.find_first_not_of(kSpace, end)) != std::string_view::npos;) {
+    for (end = begin; end < line.size() && kSpace.find(line[end]) == std::string_view::npos; ++end) {
+      if (line[end] == '[' && (end = line.find(']', end)) == std::string_view::npos) {
+        throw UserError("a list of choices has no closing ']'");
+      }
+    }
+    words.emplace_back(line.substr(begin, end - begin));
+  }
+  return words;
+}
 
 }  // namespace
 
@@ -32,16 +44,22 @@ std::string toText(const Schedule& schedule) {
 
 Schedule parseSchedule(std::string_view text) {
   Schedule schedule;
-  readLines(text, "schedule", kFormatVersion, [&](std::string_view line) {
+  readLines(text, "schedule", kFormatVersion, [&](std::string_view line, int number) {
     if (schedule.steps.size() == kMaxSteps) {
       throw UserError("a schedule may have at most {} steps", kMaxSteps);
     }
-    std::istringstream words{std::string(line)};
-    Step& step = schedule.steps.emplace_back();
-    words >> step.verb;
-    step.operands.assign(std::istream_iterator<std::string>(words), {});
+    const std::vector<std::string> words = wordsOf(line);
+    schedule.steps.push_back({words[0], {words.begin() + 1, words.end()}, number});
   });
   return schedule;
+}
+
+void refuse(const Step& step, std::string_view reason) {
+  const std::string message = fmt::format("'{}': {}", toText(step), reason);
+  if (step.line == 0) {
+    throw UserError("{}", message);
+  }
+  throw LineError(step.line, message);
 }
 
 }  // namespace hone

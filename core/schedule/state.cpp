@@ -92,8 +92,22 @@ void ScheduleState::apply(const Step& step) {
     }
     verb->apply(*this, step.operands);
   } catch (const UserError& error) {
-    throw UserError("'{}': {}", toText(step), error.what());
+    refuse(step, error.what());
   }
+  applied_.push_back(step);
+}
+
+void ScheduleState::blame(std::initializer_list<std::string_view> verbs,
+                          std::initializer_list<std::string_view> operands, std::string_view reason) const {
+  for (auto step = applied_.rbegin(); step != applied_.rend(); ++step) {
+    const auto isOperand = [&](std::string_view word) {
+      return std::ranges::count(step->operands, word) > 0;
+    };
+    if (std::ranges::count(verbs, step->verb) > 0 && std::ranges::all_of(operands, isOperand)) {
+      refuse(*step, reason);
+    }
+  }
+  throw UserError("{}", reason);
 }
 
 std::set<std::string> compileTimeTensors(const Kernel& kernel) {

@@ -44,6 +44,9 @@ class ScheduleState {
 
   // Throws UserError with the step and the reason.
   void apply(const Step& step);
+  // For a fault that shows only later: refuses the last step with one of `verbs` that has all of `operands`.
+  [[noreturn]] void blame(std::initializer_list<std::string_view> verbs,
+                          std::initializer_list<std::string_view> operands, std::string_view reason) const;
 
   const Kernel& kernel() const { return kernel_; }
   // Stages that nothing reads are dropped; those with new axes start again from plain loops.
@@ -55,6 +58,7 @@ class ScheduleState {
 
  private:
   Kernel kernel_;
+  std::vector<Step> applied_;
   std::map<std::string, StageSchedule> schedules_;
 };
 

@@ -4,8 +4,6 @@
 #include <sstream>
 #include <string>
 
-#include "support/error.h"
-
 namespace hone {
 namespace {
 
@@ -23,7 +21,7 @@ void checkHeading(const std::string& line, std::string_view format, int version)
 }  // namespace
 
 void readLines(std::string_view text, std::string_view format, int version,
-               const std::function<void(std::string_view line)>& read) {
+               const std::function<void(std::string_view line, int number)>& read) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   std::istringstream lines{
       std::string(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0))};
@@ -35,14 +33,15 @@ void readLines(std::string_view text, std::string_view format, int version,
       continue;
     }
     try {
-      started ? read(line) : checkHeading(line, format, version);
+      started ? read(line, number) : checkHeading(line, format, version);
     } catch (const UserError& error) {
-      throw UserError("line {}: {}", number, error.what());
+      throw LineError(number, error.what());
     }
     started = true;
   }
   if (!started) {
-    throw UserError("the text is empty; it must start with the line '{} {}'", format, version);
+    throw LineError(1,
+                    fmt::format("the text is empty; it must start with the line '{} {}'", format, version));
   }
 }
 

@@ -246,8 +246,9 @@ class NestBuilder {
 
   Stmt store(const Stage& stage, const Expr& element, const Expr& value) {
     if (++statements_ > kMaxStatements) {
-      throw UserError("the schedule's uneven tiles need more than {} variants of its statements",
-                      kMaxStatements);
+      state_.blame({"split"}, {},
+                   fmt::format("the schedule's uneven tiles need more than {} variants of its statements",
+                               kMaxStatements));
     }
     return makeStore(element->name, simplify(element, bounds_)->args, simplify(value, bounds_), stage.name);
   }

@@ -31,6 +31,9 @@ Loop& independentLoop(ScheduleState& state, const std::string& stage, const std:
 }  // namespace
 
 int64_t numberOperand(std::string_view operand, int64_t least) {
+  if (operand.find_first_of("?[") != std::string_view::npos) {
+    throw UserError("'{}' is an open factor: tune the template, or write a number", operand);
+  }
   int64_t value = 0;
   const auto [end, error] = std::from_chars(operand.begin(), operand.end(), value);
   if (error != std::errc() || end != operand.end() || value < least || value > kLargestNumber) {
