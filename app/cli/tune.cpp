@@ -39,7 +39,7 @@ void runTune(const TuneFlags& flags) {
   ProgressBar bar;
   const Model model = flags.model.open(bar.progress(stop));
   const auto showTrial = [&](const TrialEvent& event) { bar.show(statusOf(event, model), event.fraction); };
-  const TuneReport report = tune(model, options, showTrial, stop);
+  const TuneReport report = tune(model, options, {.onTrial = showTrial}, stop);
   bar.clear();
 
   if (flags.json) {

@@ -112,7 +112,7 @@ void Document::startTuning(TuneOptions options) {
           job.progress.onUpdate("tuning", trial.fraction);
           job.post([this, trial] { emit trialFinished(trial); });
         };
-        return tune(*model, options, onTrial, job.progress.stop);
+        return tune(*model, options, {.onTrial = onTrial}, job.progress.stop);
       },
       [this](const TuneReport& report) { emit tuningFinished(report); });
 }

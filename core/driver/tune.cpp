@@ -149,8 +149,8 @@ TuneReport reportOn(const std::vector<TuningTask>& tasks, int64_t run, double se
 
 }  // namespace
 
-TuneReport tune(const Model& model, const TuneOptions& options,
-                const std::function<void(const TrialEvent&)>& onTrial, const std::stop_token& stop) {
+TuneReport tune(const Model& model, const TuneOptions& options, const TuneObserver& observer,
+                const std::stop_token& stop, const PauseSwitch* /*pause*/) {
   // Whatever can be refused is, before the database is touched.
   checkOptions(options);
   const Strategy strategy = strategyNamed(options.search);
@@ -173,8 +173,8 @@ TuneReport tune(const Model& model, const TuneOptions& options,
   RunLog log(options.database, settingsOf(model, options, budget, threads));
   Scoreboard scoreboard(model, budget);
   const auto announce = [&](size_t task) {
-    if (onTrial) {
-      onTrial(scoreboard.addTrial(task, tasks[task]));
+    if (observer.onTrial) {
+      observer.onTrial(scoreboard.addTrial(task, tasks[task]));
     }
   };
   tuneTasks(tasks, {options.target, threads, options.seed, strategy, *costModel, measurer, log, announce},

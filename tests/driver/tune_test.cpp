@@ -54,7 +54,7 @@ class TuneTest : public QObject {
     options_.costModel = costModel.toStdString();
     std::vector<TrialEvent> events;
     const TuneReport report =
-        tune(model_, options_, [&](const TrialEvent& event) { events.push_back(event); });
+        tune(model_, options_, {.onTrial = [&](const TrialEvent& event) { events.push_back(event); }});
 
     QCOMPARE(std::ssize(events), *options_.trials);
     for (int i = 0; i < std::ssize(events); ++i) {
@@ -105,7 +105,9 @@ sed -u 6q | "$worker"
   void aStopAndATimeLimitEndARunNormally() {
     std::stop_source stop;
     QCOMPARE(
-        tune(model_, options_, [&](const TrialEvent&) { stop.request_stop(); }, stop.get_token()).trials, 1);
+        tune(model_, options_, {.onTrial = [&](const TrialEvent&) { stop.request_stop(); }}, stop.get_token())
+            .trials,
+        1);
     options_.trials.reset();
     options_.seconds = 0.3;
     tune(model_, options_);
