@@ -99,16 +99,15 @@ class PackSumModel : public CostModel {
     return scores;
   }
 
-  std::vector<FeatureImportance> featureImportance() const override {
+  std::map<std::string, double> featureImportance() const override {
     const std::vector<double> gains = booster_ ? booster_->gains() : std::vector<double>();
     const double total = std::accumulate(gains.begin(), gains.end(), 0.0);
-    std::vector<FeatureImportance> importance;
+    std::map<std::string, double> importance;
     for (size_t i = 0; i < gains.size(); ++i) {
       if (gains[i] > 0) {
-        importance.push_back({featureNames()[columns_[i]], gains[i] / total});
+        importance[featureNames()[columns_[i]]] = gains[i] / total;
       }
     }
-    std::ranges::sort(importance, std::greater<>(), &FeatureImportance::share);
     return importance;
   }
 

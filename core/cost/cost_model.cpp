@@ -23,7 +23,7 @@ class RandomModel : public CostModel {
     std::ranges::generate(scores, [&] { return std::uniform_real_distribution()(random_); });
     return scores;
   }
-  std::vector<FeatureImportance> featureImportance() const override { return {}; }
+  std::map<std::string, double> featureImportance() const override { return {}; }
 
  private:
   std::mt19937_64 random_;

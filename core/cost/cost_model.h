@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -17,11 +18,6 @@ struct TrainingSample {
   int task = 0;           // Any number that one task's samples share. Only they are ranked together.
 };
 
-struct FeatureImportance {
-  std::string name;
-  double share = 0;  // Of the fall in the loss that all the trees' splits brought.
-};
-
 // Predicts programs' normalised throughput. One model serves all the tasks of a run. It works on the caller's
 // thread alone, so it leaves no thread spinning while a candidate is timed. One thread may use it at a time.
 class CostModel {
@@ -32,8 +28,8 @@ class CostModel {
   virtual void train(std::span<const TrainingSample> samples, const std::function<bool()>& shouldStop) = 0;
   virtual bool isTrained() const = 0;
   virtual std::vector<double> predict(std::span<const Features* const> programs) = 0;
-  // The features that it uses, the most important first. None while it is untrained.
-  virtual std::vector<FeatureImportance> featureImportance() const = 0;
+  // By name, for each feature that it uses: its share of the splits' gain. Empty while it is untrained.
+  virtual std::map<std::string, double> featureImportance() const = 0;
 };
 
 std::vector<std::string> costModelNames();
