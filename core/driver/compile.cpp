@@ -1,27 +1,23 @@
 #include "driver/compile.h"
 
 #include "codegen/export.h"
-#include "codegen/targets.h"
 #include "schedule/sketch.h"
-#include "store/records.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace hone {
 
-std::vector<ChosenSchedule> chooseSchedules(const Model& model, const CompileOptions& options) {
-  std::optional<TuningRecords> records;
-  if (!options.tuningRecords.empty()) {
-    records.emplace(options.tuningRecords);
+namespace {
+
+LoweredKernel lowerTask(const Task& task, const ChosenSchedule& chosen) {
+  try {
+    return lower(*task.kernel, chosen.schedule);
+  } catch (const UserError& error) {
+    throw UserError("cannot apply the schedule of {}: {}", task.name, error.what());
   }
-  const int threads = options.threads == 0 ? usableCores() : options.threads;
-  std::vector<ChosenSchedule> chosen;
-  for (const Task& task : model.tasks) {
-    const auto tuned = records ? records->bestSchedule(*task.kernel, options.target, threads) : std::nullopt;
-    chosen.push_back({tuned ? *tuned : defaultSchedule(*task.kernel, options.target), tuned.has_value()});
-  }
-  return chosen;
 }
+
+}  // namespace
 
 CompileReport compile(const Model& model, const CompileOptions& options, const std::filesystem::path& library,
                       const Progress& progress) {
@@ -37,13 +33,14 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
   }
   std::vector<LoweredKernel> kernels;
   std::map<NodeId, size_t> kernelOf;
-  for (const ChosenSchedule& chosen : chooseSchedules(model, options)) {
+  report.schedules = chooseSchedules(model, options);
+  for (const ChosenSchedule& chosen : report.schedules) {
     progress.update("Scheduling", 0);
     const Task& task = model.tasks[kernels.size()];
     for (NodeId node : task.nodes) {
       kernelOf[node] = kernels.size();
     }
-    kernels.push_back(lower(*task.kernel, chosen.schedule));
+    kernels.push_back(lowerTask(task, chosen));
     report.tunedKernels += chosen.tuned ? 1 : 0;
   }
   const Plan plan = makePlan(model.finalGraph(), kernels, kernelOf);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,14 +17,40 @@ struct CompileOptions {
   std::filesystem::path tuningRecords;  // Empty for none.
   int threads = 0;                      // Picks the records tuned for the nearest count; 0 is every core.
   std::string prefix = "hone";
+  std::map<std::string, Schedule> schedules;  // The user's own, by task name. They outrank records.
+  std::optional<int64_t> run;                 // Takes records from this run only.
+};
+
+enum class ScheduleSource : uint8_t {
+  NoRecord,    // The default schedule, for want of a record that applies.
+  DefaultWon,  // Tuned, and nothing beat the default schedule.
+  Record,      // Tuned, and faster than the default schedule.
+  User,
+};
+
+// Records for a kernel that were not used.
+struct PassedOver {
+  enum class Reason : uint8_t { OtherTarget, OtherThreads, OtherShapes, Failed, NoLongerLowers };
+
+  Reason reason = Reason::OtherTarget;
+  std::string detail;  // What they are for (a target, a count, a line of the kernel), or the run and error.
+
+  bool operator==(const PassedOver& other) const = default;
 };
 
 struct ChosenSchedule {
   Schedule schedule;
-  bool tuned = false;
+  bool tuned = false;  // The source is Record or DefaultWon.
+  ScheduleSource source = ScheduleSource::NoRecord;
+  // If it is tuned: the record's run and thread count, and the default schedule's time over its own.
+  int64_t run = 0;
+  int threads = 0;
+  double speedup = 1;
+  std::vector<PassedOver> passedOver;
 };
 
-// For each task, its best record, or else the default schedule.
+// For each task, the user's schedule, or its best record, or else the default schedule. Throws UserError if
+// the database or the run is missing, or a user's schedule names no task.
 std::vector<ChosenSchedule> chooseSchedules(const Model& model, const CompileOptions& options);
 
 struct CompileReport {
@@ -32,6 +60,7 @@ struct CompileReport {
   int tunedKernels = 0;
   int64_t libraryBytes = 0;
   int64_t arenaBytes = 0;
+  std::vector<ChosenSchedule> schedules;  // One for each task.
 };
 
 // Writes `library` and, beside it, its header. On failure or cancellation, earlier files stay whole.

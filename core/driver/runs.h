@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "store/edit_runs.h"
 #include "store/records.h"
 
 namespace hone {

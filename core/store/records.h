@@ -12,20 +12,35 @@
 
 namespace hone {
 
-// A tuning database, for reading.
+// A tuning database, for reading. Another process may be writing to it.
 class TuningRecords {
  public:
-  // Throws UserError if the file is missing or is not one. It is never created or changed.
+  // Throws UserError if the file is missing or is not one. It is never created, and its records never change.
   explicit TuningRecords(const std::filesystem::path& file);
 
-  // The best schedule for this kernel and target among those tuned for the count nearest to `threads` (1 or
-  // more). Each run offers its last confirmed winner, and the one that beat the default schedule by most is
-  // taken; an unconfirmed trial counts only where no run confirmed any.
+  // Every run's record for this kernel, on any target, the most fitting first: those tuned for the count
+  // nearest to `threads` (1 or more), then confirmed ones, then by their gain over the default schedule.
+  std::vector<Record> recordsOf(const Kernel& kernel, int threads) const;
+  // The first of those for this target.
   std::optional<Schedule> bestSchedule(const Kernel& kernel, const Target& target, int threads) const;
+  // The best record for each kernel and thread count.
+  std::vector<Record> bestOfEachKernel(const Target& target) const;
 
-  std::vector<RunSummary> runs() const;             // Oldest first.
-  std::vector<TrialRow> trials(int64_t run) const;  // In the order that they were measured.
+  std::vector<RunSummary> runs() const;  // Oldest first.
+  RunSummary run(int64_t id) const;      // Throws UserError if there is none such.
+
+  // Each in the order that it was written.
+  std::vector<TaskRow> tasks(int64_t run) const;
+  std::vector<TrialRow> trials(int64_t run) const;
   std::vector<RoundRow> rounds(int64_t run) const;
+  std::vector<ConfirmationRow> confirmations(int64_t run) const;
+  // From every run for exactly this target and count, failed ones too.
+  std::vector<TrialRow> trialsOf(const Kernel& kernel, const Target& target, int threads) const;
+
+  FeatureImportance featureImportance(int64_t run) const;  // Empty if none was stored.
+
+  // What `read` reads is all from one moment, whatever is written meanwhile.
+  void atOneMoment(const std::function<void()>& read) const { connection_.snapshot(read); }
 
  private:
   SqlConnection connection_;

@@ -16,6 +16,7 @@ struct RunSettings {
   std::string search;
   uint64_t seed = 0;
   std::map<std::string, std::string> options;  // The rest, by flag name.
+  std::string name;                            // The user's own; may be empty.
 };
 
 struct RunSummary : RunSettings {
@@ -25,6 +26,19 @@ struct RunSummary : RunSettings {
   int trials = 0;
   int failedTrials = 0;
   double seconds = 0;
+  bool isLive = false;  // Some process is tuning it now.
+  // The whole compiled model, timed at the end of the run with the default schedules and with its records.
+  std::optional<double> defaultModelSeconds;
+  std::optional<double> tunedModelSeconds;
+};
+
+struct TaskRow {
+  int64_t id = 0;
+  std::string name;
+  int weight = 1;      // How often the model runs it.
+  std::string kernel;  // Its text.
+  double flops = 0;
+  int nextRound = 0;  // Past every round that has a row or a trial.
 };
 
 struct TrialRow {
@@ -41,6 +55,7 @@ struct TrialRow {
   std::optional<double> relativeTime;
   std::string failure;  // Empty, or the kind: "crash", "timeout", "wrong" or "error".
   std::string detail;
+  int64_t id = 0;  // Set when it is read.
 
   bool operator==(const TrialRow& other) const = default;
 };
@@ -69,5 +84,22 @@ struct ConfirmationRow {
   double seconds = 0;
   std::optional<double> defaultSeconds;  // Unset if the default schedule fails.
 };
+
+// What one run offers for a kernel: its last confirmed winner, or else its fastest trial.
+struct Record {
+  int64_t run = 0;
+  std::string kernel;  // Its text.
+  std::string target;
+  int threads = 1;
+  std::string origin;
+  std::string sketch;
+  std::map<std::string, int64_t> decisions;
+  std::string schedule;
+  double relativeTime = 1;  // Its time over the default schedule's.
+  double seconds = 0;
+  bool failed = false;  // Every trial failed, so the run has nothing to offer.
+};
+
+using FeatureImportance = std::map<std::string, double>;  // By the feature's name.
 
 }  // namespace hone

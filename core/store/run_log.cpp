@@ -4,9 +4,12 @@
 
 #include "kernel/text.h"
 #include "store/schema.h"
+#include "support/log.h"
 
 namespace hone {
 namespace {
+
+constexpr Logger kLog("store");
 
 std::string jsonText(const nlohmann::json& value) {
   return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -15,16 +18,42 @@ std::string jsonText(const nlohmann::json& value) {
 }  // namespace
 
 RunLog::RunLog(const std::filesystem::path& file, const RunSettings& settings)
-    : connection_(openForWriting(file)),
-      run_(connection_.insert(
-          "INSERT INTO runs (model, target, threads, cost_model, search, seed, options) "
-          "VALUES (?, ?, ?, ?, ?, ?, ?)",
-          {settings.model, settings.target, int64_t{settings.threads}, settings.costModel, settings.search,
-           static_cast<int64_t>(settings.seed), jsonText(settings.options)})) {}
+    : connection_(openForWriting(file)) {
+  connection_.transaction([&] {
+    run_ = connection_.insert(
+        "INSERT INTO runs (id, model, target, threads, cost_model, search, seed, options, name) VALUES "
+        "((SELECT max(id) + 1 FROM (SELECT id FROM runs UNION SELECT id FROM deleted_runs)), "
+        "?, ?, ?, ?, ?, ?, ?, ?)",
+        {settings.model, settings.target, int64_t{settings.threads}, settings.costModel, settings.search,
+         static_cast<int64_t>(settings.seed), jsonText(settings.options), settings.name});
+    lock_ = std::make_unique<RunLock>(file, run_);
+  });
+  kLog.debug("run {} begins in {}", run_, file.string());
+}
+
+RunLog::RunLog(const std::filesystem::path& file, int64_t run)
+    : connection_(openForWritingRun(file, run)), run_(run), isResumed_(true) {
+  connection_.transaction([&] {
+    lock_ = std::make_unique<RunLock>(file, run_);
+    // The whole model's times were for the records as they stood.
+    connection_.run(
+        "UPDATE runs SET state = 'unfinished', default_seconds = NULL, tuned_seconds = NULL WHERE id = ?",
+        {run_});
+  });
+  kLog.debug("run {} resumes in {}", run_, file.string());
+}
 
 int64_t RunLog::addTask(const Kernel& kernel, const std::string& name, int weight) {
   const std::string text = toText(kernel);
-  int64_t task = 0;
+  int64_t task = !isResumed_ ? 0
+                             : connection_.queryInteger(
+                                   "SELECT tasks.id FROM tasks JOIN kernels ON kernels.id = tasks.kernel "
+                                   "WHERE run = ? AND text = ? "
+                                   "ORDER BY name != ? LIMIT 1",
+                                   {run_, text, name});
+  if (task != 0) {
+    return task;
+  }
   connection_.transaction([&] {
     connection_.run("INSERT OR IGNORE INTO kernels (text, flops) VALUES (?, ?)", {text, countFlops(kernel)});
     task = connection_.insert(
@@ -59,7 +88,11 @@ void RunLog::addRound(const RoundRow& round) {
   const PhaseSeconds& seconds = round.seconds;
   connection_.run(
       "INSERT INTO rounds (task, round, refused, search_seconds, features_seconds, training_seconds, "
-      "prediction_seconds, building_seconds, timing_seconds) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "prediction_seconds, building_seconds, timing_seconds) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) "
+      "ON CONFLICT DO UPDATE SET refused = refused + ?3, search_seconds = search_seconds + ?4, "
+      "features_seconds = features_seconds + ?5, training_seconds = training_seconds + ?6, "
+      "prediction_seconds = prediction_seconds + ?7, building_seconds = building_seconds + ?8, "
+      "timing_seconds = timing_seconds + ?9",
       {round.task, int64_t{round.round}, int64_t{round.refused}, seconds.search, seconds.features,
        seconds.training, seconds.prediction, seconds.building, seconds.timing});
 }
@@ -69,6 +102,24 @@ void RunLog::addConfirmation(const ConfirmationRow& confirmation) {
       "INSERT INTO confirmations (task, trial, elapsed, seconds, default_seconds) VALUES (?, ?, ?, ?, ?)",
       {confirmation.task, confirmation.trial, confirmation.elapsedSeconds, confirmation.seconds,
        orNull(confirmation.defaultSeconds)});
+}
+
+void RunLog::setOptions(const std::map<std::string, std::string>& options) {
+  connection_.run("UPDATE runs SET options = ? WHERE id = ?", {jsonText(options), run_});
+}
+
+void RunLog::setModelSeconds(double byDefault, double tuned) {
+  connection_.run("UPDATE runs SET default_seconds = ?, tuned_seconds = ? WHERE id = ?",
+                  {byDefault, tuned, run_});
+}
+
+void RunLog::setFeatureImportance(const FeatureImportance& importance) {
+  connection_.transaction([&] {
+    connection_.run("DELETE FROM feature_importance WHERE run = ?", {run_});
+    for (const auto& [feature, value] : importance) {
+      connection_.run("INSERT INTO feature_importance VALUES (?, ?, ?)", {run_, feature, value});
+    }
+  });
 }
 
 void RunLog::finish(double seconds, bool stopped) {

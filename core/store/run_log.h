@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 
 #include "kernel/kernel.h"
 #include "store/rows.h"
+#include "store/run_lock.h"
 #include "store/sqlite.h"
 
 namespace hone {
@@ -15,22 +17,32 @@ class RunLog {
  public:
   // Creates the file or appends to it. Throws UserError, changing nothing, if it is another program's.
   RunLog(const std::filesystem::path& file, const RunSettings& settings);
+  // Resumes a run, which is unfinished again. Throws UserError if there is none such, or it is being tuned.
+  RunLog(const std::filesystem::path& file, int64_t run);
 
   int64_t run() const { return run_; }
 
-  // Both return the new row's id. `weight` is how often the model runs the kernel.
+  // Both return the new row's id. `weight` is how often the model runs the kernel. A resumed run that
+  // has a task for the kernel returns that one.
   int64_t addTask(const Kernel& kernel, const std::string& name, int weight);
   int64_t addTrial(const TrialRow& trial);
 
   // For a trial that passed at first and failed when it was run again: it is no longer a record.
   void retractTrial(int64_t trial, const std::string& failure, const std::string& detail);
+  // A round that has a row already gains these counts and times.
   void addRound(const RoundRow& round);
   void addConfirmation(const ConfirmationRow& confirmation);
+  // Each replaces what was stored.
+  void setOptions(const std::map<std::string, std::string>& options);
+  void setModelSeconds(double byDefault, double tuned);
+  void setFeatureImportance(const FeatureImportance& importance);
   void finish(double seconds, bool stopped);
 
  private:
   SqlConnection connection_;
-  int64_t run_;
+  int64_t run_ = 0;
+  bool isResumed_ = false;
+  std::unique_ptr<RunLock> lock_;
 };
 
 }  // namespace hone

@@ -1,15 +1,17 @@
 #include "store/schema.h"
 
 #include "support/error.h"
+#include "support/log.h"
 
 namespace hone {
 namespace {
 
+constexpr Logger kLog("store");
 constexpr int64_t kApplicationId = 0x486f6e65;  // "Hone"
-constexpr int64_t kSchemaVersion = 1;
+constexpr int64_t kSchemaVersion = 2;
 
-// docs/tuning.md explains the columns.
-constexpr const char* kTables = R"(
+// docs/records.md explains the columns. A new file is made as version 1 and upgraded like any other.
+constexpr const char* kVersion1 = R"(
 CREATE TABLE runs (
   id INTEGER PRIMARY KEY,
   started TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now')),
@@ -76,23 +78,53 @@ CREATE TABLE confirmations (
 CREATE INDEX confirmations_by_task ON confirmations (task);
 )";
 
+// Without the index, deleting a trial would read every confirmation.
+constexpr const char* kUpgradeToVersion2 = R"(
+ALTER TABLE runs ADD COLUMN name TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN default_seconds REAL;
+ALTER TABLE runs ADD COLUMN tuned_seconds REAL;
+
+CREATE TABLE feature_importance (
+  run INTEGER NOT NULL REFERENCES runs,
+  feature TEXT NOT NULL,
+  importance REAL NOT NULL,
+  PRIMARY KEY (run, feature));
+
+CREATE TABLE deleted_runs (id INTEGER PRIMARY KEY);
+
+CREATE INDEX confirmations_by_trial ON confirmations (trial);
+PRAGMA user_version = 2;
+)";
+
 void requireOurs(const SqlConnection& connection) {
   if (connection.queryInteger("PRAGMA application_id") != kApplicationId) {
     throw UserError("'{}' is not a Hone tuning database", connection.file().string());
   }
-  const int64_t version = connection.queryInteger("PRAGMA user_version");
-  if (version != kSchemaVersion) {
-    throw UserError("the tuning database '{}' has format version {}, and this Hone reads version {}",
+  const int64_t version = schemaVersion(connection);
+  if (version < 1 || version > kSchemaVersion) {
+    throw UserError("the tuning database '{}' has format version {}, and this Hone reads versions 1 to {}",
                     connection.file().string(), version, kSchemaVersion);
   }
 }
 
 }  // namespace
 
+int64_t schemaVersion(const SqlConnection& connection) {
+  return connection.queryInteger("PRAGMA user_version");
+}
+
+void requireRun(const SqlConnection& connection, int64_t run) {
+  if (connection.queryInteger("SELECT count(*) FROM runs WHERE id = ?", {run}) == 0) {
+    throw UserError("'{}' has no run {}; `hone runs` lists those that it has", connection.file().string(),
+                    run);
+  }
+}
+
 SqlConnection openForReading(const std::filesystem::path& file) {
   SqlConnection connection(file, /*create=*/false);
   connection.run("PRAGMA query_only = ON");
   requireOurs(connection);
+  connection.foldLogOnClose();
   return connection;
 }
 
@@ -104,12 +136,23 @@ SqlConnection openForWriting(const std::filesystem::path& file) {
   connection.transaction([&] {
     std::error_code ignored;
     if (std::filesystem::file_size(file, ignored) == 0) {
-      connection.runScript(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
-                                       kApplicationId, kSchemaVersion, kTables));
+      connection.runScript(
+          fmt::format("PRAGMA application_id = {}; PRAGMA user_version = 1; {}", kApplicationId, kVersion1));
     }
     requireOurs(connection);
+    if (schemaVersion(connection) == 1) {
+      kLog.debug("bringing {} to format version 2", file.string());
+      connection.runScript(kUpgradeToVersion2);
+    }
   });
+  connection.foldLogOnClose();
+  connection.useWriteAheadLog();
   return connection;
+}
+
+SqlConnection openForWritingRun(const std::filesystem::path& file, int64_t run) {
+  requireRun(openForReading(file), run);
+  return openForWriting(file);
 }
 
 }  // namespace hone

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "support/error.h"
+#include "support/progress.h"
 
 namespace hone {
 namespace {
@@ -42,7 +43,8 @@ std::string SqlRow::text(int column) const {
                                : std::string(characters, sqlite3_column_bytes(statement_, column));
 }
 
-SqlConnection::SqlConnection(const std::filesystem::path& file, bool create) : file_(file) {
+SqlConnection::SqlConnection(const std::filesystem::path& file, bool create)
+    : file_(file), connection_(nullptr, Closer()) {
   if (file.empty()) {
     throw UserError("no tuning database was named");
   }
@@ -51,7 +53,7 @@ SqlConnection::SqlConnection(const std::filesystem::path& file, bool create) : f
   sqlite3* connection = nullptr;
   const int status = sqlite3_open_v2(std::filesystem::absolute(file).c_str(), &connection,
                                      SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
-  connection_.reset(connection, sqlite3_close);
+  connection_.reset(connection);
   if (status == SQLITE_CANTOPEN) {
     std::error_code ignored;
     const int reason =
@@ -63,6 +65,32 @@ SqlConnection::SqlConnection(const std::filesystem::path& file, bool create) : f
   check(sqlite3_busy_timeout(connection, kBusyMilliseconds));
   // Closing must not fold another program's write-ahead log into its file.
   check(sqlite3_db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr));
+}
+
+void SqlConnection::Closer::operator()(sqlite3* connection) const {
+  if (foldsLog) {
+    // Either may fail, while another connection is open or the disk is full; the log then stays for the next.
+    sqlite3_busy_timeout(connection, 0);
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
+    sqlite3_exec(connection, "PRAGMA query_only = OFF; PRAGMA wal_checkpoint", nullptr, nullptr, nullptr);
+    sqlite3_exec(connection, "PRAGMA journal_mode = DELETE", nullptr, nullptr, nullptr);
+  }
+  sqlite3_close(connection);
+}
+
+void SqlConnection::foldLogOnClose() { connection_.get_deleter().foldsLog = true; }
+
+void SqlConnection::useWriteAheadLog() const {
+  // The change of mode does not wait for other writers by itself. The read opens the log, which keeps a
+  // connection that closes from changing the mode back.
+  int status = SQLITE_BUSY;
+  for (const Stopwatch clock; status == SQLITE_BUSY && clock.seconds() * 1000 < kBusyMilliseconds;) {
+    status = sqlite3_exec(connection_.get(),
+                          "PRAGMA journal_mode = WAL; PRAGMA user_version; PRAGMA synchronous = NORMAL",
+                          nullptr, nullptr, nullptr);
+    sqlite3_sleep(status == SQLITE_BUSY ? 1 : 0);
+  }
+  check(status);
 }
 
 void SqlConnection::check(int status) const {
@@ -119,6 +147,17 @@ void SqlConnection::transaction(const std::function<void()>& body) const {
     sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     throw;
   }
+}
+
+void SqlConnection::snapshot(const std::function<void()>& body) const {
+  run("SAVEPOINT snapshot");
+  try {
+    body();
+  } catch (...) {
+    sqlite3_exec(connection_.get(), "RELEASE snapshot", nullptr, nullptr, nullptr);
+    throw;
+  }
+  run("RELEASE snapshot");
 }
 
 }  // namespace hone

@@ -50,14 +50,28 @@ class SqlConnection {
   int64_t queryInteger(const char* statement, SqlValues values = {}) const;
   // Commits what `body` does, or nothing if it throws.
   void transaction(const std::function<void()>& body) const;
+  // What `body` reads is all from one moment. It may nest.
+  void snapshot(const std::function<void()>& body) const;
+
+  // A commit then waits for no disk and no reader, yet survives the death of the process. A power cut may
+  // lose the last few, and leaves the file sound.
+  void useWriteAheadLog() const;
+  // The last connection to close then makes the database a single file again, which can be copied, and read
+  // from a protected folder. Only for a file that is known to be ours.
+  void foldLogOnClose();
 
   const std::filesystem::path& file() const { return file_; }
 
  private:
+  struct Closer {
+    bool foldsLog = false;
+    void operator()(sqlite3* connection) const;
+  };
+
   void check(int status) const;
 
   std::filesystem::path file_;
-  std::shared_ptr<sqlite3> connection_;
+  std::unique_ptr<sqlite3, Closer> connection_;
 };
 
 }  // namespace hone

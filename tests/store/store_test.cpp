@@ -70,11 +70,11 @@ class StoreTest : public QObject {
     file_.replace_filename("file:a b?mode=memory#'.db");
     RunLog log(file_, {awkward, "target", 3, "lgb", "random", UINT64_MAX, {{"trials", "7"}}});
     const int64_t task = log.addTask(scaleKernel(8), awkward, 2);
-    const std::vector<TrialRow> trials = {
+    std::vector<TrialRow> trials = {
         {task, 0, 0.5, "default", "schedule 1\n", "tiled", {{"x", 6}, {"y's", -1}}, 0.25, 1e-3, 1.0, "", ""},
         {task, 1, 0.75, "random", "schedule 1\n", "tiled", {}, {}, {}, {}, "crash", awkward}};
-    for (const TrialRow& trial : trials) {
-      log.addTrial(trial);
+    for (TrialRow& trial : trials) {
+      trial.id = log.addTrial(trial);
     }
     log.addRound({task, 1, 4, {1, 2, 3, 4, 5, 6}});
 

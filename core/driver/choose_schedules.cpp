@@ -1,0 +1,146 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "codegen/targets.h"
+#include "driver/compile.h"
+#include "kernel/text.h"
+#include "schedule/lower.h"
+#include "schedule/sketch.h"
+#include "store/records.h"
+#include "support/error.h"
+#include "support/log.h"
+
+namespace hone {
+namespace {
+
+using Reason = PassedOver::Reason;
+
+constexpr Logger kLog("compile");
+
+// A kernel's text without its numbers. The digits of a name, as in f32, stay.
+std::string withoutNumbers(const std::string& text) {
+  std::string outline;
+  bool inName = false;
+  for (const unsigned char letter : text) {
+    const bool isDigit = std::isdigit(letter) != 0;
+    inName = std::isalpha(letter) != 0 || letter == '_' || (inName && isDigit);
+    if (inName || !isDigit) {
+      outline += static_cast<char>(letter);
+    }
+  }
+  return outline;
+}
+
+void passOver(ChosenSchedule& chosen, const PassedOver& why) {
+  if (std::ranges::count(chosen.passedOver, why) == 0) {
+    chosen.passedOver.push_back(why);
+  }
+}
+
+class RecordChooser {
+ public:
+  explicit RecordChooser(const CompileOptions& options) : options_(options), records_(options.tuningRecords) {
+    if (options.run) {
+      for (const TaskRow& task : records_.tasks(records_.run(*options.run).id)) {
+        kernelByOutline_.emplace(withoutNumbers(task.kernel), task.kernel);
+      }
+      return;
+    }
+    for (const Record& record : records_.bestOfEachKernel(options.target)) {
+      kernelByOutline_.emplace(withoutNumbers(record.kernel), record.kernel);
+    }
+  }
+
+  // `chosen` comes with the default schedule.
+  void choose(const Kernel& kernel, ChosenSchedule& chosen) const {
+    std::vector<Record> records =
+        records_.recordsOf(kernel, options_.threads == 0 ? usableCores() : options_.threads);
+    std::erase_if(records, [&](const Record& record) { return options_.run && record.run != options_.run; });
+    for (const Record& record : records) {
+      if (record.target != options_.target.name()) {
+        passOver(chosen, {Reason::OtherTarget, record.target});
+      } else if (record.failed) {
+        passOver(chosen, {Reason::Failed, fmt::format("run {}", record.run)});
+      } else if (!chosen.tuned) {
+        tryRecord(kernel, record, chosen);
+      } else if (record.threads != chosen.threads) {
+        passOver(chosen, {Reason::OtherThreads, fmt::to_string(record.threads)});
+      }
+    }
+    if (records.empty()) {
+      noteOtherShapes(kernel, chosen);
+    }
+  }
+
+ private:
+  // A record may come from a Hone whose schedules had other rules.
+  static void tryRecord(const Kernel& kernel, const Record& record, ChosenSchedule& chosen) {
+    Schedule schedule;
+    try {
+      schedule = parseSchedule(record.schedule);
+      lower(kernel, schedule);
+    } catch (const UserError& error) {
+      passOver(chosen, {Reason::NoLongerLowers, fmt::format("run {}: {}", record.run, error.what())});
+      return;
+    }
+    const bool defaultWon = record.origin == "default" || schedule == chosen.schedule;
+    chosen.schedule = std::move(schedule);
+    chosen.tuned = true;
+    chosen.source = defaultWon ? ScheduleSource::DefaultWon : ScheduleSource::Record;
+    chosen.run = record.run;
+    chosen.threads = record.threads;
+    chosen.speedup = defaultWon ? 1 : 1 / record.relativeTime;
+  }
+
+  void noteOtherShapes(const Kernel& kernel, ChosenSchedule& chosen) const {
+    const std::string text = toText(kernel);
+    const auto similar = kernelByOutline_.find(withoutNumbers(text));
+    if (similar == kernelByOutline_.end() || similar->second == text) {
+      return;
+    }
+    // The first line that differs shows which shape it is.
+    const std::string& other = similar->second;
+    const size_t start = other.rfind('\n', std::ranges::mismatch(other, text).in1 - other.begin() - 1) + 1;
+    passOver(chosen, {Reason::OtherShapes, other.substr(start, other.find('\n', start) - start)});
+  }
+
+  const CompileOptions& options_;
+  TuningRecords records_;
+  std::map<std::string, std::string> kernelByOutline_;
+};
+
+}  // namespace
+
+std::vector<ChosenSchedule> chooseSchedules(const Model& model, const CompileOptions& options) {
+  for (const auto& [name, schedule] : options.schedules) {
+    if (std::ranges::count(model.tasks, name, &Task::name) == 0) {
+      throw UserError("a schedule is given for '{}', but the model has no such kernel", name);
+    }
+  }
+  std::optional<RecordChooser> records;
+  if (!options.tuningRecords.empty()) {
+    records.emplace(options);
+  } else if (options.run) {
+    throw UserError("records from run {} were asked for, but no tuning database was named", *options.run);
+  }
+
+  std::vector<ChosenSchedule> schedules;
+  for (const Task& task : model.tasks) {
+    if (const auto own = options.schedules.find(task.name); own != options.schedules.end()) {
+      schedules.push_back({.schedule = own->second, .source = ScheduleSource::User});
+      continue;
+    }
+    ChosenSchedule chosen{.schedule = defaultSchedule(*task.kernel, options.target)};
+    if (records) {
+      records->choose(*task.kernel, chosen);
+      kLog.debug("{}: {}", task.name,
+                 chosen.tuned ? fmt::format("record from run {}", chosen.run) : "no record");
+    }
+    schedules.push_back(std::move(chosen));
+  }
+  return schedules;
+}
+
+}  // namespace hone
