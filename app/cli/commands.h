@@ -12,5 +12,6 @@ void addCompileCommand(CLI::App& app);
 void addTuneCommand(CLI::App& app);
 void addRunCommand(CLI::App& app);
 void addRunsCommand(CLI::App& app);
+void addCompareCommand(CLI::App& app);
 
 }  // namespace hone::cli

@@ -6,6 +6,7 @@
 #include "app/cli/interrupt.h"
 #include "app/cli/progress_bar.h"
 #include "app/cli/report.h"
+#include "app/cli/schedule_report.h"
 
 namespace hone::cli {
 namespace {
@@ -27,7 +28,8 @@ void runCompile(const CompileFlags& flags) {
   const Stopwatch stopwatch;
   ProgressBar bar;
   const Progress progress = bar.progress(stopOnInterrupt());
-  const CompileReport report = compile(flags.model.open(progress), options, flags.output, progress);
+  const Model model = flags.model.open(progress);
+  const CompileReport report = compile(model, options, flags.output, progress);
   bar.clear();
 
   if (!options.tuningRecords.empty() && report.tunedKernels == 0) {
@@ -40,6 +42,7 @@ void runCompile(const CompileFlags& flags) {
                {"target", options.target.name()},
                {"kernels", report.kernels},
                {"tuned_kernels", report.tunedKernels},
+               {"schedules", describeSchedules(model, report.schedules)},
                {"library_bytes", report.libraryBytes},
                {"arena_bytes", report.arenaBytes},
                {"seconds", stopwatch.seconds()}});
@@ -49,6 +52,9 @@ void runCompile(const CompileFlags& flags) {
              report.header.string(), stopwatch.seconds());
   fmt::print("Target {}; {} of {} kernels tuned; {:.1f} MB of working memory.\n", options.target.name(),
              report.tunedKernels, report.kernels, report.arenaBytes / 1e6);
+  if (!options.tuningRecords.empty() || !options.schedules.empty()) {
+    printSchedules(model, report.schedules, options.threads);
+  }
 }
 
 }  // namespace

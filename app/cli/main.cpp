@@ -22,6 +22,7 @@ int runCommand(int argc, char** argv) {
   hone::cli::addTuneCommand(app);
   hone::cli::addRunCommand(app);
   hone::cli::addRunsCommand(app);
+  hone::cli::addCompareCommand(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

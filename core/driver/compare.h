@@ -10,6 +10,16 @@
 
 namespace hone {
 
+struct Phase {
+  const char* name;
+  double PhaseSeconds::* seconds;
+};
+
+inline constexpr Phase kPhases[] = {
+    {"search", &PhaseSeconds::search},     {"features", &PhaseSeconds::features},
+    {"training", &PhaseSeconds::training}, {"prediction", &PhaseSeconds::prediction},
+    {"building", &PhaseSeconds::building}, {"timing", &PhaseSeconds::timing}};
+
 // A moment in a run.
 struct Moment {
   int trials = 0;  // Finished by then, across the model.

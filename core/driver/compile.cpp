@@ -6,7 +6,6 @@
 #include "support/text.h"
 
 namespace hone {
-
 namespace {
 
 LoweredKernel lowerTask(const Task& task, const ChosenSchedule& chosen) {
