@@ -1,6 +1,9 @@
 #include "codegen/kernel_function.h"
 
+#include <llvm/IR/DIBuilder.h>
+
 #include <algorithm>
+#include <optional>
 
 #include "codegen/backend.h"
 #include "codegen/operations.h"
@@ -21,12 +24,40 @@ struct SharedBuffer {
   int64_t offset = 0;
 };
 
+// Gives each statement a debug line of its own, which LLVM carries through to the assembly.
+class StatementLines {
+ public:
+  explicit StatementLines(llvm::Module& module) : debug_(module), file_(debug_.createFile("loops", "")) {
+    module.addModuleFlag(llvm::Module::Warning, "Debug Info Version", llvm::DEBUG_METADATA_VERSION);
+    debug_.createCompileUnit(llvm::dwarf::DW_LANG_C, file_, "", true, "", 0, "",
+                             llvm::DICompileUnit::LineTablesOnly);
+  }
+
+  llvm::DebugLoc next(llvm::Function* function) {
+    if (function->getSubprogram() == nullptr) {
+      function->setSubprogram(
+          debug_.createFunction(file_, function->getName(), "", file_, 0,
+                                debug_.createSubroutineType(debug_.getOrCreateTypeArray({})), 0,
+                                llvm::DINode::FlagZero, llvm::DISubprogram::SPFlagDefinition));
+    }
+    return llvm::DILocation::get(function->getContext(), ++lines_, 0, function->getSubprogram());
+  }
+
+  void finish() { debug_.finalize(); }
+
+ private:
+  llvm::DIBuilder debug_;
+  llvm::DIFile* file_;
+  unsigned lines_ = 0;
+};
+
 struct KernelState {
   Backend& backend;
   const LoopProgram& program;
   std::vector<SharedBuffer> shared;
   ScratchBytes inUse;
   ScratchBytes peak;
+  std::optional<StatementLines> lines;
 };
 
 // Emits the body of the kernel's function, or of one that runs tasks. Both take the buffers first.
@@ -53,6 +84,10 @@ class FunctionEmitter {
   void finish() { builder_.CreateRetVoid(); }
 
   void emit(const Stmt& statement) {
+    const llvm::DebugLoc enclosing = builder_.getCurrentDebugLocation();
+    if (state_.lines) {
+      builder_.SetCurrentDebugLocation(state_.lines->next(function_));
+    }
     switch (statement->kind) {
       case StmtKind::Block:
         std::ranges::for_each(statement->body, [&](const Stmt& child) { emit(child); });
@@ -84,6 +119,7 @@ class FunctionEmitter {
                                   builder_.getInt32(0), builder_.getInt32(2), builder_.getInt32(1)});
         break;
     }
+    builder_.SetCurrentDebugLocation(enclosing);
   }
 
  private:
@@ -180,15 +216,21 @@ class FunctionEmitter {
 }  // namespace
 
 ScratchBytes emitKernel(Backend& backend, const std::string& name, const LoopProgram& program,
-                        const Target& target) {
+                        const Target& target, bool forListing) {
   const LoopProgram optimized = optimizeLoops(program, target);
   llvm::LLVMContext& context = backend.module().getContext();
   llvm::Type* pointer = llvm::PointerType::getUnqual(context);
   auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(context), {pointer, pointer}, false);
   KernelState state{backend, optimized};
+  if (forListing) {
+    state.lines.emplace(backend.module());
+  }
   FunctionEmitter emitter(state, backend.addKernelFunction(name, type, false), false);
   emitter.emit(optimized.body);
   emitter.finish();
+  if (forListing) {
+    state.lines->finish();
+  }
   return state.peak;
 }
 

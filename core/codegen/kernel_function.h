@@ -15,8 +15,9 @@ struct ScratchBytes {
   int64_t perThread = 0;
 };
 
-// Runs the loop passes and adds `void name(void* const* buffers, const hone_context*)` to the module.
+// Runs the loop passes and adds `void name(void* const* buffers, const hone_context*)` to the module. With
+// `forListing`, each instruction's debug line is its statement's number (see NumberedText) plus one.
 ScratchBytes emitKernel(Backend& backend, const std::string& name, const LoopProgram& program,
-                        const Target& target);
+                        const Target& target, bool forListing = false);
 
 }  // namespace hone

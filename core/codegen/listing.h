@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "loops/loops.h"
+#include "loops/text.h"
 #include "target/target.h"
 
 namespace hone {
@@ -13,5 +13,13 @@ struct CodeListing {
 };
 
 CodeListing listCode(const LoopProgram& program, const Target& target);
+
+struct NumberedCode {
+  NumberedText llvmIr;
+  NumberedText assembly;
+};
+
+// The same code, with the statement of `optimizeLoops(program)` that each line comes from.
+NumberedCode listNumberedCode(const LoopProgram& program, const Target& target);
 
 }  // namespace hone

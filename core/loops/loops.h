@@ -51,6 +51,7 @@ struct StmtNode {
   TensorType type;
   MemoryScope scope = MemoryScope::Stack;
   std::string stage;  // Store: the stage that it computes.
+  int label = -1;  // Store: free for listings to set. Passes give it to every store that they make from this.
   std::vector<Stmt> body;
 };
 

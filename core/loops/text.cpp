@@ -1,10 +1,10 @@
-#include "expr/text.h"
+#include "loops/text.h"
 
 #include <fmt/core.h>
 
 #include <array>
 
-#include "loops/loops.h"
+#include "expr/text.h"
 
 namespace hone {
 namespace {
@@ -20,9 +20,11 @@ std::string rangesText(const std::vector<LoopRange>& ranges) {
   return text;
 }
 
-void print(const Stmt& statement, int depth, std::string& text) {
+void print(const Stmt& statement, int depth, int& visited, NumberedText& text) {
+  const int number = visited++;
   const auto line = [&](const std::string& content) {
-    text += std::string(2 * size_t(depth), ' ') + content + "\n";
+    text.text += std::string(2 * size_t(depth), ' ') + content + "\n";
+    text.statements.push_back(number);
   };
   switch (statement->kind) {
     case StmtKind::Block:
@@ -38,11 +40,11 @@ void print(const Stmt& statement, int depth, std::string& text) {
       break;
     case StmtKind::If:
       line(fmt::format("if {}:", toText(statement->value)));
-      print(statement->body[0], depth + 1, text);
+      print(statement->body[0], depth + 1, visited, text);
       if (!isEmpty(statement->body[1])) {
         line("else:");
-        print(statement->body[1], depth + 1, text);
       }
+      print(statement->body[1], depth + 1, visited, text);
       return;
     case StmtKind::Let:
       line(fmt::format("let {} = {}", statement->name, toText(statement->value)));
@@ -59,20 +61,24 @@ void print(const Stmt& statement, int depth, std::string& text) {
       break;
   }
   for (const Stmt& child : statement->body) {
-    print(child, depth, text);
+    print(child, depth, visited, text);
   }
 }
 
 }  // namespace
 
-std::string toText(const LoopProgram& program) {
-  std::string text;
+NumberedText toNumberedText(const LoopProgram& program) {
+  NumberedText text;
   for (const Buffer& buffer : program.buffers) {
-    text += fmt::format("{} {}: {}\n", &buffer == &program.buffers.back() ? "output" : "input", buffer.name,
-                        toText(buffer.type));
+    text.text += fmt::format("{} {}: {}\n", &buffer == &program.buffers.back() ? "output" : "input",
+                             buffer.name, toText(buffer.type));
+    text.statements.push_back(NumberedText::kNone);
   }
-  print(program.body, 0, text);
+  int visited = 0;
+  print(program.body, 0, visited, text);
   return text;
 }
+
+std::string toText(const LoopProgram& program) { return toNumberedText(program).text; }
 
 }  // namespace hone

@@ -24,11 +24,10 @@ Stmt flatten(const Stmt& statement, Shapes& shapes) {
                  : node;
     });
   });
-  if (flat->kind == StmtKind::Store) {
-    return makeStore(flat->name, {flatIndex(flat->indices, shapes.at(flat->name))}, flat->value, flat->stage);
-  }
-  if (flat->kind == StmtKind::Prefetch) {
-    return makePrefetch(flat->name, {flatIndex(flat->indices, shapes.at(flat->name))});
+  if (flat->kind == StmtKind::Store || flat->kind == StmtKind::Prefetch) {
+    StmtNode access = *flat;
+    access.indices = {flatIndex(flat->indices, shapes.at(flat->name))};
+    return std::make_shared<const StmtNode>(std::move(access));
   }
   return mapChildren(flat, [&](const Stmt& child) { return flatten(child, shapes); });
 }

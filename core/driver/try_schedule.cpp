@@ -1,0 +1,82 @@
+#include "driver/try_schedule.h"
+
+#include <algorithm>
+
+#include "codegen/targets.h"
+#include "measure/worker_measurer.h"
+#include "schedule/lower.h"
+#include "schedule/sketch.h"
+#include "support/error.h"
+
+namespace hone {
+namespace {
+
+constexpr TimingEffort kEffort{.minPasses = 3, .maxPasses = 200, .seconds = 0.5};
+
+int64_t weightBytesOf(const Model& model) {
+  int64_t bytes = 0;
+  for (const Task& task : model.tasks) {
+    for (const Parameter& parameter : task.kernel->parameters) {
+      bytes += parameter.isWeight ? parameter.type.byteCount() * std::ssize(task.nodes) : 0;
+    }
+  }
+  return bytes;
+}
+
+}  // namespace
+
+TryResult trySchedule(const Model& model, size_t task, const Schedule& schedule, const TryOptions& options,
+                      const Progress& progress) {
+  if (!hostCanRun(options.target)) {
+    throw UserError("this machine cannot run code for {}, so a schedule cannot be timed here",
+                    options.target.name());
+  }
+  const Kernel& kernel = *model.tasks.at(task).kernel;
+  lower(kernel, schedule);
+  const std::filesystem::path worker =
+      options.worker.empty() ? std::filesystem::read_symlink("/proc/self/exe").replace_filename("hone-worker")
+                             : options.worker;
+  const int threads = options.threads == 0 ? usableCores() : options.threads;
+  WorkerMeasurer measurer(worker, {options.target, threads, weightBytesOf(model)},
+                          [&] { return progress.stop.stop_requested(); });
+
+  // Equal schedules are timed once, so that noise cannot make one seem faster than itself.
+  std::vector<Schedule> entrants;
+  double passSeconds = 0;
+  const auto placeOf = [&](const Schedule& entrant) {
+    return std::ranges::find(entrants, entrant) - entrants.begin();
+  };
+  const auto enter = [&](const Schedule& entrant) {
+    if (placeOf(entrant) < std::ssize(entrants)) {
+      return Measurement();
+    }
+    progress.update("Checking", 0.2 * static_cast<double>(entrants.size()));
+    // Nothing is expected of its time: a schedule that is being learnt on may fairly be very slow.
+    Measurement checked = measurer.build(kernel, entrant);
+    checked = checked.failed() ? checked : measurer.check(kernel, entrant, std::nullopt);
+    if (!checked.failed()) {
+      entrants.push_back(entrant);
+      passSeconds += checked.seconds.front();
+    }
+    return checked;
+  };
+  if (const Measurement own = enter(schedule); own.failed()) {
+    return {own.failure, own.detail};
+  }
+  const Schedule byDefault = defaultSchedule(kernel, options.target);
+  if (const Measurement checked = enter(byDefault); checked.failed()) {
+    throw InternalError("the default schedule failed its check: {}", checked.detail);
+  }
+  const bool hasRival = options.rival && !enter(*options.rival).failed();
+
+  progress.update("Timing", 0.6);
+  const Measurement timed = measurer.time(kernel, entrants, kEffort, passSeconds);
+  if (timed.failed()) {
+    return {timed.failure, timed.detail};
+  }
+  return {.seconds = timed.seconds.front(),
+          .defaultSeconds = timed.seconds.at(placeOf(byDefault)),
+          .rivalSeconds = hasRival ? std::optional(timed.seconds.at(placeOf(*options.rival))) : std::nullopt};
+}
+
+}  // namespace hone
