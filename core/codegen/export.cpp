@@ -15,7 +15,7 @@ namespace hone {
 namespace fs = std::filesystem;
 
 void exportLibrary(const Plan& plan, const Target& target, const std::string& prefix, const fs::path& library,
-                   const fs::path& header, const Progress& progress) {
+                   const fs::path& header, const Progress& progress, const LibraryReview& review) {
   for (const fs::path& destination : {library, header}) {
     if (std::error_code absent;
         fs::exists(destination, absent) && !fs::is_regular_file(destination, absent)) {
@@ -43,6 +43,9 @@ void exportLibrary(const Plan& plan, const Target& target, const std::string& pr
   linkLibrary(objects, prefix, target, folder.path() / "model.so");
   writeFile(folder.path() / "model.h", headerText(plan, prefix));
   progress.update("Linking", 1);
+  if (review) {
+    review(folder.path() / "model.so");
+  }
   for (const auto& [finished, destination] : {std::pair("model.h", header), std::pair("model.so", library)}) {
     std::error_code error;
     fs::rename(folder.path() / finished, destination, error);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 
 #include "plan/plan.h"
@@ -9,9 +10,12 @@
 
 namespace hone {
 
+// Sees the finished library before it takes its name, and may throw to keep it from doing so.
+using LibraryReview = std::function<void(const std::filesystem::path& finished)>;
+
 // Writes the library and its header. Both are finished before either replaces an earlier file.
 void exportLibrary(const Plan& plan, const Target& target, const std::string& prefix,
                    const std::filesystem::path& library, const std::filesystem::path& header,
-                   const Progress& progress);
+                   const Progress& progress, const LibraryReview& review = {});
 
 }  // namespace hone

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "runtime/observer.h"
+
 namespace hone {
 namespace {
 
@@ -35,8 +37,24 @@ std::string portsComment(const char* kind, const std::vector<Port>& ports) {
 }  // namespace
 
 std::string descriptionJson(const Plan& plan, const Target& target) {
-  return asciiText(
-      {{"inputs", portsJson(plan.inputs)}, {"outputs", portsJson(plan.outputs)}, {"target", target.name()}});
+  json kernels = json::array();
+  for (const KernelLabel& label : plan.labels) {
+    kernels.push_back({{"name", label.name},
+                       {"fingerprint", label.fingerprint},
+                       {"flops", label.flops},
+                       {"tuned", label.tuned}});
+  }
+  json calls = json::array();
+  for (const Call& call : plan.calls) {
+    calls.push_back(call.kernel);
+  }
+  return asciiText({{"inputs", portsJson(plan.inputs)},
+                    {"outputs", portsJson(plan.outputs)},
+                    {"target", target.name()},
+                    {"features", target.features},
+                    {"kernels", kernels},
+                    {"calls", calls},
+                    {"observer", int{kHoneObserverVersion}}});
 }
 
 std::string headerText(const Plan& plan, const std::string& prefix) {
@@ -61,7 +79,7 @@ extern "C" {{
 #endif
 
 int {0}_abi_version(void);
-/* JSON: "inputs" and "outputs" (name, dtype, shape), and "target". */
+/* JSON: "inputs" and "outputs" (name, dtype, shape), "target", and the CPU "features" that it needs. */
 const char *{0}_describe(void);
 /* 0 threads is every usable core. NULL on failure. Sessions are independent; each does one run at a time. */
 hone_session *{0}_create(int threads);

@@ -1,12 +1,16 @@
 #include "codegen/link.h"
 
+#include <fcntl.h>
 #include <lld/Common/CommonLinkerContext.h>
 #include <lld/Common/Driver.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/raw_ostream.h>
+#include <unistd.h>
 
+#include <cerrno>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <sstream>
@@ -24,8 +28,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr off_t kLinkerPaddingBytes = 1 << 18;
+
 // Symbol names, separated by spaces, under their versions.
 using VersionedSymbols = std::map<std::string, std::string>;
+
+// lld does not say why it failed in a form that a program can read, so the file system is asked: it throws
+// UserError if it would not take a file as large as the inputs together, and so as large as the output.
+void requireRoomFor(const fs::path& output, const std::vector<std::string>& arguments) {
+  off_t bytes = kLinkerPaddingBytes;
+  for (const std::string& argument : arguments) {
+    std::error_code notAFile;
+    const uintmax_t size = fs::file_size(argument, notAFile);
+    bytes += notAFile ? 0 : static_cast<off_t>(size);
+  }
+  const int file = open(output.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  const int error = file < 0 ? errno : posix_fallocate(file, 0, bytes);
+  if (file >= 0) {
+    close(file);
+  }
+  if (error != 0) {
+    throw UserError("the library cannot be written: {}", std::strerror(error));
+  }
+}
 
 void runLinker(const fs::path& output, std::vector<std::string> arguments) {
   // lld keeps its state in globals. Without a memory map, a full disk is an error and not a signal.
@@ -52,10 +77,7 @@ void runLinker(const fs::path& output, std::vector<std::string> arguments) {
   if (result.retCode == 0) {
     return;
   }
-  if (messages.find("IO failure") != std::string::npos ||
-      messages.find("failed to open") != std::string::npos) {
-    throw UserError("{}", messages);
-  }
+  requireRoomFor(output, arguments);
   throw InternalError("linking failed: {}", messages);
 }
 
@@ -90,7 +112,9 @@ void linkLibrary(const std::vector<fs::path>& objects, const std::string& prefix
   const fs::path folder = library.parent_path();
   const bool isX86 = target.architecture == Architecture::X86_64;
   const std::string first = isX86 ? "GLIBC_2.2.5" : "GLIBC_2.17";
-  VersionedSymbols libc{{first, "malloc calloc free memset memmove strcmp vsnprintf sched_yield syscall"},
+  VersionedSymbols libc{{first,
+                         "malloc calloc free memset memmove strcmp vsnprintf sched_yield syscall "
+                         "open read close snprintf strchr strlen strstr"},
                         {"GLIBC_2.34",
                          "pthread_create pthread_join pthread_key_create pthread_key_delete "
                          "pthread_getspecific pthread_setspecific"}};

@@ -7,8 +7,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "codegen/jit.h"
-#include "codegen/targets.h"
+#include "codegen/kernel_cache.h"
 #include "support/bytes.h"
 #include "support/error.h"
 
@@ -90,12 +89,12 @@ void writeWeightsObject(const Plan& plan, const Target& target, const std::files
   write(&preamble, offsetof(Preamble, names) + kNames.size());
   padTo(sizeof preamble);
   written = 0;
-  const ThreadPool pool(usableCores());
+  KernelCache preparations;
   for (const WeightBlock& block : plan.weights) {
     progress.update("Packing weights",
                     0.6 + 0.3 * static_cast<double>(written) / static_cast<double>(plan.weightBytes + 1));
     const Tensor values =
-        block.preparation ? prepareWeight(*block.preparation, block.sources, pool) : block.sources[0];
+        block.preparation ? preparations.run(*block.preparation, block.sources) : block.sources[0];
     padTo(block.offset);
     write(values.data(), values.type().byteCount());
   }

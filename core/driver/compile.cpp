@@ -19,7 +19,8 @@ LoweredKernel lowerTask(const Task& task, const ChosenSchedule& chosen) {
 }  // namespace
 
 CompileReport compile(const Model& model, const CompileOptions& options, const std::filesystem::path& library,
-                      const Progress& progress) {
+                      const Progress& progress,
+                      const std::function<void(const std::filesystem::path&)>& review) {
   if (!isIdentifier(options.prefix) || options.prefix == "hone_rt") {
     throw UserError("the prefix '{}' must be a C identifier other than 'hone_rt'", options.prefix);
   }
@@ -31,6 +32,7 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
     }
   }
   std::vector<LoweredKernel> kernels;
+  std::vector<KernelLabel> labels;
   std::map<NodeId, size_t> kernelOf;
   report.schedules = chooseSchedules(model, options);
   for (const ChosenSchedule& chosen : report.schedules) {
@@ -40,11 +42,13 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
       kernelOf[node] = kernels.size();
     }
     kernels.push_back(lowerTask(task, chosen));
+    labels.push_back({task.name, fingerprintOf(*task.kernel), task.flops, chosen.tuned});
     report.tunedKernels += chosen.tuned ? 1 : 0;
   }
-  const Plan plan = makePlan(model.finalGraph(), kernels, kernelOf);
+  Plan plan = makePlan(model.finalGraph(), kernels, kernelOf);
+  plan.labels = std::move(labels);
   try {
-    exportLibrary(plan, options.target, options.prefix, library, report.header, progress);
+    exportLibrary(plan, options.target, options.prefix, library, report.header, progress, review);
   } catch (const UserError& error) {
     throw UserError("cannot export {}: {}", library.string(), error.what());
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -64,7 +65,9 @@ struct CompileReport {
 };
 
 // Writes `library` and, beside it, its header. On failure or cancellation, earlier files stay whole.
+// `review` sees the finished library before it takes its name, and may throw to keep it from doing so.
 CompileReport compile(const Model& model, const CompileOptions& options, const std::filesystem::path& library,
-                      const Progress& progress = {});
+                      const Progress& progress = {},
+                      const std::function<void(const std::filesystem::path&)>& review = {});
 
 }  // namespace hone

@@ -3,8 +3,12 @@
 #include <dlfcn.h>
 #include <nlohmann/json.hpp>
 
-#include "codegen/exported_prefix.h"
+#include "codegen/library_file.h"
+#include "codegen/targets.h"
+#include "driver/compile.h"
+#include "runtime/observer.h"
 #include "support/error.h"
+#include "support/files.h"
 
 namespace hone {
 namespace {
@@ -26,54 +30,123 @@ std::vector<NamedType> portsFrom(const nlohmann::json& list) {
   return ports;
 }
 
-}  // namespace
+LibraryDescription parseDescription(const char* text) {
+  const auto json = nlohmann::json::parse(text);
+  LibraryDescription description{.inputs = portsFrom(json.at("inputs")),
+                                 .outputs = portsFrom(json.at("outputs")),
+                                 .target = json.at("target"),
+                                 .features = json.value("features", std::vector<std::string>()),
+                                 .calls = json.value("calls", std::vector<size_t>()),
+                                 .canBeObserved = json.value("observer", 0) == kHoneObserverVersion};
+  for (const nlohmann::json& kernel : json.value("kernels", nlohmann::json::array())) {
+    description.kernels.push_back(
+        {kernel.at("name"), kernel.at("fingerprint"), kernel.at("flops"), kernel.at("tuned")});
+  }
+  return description;
+}
 
-struct Library::Loaded {
-  std::shared_ptr<void> handle;
-  std::shared_ptr<void> session;  // After the handle, so that it ends first.
-  int (*run)(void*, const CTensor*, int, CTensor*, int) = nullptr;
-  const char* (*lastError)() = nullptr;
-  std::vector<NamedType> inputs;
-  std::vector<NamedType> outputs;
-  std::string target;
+class SharedObject {
+ public:
+  explicit SharedObject(const std::filesystem::path& file) : file_(file), prefix_(exportedPrefix(file)) {
+    void* handle = dlopen(std::filesystem::absolute(file).c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (handle == nullptr) {
+      throw UserError("{}: cannot be loaded: {}", file.string(), dlerror());
+    }
+    handle_.reset(handle, dlclose);
+  }
+
+  template <typename Signature>
+  Signature* function(const char* name) const {
+    void* address = dlsym(handle_.get(), (prefix_ + "_" + name).c_str());
+    if (address == nullptr) {
+      throw UserError("{} is not a library made by 'hone compile'", file_.string());
+    }
+    return reinterpret_cast<Signature*>(address);
+  }
+
+  LibraryDescription describe() const { return parseDescription(function<const char*()>("describe")()); }
+  const std::filesystem::path& file() const { return file_; }
+
+ private:
+  std::filesystem::path file_;
+  std::string prefix_;
+  std::shared_ptr<void> handle_;
 };
 
-Library::Library(const std::filesystem::path& file, int threads) : loaded_(std::make_unique<Loaded>()) {
-  const std::string prefix = exportedPrefix(file);
-  void* handle = dlopen(std::filesystem::absolute(file).c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (handle == nullptr) {
-    throw UserError("{}: cannot be loaded: {}", file.string(), dlerror());
+// Watches a session for as long as it lives. An exception must not unwind through the library, so the first
+// is held until the run is over.
+class Watch {
+ public:
+  Watch(void* session, const Library::Observer& observer)
+      : hook_(*static_cast<hone_observer*>(session)), observer_(observer) {
+    hook_ = {notify, this};
   }
-  loaded_->handle.reset(handle, dlclose);
-  const auto function = [&](const char* name) {
-    void* address = dlsym(handle, (prefix + "_" + name).c_str());
-    if (address == nullptr) {
-      throw UserError("{} is not a library made by 'hone compile'", file.string());
+  ~Watch() { hook_ = {}; }
+
+  void rethrow() const {
+    if (error_) {
+      std::rethrow_exception(error_);
     }
-    return address;
-  };
-  loaded_->run = reinterpret_cast<decltype(loaded_->run)>(function("run"));
-  loaded_->lastError = reinterpret_cast<const char* (*)()>(function("last_error"));
-  const auto description = nlohmann::json::parse(reinterpret_cast<const char* (*)()>(function("describe"))());
-  loaded_->inputs = portsFrom(description.at("inputs"));
-  loaded_->outputs = portsFrom(description.at("outputs"));
-  loaded_->target = description.at("target");
-  loaded_->session.reset(reinterpret_cast<void* (*)(int)>(function("create"))(threads),
-                         reinterpret_cast<void (*)(void*)>(function("destroy")));
+  }
+
+ private:
+  static void notify(void* state, int64_t finishedCalls, void* result) {
+    auto& self = *static_cast<Watch*>(state);
+    try {
+      if (!self.error_) {
+        self.observer_(finishedCalls, static_cast<std::byte*>(result));
+      }
+    } catch (...) {
+      self.error_ = std::current_exception();
+    }
+  }
+
+  hone_observer& hook_;
+  const Library::Observer& observer_;
+  std::exception_ptr error_;
+};
+
+using RunFunction = int(void*, const CTensor*, int, CTensor*, int);
+
+}  // namespace
+
+LibraryDescription describeLibrary(const std::filesystem::path& file) {
+  return SharedObject(file).describe();
+}
+
+struct Library::Loaded {
+  SharedObject object;
+  RunFunction* run = object.function<RunFunction>("run");
+  const char* (*lastError)() = object.function<const char*()>("last_error");
+  LibraryDescription description = object.describe();
+  std::shared_ptr<void> session;  // After the object, so that it ends first.
+};
+
+Library::Library(const std::filesystem::path& file, int threads) : loaded_(new Loaded{SharedObject(file)}) {
+  const SharedObject& object = loaded_->object;
+  loaded_->session.reset(object.function<void*(int)>("create")(threads),
+                         object.function<void(void*)>("destroy"));
   if (!loaded_->session) {
     throw UserError("{}: {}", file.string(), loaded_->lastError());
   }
 }
 
+Library::Library(Library&&) noexcept = default;
+
 Library::~Library() = default;
 
-const std::vector<NamedType>& Library::inputs() const { return loaded_->inputs; }
+const LibraryDescription& Library::description() const { return loaded_->description; }
 
-const std::vector<NamedType>& Library::outputs() const { return loaded_->outputs; }
-
-const std::string& Library::target() const { return loaded_->target; }
-
-std::vector<Tensor> Library::run(std::span<const Tensor> inputs) {
+std::vector<Tensor> Library::run(std::span<const Tensor> inputs, const Observer& observer) {
+  std::optional<Watch> watch;
+  if (observer) {
+    if (!description().canBeObserved) {
+      throw UserError(
+          "{} was made by another version of Hone, so its kernels cannot be watched; compile it again",
+          loaded_->object.file().string());
+    }
+    watch.emplace(loaded_->session.get(), observer);
+  }
   std::vector<std::vector<int64_t>> shapes(inputs.size());
   std::vector<CTensor> given(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
@@ -81,16 +154,27 @@ std::vector<Tensor> Library::run(std::span<const Tensor> inputs) {
     shapes[i] = type.extents();
     given[i] = {inputs[i].data(), static_cast<int32_t>(type.dtype), type.rank(), shapes[i].data()};
   }
-  std::vector<CTensor> filled(loaded_->outputs.size());
+  std::vector<CTensor> filled(outputs().size());
   if (loaded_->run(loaded_->session.get(), given.data(), static_cast<int>(given.size()), filled.data(),
                    static_cast<int>(filled.size())) != 0) {
     throw UserError("{}", loaded_->lastError());
   }
+  if (watch) {
+    watch->rethrow();
+  }
   std::vector<Tensor> results(filled.size());
   for (size_t i = 0; i < filled.size(); ++i) {
-    results[i] = {loaded_->outputs[i].type, {static_cast<std::byte*>(filled[i].data), [](std::byte*) {}}};
+    results[i] = {outputs()[i].type, {static_cast<std::byte*>(filled[i].data), [](std::byte*) {}}};
   }
   return results;
+}
+
+Library loadCompiled(const Model& model, const CompileOptions& options, const Progress& progress) {
+  if (!hostCanRun(options.target)) {
+    throw UserError("this machine cannot run code for {}; choose another target", options.target.name());
+  }
+  const TemporaryFolder folder;
+  return Library(compile(model, options, folder.path() / "model.so", progress).library, options.threads);
 }
 
 }  // namespace hone

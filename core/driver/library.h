@@ -1,38 +1,68 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "kernel/tensor.h"
+#include "plan/kernel_label.h"
+#include "support/progress.h"
 
 namespace hone {
+
+struct CompileOptions;
+struct Model;
 
 struct NamedType {
   std::string name;
   TensorType type;
+
+  bool operator==(const NamedType& other) const = default;
 };
+
+// What a library says of itself.
+struct LibraryDescription {
+  std::vector<NamedType> inputs;
+  std::vector<NamedType> outputs;
+  std::string target;
+  std::vector<std::string> features;  // The CPU's extensions that it needs.
+  std::vector<KernelLabel> kernels;
+  std::vector<size_t> calls;  // In the order of a run, each a position in `kernels`.
+  bool canBeObserved = false;
+};
+
+// Works even where the CPU cannot run the library. Throws UserError if the file is not one of Hone's.
+LibraryDescription describeLibrary(const std::filesystem::path& file);
 
 // An exported library, loaded and called through its C interface, whatever its prefix, with one session.
 class Library {
  public:
+  // Called with 0 and null before the first kernel, and after each with the count so far and its result.
+  using Observer = std::function<void(size_t finishedCalls, std::byte* result)>;
+
   // Throws UserError if the file is not one of Hone's or this CPU cannot run it. 0 threads is every core.
   explicit Library(const std::filesystem::path& file, int threads = 0);
+  Library(Library&&) noexcept;
   ~Library();
 
-  const std::vector<NamedType>& inputs() const;
-  const std::vector<NamedType>& outputs() const;
-  const std::string& target() const;
+  const LibraryDescription& description() const;
+  const std::vector<NamedType>& inputs() const { return description().inputs; }
+  const std::vector<NamedType>& outputs() const { return description().outputs; }
+  const std::string& target() const { return description().target; }
 
   // Throws UserError, with the library's message, on a wrong count, type or shape. The results point into the
   // session, and last until the next run.
-  std::vector<Tensor> run(std::span<const Tensor> inputs);
+  std::vector<Tensor> run(std::span<const Tensor> inputs, const Observer& observer = {});
 
  private:
   struct Loaded;
   std::unique_ptr<Loaded> loaded_;
 };
+
+// What `compile` would export, loaded, with no file left behind. It runs on `options.threads` threads.
+Library loadCompiled(const Model& model, const CompileOptions& options, const Progress& progress = {});
 
 }  // namespace hone

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "plan/kernel_label.h"
 #include "schedule/lower.h"
 
 namespace hone {
@@ -39,6 +40,7 @@ struct WeightBlock {
 // The host program: what a library does in one run, and where everything lies.
 struct Plan {
   std::vector<LoopProgram> kernels;
+  std::vector<KernelLabel> labels;  // For each kernel.
   std::vector<Call> calls;
   std::vector<Port> inputs;
   std::vector<Port> outputs;

@@ -10,6 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/quota.h"
+
 enum {
   /* Some hundreds of microseconds: longer than the gap between kernels, short enough to leave an idle core.
    */
@@ -100,7 +102,8 @@ static void* serve(void* argument) {
 
 int hone_rt_usable_cores(void) {
   cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  return hone_rt_cores_within_quota("", cores);
 }
 
 struct hone_pool* hone_rt_pool_create(int threads) {

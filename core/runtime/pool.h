@@ -21,6 +21,7 @@ struct hone_context {
 typedef void (*hone_tasks)(void* const* buffers, void* sharedScratch, void* threadScratch, int64_t begin,
                            int64_t end);
 
+/* Those that the affinity mask allows, within any CPU quota. */
 int hone_rt_usable_cores(void);
 
 /* `threads` counts the caller. NULL if memory or threads ran out. */

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "runtime/cpu.h"
+#include "runtime/observer.h"
 #include "runtime/pool.h"
 
 enum { kAlignment = 64, kMaxThreads = 1024, kErrorBytes = 1024 };
@@ -58,6 +59,7 @@ struct Model {
 };
 
 struct Session {
+  struct hone_observer observer;
   struct hone_context context;
   char* arena;
   void** inputs;
@@ -169,6 +171,17 @@ static int checkInput(const struct Tensor* input, const struct Port* port) {
   return 0;
 }
 
+static void runObserved(struct Session* session) {
+  const struct Model* model = &hone_rt_model;
+  const struct hone_observer observer = session->observer;
+  observer.notify(observer.state, 0, NULL);
+  for (int64_t i = 0; i < model->callCount; ++i) {
+    model->calls[i].kernel(session->arguments + model->calls[i].firstArgument, &session->context);
+    const int64_t end = i + 1 < model->callCount ? model->calls[i + 1].firstArgument : model->argumentCount;
+    observer.notify(observer.state, i + 1, session->arguments[end - 1]);
+  }
+}
+
 int hone_rt_run(struct Session* session, const struct Tensor* inputs, int inputCount, struct Tensor* outputs,
                 int outputCount) {
   const struct Model* model = &hone_rt_model;
@@ -199,8 +212,12 @@ int hone_rt_run(struct Session* session, const struct Tensor* inputs, int inputC
     char* base = at.space == kArena ? session->arena : model->weights;
     session->arguments[i] = at.space == kInput ? session->inputs[at.offset] : base + at.offset;
   }
-  for (int64_t i = 0; i < model->callCount; ++i) {
-    model->calls[i].kernel(session->arguments + model->calls[i].firstArgument, &session->context);
+  if (session->observer.notify != NULL) {
+    runObserved(session);
+  } else {
+    for (int64_t i = 0; i < model->callCount; ++i) {
+      model->calls[i].kernel(session->arguments + model->calls[i].firstArgument, &session->context);
+    }
   }
   for (int i = 0; i < outputCount; ++i) {
     const struct Port* port = &model->ports[inputCount + i];

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+namespace hone {
+
+struct Kernel;
+
+// What a library's description says of one of its kernels.
+struct KernelLabel {
+  std::string name;
+  std::string fingerprint;
+  double flops = 0;  // Of one call.
+  bool tuned = false;
+};
+
+// Tells whether a library's kernel is a given model's. It covers stages and shapes, not weights.
+std::string fingerprintOf(const Kernel& kernel);
+
+}  // namespace hone

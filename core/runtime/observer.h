@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include <stdint.h>
+
+/* Raised whenever what follows changes. A library's description gives its own, as "observer". */
+enum { kHoneObserverVersion = 1 };
+
+/* The start of every session, where Hone's own tools watch a run kernel by kernel. It is no part of the C
+   interface. While `notify` is null, a run pays for one test. */
+struct hone_observer {
+  /* Called with 0 and NULL before the first kernel, and after each with the count so far and its result. */
+  void (*notify)(void* state, int64_t finishedCalls, void* result);
+  void* state;
+};
