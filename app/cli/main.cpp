@@ -23,6 +23,7 @@ int runCommand(int argc, char** argv) {
   hone::cli::addRunCommand(app);
   hone::cli::addRunsCommand(app);
   hone::cli::addCompareCommand(app);
+  hone::cli::addCostModelCommand(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

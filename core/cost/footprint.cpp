@@ -1,6 +1,7 @@
 #include "cost/footprint.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "expr/linear.h"
@@ -46,6 +47,28 @@ std::vector<double> reachesOf(const Expr& index, const std::vector<EnclosingLoop
   return reaches;
 }
 
+// Addresses a page apart compete for one set in any cache, so rows whose pitch is a large power of two fill
+// few of the sets. Each bit of the mask stands for one of a page's 64 lines.
+std::vector<double> setSharesOf(const std::vector<double>& strides, double elementBytes,
+                                const std::vector<EnclosingLoop>& loops) {
+  constexpr int64_t kSets = 64;
+  constexpr auto kLine = static_cast<int64_t>(kCacheLineBytes);
+  std::vector<double> shares(loops.size() + 1, 1.0 / kSets);
+  uint64_t sets = 1;
+  for (size_t level = loops.size(); level-- > 0;) {
+    if (const auto stride = static_cast<int64_t>(strides[level] * elementBytes); stride > 0) {
+      const uint64_t inner = sets;
+      const int64_t step = std::max<int64_t>(kLine / stride, 1);
+      for (int64_t i = step; i < std::min(loops[level].range.extent(), kSets * step) && ~sets != 0;
+           i += step) {
+        sets |= std::rotl(inner, static_cast<int>(i * stride / kLine % kSets));
+      }
+    }
+    shares[level] = std::popcount(sets) / double{kSets};
+  }
+  return shares;
+}
+
 }  // namespace
 
 Footprint footprintOf(const BufferUse& use, const std::vector<EnclosingLoop>& loops) {
@@ -81,7 +104,12 @@ Footprint footprintOf(const BufferUse& use, const std::vector<EnclosingLoop>& lo
 
   const double elementBytes = byteSize(use.type.dtype);
   const double line = kCacheLineBytes;
+  footprint.setShare = setSharesOf(footprint.strides, elementBytes, loops);
+  footprint.bytes.reserve(levels);
+  footprint.lineBytes.reserve(levels);
+  footprint.runBytes.reserve(levels);
   for (size_t level = 0; level < levels; ++level) {
+    footprint.runBytes.push_back(stretchLength[level] * elementBytes);
     const double lines =
         std::min(elements[level], stretches[level] * std::ceil(stretchLength[level] * elementBytes / line));
     footprint.bytes.push_back(std::min(elements[level] * use.places, pitch) * elementBytes);

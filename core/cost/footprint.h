@@ -11,6 +11,8 @@ namespace hone {
 struct Footprint {
   std::vector<double> bytes;      // By level: of distinct elements.
   std::vector<double> lineBytes;  // By level: of the cache lines that they lie in.
+  std::vector<double> runBytes;   // By level: of each run of neighbouring elements.
+  std::vector<double> setShare;   // By level: of a cache's sets, those that its lines fall in.
   std::vector<double> strides;    // By loop: elements between iterations; 0 if it does not move the access.
 };
 

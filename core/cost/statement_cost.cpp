@@ -2,146 +2,138 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
-#include "expr/traverse.h"
+#include "support/bytes.h"
 
 namespace hone {
 namespace {
 
-// In units of one simple vector instruction.
-constexpr double kDivisionCost = 5;
-constexpr double kMathCallCost = 15;
-constexpr double kLoopCost = 1;
+// Into each cache from the next, for one core that reads in order.
+constexpr ByCacheLevel kBytesPerCycle = {32, 16, 5};
+// Lost at the start of each run of neighbouring lines, before the hardware sees where it leads.
+constexpr ByCacheLevel kCyclesPerRun = {0.5, 8, 30};
+// Of a transfer's time, what arithmetic fails to hide even when there is enough of it.
+constexpr double kExposedShare = 0.2;
 
-bool isDivision(Op op) { return op >= Op::Div && op <= Op::FloorMod; }
-
-void countOperations(const Expr& expr, OperationCounts& counts) {
-  const Op op = expr->op;
-  if (op == Op::Load) {
-    forEachNode(expr, [&](const Expr& node) { counts.indexDivisions += isDivision(node->op) ? 1 : 0; });
-    return;
+// A buffer that several statements of a loop use counts once.
+void addWorkingSets(const std::vector<Statement>& statements, std::vector<StatementCost>& costs) {
+  size_t buffers = 0;
+  size_t loops = 0;
+  for (const Statement& statement : statements) {
+    loops = std::max(loops, statement.loops.empty() ? 0 : statement.loops.back().id + 1);
+    buffers = std::max(buffers, std::ranges::max_element(statement.buffers, {}, &BufferUse::id)->id + 1);
   }
-  for (const Expr& operand : expr->args) {
-    countOperations(operand, counts);
+  // A row for one iteration of each loop, and one for the whole program.
+  std::vector<double> largest((loops + 1) * buffers);
+  const auto rowOf = [&](const Statement& statement, size_t level) {
+    return &largest[(level == 0 ? loops : statement.loops[level - 1].id) * buffers];
+  };
+  for (size_t i = 0; i < statements.size(); ++i) {
+    for (size_t level = 0; level <= statements[i].loops.size(); ++level) {
+      for (size_t use = 0; use < statements[i].buffers.size(); ++use) {
+        double& bytes = rowOf(statements[i], level)[statements[i].buffers[use].id];
+        bytes = std::max(bytes, costs[i].footprints[use].lineBytes[level]);
+      }
+    }
   }
-  if (op == Op::Select) {
-    ++counts.selects;
-  } else if (op == Op::Cast) {
-    ++counts.casts;
-  } else if (!isBinary(op) && !isUnary(op)) {
-    return;
-  } else if (expr[0]->type == DType::Int64 || expr[0]->type == DType::Bool) {
-    ++counts.conditionOperations;
-  } else if (isTranscendental(op)) {
-    ++counts.mathCalls;
-  } else if (isDivision(op) || op == Op::Sqrt) {
-    ++counts.divisions;
-  } else if (isComparison(op) || op == Op::Min || op == Op::Max) {
-    ++counts.comparisons;
-  } else {
-    ++(op == Op::Mul ? counts.multiplies : counts.adds);
+  for (size_t i = 0; i < statements.size(); ++i) {
+    for (size_t level = 0; level <= statements[i].loops.size(); ++level) {
+      const double* row = rowOf(statements[i], level);
+      costs[i].workingSet.push_back(std::accumulate(row, row + buffers, 0.0));
+    }
   }
 }
 
-double instructionsOf(const OperationCounts& counts, const Target& target) {
-  const double arithmetic =
-      target.fusedMultiplyAdd ? std::max(counts.adds, counts.multiplies) : counts.adds + counts.multiplies;
-  return arithmetic + kDivisionCost * counts.divisions + kMathCallCost * counts.mathCalls +
-         counts.comparisons + counts.selects + counts.casts + counts.conditionOperations / 2;
+// No cache evicts in exact order of use, so losses start before it is full and are total only well after.
+double evictedShare(double bytes, double cacheBytes) {
+  return std::clamp(bytes / cacheBytes - 0.6, 0.0, 1.0);
 }
 
-struct TileAccess {
-  double vectors = 1;  // Distinct ones in the tile.
-  double gatheredLanes = 0;
+struct Traffic {
+  double bytes = 0;
+  double runBytes = 0;  // Of each run of neighbouring lines.
 };
 
-TileAccess accessInTile(const Statement& statement, const Footprint& footprint, size_t level, double lanes) {
-  TileAccess access;
-  double elements = 1;
-  bool isGathered = false;
-  for (size_t i = level; i < statement.loops.size(); ++i) {
-    if (footprint.strides[i] == 0) {
-      continue;
-    }
-    const double extent = statement.loops[i].extent();
-    const bool isVector = statement.loops[i].role == LoopRole::Vectorized;
-    access.vectors *= isVector ? std::ceil(extent / lanes) : extent;
-    elements *= extent;
-    isGathered |= isVector && footprint.strides[i] != 1;
+// A loop's iterations reuse each other's lines as far as one iteration's working set fits the cache.
+Traffic trafficOf(const Statement& statement, const StatementCost& cost, size_t buffer, double cacheBytes) {
+  const Footprint& footprint = cost.footprints[buffer];
+  const auto evictedAt = [&](size_t level) {
+    const double crowded = footprint.lineBytes[level] / footprint.setShare[level];
+    return evictedShare(std::max(cost.workingSet[level], crowded), cacheBytes);
+  };
+  Traffic traffic{footprint.lineBytes[cost.tile.level], footprint.runBytes[cost.tile.level]};
+  double kept = 1;  // The share of the traffic that even the whole program's working set lets stay.
+  bool isFirstWalk = true;
+  for (size_t level = cost.tile.level; level-- > 0;) {
+    const double evicted = evictedAt(level + 1);
+    const double growth = footprint.lineBytes[level] / footprint.lineBytes[level + 1];
+    traffic.bytes *= evicted * statement.loops[level].extent() + (1 - evicted) * growth;
+    kept = std::min(kept, 1 - evicted);
+    // The hardware follows a few dozen walks at once, so rows that are walked side by side count whole.
+    isFirstWalk &= footprint.lineBytes[level + 1] <=
+                   32 * std::max<double>(footprint.runBytes[level + 1], kCacheLineBytes);
+    traffic.runBytes = isFirstWalk ? footprint.runBytes[level] : traffic.runBytes;
   }
-  access.gatheredLanes = isGathered ? elements : 0;
-  return access;
+  // Scratch memory starts out wherever its writer left it.
+  if (const BufferUse& use = statement.buffers[buffer]; use.scope != 0) {
+    traffic.bytes *= std::max(1 - kept, evictedAt(use.loopsOutside));
+  }
+  traffic.bytes *= statement.branchShare;
+  return traffic;
 }
 
-RegisterTile registerTileOf(const Statement& statement, const StatementCost& cost, const Target& target) {
-  const std::vector<EnclosingLoop>& loops = statement.loops;
-  const double lanes = static_cast<double>(target.vectorBytes) / byteSize(statement.value->type);
-  RegisterTile tile{.level = loops.size()};
-  for (; tile.level > 0; --tile.level) {
-    const EnclosingLoop& loop = loops[tile.level - 1];
-    if (loop.role == LoopRole::Serial || loop.role == LoopRole::Parallel) {
-      break;
-    }
-    tile.points *= loop.extent();
-    tile.vectors *= loop.role == LoopRole::Vectorized ? std::ceil(loop.extent() / lanes) : loop.extent();
-  }
-  tile.laneUse = tile.points / (tile.vectors * lanes);
-
-  const Footprint& stored = cost.footprints.front();
-  for (size_t i = tile.level; i > statement.buffers.front().loopsOutside && stored.strides[i - 1] == 0; --i) {
-    tile.reductionSteps *= loops[i - 1].extent();
-  }
-  const TileAccess store = accessInTile(statement, stored, tile.level, lanes);
-  tile.storedVectors = store.vectors;
-  tile.gatheredLanes = store.gatheredLanes;
-
-  double smallestOperand = 0;
-  for (size_t i = 1; i < statement.buffers.size(); ++i) {
-    const TileAccess load = accessInTile(statement, cost.footprints[i], tile.level, lanes);
-    tile.loads += load.vectors * statement.buffers[i].places;
-    tile.gatheredLanes += load.gatheredLanes * statement.buffers[i].places;
-    smallestOperand = i == 1 ? load.vectors : std::min(smallestOperand, load.vectors);
-  }
-  const bool accumulates = statement.buffers.front().isRead;
-  tile.registers = (accumulates ? tile.storedVectors : 1) + smallestOperand + 1;
-
-  // Arithmetic and memory accesses issue side by side. A spilled accumulator is loaded and stored each step.
-  const double spilled = accumulates ? std::max(0.0, tile.registers - target.vectorRegisters) : 0;
-  const double accesses = tile.loads + tile.storedVectors / tile.reductionSteps + 2 * spilled;
-  tile.instructions = std::max(tile.vectors * instructionsOf(cost.operations, target), accesses) +
-                      tile.gatheredLanes + kLoopCost;
-  return tile;
+// Misses come in bursts: a block that is read eight times is fetched during the first pass alone, and only
+// that pass's arithmetic can hide the wait, unless prefetches spread it out.
+double stallOf(const Statement& statement, const StatementCost& cost, size_t buffer, size_t cache,
+               const Traffic& traffic) {
+  const double run = std::clamp<double>(traffic.runBytes, kCacheLineBytes, 4096);
+  const bool isPrefetched = statement.buffers[buffer].isPrefetched;
+  const double cycles = traffic.bytes * (1 / kBytesPerCycle[cache] + kCyclesPerRun[cache] / run);
+  const size_t level = cost.tile.level > 0 ? cost.tile.level - 1 : 0;
+  const double read =
+      cost.footprints[buffer].lineBytes[level] * statement.iterations() / statement.iterationsFrom(level);
+  const double hidingShare = isPrefetched ? 1 : std::min(traffic.bytes / read, 1.0);
+  return std::max(kExposedShare * cycles, cycles - (1 - kExposedShare) * hidingShare * cost.coreCycles);
 }
 
-// Data is reused across a loop's iterations if one iteration's fits the cache. So the outermost such loop
-// brings in its own footprint, each time that it runs.
-double missBytesOf(const Statement& statement, const std::vector<double>& lineBytes, int64_t cacheBytes) {
-  double runs = statement.branchShare;
-  size_t level = 0;
-  for (; level < statement.loops.size() && lineBytes[level + 1] > static_cast<double>(cacheBytes); ++level) {
-    runs *= statement.loops[level].extent();
+void addMemoryCosts(const Statement& statement, StatementCost& cost, const Target& target, int threads) {
+  // A kernel's arguments share the last cache with the other threads, and with the rest of the model.
+  const ByCacheLevel sizes = {static_cast<double>(target.level1Bytes),
+                              static_cast<double>(target.level2Bytes),
+                              static_cast<double>(target.level3Bytes) / threads};
+  for (size_t cache = 0; cache < kCacheLevels; ++cache) {
+    for (size_t buffer = 0; buffer < statement.buffers.size(); ++buffer) {
+      const Traffic traffic = trafficOf(statement, cost, buffer, sizes[cache]);
+      cost.missBytes[cache] += traffic.bytes;
+      // Memory is the source of an argument only once, however many statements read it.
+      cost.stallCycles[cache] += stallOf(statement, cost, buffer, cache, traffic);
+    }
   }
-  return runs * lineBytes[level];
 }
 
 }  // namespace
 
-StatementCost estimateCost(const Statement& statement, const Target& target, int threads) {
-  StatementCost cost;
-  countOperations(statement.value, cost.operations);
-  cost.lineBytes.resize(statement.loops.size() + 1);
-  for (const BufferUse& use : statement.buffers) {
-    const Footprint& footprint = cost.footprints.emplace_back(footprintOf(use, statement.loops));
-    std::ranges::transform(cost.lineBytes, footprint.lineBytes, cost.lineBytes.begin(), std::plus<>());
+std::vector<StatementCost> estimateCosts(const std::vector<Statement>& statements, const Target& target,
+                                         int threads) {
+  std::vector<StatementCost> costs(statements.size());
+  for (size_t i = 0; i < statements.size(); ++i) {
+    const Statement& statement = statements[i];
+    StatementCost& cost = costs[i];
+    for (const BufferUse& use : statement.buffers) {
+      cost.footprints.push_back(footprintOf(use, statement.loops));
+    }
+    cost.tile = tileOf(statement, cost.footprints, target);
+    const double tiles = statement.iterations() / cost.tile.points;
+    cost.instructions = tiles * cost.tile.instructions();
+    cost.coreCycles = tiles * cost.tile.cycles;
+    cost.threadBalance = statement.chunks / (std::ceil(statement.chunks / threads) * threads);
   }
-  cost.tile = registerTileOf(statement, cost, target);
-  cost.instructions = cost.tile.instructions * statement.iterations() / cost.tile.points;
-
-  cost.threadBalance = statement.chunks / (std::ceil(statement.chunks / threads) * threads);
-  cost.missBytes = {missBytesOf(statement, cost.lineBytes, target.level1Bytes),
-                    missBytesOf(statement, cost.lineBytes, target.level2Bytes),
-                    missBytesOf(statement, cost.lineBytes, target.level3Bytes)};
-  return cost;
+  addWorkingSets(statements, costs);
+  for (size_t i = 0; i < statements.size(); ++i) {
+    addMemoryCosts(statements[i], costs[i], target, threads);
+  }
+  return costs;
 }
 
 }  // namespace hone

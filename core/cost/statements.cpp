@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "expr/bounds.h"
 #include "expr/traverse.h"
@@ -43,107 +44,133 @@ class Collector {
  public:
   explicit Collector(const LoopProgram& program) {
     for (const Buffer& buffer : program.buffers) {
-      buffers_[buffer.name] = {.name = buffer.name, .type = buffer.type};
+      declare({.name = buffer.name, .type = buffer.type});
     }
-    visit(*program.body, {});
+    visit(*program.body);
   }
 
   std::vector<Statement> take() { return std::move(statements_); }
 
  private:
-  // `around` holds what surrounds `stmt`.
-  void visit(const StmtNode& stmt, Statement around) {
+  void visit(const StmtNode& stmt) {
     switch (stmt.kind) {
       case StmtKind::Block:
         for (const Stmt& child : stmt.body) {
-          visit(*child, around);
+          visit(*child);
         }
         return;
       case StmtKind::For:
       case StmtKind::Parallel:
-        return visitLoops(stmt, std::move(around));
+        return visitLoops(stmt);
       case StmtKind::If:
-        visitBranch(stmt, true, around);
-        return visitBranch(stmt, false, std::move(around));
+        visitBranch(stmt, true);
+        return visitBranch(stmt, false);
       case StmtKind::Let:
-        return visitLet(stmt, std::move(around));
+        return visitLet(stmt);
       case StmtKind::Allocate:
-        return visitAllocation(stmt, std::move(around));
+        return visitAllocation(stmt);
       case StmtKind::Store:
-        return addStatement(stmt, std::move(around));
+        return addStatement(stmt);
       case StmtKind::Prefetch:
-        return;
+        return prefetched_.push_back(stmt.name);
     }
   }
 
-  void visitLoops(const StmtNode& stmt, Statement around) {
+  void visitLoops(const StmtNode& stmt) {
     const LoopRole role = roleOf(stmt);
+    const std::tuple outside(around_.innerBranches, around_.chunks);
+    const size_t prefetches = prefetched_.size();
     if (role == LoopRole::Serial) {
-      around.innerBranches = 0;
+      around_.innerBranches = 0;
     }
     for (const LoopRange& range : stmt.ranges) {
-      around.loops.push_back({range, role});
-      around.chunks *= role == LoopRole::Parallel ? around.loops.back().extent() : 1;
+      around_.loops.push_back({range, role, loopCount_++});
+      around_.chunks *= role == LoopRole::Parallel ? around_.loops.back().extent() : 1;
     }
-    visit(*stmt.body[0], std::move(around));
+    visit(*stmt.body[0]);
+    around_.loops.resize(around_.loops.size() - stmt.ranges.size());
+    prefetched_.resize(prefetches);
+    std::tie(around_.innerBranches, around_.chunks) = outside;
   }
 
-  void visitBranch(const StmtNode& stmt, bool outcome, Statement around) {
-    ++around.innerBranches;
+  void visitBranch(const StmtNode& stmt, bool outcome) {
+    const Stmt& taken = stmt.body[outcome ? 0 : 1];
+    if (doesNothing(taken)) {
+      return;
+    }
+    Statement outside = around_;
+    ++around_.innerBranches;
     // A lone branch is a guard, which nearly always holds.
-    if (!narrowLoops(around.loops, resolve(stmt.value), outcome) &&
+    if (!narrowLoops(around_.loops, resolve(stmt.value), outcome) &&
         !doesNothing(stmt.body[outcome ? 1 : 0])) {
-      around.branchShare /= 2;
+      around_.branchShare /= 2;
     }
-    if (std::ranges::all_of(around.loops, [](const EnclosingLoop& loop) { return loop.extent() > 0; })) {
-      visit(*stmt.body[outcome ? 0 : 1], std::move(around));
+    if (std::ranges::all_of(around_.loops, [](const EnclosingLoop& loop) { return loop.extent() > 0; })) {
+      visit(*taken);
     }
+    around_ = std::move(outside);
   }
 
-  void visitLet(const StmtNode& stmt, Statement around) {
+  void visitLet(const StmtNode& stmt) {
     const Substitution outer = lets_;
     lets_[stmt.name] = resolve(stmt.value);
-    visit(*stmt.body[0], std::move(around));
+    visit(*stmt.body[0]);
     lets_ = outer;
   }
 
-  void visitAllocation(const StmtNode& stmt, Statement around) {
-    buffers_[stmt.name] = {stmt.name, stmt.type, 1 + static_cast<int>(stmt.scope), around.loops.size()};
+  void visitAllocation(const StmtNode& stmt) {
+    declare({stmt.name, stmt.type, 1 + static_cast<int>(stmt.scope), around_.loops.size()});
+    const double outside = around_.threadScratchBytes;
     if (stmt.scope != MemoryScope::Shared) {
-      around.threadScratchBytes += static_cast<double>(stmt.type.byteCount());
+      around_.threadScratchBytes += static_cast<double>(stmt.type.byteCount());
     }
-    visit(*stmt.body[0], std::move(around));
+    visit(*stmt.body[0]);
+    around_.threadScratchBytes = outside;
   }
 
-  void addStatement(const StmtNode& stmt, Statement around) {
-    Statement& statement = statements_.emplace_back(std::move(around));
-    statement.value = stmt.value;
+  // The variants of an uneven tile each allocate the same memory, so they share an id.
+  void declare(BufferUse buffer) {
+    const auto earlier = buffers_.find(buffer.name);
+    buffer.id = earlier == buffers_.end() ? buffers_.size() : earlier->second.id;
+    buffers_[buffer.name] = buffer;
+  }
 
-    std::map<std::string, std::vector<std::vector<Expr>>> placesOf;
+  void addStatement(const StmtNode& stmt) {
+    Statement& statement = statements_.emplace_back(around_);
+    statement.value = resolve(stmt.value);
+
+    std::vector<std::pair<size_t, const std::vector<Expr>*>> places;
     const auto addAccess = [&](const std::string& name, const std::vector<Expr>& indices, bool isRead) {
       auto use = std::ranges::find(statement.buffers, name, &BufferUse::name);
       if (use == statement.buffers.end()) {
         use = statement.buffers.insert(use, buffers_.at(name));
-        for (const Expr& index : indices) {
-          use->indices.push_back(resolve(index));
-        }
+        use->indices = indices;
+        use->places = 0;
+        use->isPrefetched = std::ranges::count(prefetched_, name) != 0;
       }
-      std::vector<std::vector<Expr>>& places = placesOf[name];
-      if (std::ranges::find(places, indices) == places.end()) {
-        places.push_back(indices);
+      const auto isSame = [&](const auto& place) {
+        return place.first == use->id && *place.second == indices;
+      };
+      if (std::ranges::none_of(places, isSame)) {
+        places.emplace_back(use->id, &indices);
+        ++use->places;
       }
-      use->places = static_cast<int>(places.size());
       use->isRead |= isRead;
     };
-    addAccess(stmt.name, stmt.indices, false);
-    for (const Expr& load : loadsOf(stmt.value)) {
+    std::vector<Expr> stored(stmt.indices.size());
+    std::ranges::transform(stmt.indices, stored.begin(), [&](const Expr& index) { return resolve(index); });
+    addAccess(stmt.name, stored, false);
+    for (const Expr& load : loadsOf(statement.value)) {
       addAccess(load->name, load->args, true);
     }
   }
 
   Expr resolve(const Expr& expr) const { return lets_.empty() ? expr : substitute(expr, lets_); }
 
+  Statement around_;  // What surrounds the node being visited.
+  size_t loopCount_ = 0;
   Substitution lets_;
+  std::vector<std::string> prefetched_;
   std::map<std::string, BufferUse> buffers_;
   std::vector<Statement> statements_;
 };

@@ -13,11 +13,14 @@ enum class LoopRole : uint8_t { Serial, Unrolled, Vectorized, Parallel };
 struct EnclosingLoop {
   LoopRange range;  // Only the iterations whose branches lead to the statement.
   LoopRole role = LoopRole::Serial;
+  size_t id = 0;  // Counts the program's loops, so statements that share one can tell.
 
   double extent() const { return static_cast<double>(range.extent()); }
 };
 
 struct BufferUse {
+  static constexpr int kStack = 1 + static_cast<int>(MemoryScope::Stack);
+
   std::string name;
   TensorType type;
   int scope = 0;              // 0 for an argument, then shared, thread and stack memory.
@@ -25,6 +28,8 @@ struct BufferUse {
   std::vector<Expr> indices;  // Of the first access, over the loops' variables.
   int places = 1;             // How many different index lists the statement has for it.
   bool isRead = false;
+  bool isPrefetched = false;
+  size_t id = 0;  // Counts the program's buffers by name.
 };
 
 // A Store with what surrounds it.

@@ -2,56 +2,23 @@
 #include <algorithm>
 #include <filesystem>
 #include <random>
-#include <set>
 
-#include "cost/cost_model.h"
+#include "cost/boosted_trees.h"
+#include "cost/metrics.h"
+#include "cost/validation.h"
 #include "support/error.h"
-#include "support/progress.h"
+#include "support/files.h"
 
 using namespace hone;
 
 namespace {
 
-constexpr int64_t kSize = 256;
-
-const FeatureContext kContext{
-    .target = {.vectorBytes = 32, .fusedMultiplyAdd = true}, .threads = 2, .flops = 1};
-
-TensorType matrixType() { return {DType::Float32, {kSize, kSize}}; }
-
-LoopProgram programOf(Stmt body) {
-  return {{{"a", matrixType()}, {"b", matrixType()}, {"c", matrixType()}}, std::move(body)};
-}
-
-Stmt loop(const char* name, int64_t extent, Stmt body, LoopKind kind = LoopKind::Serial) {
-  return makeFor({name, 0, extent}, kind, std::move(body));
-}
-
-Expr at(const char* matrix, const Expr& row, const Expr& column) {
-  return load(matrix, DType::Float32, {row, column});
-}
-
-LoopProgram matrixProduct(int64_t rows, int64_t columns) {
-  const Expr i = variable("io") * rows + variable("ii");
-  const Expr j = variable("jo") * columns + variable("ji");
-  const Expr k = variable("k");
-  const Stmt update = makeStore("c", {i, j}, at("c", i, j) + at("a", i, k) * at("b", k, j), "c");
-  const Stmt tile = loop("ii", rows, loop("ji", columns, update, LoopKind::Vectorized), LoopKind::Unrolled);
-  return programOf(
-      makeParallel({{"io", 0, kSize / rows}}, loop("jo", kSize / columns, loop("k", kSize, tile))));
-}
-
-double feature(const LoopProgram& program, const std::string& name, size_t row = 0) {
-  const std::vector<std::string>& names = featureNames();
-  const auto column = static_cast<size_t>(std::ranges::find(names, name) - names.begin());
-  expect(column < names.size(), "the feature exists");
-  return extractFeatures(program, kContext).values.at(row * names.size() + column);
-}
+using Values = std::vector<double>;
 
 ptrdiff_t threadCount() { return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}); }
 
 // Programs of one to four rows. As in real ones, a feature gives their number. Three more decide the
-// throughput, and the rest are noise.
+// throughput, and the rest are noise or constant.
 struct SyntheticPrograms {
   SyntheticPrograms(size_t count, uint64_t seed) : features(count) {
     std::mt19937_64 random(seed);
@@ -61,18 +28,27 @@ struct SyntheticPrograms {
       float throughput = 0;
       for (size_t row = 0; row < program.rows(); ++row) {
         float* values = &program.values[row * featureNames().size()];
+        std::fill(values + 40, values + featureNames().size(), 0);
         values[0] = static_cast<float>(program.rows());
         throughput += (values[3] * values[10] + values[20] * values[20]) / 4;
       }
       pointers.push_back(&program);
       samples.push_back({&program, throughput});
+      throughputs.push_back(throughput);
     }
   }
 
   std::vector<Features> features;
   std::vector<const Features*> pointers;
   std::vector<TrainingSample> samples;
+  Values throughputs;
 };
+
+CostModelOptions fetchOptions() {
+  QFETCH(QString, name);
+  QFETCH(QString, loss);
+  return {name.toStdString(), 1, lossNamed(loss.toStdString())};
+}
 
 }  // namespace
 
@@ -80,99 +56,200 @@ class CostTest : public QObject {
   Q_OBJECT
 
  private slots:
-  void everyFeatureHasItsOwnName() {
-    const std::vector<std::string>& names = featureNames();
-    QCOMPARE(std::set(names.begin(), names.end()).size(), names.size());
-    QCOMPARE(extractFeatures(matrixProduct(4, 16), kContext).values.size(), names.size());
+  void measuresRankCorrelation() {
+    QCOMPARE(spearman(Values{1, 2, 3}, Values{1, 10, 1000}).value(), 1.0);
+    QCOMPARE(spearman(Values{1, 2, 3}, Values{3, 2, 1}).value(), -1.0);
+    // The ranks are 1, 2.5, 2.5, 4 and 1, 3, 2, 4.
+    QCOMPARE(spearman(Values{1, 5, 5, 9}, Values{1, 3, 2, 4}).value(), 4.5 / std::sqrt(4.5 * 5));
+    QVERIFY(!spearman(Values{2, 2, 2}, Values{1, 2, 3}));
+    QVERIFY(!spearman({}, {}));
   }
 
-  void describesARegisterTile() {
-    const LoopProgram program = matrixProduct(4, 16);
-    QCOMPARE(feature(program, "statement.iterations"), double{kSize * kSize * kSize});
-    QCOMPARE(feature(program, "operations.multiplies"), 1.0);
-    QCOMPARE(feature(program, "operations.adds"), 1.0);
-    QCOMPARE(feature(program, "tile.stored_vectors"), 8.0);
-    QCOMPARE(feature(program, "tile.loads_per_vector"), (4 + 2) / 8.0);
-    QCOMPARE(feature(program, "tile.register_pressure"), (8 + 2 + 1) / 16.0);
-    QCOMPARE(feature(program, "tile.reduction_steps"), double{kSize});
-    QCOMPARE(feature(matrixProduct(4, 4), "tile.lane_use"), 0.5);
-    QCOMPARE(feature(matrixProduct(256, 8), "statement.thread_balance"), 0.5);
-  }
-
-  void describesReuseAndMisses() {
-    const LoopProgram program = matrixProduct(4, 16);
-    QCOMPARE(feature(program, "buffer1.reuse_count"), 16.0);            // Four rows of a serve every jo.
-    QCOMPARE(feature(program, "buffer1.reused_bytes_over_l1"), 0.125);  // They are 4 KiB.
-    QCOMPARE(feature(program, "buffer2.loop_stride_bytes"), 1024.0);
-    // Each of the 64 row blocks streams all of b through the first level; everything fits the second.
-    QCOMPARE(feature(program, "program.l1_miss_bytes_per_flop"), 64.0 * (kSize + 4 + 4) * kSize * 4);
-    QCOMPARE(feature(program, "program.l2_miss_bytes_per_flop"), 3.0 * kSize * kSize * 4);
-  }
-
-  void seesThroughDividedIndicesAndLets() {
-    const Expr t = variable("t");
-    const Expr row = floorDiv(t, 16);
-    const Expr column = floorMod(t, 16);
-    const Stmt copy = makeStore("c", {row, column}, at("a", column, row), "c");
-    const Stmt body = makeLet("t", variable("o") * 8 + variable("v"), copy);
-    const LoopProgram program = programOf(loop("o", 8, loop("v", 8, body, LoopKind::Vectorized)));
-    QCOMPARE(feature(program, "buffer0.bytes"), 64.0 * 4);
-    QCOMPARE(feature(program, "buffer0.vector_stride"), 1.0);
-    QCOMPARE(feature(program, "buffer1.vector_stride"), double{kSize});
-    QCOMPARE(feature(program, "tile.gathered_lanes_per_vector"), 8.0);
-  }
-
-  void weighsTheVariantsOfAnUnevenTile() {
-    const Expr i = variable("o") * 5 + variable("i");
-    const Stmt copy = makeStore("c", {0, i}, at("a", 0, i), "c");
-    const LoopProgram program =
-        programOf(loop("o", 4, makeIf(less(variable("o"), 3), loop("i", 5, copy), loop("i", 2, copy))));
-    QCOMPARE(feature(program, "statement.iterations", 0), 15.0);
-    QCOMPARE(feature(program, "statement.iterations", 1), 2.0);
+  void measuresErrorAndTheTop() {
+    QCOMPARE(rmse(Values{1, 2}, Values{4, 6}).value(), std::sqrt(12.5));
+    QVERIFY(!rmse({}, {}));
+    QCOMPARE(topScore(Values{3, 2, 1}, Values{0.2, 0.4, 0.8}, 2).value(), 0.5);
+    QVERIFY(!topScore(Values{1}, Values{0}, 1));
   }
 
   void learnsARanking_data() {
     QTest::addColumn<QString>("name");
+    QTest::addColumn<QString>("loss");
     for (const std::string& name : learnedCostModelNames()) {
-      QTest::newRow(name.c_str()) << QString::fromStdString(name);
+      for (const std::string& loss : lossNames()) {
+        QTest::addRow("%s %s", name.c_str(), loss.c_str()) << name.c_str() << loss.c_str();
+      }
     }
   }
 
   void learnsARanking() {
-    QFETCH(QString, name);
     const ptrdiff_t threadsBefore = threadCount();
-    const std::unique_ptr<CostModel> model = makeCostModel({name.toStdString(), 1});
-    QVERIFY(!model->isTrained());
-    model->train(SyntheticPrograms(600, 1).samples, {});
+    const std::unique_ptr<CostModel> model = makeCostModel(fetchOptions());
+    QVERIFY(!model->isTrained() && model->featureImportance().empty());
+    const SyntheticPrograms seen(600, 1);
+    model->train(seen.samples, {});
 
     const SyntheticPrograms unseen(100, 2);
-    const std::vector<double> scores = model->predict(unseen.pointers);
-    double rightPairs = 0;
-    for (size_t a = 0; a < 100; ++a) {
-      for (size_t b = 0; b < a; ++b) {
-        rightPairs +=
-            (scores[a] < scores[b]) == (unseen.samples[a].throughput < unseen.samples[b].throughput);
-      }
+    const Values scores = model->predict(unseen.pointers);
+    QVERIFY(spearman(scores, unseen.throughputs).value() > 0.8);
+    const double mean = std::accumulate(seen.throughputs.begin(), seen.throughputs.end(), 0.0) / 600;
+    QVERIFY(rmse(scores, unseen.throughputs).value() <
+            0.6 * rmse(Values(100, mean), unseen.throughputs).value());
+
+    double total = 0;
+    std::map<std::string, double> importance = model->featureImportance();
+    for (const auto& [name, share] : importance) {
+      total += share;
     }
-    QVERIFY2(rightPairs / 4950 > 0.8, qPrintable(QString::number(rightPairs / 4950)));
+    QCOMPARE(total, 1.0);
+    QVERIFY(importance[featureNames()[20]] > 3 * importance[featureNames()[21]]);
 
     // Idle OpenMP threads would spin while the worker times.
     QCOMPARE(threadCount(), threadsBefore);
+
+    model->train(seen.samples, {});
+    QCOMPARE(model->predict(unseen.pointers), scores);
+    QVERIFY_THROWS_EXCEPTION(Cancelled, model->train(seen.samples, [] { return true; }));
+    QVERIFY(!model->isTrained());
   }
 
-  void copesWithNothingToLearn_data() { learnsARanking_data(); }
+  void copesWithLittleToLearn_data() { learnsARanking_data(); }
 
-  void copesWithNothingToLearn() {
-    QFETCH(QString, name);
-    const std::unique_ptr<CostModel> model = makeCostModel({name.toStdString(), UINT64_MAX});
-    const Features same = extractFeatures(matrixProduct(4, 16), kContext);
+  void copesWithLittleToLearn() {
+    CostModelOptions options = fetchOptions();
+    options.seed = UINT64_MAX;
+    const std::unique_ptr<CostModel> model = makeCostModel(options);
+    const Features same{std::vector<float>(featureNames().size(), 1)};
     const Features none;
-    const std::vector<TrainingSample> samples = {{&same, 1}, {&same, 0.5}, {&none, 0}};
-    model->train(samples, {});
+    model->train(std::vector<TrainingSample>{{&same, 1}, {&same, 0.5}, {&none, 0}}, {});
     const double score = model->predict(std::array{&same}).at(0);
     QVERIFY(score >= 0.5 && score <= 1);
     QCOMPARE(model->predict(std::array{&none}).size(), 1U);
-    QVERIFY_THROWS_EXCEPTION(Cancelled, model->train(SyntheticPrograms(9, 1).samples, [] { return true; }));
+
+    for (size_t count = 1; count < 8; ++count) {
+      SyntheticPrograms few(count, count);
+      model->train(few.samples, {});
+      QVERIFY(std::isfinite(model->predict(few.pointers).at(0)));
+      std::ranges::for_each(few.samples, [](TrainingSample& sample) { sample.throughput = 0; });
+      model->train(few.samples, {});
+      QVERIFY(std::abs(model->predict(few.pointers).at(0)) < 0.01);
+    }
+  }
+
+  // Within each task a feature raises the throughput, but it is higher throughout the slower task.
+  void ranksWithinATaskOnly() {
+    std::vector<Features> features(200, {std::vector<float>(featureNames().size())});
+    std::vector<TrainingSample> samples;
+    for (int i = 0; i < 200; ++i) {
+      features[i].values[0] = static_cast<float>(i);
+      samples.push_back({&features[i], (i < 100 ? 0.6 : 0) + 0.004 * (i % 100), i / 100});
+    }
+    const std::unique_ptr<CostModel> model = makeCostModel({.loss = Loss::Ranking});
+    model->train(samples, {});
+    const Values scores = model->predict(
+        std::array<const Features*, 4>{&features[10], &features[90], &features[110], &features[190]});
+    QVERIFY(scores[0] < scores[1] && scores[2] < scores[3] && scores[0] < scores[3]);
+  }
+
+  // No bagging is asked for, so only gradient-based sampling can make the step differ from that on every row.
+  // It reweights the rows that it draws, so the step stays near.
+  void lightGbmSamplesByGradient() {
+    constexpr size_t kRows = 1000;
+    FeatureMatrix rows{.columns = 1};
+    std::vector<float> gradients;
+    for (size_t i = 0; i < kRows; ++i) {
+      rows.values.push_back(static_cast<float>(i % 2));
+      // The even rows have a few large gradients among small ones that differ.
+      gradients.push_back(i % 2 == 1 ? 0 : (i % 20 == 0 ? -1000 : -1 - static_cast<float>(i) / kRows));
+    }
+    const auto stepOf = [&](double rowShare) {
+      const auto booster =
+          makeLightGbmBooster(rows, {.learningRate = 1, .featureShare = 1, .rowShare = rowShare}, 1);
+      std::vector<float> hessians(kRows, 1);
+      const double first = booster->addTree(gradients, hessians)[0];  // This one sees every row.
+      return booster->addTree(gradients, hessians)[0] - first;
+    };
+    QVERIFY(stepOf(0.6) != stepOf(1));
+    QVERIFY(std::abs(stepOf(0.6) / stepOf(1) - 1) < 0.2);
+  }
+
+  void givesSeededRandomScores() {
+    const SyntheticPrograms programs(300, 1);
+    const auto scoresOf = [&](uint64_t seed) {
+      const std::unique_ptr<CostModel> model = makeCostModel({"random", seed});
+      model->train(programs.samples, {});
+      return model->predict(programs.pointers);
+    };
+    QCOMPARE(scoresOf(1), scoresOf(1));
+    QVERIFY(scoresOf(1) != scoresOf(2));
+    QVERIFY(std::abs(spearman(scoresOf(1), programs.throughputs).value()) < 0.2);
+  }
+
+  void neverTestsOnWhatItTrainedOn() {
+    SyntheticPrograms programs(120, 1);
+    std::vector<uint64_t> groups;
+    for (size_t i = 0; i < 120; ++i) {
+      programs.samples[i].task = static_cast<int>(i / 60);
+      groups.push_back(i / 2);
+    }
+    const std::vector<Fold> folds = makeFolds(programs.samples, groups, 3);
+    const auto groupOf = [&](const TrainingSample& sample) {
+      return (sample.features - programs.features.data()) / 2;
+    };
+    for (const Fold& fold : folds) {
+      QCOMPARE(fold.test.size(), 40U);
+      QCOMPARE(fold.training.size(), 80U);
+      for (const TrainingSample& sample : fold.test) {
+        QCOMPARE(std::ranges::count(fold.training, groupOf(sample), groupOf), 0);
+      }
+    }
+    const Validation validation = validate({}, folds, {});
+    QCOMPARE(validation.tasks.size(), 2U);
+    QCOMPARE(validation.tasks[1].samples, 60);
+    QCOMPARE(*validation.mean.spearman, (*validation.tasks[0].spearman + *validation.tasks[1].spearman) / 2);
+    QVERIFY_THROWS_EXCEPTION(UserError, makeFolds(programs.samples, groups, 61));
+  }
+
+  void readsTheOptionsThatItWrote() {
+    const TemporaryFolder folder;
+    for (const TreeParameters& parameters : parameterGrid()) {
+      const CostModelOptions options{"lgb", UINT64_MAX, Loss::Ranking, parameters};
+      writeCostModelOptions(folder.path() / "options.json", options);
+      QVERIFY(readCostModelOptions(folder.path() / "options.json") == options);
+    }
+    QVERIFY(parameterGrid().front() == TreeParameters());
+    const CostModelOptions typed = parseCostModelOptions(
+        "\xEF\xBB\xBF{\"format\": \"hone-cost-model\",\r\n\"version\": 1, \"parameters\": {\"trees\": 9.0}}");
+    QVERIFY(typed == CostModelOptions{.parameters = {.trees = 9}});
+  }
+
+  void refusesBadOptions_data() {
+    QTest::addColumn<QString>("text");
+    QTest::addColumn<QString>("message");
+    const QString start = "{\"format\": \"hone-cost-model\", \"version\": 1, ";
+    QTest::newRow("empty") << "" << "not JSON";
+    QTest::newRow("deep") << QString(5000, '[') << "nested";
+    QTest::newRow("foreign") << "[1]" << "format";
+    QTest::newRow("newer") << QString(start).replace("1", "2") + "\"seed\": 0}" << "version is 2";
+    QTest::newRow("model") << start + "\"cost_model\": \"cat\"}" << "xgb, lgb";
+    QTest::newRow("loss") << start + "\"loss\": 3}" << "'loss' must be a name";
+    QTest::newRow("seed") << start + "\"seed\": -1}" << "'seed'";
+    QTest::newRow("field") << start + "\"trees\": 1}" << "no field 'trees'";
+    QTest::newRow("name") << start + "\"parameters\": {\"eta\": 1}}" << "learning_rate";
+    QTest::newRow("range") << start + "\"parameters\": {\"trees\": 1e30}}" << "from 1 to 10000";
+    QTest::newRow("fraction") << start + "\"parameters\": {\"bins\": 8.5}}" << "whole number";
+    QTest::newRow("text") << start + "\"parameters\": {\"row_share\": \"1\"}}" << "'row_share' must be";
+  }
+
+  void refusesBadOptions() {
+    QFETCH(QString, text);
+    QFETCH(QString, message);
+    try {
+      parseCostModelOptions(text.toStdString());
+      QFAIL("it was accepted");
+    } catch (const UserError& error) {
+      QVERIFY2(QString(error.what()).contains(message), error.what());
+    }
   }
 };
 
