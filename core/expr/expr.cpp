@@ -1,6 +1,7 @@
 #include "expr/expr.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "support/error.h"
@@ -10,6 +11,7 @@ namespace hone {
 namespace {
 
 constexpr int64_t kLargestIndex = int64_t{1} << 40;
+constexpr int64_t kSharedIndices = 1024;
 
 bool isIndexArithmetic(const ExprNode& node) {
   if (node.type != DType::Int64 || node.lanes != 1) {
@@ -21,7 +23,7 @@ bool isIndexArithmetic(const ExprNode& node) {
   return node.op != Op::Load && std::ranges::all_of(node.args, [](const Expr& arg) { return arg->isIndex; });
 }
 
-Expr make(ExprNode node) {
+Expr make(ExprNode&& node) {
   uint64_t hash = static_cast<uint64_t>(node.op) << 24 | static_cast<uint64_t>(node.type) << 16 | node.lanes;
   hash = hashCombine(hashText(node.name), hash);
   hash = hashCombine(hash, node.value.integer ^ std::bit_cast<int64_t>(node.value.real));
@@ -114,7 +116,20 @@ std::optional<int64_t> Expr::asInteger() const {
   return node_->op == Op::Const && !isFloat(node_->type) ? std::optional(node_->value.integer) : std::nullopt;
 }
 
-Expr constant(DType type, Scalar value) { return make({.op = Op::Const, .type = type, .value = value}); }
+Expr constant(DType type, Scalar value) {
+  if (type != DType::Int64 || value.integer < 0 || value.integer >= kSharedIndices || value.real != 0) {
+    return make({.op = Op::Const, .type = type, .value = value});
+  }
+  // Small indices are most of all nodes. They live for ever, so their copies need no counting.
+  static const auto* const kIndices = [] {
+    auto* indices = new std::array<Expr, kSharedIndices>;
+    for (int64_t i = 0; i < kSharedIndices; ++i) {
+      (*indices)[i] = make({.value = {.integer = i}});
+    }
+    return indices;
+  }();
+  return Expr(std::shared_ptr<const ExprNode>(std::shared_ptr<void>(), (*kIndices)[value.integer].node()));
+}
 
 Expr constant(DType type, double value) {
   return constant(type, convert({.real = value}, DType::Float64, type));
@@ -189,7 +204,12 @@ Expr binary(Op op, Expr a, Expr b) {
   if (const Expr folded = foldIdentity(op, a, b)) {
     return broadcast(folded, lanes);
   }
-  return make({.op = op, .type = type, .lanes = lanes, .args = {broadcast(a, lanes), broadcast(b, lanes)}});
+  std::vector<Expr> args;
+  args.reserve(2);
+  for (Expr* operand : {&a, &b}) {
+    args.push_back((*operand)->lanes == lanes ? std::move(*operand) : broadcast(*operand, lanes));
+  }
+  return make({.op = op, .type = type, .lanes = lanes, .args = std::move(args)});
 }
 
 Expr withArgs(const Expr& expr, std::vector<Expr> args) {
@@ -208,7 +228,8 @@ Expr withArgs(const Expr& expr, std::vector<Expr> args) {
     case Op::Broadcast:
       return broadcast(args[0], expr->lanes);
     default:
-      return isUnary(expr->op) ? unary(expr->op, args[0]) : binary(expr->op, args[0], args[1]);
+      return isUnary(expr->op) ? unary(expr->op, args[0])
+                               : binary(expr->op, std::move(args[0]), std::move(args[1]));
   }
 }
 

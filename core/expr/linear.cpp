@@ -9,6 +9,8 @@
 namespace hone {
 namespace {
 
+constexpr size_t kUsualTerms = 6;
+
 Linear atomic(const Expr& atom) {
   if (const auto value = atom.asInteger(); value && atom->isIndex) {
     return {.constant = *value};
@@ -71,12 +73,26 @@ Division divide(const Linear& dividend, int64_t divisor, const VariableBounds& b
   return parts;
 }
 
+// (x // n) * n + x % n is x, which is how merged axes become one index again.
+void recombine(Linear& sum, const VariableBounds& bounds) {
+  for (const Term& remainder : sum.terms) {
+    if (remainder.atom->op != Op::FloorMod || remainder.atom[1].asInteger().value_or(0) <= 0) {
+      continue;
+    }
+    const auto quotient = std::ranges::find_if(sum.terms, [&](const Term& term) {
+      return term.atom->op == Op::FloorDiv && term.atom->args == remainder.atom->args &&
+             term.coefficient == remainder.coefficient * term.atom[1]->value.integer;
+    });
+    if (quotient != sum.terms.end()) {
+      const Linear parts{.terms = {remainder, *quotient}};
+      sum.add(parts, -1).add(linearize(parts.terms[0].atom[0], bounds), parts.terms[0].coefficient);
+      return recombine(sum, bounds);
+    }
+  }
+}
+
 Linear linearizeBinary(Op op, Linear a, Linear b, const VariableBounds& bounds) {
   switch (op) {
-    case Op::Add:
-    case Op::Sub:
-      a.add(b, op == Op::Add ? 1 : -1);
-      return a;
     case Op::Mul:
       if (a.terms.empty() || b.terms.empty()) {
         return a.terms.empty() ? Linear().add(b, a.constant) : Linear().add(a, b.constant);
@@ -101,6 +117,28 @@ Linear linearizeBinary(Op op, Linear a, Linear b, const VariableBounds& bounds) 
   return atomic(binary(op, toExpr(std::move(a), bounds), toExpr(std::move(b), bounds)));
 }
 
+// Adds `scale * expr`. Sums and multiples, which most indices are, need no forms in between.
+void accumulate(Linear& sum, const Expr& expr, int64_t scale, const VariableBounds& bounds) {
+  const auto isNumber = [](const Expr& operand) { return operand->op == Op::Const && operand->isIndex; };
+  if (isNumber(expr)) {
+    sum.constant += scale * expr->value.integer;
+  } else if (const Interval range = expr->op == Op::Var ? bounds.of(expr->name) : Interval{};
+             range.isPoint()) {
+    sum.constant += scale * range.low;
+  } else if (expr->op == Op::Add || expr->op == Op::Sub) {
+    accumulate(sum, expr[0], scale, bounds);
+    accumulate(sum, expr[1], expr->op == Op::Add ? scale : -scale, bounds);
+  } else if (expr->op == Op::Neg) {
+    accumulate(sum, expr[0], -scale, bounds);
+  } else if (expr->op == Op::Mul && isNumber(expr[1])) {
+    accumulate(sum, expr[0], scale * expr[1]->value.integer, bounds);
+  } else if (isBinary(expr->op)) {
+    sum.add(linearizeBinary(expr->op, linearize(expr[0], bounds), linearize(expr[1], bounds), bounds), scale);
+  } else {
+    sum.add(Term{expr, scale});
+  }
+}
+
 int depthOf(const Expr& expr, const VariableBounds& bounds) {
   int depth = expr->op == Op::Var ? bounds.depthOf(expr->name) : 0;
   for (const Expr& arg : expr->args) {
@@ -119,6 +157,7 @@ Linear& Linear::add(const Term& term) {
   const auto same = std::ranges::find(terms, term.atom, &Term::atom);
   if (same == terms.end()) {
     if (term.coefficient != 0) {
+      terms.reserve(kUsualTerms);
       terms.push_back(term);
     }
   } else if ((same->coefficient += term.coefficient) == 0) {
@@ -148,17 +187,10 @@ std::optional<int64_t> Linear::strideOf(const std::string& variable) const {
 }
 
 Linear linearize(const Expr& expr, const VariableBounds& bounds) {
-  if (expr->op == Op::Var) {
-    const Interval range = bounds.of(expr->name);
-    return range.isPoint() ? Linear{.constant = range.low} : atomic(expr);
-  }
-  if (expr->op == Op::Neg) {
-    return Linear().add(linearize(expr[0], bounds), -1);
-  }
-  if (!isBinary(expr->op)) {
-    return atomic(expr);
-  }
-  return linearizeBinary(expr->op, linearize(expr[0], bounds), linearize(expr[1], bounds), bounds);
+  Linear sum;
+  accumulate(sum, expr, 1, bounds);
+  recombine(sum, bounds);
+  return sum;
 }
 
 Expr toExpr(Linear linear, const VariableBounds& bounds) {

@@ -43,8 +43,14 @@ Expr simplify(const Expr& expr, const VariableBounds& bounds) {
   if (expr->op == Op::Const) {
     return expr;
   }
+  if (expr->op == Op::Var) {
+    const Interval range = bounds.of(expr->name);
+    return range.isPoint() ? range.low : expr;
+  }
   if (expr->isIndex) {
-    return toExpr(linearize(expr, bounds), bounds);
+    // The old node, where it is the same, saves rebuilding everything above it.
+    const Expr canonical = toExpr(linearize(expr, bounds), bounds);
+    return canonical == expr ? expr : canonical;
   }
   if (isComparison(expr->op) && expr[0]->isIndex && expr[1]->isIndex) {
     return simplifyComparison(expr, bounds);

@@ -57,6 +57,17 @@ void verifyStage(const Kernel& kernel, const Stage& stage, const std::set<std::s
   forEachNode(stage.body, check);
 }
 
+void collectLoads(const Expr& expr, std::vector<Expr>& loads) {
+  if (expr->op == Op::Load) {
+    loads.push_back(expr);
+  }
+  for (const Expr& arg : expr->args) {
+    if (!arg->isIndex) {
+      collectLoads(arg, loads);
+    }
+  }
+}
+
 }  // namespace
 
 TensorType Stage::type() const {
@@ -97,7 +108,7 @@ TensorType Kernel::typeOf(std::string_view tensor) const {
 std::vector<const Stage*> Kernel::readersOf(std::string_view tensor) const {
   std::vector<const Stage*> readers;
   for (const Stage& stage : stages) {
-    if (anyNode(stage.body, [&](const Expr& node) { return node->op == Op::Load && node->name == tensor; })) {
+    if (loadsFrom(stage.body, tensor)) {
       readers.push_back(&stage);
     }
   }
@@ -128,11 +139,7 @@ double pointCount(const std::vector<Axis>& axes) {
 
 std::vector<Expr> loadsOf(const Expr& expr) {
   std::vector<Expr> loads;
-  forEachNode(expr, [&](const Expr& node) {
-    if (node->op == Op::Load) {
-      loads.push_back(node);
-    }
-  });
+  collectLoads(expr, loads);
   return loads;
 }
 

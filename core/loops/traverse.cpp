@@ -34,6 +34,10 @@ int64_t operationCount(const Expr& expr) {
   if (expr->isIndex || expr->op == Op::Const) {
     return 0;
   }
+  // Such a select picks among alternatives by an unrolled index, and each copy keeps only one.
+  if (expr->op == Op::Select && expr[0]->op == Op::Eq && expr[0][0]->isIndex) {
+    return std::max(operationCount(expr[1]), operationCount(expr[2]));
+  }
   int64_t count = isTranscendental(expr->op) ? kTranscendentalSize : 1;
   for (const Expr& arg : expr->args) {
     count += operationCount(arg);

@@ -59,22 +59,22 @@ LoweredKernel lower(const Kernel& kernel, const Schedule& schedule) {
     }
   }
 
-  Stmt body = buildLoopNests(state, precomputed);
+  Stmt body = buildLoopNests(state, precomputed, kernel.output().type().shape);
   if (codeSize(body) > kMaxCodeSize) {
     state.blame({"unroll", "vectorize"}, {},
                 fmt::format("the schedule unrolls to more than {} operations", kMaxCodeSize));
   }
   for (const Stage& stage : rewritten.stages) {
-    for (const std::string& tensor : state.scheduleOf(stage.name).prefetched) {
-      const auto buffer = std::ranges::find(buffers, tensor, &Buffer::name);
+    for (const Prefetch& prefetch : state.scheduleOf(stage.name).prefetched) {
+      const auto buffer = std::ranges::find(buffers, prefetch.tensor, &Buffer::name);
       if (buffer == buffers.end()) {
-        state.blame({"prefetch"}, {stage.name, tensor},
+        state.blame({"prefetch"}, {stage.name, prefetch.tensor},
                     "only an input or a weight can be prefetched, after any pack");
       }
-      body = insertPrefetches(body, stage.name, *buffer);
+      body = insertPrefetches(body, stage.name, *buffer, prefetch.lines);
     }
   }
-  buffers.push_back({rewritten.output().name, rewritten.output().type()});
+  buffers.push_back({rewritten.output().name, kernel.output().type()});
   lowered.program.body = std::move(body);
   return lowered;
 }

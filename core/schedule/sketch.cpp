@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "schedule/sketches/rules.h"
+#include "schedule/sketches/reduction.h"
+#include "schedule/sketches/rfactor.h"
+#include "schedule/sketches/winograd.h"
 
 namespace hone {
 namespace {
@@ -10,79 +12,122 @@ namespace {
 // An algorithm estimated this much slower than the best is not worth a trial.
 constexpr double kHopelessRatio = 1.6;
 
+// Which sketches may give the default schedule: the first kind that there is.
+enum class Standing : uint8_t { Preferred, Estimated, OnlyIfMeasured };
+
 struct Candidate {
   Sketch sketch;
   double cycles = 0;
+  Standing standing = Standing::Estimated;
 };
 
-// A sketch of the stages as they are in `state`, around `winograd` if it is given.
-Candidate candidateFor(std::string name, const ScheduleState& state, Schedule prefix,
-                       const std::optional<WinogradRule>& winograd, const Target& target) {
-  const Kernel& kernel = state.kernel();
-  std::set<std::string> covered = compileTimeTensors(kernel);
-  std::vector<SketchWriter::Rule> rules;
-  double cycles = 0;
-  const auto addRule = [&](const auto& rule) {
-    covered.merge(rule.stagesCovered());
-    cycles += rule.estimatedCycles();
-    rules.emplace_back([rule](SketchWriter& writer) { rule.write(writer); });
-  };
-  if (winograd) {
-    addRule(*winograd);
-  }
-  for (auto stage = kernel.stages.rbegin(); stage != kernel.stages.rend(); ++stage) {
-    if (stage->isReduction() && !covered.contains(stage->name)) {
-      addRule(ReductionRule(kernel, *stage, !covered.contains(kernel.output().name), target));
-    }
-  }
-  for (const Stage& stage : kernel.stages) {
-    if (!covered.contains(stage.name)) {
-      rules.emplace_back([stage, target](SketchWriter& writer) { scheduleWhole(writer, stage, target); });
-    }
-  }
-  const auto writeAll = [rules](SketchWriter& writer) {
-    std::ranges::for_each(rules, [&](const SketchWriter::Rule& rule) { rule(writer); });
-  };
-  return {SketchWriter::sketchOf(std::move(name), std::move(prefix), writeAll), cycles};
-}
+// One way through the rules: the steps that rewrite the kernel, and then a rule for each of its stages.
+class Derivation {
+ public:
+  Derivation(const Kernel& kernel, const Target& target)
+      : state_(kernel), target_(target), prefix_(inlineCheapStages(state_)) {}
 
-Candidate winogradCandidate(ScheduleState state, Schedule prefix, const WinogradCandidate& convolution,
-                            int tileSize, const Target& target) {
-  const auto add = [&](const Step& step) {
-    prefix.steps.push_back(step);
-    state.apply(step);
-  };
-  const WinogradStages names = winogradStageNames(state.kernel(), convolution);
-  add({"algorithm", {convolution.stage, "winograd", std::to_string(tileSize)}});
-  // The transform reads each element about twice, so plain padding is cheaper done there than stored.
-  if (const Stage* data = state.kernel().findStage(convolution.data);
-      data != nullptr && onlyMovesData(*data)) {
-    add({"inline", {convolution.data}});
+  const Kernel& kernel() const { return state_.kernel(); }
+
+  Derivation after(const std::vector<Step>& steps) const {
+    Derivation next = *this;
+    for (const Step& step : steps) {
+      next.state_.apply(step);
+      next.prefix_.steps.push_back(step);
+    }
+    return next;
   }
-  return candidateFor(fmt::format("winograd{}", tileSize), state, prefix,
-                      WinogradRule(state.kernel(), names, target), target);
+
+  template <typename Rule>
+  Derivation& add(Rule rule) {
+    covered_.merge(rule.stagesCovered());
+    if constexpr (requires { rule.estimatedCycles(); }) {
+      cycles_ += rule.estimatedCycles();
+    }
+    rules_.emplace_back([rule = std::move(rule)](SketchWriter& writer) { rule.write(writer); });
+    return *this;
+  }
+
+  // Gives each stage that has no rule yet the general one, from the output back.
+  Candidate finish(std::string name, Standing standing = Standing::Estimated) {
+    covered_.merge(compileTimeTensors(kernel()));
+    addToEach(appliesConstantMatrix, scheduleUnrolled);
+    for (auto stage = kernel().stages.rbegin(); stage != kernel().stages.rend(); ++stage) {
+      if (stage->isReduction() && !covered_.contains(stage->name)) {
+        ReductionRule rule(kernel(), *stage, covered_, target_);
+        std::ranges::copy(rule.mergingSteps(), std::back_inserter(mergingSteps_));
+        add(std::move(rule));
+      }
+    }
+    addToEach([](const Stage&) { return true; }, scheduleWhole);
+    const auto writeAll = [rules = rules_](SketchWriter& writer) {
+      std::ranges::for_each(rules, [&](const SketchWriter::Rule& rule) { rule(writer); });
+    };
+    return {SketchWriter::sketchOf(std::move(name), prefix_, writeAll), cycles_, standing};
+  }
+
+  const std::vector<Step>& mergingSteps() const { return mergingSteps_; }  // Known once it is finished.
+
+ private:
+  void addToEach(bool (*applies)(const Stage&), void (*write)(SketchWriter&, const Stage&, const Target&)) {
+    for (const Stage& stage : kernel().stages) {
+      if (!covered_.contains(stage.name) && applies(stage)) {
+        covered_.insert(stage.name);
+        rules_.emplace_back(
+            [stage, write, target = target_](SketchWriter& writer) { write(writer, stage, target); });
+      }
+    }
+  }
+
+  ScheduleState state_;
+  Target target_;
+  Schedule prefix_;
+  std::set<std::string> covered_;
+  std::vector<SketchWriter::Rule> rules_;
+  std::vector<Step> mergingSteps_;
+  double cycles_ = 0;
+};
+
+void addWinograd(const Derivation& start, const WinogradCandidate& convolution, const Target& target,
+                 std::vector<Candidate>& candidates) {
+  const WinogradStages names = winogradStageNames(start.kernel(), convolution);
+  for (int size : {2, 4, 6}) {
+    Derivation rewritten =
+        start.after({{"algorithm", {convolution.stage, "winograd", std::to_string(size)}}});
+    // The largest tiles cost accuracy, so they must show that they are faster.
+    candidates.push_back(rewritten.add(WinogradRule(rewritten.kernel(), names, target))
+                             .finish(fmt::format("winograd{}", size),
+                                     size == 6 ? Standing::OnlyIfMeasured : Standing::Estimated));
+  }
 }
 
 }  // namespace
 
 std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target) {
-  ScheduleState state(kernel);
-  const Schedule inlining = inlineCheapStages(state);
-  std::vector<Candidate> candidates{candidateFor("direct", state, inlining, std::nullopt, target)};
-  for (const Stage& stage : state.kernel().stages) {
-    if (const auto convolution = matchWinograd(state.kernel(), stage)) {
-      for (int tileSize : {2, 4}) {
-        candidates.push_back(winogradCandidate(state, inlining, *convolution, tileSize, target));
-      }
+  const Derivation start(kernel, target);
+  Derivation direct = start;
+  std::vector<Candidate> candidates{direct.finish("direct")};
+  if (!direct.mergingSteps().empty()) {
+    candidates.push_back(start.after(direct.mergingSteps()).finish("merged", Standing::OnlyIfMeasured));
+  }
+  for (const Stage& stage : start.kernel().stages) {
+    if (const auto convolution = matchWinograd(start.kernel(), stage)) {
+      addWinograd(start, *convolution, target, candidates);
     }
   }
-  std::ranges::sort(candidates, {}, [](const Candidate& c) { return std::tie(c.cycles, c.sketch.name); });
-  std::vector<Sketch> sketches;
-  for (const Candidate& candidate : candidates) {
-    if (candidate.cycles <= kHopelessRatio * candidates[0].cycles) {
-      sketches.push_back(candidate.sketch);
-    }
+  const auto rank = [](const Candidate& c) { return std::tie(c.standing, c.cycles, c.sketch.name); };
+  const double bestCycles = std::ranges::min_element(candidates, {}, rank)->cycles;
+  std::erase_if(candidates, [&](const Candidate& c) { return c.cycles > kHopelessRatio * bestCycles; });
+
+  if (const RfactorRule rule(start.kernel(), target); rule.applies()) {
+    candidates.push_back(Derivation(start).add(rule).finish(
+        "rfactor", rule.isPreferred() ? Standing::Preferred : Standing::OnlyIfMeasured));
+  } else if (const std::vector<Step> steps = blockingSteps(start.kernel(), target); !steps.empty()) {
+    candidates.push_back(start.after(steps).finish("rfactor_blocks", Standing::OnlyIfMeasured));
   }
+  std::ranges::sort(candidates, {}, rank);
+  std::vector<Sketch> sketches(candidates.size());
+  std::ranges::transform(candidates, sketches.begin(), [](Candidate& c) { return std::move(c.sketch); });
   return sketches;
 }
 

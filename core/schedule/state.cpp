@@ -9,26 +9,31 @@
 namespace hone {
 namespace {
 
+constexpr size_t kAny = SIZE_MAX;
+
 struct Verb {
   std::string_view name;
   std::string_view usage;
-  size_t operands;
-  bool takesMore;
+  size_t fewestOperands;
+  size_t mostOperands;
   void (*apply)(ScheduleState&, Operands);
 };
 
 constexpr auto kVerbs = std::to_array<Verb>({
-    {"algorithm", "STAGE winograd SIZE", 3, false, applyAlgorithm},
-    {"inline", "STAGE", 1, false, applyInline},
-    {"pack", "WEIGHT DIMENSION[/STEP]...", 2, true, applyPack},
-    {"split", "STAGE AXIS SIZE...", 3, true, applySplit},
-    {"reorder", "STAGE LOOP...", 2, true, applyReorder},
-    {"compute_at", "STAGE HOST LOOP", 3, false, applyComputeAt},
-    {"cache_write", "STAGE LOOP", 2, false, applyCacheWrite},
-    {"prefetch", "STAGE TENSOR", 2, false, applyPrefetch},
-    {"parallel", "STAGE LOOP...", 2, true, applyParallel},
-    {"unroll", "STAGE LOOP...", 2, true, applyUnroll},
-    {"vectorize", "STAGE LOOP", 2, false, applyVectorize},
+    {"algorithm", "STAGE winograd SIZE", 3, 3, applyAlgorithm},
+    {"inline", "STAGE", 1, 1, applyInline},
+    {"pack", "WEIGHT DIMENSION[/STEP]...", 2, kAny, applyPack},
+    {"cache_read", "STAGE TENSOR AXIS[/STEP]...", 3, kAny, applyCacheRead},
+    {"fuse", "STAGE AXIS AXIS", 3, 3, applyFuse},
+    {"rfactor", "STAGE AXIS [BLOCK] LANES", 3, 4, applyRfactor},
+    {"split", "STAGE AXIS SIZE...", 3, kAny, applySplit},
+    {"reorder", "STAGE LOOP...", 2, kAny, applyReorder},
+    {"compute_at", "STAGE HOST LOOP", 3, 3, applyComputeAt},
+    {"cache_write", "STAGE LOOP", 2, 2, applyCacheWrite},
+    {"prefetch", "STAGE TENSOR [LINES]", 2, 3, applyPrefetch},
+    {"parallel", "STAGE LOOP...", 2, kAny, applyParallel},
+    {"unroll", "STAGE LOOP...", 2, kAny, applyUnroll},
+    {"vectorize", "STAGE LOOP", 2, 2, applyVectorize},
 });
 
 template <typename Items>
@@ -86,8 +91,7 @@ void ScheduleState::apply(const Step& step) {
     if (verb == kVerbs.end()) {
       throw UserError("there is no such step; the steps are: {}", namesOf(kVerbs));
     }
-    if (step.operands.size() < verb->operands ||
-        (step.operands.size() > verb->operands && !verb->takesMore)) {
+    if (step.operands.size() < verb->fewestOperands || step.operands.size() > verb->mostOperands) {
       throw UserError("write it as '{} {}'", verb->name, verb->usage);
     }
     verb->apply(*this, step.operands);
@@ -108,6 +112,11 @@ void ScheduleState::blame(std::initializer_list<std::string_view> verbs,
     }
   }
   throw UserError("{}", reason);
+}
+
+bool feedsOutputElementwise(const Kernel& kernel, const Stage& stage) {
+  return kernel.readersOf(stage.name) == std::vector{&kernel.output()} &&
+         readsElementwise(kernel.output(), stage);
 }
 
 std::set<std::string> compileTimeTensors(const Kernel& kernel) {

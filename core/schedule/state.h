@@ -28,11 +28,16 @@ struct Attachment {
   bool operator==(const Attachment& other) const = default;
 };
 
+struct Prefetch {
+  std::string tensor;
+  int64_t lines = 0;  // Cache lines ahead of each read; 0 for the next block.
+};
+
 struct StageSchedule {
   std::vector<Loop> loops;               // Outermost first.
   std::optional<Attachment> computedAt;  // Unset: whole, before its readers start.
   std::optional<std::string> accumulatedAt;
-  std::vector<std::string> prefetched;
+  std::vector<Prefetch> prefetched;
 
   size_t positionOf(const std::string& loop) const;  // UserError, listing the loops, if there is none.
 };
@@ -65,6 +70,9 @@ class ScheduleState {
 // The weights, and the stages other than the output that depend on weights alone: these are computed once, at
 // compile time.
 std::set<std::string> compileTimeTensors(const Kernel& kernel);
+
+// Whether only the output reads the stage, and element by element, so that the two can share their loops.
+bool feedsOutputElementwise(const Kernel& kernel, const Stage& stage);
 
 // Checks what no single step can: throws UserError unless the finished schedule computes the kernel.
 void checkLegality(const ScheduleState& state);

@@ -17,6 +17,7 @@ constexpr std::string_view kOpenMarks = "?[";
 constexpr size_t kMaxFactors = 256;
 constexpr int64_t kMaxUnrolled = 16;
 constexpr int64_t kMaxVectors = 8;
+constexpr int64_t kBlocksGuessed = 16;
 constexpr int kGuessesTried = 64;
 
 // `?`, `?name`, `[1, 2]` or `?name[1, 2]`.
@@ -179,9 +180,13 @@ class TemplateReader {
   Suggestion suggest(const Step& step, size_t operand) const {
     const std::string& word = step.operands[operand];
     const std::string prefix = word.substr(0, word.find_first_of(kOpenMarks));
-    if ((step.verb == "pack" || step.verb == "cache_read") && prefix.ends_with('/')) {
-      const std::vector<int64_t> extents =
-          state_.kernel().typeOf(step.operands[step.verb == "pack" ? 0 : 1]).extents();
+    if (step.verb == "cache_read" && prefix.ends_with('/')) {
+      const Stage& stage = state_.stage(step.operands[0]);
+      const Axis axis = stage.allAxes()[axisOperand(stage, prefix.substr(0, prefix.size() - 1))];
+      return {sizesFor(fixedExtent(axis.extent), lanes_, kMaxVectors * lanes_), 2 * lanes_};
+    }
+    if (step.verb == "pack" && prefix.ends_with('/')) {
+      const std::vector<int64_t> extents = state_.kernel().typeOf(step.operands[0]).extents();
       const auto dimension = static_cast<size_t>(numberOperand(prefix.substr(0, prefix.size() - 1), 0));
       return {sizesFor(dimension < extents.size() ? extents[dimension] : 1, lanes_, kMaxVectors * lanes_),
               2 * lanes_};
@@ -194,7 +199,10 @@ class TemplateReader {
         return {{4, 8, 16, 32, 64}, 16};
       }
       if (step.verb == "rfactor") {
-        return {sizesFor(extentOf(step), lanes_, Interval::kUnbounded), 4 * lanes_};
+        const int64_t extent = extentOf(step);
+        return operand + 1 == step.operands.size()
+                   ? Suggestion{sizesFor(extent, lanes_, kMaxVectors * lanes_), 4 * lanes_}
+                   : Suggestion{sizesFor(extent, 1, extent), extent / kBlocksGuessed};
       }
       if (step.verb == "split") {
         return suggestSize(step, operand);

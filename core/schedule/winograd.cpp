@@ -114,9 +114,7 @@ std::optional<WinogradCandidate> matchWinograd(const Kernel& kernel, const Stage
   const Expr direct = load(body[0]->name, DType::Float32, {at[0], at[1] + at[4], at[2] + at[5], at[6]}) *
                       load(body[1]->name, DType::Float32, {at[3], at[6], at[4], at[5]});
   const VariableBounds bounds = axisBounds(stage);
-  const bool feedsOutput =
-      &stage == &kernel.output() || (kernel.readersOf(stage.name) == std::vector{&kernel.output()} &&
-                                     readsElementwise(kernel.output(), stage));
+  const bool feedsOutput = &stage == &kernel.output() || feedsOutputElementwise(kernel, stage);
   const std::set<std::string> precomputed = compileTimeTensors(kernel);
   if (!feedsOutput || simplify(body, bounds) != simplify(direct, bounds) ||
       !precomputed.contains(body[1]->name) || precomputed.contains(body[0]->name)) {

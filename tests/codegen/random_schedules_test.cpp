@@ -2,6 +2,7 @@
 
 #include <QTest>
 #include <algorithm>
+#include <array>
 #include <random>
 
 #include "codegen/jit.h"
@@ -13,6 +14,7 @@
 #include "schedule/sketch.h"
 #include "schedule/state.h"
 #include "support/error.h"
+#include "tests/schedule/rule_examples.h"
 
 using namespace hone;
 
@@ -42,7 +44,8 @@ Kernel randomKernel(Dice& dice) {
       text += fmt::format("s{}[n: 2, y: {}, x: {}, k: {}] = {}\n", i, h, w, c, body);
     };
     const std::string in = fmt::format("s{}", i - 1);
-    const int64_t kind = dice.between(0, 7);
+    const int64_t kind = dice.between(0, 8);
+    const char* const role = dice.between(0, 2) == 0 ? "input" : "weight";
     const int64_t stride = kind == 0 ? 1 : dice.between(1, 2);
     if (kind <= 2) {
       text += fmt::format(
@@ -56,13 +59,13 @@ Kernel randomKernel(Dice& dice) {
     const int64_t oldC = c;
     if (kind <= 1) {
       c = dice.between(1, 35);
-      text += fmt::format("weight w{}: f32[{}, {}, 3, 3]\n", i, c, oldC);
+      text += fmt::format("{} w{}: f32[{}, {}, 3, 3]\n", role, i, c, oldC);
       add(fmt::format("sum(r: 3, s: 3, c: {}) {}, c] * w{}[k, c, r, s]", oldC, window, i));
     } else if (kind == 2) {
       add(fmt::format("max(r: 3, s: 3) {}, k]", window));
     } else if (kind == 3) {
       c = dice.between(1, 35);
-      text += fmt::format("weight w{}: f32[{}, {}]\n", i, oldC, c);
+      text += fmt::format("{} w{}: f32[{}, {}]\n", role, i, oldC, c);
       add(fmt::format("sum(c: {}) {}[n, y, x, c] * w{}[c, k]", oldC, in, i));
     } else if (kind == 4) {
       std::swap(w, c);
@@ -72,6 +75,10 @@ Kernel randomKernel(Dice& dice) {
       c *= 2;
       add(fmt::format("select(k < {1}, {0}[n, y // 2, x, k], {0}[n, y // 2, {2} - x, k % {1}])", in, oldC,
                       w - 1));
+    } else if (kind == 6) {
+      text += fmt::format("m{}[n: 2, y: {}, x: {}] = {}(c: {}) {}[n, y, x, c]\n", i, h, w,
+                          dice.oneOf(std::array{"sum", "max", "min"}), c, in);
+      add(fmt::format("{}[n, y, x, k] - m{}[n, y, x] * 0.5", in, i));
     } else {
       text += fmt::format("weight w{}: f32[{}]\n", i, c);
       add(fmt::format("max({0}[n, y, x, k] + w{1}[k], -0.5) / (1.0 + exp(-{0}[n, y, x, k]))", in, i));
@@ -87,7 +94,18 @@ Step randomStep(Dice& dice, const ScheduleState& state) {
   const Stage other = dice.oneOf(state.kernel().stages);
   const std::string weight = dice.oneOf(state.kernel().parameters).name;
   const auto number = [&](int64_t low, int64_t high) { return std::to_string(dice.between(low, high)); };
+  const std::vector<Axis> axes = stage.allAxes();
+  const int64_t axis = dice.between(0, std::ssize(axes) - 1);
+  Step copy{"cache_read",
+            {stage.name, dice.oneOf(loadsOf(stage.body))->name, axes[axis].name + "/" + number(2, 5)}};
+  std::ranges::for_each(axes, [&](const Axis& each) { copy.operands.push_back(each.name); });
+  std::swap(copy.operands.back(), copy.operands[3 + axis]);
   return dice.oneOf(std::vector<Step>{
+      copy,
+      {"fuse", {stage.name, axes[axis].name, axes[(axis + 1) % axes.size()].name}},
+      {"rfactor", {stage.name, axes[axis].name, number(1, 9)}},
+      {"rfactor", {stage.name, axes.back().name, number(2, 9), number(1, 4)}},
+      {"prefetch", {stage.name, weight, number(1, 9)}},
       {"split", {stage.name, loop, number(2, 9)}},
       {"split", {stage.name, loop, number(5, 17), number(1, 5)}},
       {"reorder", {stage.name, loop, dice.oneOf(loops).name}},
@@ -117,12 +135,25 @@ Schedule randomSchedule(Dice& dice, const Kernel& kernel) {
         throw UserError("too much code for a quick test");
       }
       lower(kernel, schedule);
-      state.apply(schedule.steps.back());
+      ScheduleState next = state;
+      next.apply(schedule.steps.back());
+      if (std::ranges::any_of(next.kernel().stages,
+                              [](const Stage& s) { return pointCount(s.axes) > 5e4; })) {
+        throw UserError("too much work for a quick test");
+      }
+      state = std::move(next);
     } catch (const UserError&) {
       schedule.steps.pop_back();
     }
   }
   return schedule;
+}
+
+Decisions randomDecisions(Dice& dice, const Sketch& sketch) {
+  Decisions decisions(sketch.knobs.size());
+  std::ranges::transform(sketch.knobs, decisions.begin(),
+                         [&](const Knob& knob) { return dice.oneOf(knob.choices); });
+  return decisions;
 }
 
 std::vector<Tensor> argumentsFor(const Kernel& kernel) {
@@ -173,10 +204,17 @@ class RandomSchedulesTest : public QObject {
 
  private slots:
   void randomStepsGiveTheReferenceResult() {
+    std::map<std::string, int> uses;
     for (uint64_t seed = 0; seed < 120; ++seed) {
       Dice dice{std::mt19937_64(seed)};
       const Kernel kernel = randomKernel(dice);
-      check(kernel, randomSchedule(dice, kernel), targetFor(seed), seed % 4 == 0);
+      const Schedule schedule = randomSchedule(dice, kernel);
+      std::ranges::for_each(schedule.steps, [&](const Step& step) { ++uses[step.verb]; });
+      check(kernel, schedule, targetFor(seed), seed % 4 == 0);
+    }
+    for (const char* verb : {"split", "reorder", "compute_at", "inline", "cache_write", "cache_read", "fuse",
+                             "rfactor", "unroll", "vectorize", "parallel", "pack", "prefetch"}) {
+      QVERIFY2(uses[verb] >= 3, verb);
     }
   }
 
@@ -185,11 +223,27 @@ class RandomSchedulesTest : public QObject {
       Dice dice{std::mt19937_64(seed)};
       const Kernel kernel = randomKernel(dice);
       for (const Sketch& sketch : deriveSketches(kernel, targetFor(seed))) {
-        Decisions decisions = sketch.guess;
-        for (size_t i = 0; i < decisions.size() && seed % 5 != 0; ++i) {
-          decisions[i] = dice.oneOf(sketch.knobs[i].choices);
-        }
-        check(kernel, sketch.instantiate(decisions), targetFor(seed), seed % 4 == 0);
+        check(kernel, sketch.instantiate(seed % 5 == 0 ? sketch.guess : randomDecisions(dice, sketch)),
+              targetFor(seed), seed % 4 == 0);
+      }
+    }
+  }
+
+  void eachRuleGivesTheReferenceResult_data() {
+    QTest::addColumn<QString>("text");
+    for (const RuleExample& example : kRuleExamples) {
+      QTest::newRow(example.name) << example.kernel;
+    }
+  }
+
+  void eachRuleGivesTheReferenceResult() {
+    QFETCH(QString, text);
+    const Kernel kernel = parseKernel(text.toStdString());
+    Dice dice{std::mt19937_64(1)};
+    for (const Sketch& sketch : deriveSketches(kernel, targetFor(0))) {
+      for (int trial = 0; trial < qEnvironmentVariableIntValue("TRIALS") + 3; ++trial) {
+        check(kernel, sketch.instantiate(trial == 0 ? sketch.guess : randomDecisions(dice, sketch)),
+              targetFor(0), trial == 1);
       }
     }
   }

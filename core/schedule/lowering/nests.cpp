@@ -1,6 +1,7 @@
 #include "schedule/lowering/nests.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "expr/simplify.h"
 #include "expr/traverse.h"
@@ -18,6 +19,7 @@ constexpr int kMaxStatements = 4096;
 // Rows whose length is a multiple of this fall into few sets of the cache, and evict each other.
 constexpr int64_t kConflictingRowBytes = 512;
 
+using Memo = std::unordered_map<Expr, Expr, ExprHash>;
 using BodyBuilder = std::function<Stmt(const Window& tile)>;
 
 // Where a stage's values are kept: element `origin` of the stage is element 0 of the buffer.
@@ -26,9 +28,21 @@ struct Storage {
   Window origin;
 };
 
+// The same element's indices in a shape with more dimensions.
+std::vector<Expr> unfused(const std::vector<Expr>& indices, const Shape& fused, const Shape& shape) {
+  std::vector<Expr> result(shape.size());
+  Expr rest = flatIndex(indices, fused);
+  for (size_t dimension = shape.size(); dimension-- > 0;) {
+    result[dimension] = dimension == 0 ? rest : floorMod(rest, shape[dimension]);
+    rest = floorDiv(rest, shape[dimension]);
+  }
+  return result;
+}
+
 class NestBuilder {
  public:
-  explicit NestBuilder(const ScheduleState& state) : state_(state) {}
+  NestBuilder(const ScheduleState& state, const Shape& outputShape)
+      : state_(state), outputShape_(outputShape) {}
 
   Stmt buildRoots(const std::set<std::string>& precomputed) {
     const std::vector<Stage>& stages = state_.kernel().stages;
@@ -213,16 +227,37 @@ class NestBuilder {
     for (size_t axis = 0; axis < axes.size(); ++axis) {
       position[axes[axis].name] = point[axis].start;
     }
-    const Expr value = transform(substitute(stage.body, position), [&](const Expr& node) {
-      return node->op == Op::Load ? locate(storageOf(node->name), node->type, node->args) : node;
-    });
+    Memo memo;
+    const Expr value = valueAt(stage.body, position, memo);
     if (stage.scatter) {
       return makeIf(simplify(substitute(stage.scatter->guard, position), bounds_),
-                    store(stage, substitute(stage(stage.scatter->indices), position), value));
+                    store(stage, valueAt(stage(stage.scatter->indices), position, memo), value));
     }
     const Expr element = elementOf(stage, storageOf(stage.name), point);
     return store(stage, element,
                  stage.isReduction() ? binary(combinerOf(stage.reducer), element, value) : value);
+  }
+
+  // The simplified expression at one point of its stage. Transforms repeat their loads many times over.
+  Expr valueAt(const Expr& expr, const Substitution& position, Memo& memo) const {
+    if (expr->op == Op::Const) {
+      return expr;
+    }
+    if (const auto known = memo.find(expr); known != memo.end()) {
+      return known->second;
+    }
+    const auto inner = [&](const Expr& arg) { return valueAt(arg, position, memo); };
+    Expr value;
+    if (expr->isIndex || (isComparison(expr->op) && expr[0]->isIndex && expr[1]->isIndex)) {
+      value = simplify(substitute(expr, position), bounds_);
+    } else if (expr->op == Op::Load) {
+      std::vector<Expr> indices(expr->args.size());
+      std::ranges::transform(expr->args, indices.begin(), inner);
+      value = locate(storageOf(expr->name), expr->type, std::move(indices));
+    } else {
+      value = mapArgs(expr, inner);
+    }
+    return memo[expr] = value;
   }
 
   Storage storageOf(const std::string& tensor) const {
@@ -230,18 +265,23 @@ class NestBuilder {
     return found == storages_.end() ? Storage{tensor, {}} : found->second;
   }
 
-  static Expr locate(const Storage& storage, DType type, std::vector<Expr> indices) {
+  Expr locate(const Storage& storage, DType type, std::vector<Expr> indices) const {
     for (size_t axis = 0; axis < indices.size() && !storage.origin.empty(); ++axis) {
-      indices[axis] = indices[axis] - storage.origin[axis].start;
+      if (const Expr& start = storage.origin[axis].start; start.asInteger() != 0) {
+        indices[axis] = simplify(indices[axis] - start, bounds_);
+      }
     }
     return load(storage.buffer, type, std::move(indices));
   }
 
-  static Expr elementOf(const Stage& stage, const Storage& storage, const Window& point) {
+  Expr elementOf(const Stage& stage, const Storage& storage, const Window& point) const {
     std::vector<Expr> indices(stage.axes.size());
     std::transform(point.begin(), point.begin() + std::ssize(indices), indices.begin(),
                    [](const Span& s) { return s.start; });
-    return locate(storage, stage.body->type, std::move(indices));
+    if (storage.buffer == state_.kernel().output().name && indices.size() != outputShape_.size()) {
+      indices = unfused(indices, stage.type().shape, outputShape_);
+    }
+    return simplify(locate(storage, stage.body->type, std::move(indices)), bounds_);
   }
 
   Stmt store(const Stage& stage, const Expr& element, const Expr& value) {
@@ -250,10 +290,11 @@ class NestBuilder {
                    fmt::format("the schedule's uneven tiles need more than {} variants of its statements",
                                kMaxStatements));
     }
-    return makeStore(element->name, simplify(element, bounds_)->args, simplify(value, bounds_), stage.name);
+    return makeStore(element->name, element->args, value, stage.name);
   }
 
   const ScheduleState& state_;
+  const Shape& outputShape_;
   VariableBounds bounds_;
   std::map<std::string, Storage> storages_;
   std::map<std::string, Window> windows_;
@@ -262,8 +303,9 @@ class NestBuilder {
 
 }  // namespace
 
-Stmt buildLoopNests(const ScheduleState& state, const std::set<std::string>& precomputed) {
-  return NestBuilder(state).buildRoots(precomputed);
+Stmt buildLoopNests(const ScheduleState& state, const std::set<std::string>& precomputed,
+                    const Shape& outputShape) {
+  return NestBuilder(state, outputShape).buildRoots(precomputed);
 }
 
 }  // namespace hone

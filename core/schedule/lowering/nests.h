@@ -4,7 +4,9 @@
 
 namespace hone {
 
-// The loops of every stage but the `precomputed` ones, which the caller passes in as buffers.
-Stmt buildLoopNests(const ScheduleState& state, const std::set<std::string>& precomputed);
+// The loops of every stage but the `precomputed` ones, which the caller passes in as buffers. The output
+// is stored with `outputShape`, even if its axes have been fused.
+Stmt buildLoopNests(const ScheduleState& state, const std::set<std::string>& precomputed,
+                    const Shape& outputShape);
 
 }  // namespace hone

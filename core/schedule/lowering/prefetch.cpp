@@ -19,6 +19,7 @@ bool isSerialLoop(const Stmt& statement) {
 struct Inserter {
   const std::string& stage;
   const Buffer& tensor;
+  int64_t lines;
   std::vector<LoopRange> enclosing;  // Serial and parallel loops, outermost first.
 
   Stmt insert(const Stmt& statement) {
@@ -55,6 +56,9 @@ struct Inserter {
   Stmt prefetchesFor(Linear address) const {
     const auto strideOf = [&](const LoopRange& loop) { return address.strideOf(loop.variable).value_or(-1); };
     const int64_t stride = strideOf(enclosing.back());
+    if (lines != 0) {
+      return fetch(toExpr(address, {}) + lines * elementsPerLine(), stride);
+    }
     // From the inside out come the loops that walk the block, then those that repeat the walk.
     auto loop = enclosing.rbegin();
     int64_t steps = 1;
@@ -72,14 +76,21 @@ struct Inserter {
       countLoop();
     }
     const int64_t perStep = ceilDiv(stride, steps / stepsPerPass);
-    const int64_t perLine = static_cast<int64_t>(kCacheLineBytes) / byteSize(tensor.type.dtype);
-    if (stride <= 0 || steps == stepsPerPass || perStep > kMaxLinesPerStep * perLine) {
-      return makeBlock({});
-    }
+    return steps == stepsPerPass
+               ? makeBlock({})
+               : fetch(toExpr(address, {}) + stride * stepsPerPass + stepsDone * perStep, perStep);
+  }
+
+  int64_t elementsPerLine() const {
+    return static_cast<int64_t>(kCacheLineBytes) / byteSize(tensor.type.dtype);
+  }
+
+  Stmt fetch(const Expr& first, int64_t elements) const {
     std::vector<Stmt> prefetches;
-    for (int64_t offset = 0; offset < perStep; offset += perLine) {
+    const bool isFew = elements <= kMaxLinesPerStep * elementsPerLine();
+    for (int64_t offset = 0; isFew && offset < elements; offset += elementsPerLine()) {
       std::vector<Expr> indices(tensor.type.shape.size(), 0);
-      indices.back() = simplify(toExpr(address, {}) + stride * stepsPerPass + stepsDone * perStep + offset);
+      indices.back() = simplify(first + offset);
       prefetches.push_back(makePrefetch(tensor.name, std::move(indices)));
     }
     return makeBlock(std::move(prefetches));
@@ -88,8 +99,8 @@ struct Inserter {
 
 }  // namespace
 
-Stmt insertPrefetches(const Stmt& statement, const std::string& stage, const Buffer& tensor) {
-  return Inserter{stage, tensor, {}}.insert(statement);
+Stmt insertPrefetches(const Stmt& statement, const std::string& stage, const Buffer& tensor, int64_t lines) {
+  return Inserter{stage, tensor, lines, {}}.insert(statement);
 }
 
 }  // namespace hone

@@ -1,6 +1,7 @@
 #include "schedule/lowering/windows.h"
 
 #include <optional>
+#include <unordered_set>
 
 #include "expr/linear.h"
 #include "expr/simplify.h"
@@ -94,8 +95,12 @@ Window windowNeeded(const Stage& producer, const std::vector<std::pair<const Sta
       bounds.bind(offset, {0, std::max<int64_t>(window[axis].extent, 1) - 1});
       positions[axes[axis].name] = window[axis].start + variable(offset);
     }
+    std::vector<std::unordered_set<Expr, ExprHash>> seen(limit.size());
     for (const Expr& load : loadsOf(reader->body)) {
       for (size_t dimension = 0; load->name == producer.name && dimension < limit.size(); ++dimension) {
+        if (!seen[dimension].insert(load[dimension]).second) {
+          continue;
+        }
         const Reach reach = reachOf(substitute(load[dimension], positions), bounds);
         std::optional<Reach>& known = reaches[dimension];
         known = known ? unite(*known, reach, bounds) : reach;

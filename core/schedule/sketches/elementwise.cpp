@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "expr/linear.h"
 #include "expr/traverse.h"
 #include "schedule/sketches/rules.h"
 #include "support/arithmetic.h"
@@ -9,6 +10,8 @@ namespace {
 
 constexpr double kReuseWorthStoring = 1.5;
 constexpr int64_t kMaxInlinedNodes = 2000;
+constexpr double kMaxUnrolledPoints = 64;
+constexpr double kMaxUnrolledNodes = 12000;
 constexpr int64_t kTasksWanted = 32;
 // Larger bodies hide the loop's own cost without being unrolled.
 constexpr int64_t kSmallBodyNodes = 60;
@@ -19,6 +22,22 @@ bool isCostly(const Expr& body) {
   });
 }
 
+// The axes that pick among constants or terms, as `select(i == 0, ...)` does.
+std::vector<Axis> selectorsOf(const Stage& stage) {
+  std::vector<Axis> selectors = stage.allAxes();
+  std::erase_if(selectors, [&](const Axis& axis) {
+    return !anyNode(stage.body, [&](const Expr& node) {
+      return node->op == Op::Eq && node[0]->isIndex && node[1]->isIndex && usesVariable(node, axis.name);
+    });
+  });
+  return selectors;
+}
+
+bool isConstantMatrix(const Stage& stage) {
+  return pointCount(stage.axes) <= kMaxUnrolledPoints && loadsOf(stage.body).empty() &&
+         !selectorsOf(stage).empty();
+}
+
 bool isWorthStoring(const Kernel& kernel, const Stage& stage) {
   const double points = std::max(pointCount(stage.axes), 1.0);
   double reads = 0;
@@ -26,7 +45,7 @@ bool isWorthStoring(const Kernel& kernel, const Stage& stage) {
     const double readerPoints = pointCount(reader->allAxes());
     const auto loads = std::ranges::count_if(loadsOf(reader->body),
                                              [&](const Expr& load) { return load->name == stage.name; });
-    if ((reader->isReduction() && readerPoints > kReuseWorthStoring * points) ||
+    if ((reader->isReduction() && !isConstantMatrix(stage) && readerPoints > kReuseWorthStoring * points) ||
         nodeCount(reader->body) + loads * nodeCount(stage.body) > kMaxInlinedNodes) {
       return true;
     }
@@ -63,6 +82,15 @@ int64_t vectorsPerStep(const Stage& stage) {
 
 }  // namespace
 
+std::optional<int64_t> strideOf(const Kernel& kernel, const Stage& stage, const Expr& read,
+                                const Axis& axis) {
+  const Expr address = flatIndex(read->args, kernel.typeOf(read->name).shape);
+  if (!address->isIndex) {
+    return usesVariable(address, axis.name) ? std::nullopt : std::optional<int64_t>(0);
+  }
+  return linearize(address, axisBounds(stage)).strideOf(axis.name);
+}
+
 bool onlyMovesData(const Stage& stage) {
   return !stage.isReduction() && !anyNode(stage.body, [](const Expr& node) {
     return isFloat(node->type) && (isBinary(node->op) || isUnary(node->op));
@@ -85,9 +113,9 @@ Schedule inlineCheapStages(ScheduleState& state) {
 
 void scheduleWhole(SketchWriter& writer, const Stage& stage, const Target& target) {
   const int64_t step =
-      floatLanes(target) * writer.choose(stage.name + ".vectors", {1, 2, 4, 8}, vectorsPerStep(stage));
+      floatLanes(target) * writer.choose("elementwise_vectors", {1, 2, 4, 8}, vectorsPerStep(stage));
   const double cycles = pointCount(stage.axes) * static_cast<double>(nodeCount(stage.body)) / 16;
-  const bool usesThreads = writer.chooseWhether(stage.name + ".parallel", cycles > kCyclesWorthThreads);
+  const bool usesThreads = writer.chooseWhether("elementwise_parallel", cycles > kCyclesWorthThreads);
 
   std::vector<int64_t> extents;
   std::ranges::for_each(stage.axes, [&](const Axis& axis) { extents.push_back(fixedExtent(axis.extent)); });
@@ -112,6 +140,42 @@ void scheduleWhole(SketchWriter& writer, const Stage& stage, const Target& targe
   Words loops = vectorizeContiguousAxis(writer, stage, sizes);
   loops.resize(usesThreads ? parallelLoops : 0);
   writer.write("parallel", stage.name, loops);
+}
+
+bool appliesConstantMatrix(const Stage& stage) {
+  std::vector<Axis> unrolled = selectorsOf(stage);
+  const auto isUnrolled = [&](const Axis& axis) {
+    return std::ranges::count(unrolled, axis.name, &Axis::name) != 0;
+  };
+  if (unrolled.empty() || stage.axes.empty() || isUnrolled(stage.axes.back()) ||
+      pointCount(stage.allAxes()) == 0) {
+    return false;
+  }
+  return std::ranges::all_of(stage.reduceAxes, isUnrolled) && pointCount(unrolled) <= kMaxUnrolledPoints &&
+         pointCount(unrolled) * static_cast<double>(nodeCount(stage.body)) <= kMaxUnrolledNodes;
+}
+
+void scheduleUnrolled(SketchWriter& writer, const Stage& stage, const Target& target) {
+  const int64_t step = floatLanes(target) * writer.choose("unrolled_vectors", {1, 2}, 1);
+  Words unrolled;
+  std::ranges::for_each(selectorsOf(stage), [&](const Axis& axis) { unrolled.push_back(axis.name); });
+  Words outer;
+  for (const Axis& axis : std::span(stage.axes).first(stage.axes.size() - 1)) {
+    if (std::ranges::count(unrolled, axis.name) == 0) {
+      outer.push_back(axis.name);
+    }
+  }
+  const Words last = writer.split(stage.name, stage.axes.back().name, {step});
+  outer.push_back(last[0]);
+  writer.write("reorder", stage.name, outer + unrolled + Words{last[1]});
+  writer.write("unroll", stage.name, unrolled);
+  writer.write("vectorize", stage.name, {last[1]});
+  if (!stage.reduceAxes.empty()) {
+    writer.write("cache_write", stage.name, {stage.reduceAxes[0].name});
+  }
+  if (writer.chooseWhether("unrolled_parallel", pointCount(stage.allAxes()) / 4 > kCyclesWorthThreads)) {
+    writer.write("parallel", stage.name, outer);
+  }
 }
 
 void scheduleInside(SketchWriter& writer, const Stage& stage, const Attachment& place, const Target& target) {

@@ -19,7 +19,7 @@ constexpr double kAccumulateLatency = 4;
 constexpr double kCyclesPerLoad = 0.06;
 constexpr double kCyclesPerIteration = 0.3;
 
-constexpr size_t kTilesKept = 12;
+constexpr size_t kTilesKept = 16;
 constexpr int64_t kMaxTileHeight = 4;
 constexpr int64_t kMaxTileVectors = 8;
 
@@ -123,11 +123,10 @@ std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& 
   return tiles;
 }
 
-RegisterTile chooseRegisterTile(SketchWriter& writer, const Stage& stage,
-                                const std::vector<RegisterTile>& ranked) {
+RegisterTile chooseRegisterTile(SketchWriter& writer, const std::vector<RegisterTile>& ranked) {
   std::vector<int64_t> codes(ranked.size());
   std::ranges::transform(ranked, codes.begin(), codeOf);
-  return *std::ranges::find(ranked, writer.choose(stage.name + ".tile", codes, codes[0]), codeOf);
+  return *std::ranges::find(ranked, writer.choose("tile", codes, codes[0]), codeOf);
 }
 
 }  // namespace hone

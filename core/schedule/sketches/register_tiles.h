@@ -29,7 +29,6 @@ inline int64_t floatLanes(const Target& target) { return target.vectorBytes / by
 // The best few tiles that fit the target's registers, fastest first.
 std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& axes, const Target& target);
 
-RegisterTile chooseRegisterTile(SketchWriter& writer, const Stage& stage,
-                                const std::vector<RegisterTile>& ranked);
+RegisterTile chooseRegisterTile(SketchWriter& writer, const std::vector<RegisterTile>& ranked);
 
 }  // namespace hone

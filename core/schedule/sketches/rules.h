@@ -1,15 +1,14 @@
 #pragma once
 
 #include <cmath>
-#include <set>
 #include <string>
 
 #include "schedule/sketches/register_tiles.h"
 #include "schedule/sketches/writer.h"
 #include "schedule/state.h"
-#include "schedule/winograd.h"
 
-// The rules that sketches are made of. Each looks only at how stages read each other.
+// The rules that sketches are made of look only at how stages read each other. Here is what they share, and
+// the rules for stages that are not tiled.
 namespace hone {
 
 // Below this, starting other threads costs more than it saves.
@@ -23,6 +22,9 @@ inline double overlappedCycles(double arithmetic, double streaming) {
   return std::hypot(arithmetic, streaming);
 }
 
+// In elements, from one step of the axis to the next; nothing if that varies.
+std::optional<int64_t> strideOf(const Kernel& kernel, const Stage& stage, const Expr& read, const Axis& axis);
+
 // Whether the stage only copies, reorders or pads.
 bool onlyMovesData(const Stage& stage);
 
@@ -34,62 +36,9 @@ void scheduleWhole(SketchWriter& writer, const Stage& stage, const Target& targe
 // The same, computed a tile at a time inside another stage's loop.
 void scheduleInside(SketchWriter& writer, const Stage& stage, const Attachment& place, const Target& target);
 
-// A reduction as blocks for the cache and tiles for the registers, with its weights packed. It also places
-// the stages that only it reads, and the output if no other rule has it and it reads the reduction element by
-// element.
-class ReductionRule {
- public:
-  ReductionRule(const Kernel& kernel, const Stage& reduction, bool outputIsFree, const Target& target);
-
-  std::set<std::string> stagesCovered() const;
-  double estimatedCycles() const;
-  void write(SketchWriter& writer) const;
-
- private:
-  struct Plan;
-  struct Nest;
-  Plan decide(SketchWriter& writer) const;
-  Nest tileLoops(SketchWriter& writer, const Stage& stage, const Plan& plan, int levels) const;
-  void writeReduction(SketchWriter& writer, const Plan& plan, const Nest& outer) const;
-  void packWeights(SketchWriter& writer, const Plan& plan) const;
-
-  Target target_;
-  Stage reduction_;
-  Stage host_;  // Owns the outer loops: the output, or the reduction itself.
-  std::vector<Stage> producers_;
-  std::vector<std::pair<Expr, std::string>> weights_;  // Each load to pack, and the packed tensor's name.
-  int64_t weightBytes_ = 0;
-  int64_t dataBytes_ = 0;
-  bool sharesData_ = false;  // Every vector of a result row reads the same data, as in a matrix product.
-  TileAxes axes_;
-  std::vector<RegisterTile> tiles_;
-};
-
-// The stages of `rewriteAsWinograd`: a block of tiles is transformed, multiplied and transformed back while
-// it is in cache.
-class WinogradRule {
- public:
-  WinogradRule(const Kernel& rewritten, WinogradStages names, const Target& target);
-
-  std::set<std::string> stagesCovered() const;
-  double estimatedCycles() const;
-  void write(SketchWriter& writer) const;
-
- private:
-  static void writeTransform(SketchWriter& writer, const std::string& second, const Words& secondLoops,
-                             const std::string& first, const Words& firstLoops,
-                             const std::string& vectorLoop);
-
-  Target target_;
-  WinogradStages names_;
-  Stage product_;
-  std::string output_;
-  std::string packedWeights_;
-  int64_t tileCount_;
-  int64_t points_;  // Of one tile's transform.
-  int64_t inputChannels_;
-  int64_t outputChannels_;
-  std::vector<RegisterTile> tiles_;
-};
+// Whether some short axes pick the stage's coefficients or terms. `scheduleUnrolled` unrolls those, so that
+// the picking is done at compile time.
+bool appliesConstantMatrix(const Stage& stage);
+void scheduleUnrolled(SketchWriter& writer, const Stage& stage, const Target& target);
 
 }  // namespace hone

@@ -1,7 +1,9 @@
+#include "schedule/sketches/winograd.h"
+
 #include <algorithm>
 #include <cmath>
 
-#include "schedule/sketches/rules.h"
+#include "schedule/sketches/inner_loops.h"
 #include "support/arithmetic.h"
 
 namespace hone {
@@ -25,10 +27,21 @@ WinogradRule::WinogradRule(const Kernel& rewritten, WinogradStages names, const 
       points_(fixedExtent(product_.axes[1].extent * product_.axes[2].extent)),
       inputChannels_(fixedExtent(product_.reduceAxes[0].extent)),
       outputChannels_(fixedExtent(product_.axes[3].extent)),
-      tiles_(rankRegisterTiles(product_, {.width = 0, .vector = 3}, target)) {}
+      tiles_(rankRegisterTiles(product_, {.width = 0, .vector = 3}, target)) {
+  const Stage* data = rewritten.findStage(loadsOf(rewritten.findStage(names_.rows)->body)[0]->name);
+  if (data != nullptr && onlyMovesData(*data) && rewritten.readersOf(data->name).size() == 1) {
+    padding_ = *data;
+  }
+}
 
 std::set<std::string> WinogradRule::stagesCovered() const {
-  return {names_.weights, names_.rows, names_.tiles, names_.product, names_.columns, output_};
+  return {names_.weights,
+          names_.rows,
+          names_.tiles,
+          names_.product,
+          names_.columns,
+          output_,
+          padding_ ? padding_->name : output_};
 }
 
 double WinogradRule::estimatedCycles() const {
@@ -42,9 +55,11 @@ double WinogradRule::estimatedCycles() const {
 }
 
 void WinogradRule::write(SketchWriter& writer) const {
-  const auto knob = [&](const char* name) { return names_.product + "." + name; };
   const int64_t lanes = floatLanes(target_);
-  const RegisterTile tile = chooseRegisterTile(writer, product_, tiles_);
+  const InnerLoops inner = chooseInnerLoops(
+      writer, product_, tiles_,
+      {.reusesOperands = true, .vectorTilesOutside = true, .hasWeights = true, .prefetches = true});
+  const RegisterTile& tile = inner.tile;
 
   // Every block streams all the weights, so a block is as large as the level 2 cache allows, and larger still
   // once the weights themselves no longer stay in a cache.
@@ -54,16 +69,19 @@ void WinogradRule::write(SketchWriter& writer) const {
       std::max(tilesInCache, tiles_[0].width * (weightBytes > target_.level3Bytes / 16 ? 12 : 4));
   const std::vector<int64_t> blocks = blockChoices(tileCount_);
   const int64_t guessedBlock = largestWithin(blocks, tilesWanted);
-  const int64_t block = roundUp(writer.choose(knob("tiles"), blocks, guessedBlock), tile.width);
+  const int64_t block = roundUp(writer.choose("tiles", blocks, guessedBlock), tile.width);
   const bool transformsPerBlock =
-      writer.chooseWhether(knob("per_block"), ceilDiv(tileCount_, guessedBlock) >= kBlocksForBalance);
+      writer.chooseWhether("per_block", ceilDiv(tileCount_, guessedBlock) >= kBlocksForBalance);
   const std::vector<int64_t> channelBlocks = blockChoices(ceilDiv(outputChannels_, lanes));
-  const int64_t channelBlock = roundUp(
-      lanes * writer.choose(knob("vectors"), channelBlocks, largestWithin(channelBlocks, 4)), tile.depth);
-  const bool channelsOutside =
-      writer.chooseWhether(knob("vector_blocks_outside"), false) && !transformsPerBlock;
-  const int64_t unroll = writer.choose(knob("unroll"), {1, 2, 4}, 2);
-  const bool prefetches = writer.chooseWhether(knob("prefetch"), true);
+  const int64_t channelBlock =
+      roundUp(lanes * writer.choose("vectors", channelBlocks, largestWithin(channelBlocks, 4)), tile.depth);
+  const bool channelsOutside = writer.chooseWhether("vector_blocks_outside", false) && !transformsPerBlock;
+  // The transform reads each element about twice, so plain padding is usually cheaper done there than stored.
+  if (padding_ && writer.chooseWhether("inline_padding", true)) {
+    writer.inlineStage(padding_->name);
+  } else if (padding_) {
+    writer.withGuesses([&] { scheduleWhole(writer, *padding_, target_); });
+  }
 
   const Words t = writer.split(output_, "t", {block});
   const Words k = writer.split(output_, "k", {channelBlock, lanes});
@@ -76,15 +94,12 @@ void WinogradRule::write(SketchWriter& writer) const {
   writer.write("compute_at", product, {output_, outer[1]});
   const Words rows = writer.split(product, "t", {tile.width});
   const Words vectors = writer.split(product, "k", {tile.depth});
-  const Words reduce = writer.split(product, "c", {unroll});
-  writer.write("reorder", product,
-               {"a", "b", vectors[0], rows[0], reduce[0], reduce[1], rows[1], vectors[1]});
-  writer.write("unroll", product, {reduce[1], rows[1]});
-  writer.write("vectorize", product, {vectors[1]});
-  writer.write("cache_write", product, {reduce[0]});
-  writer.write("pack", names_.weights,
-               {fmt::format("3/{}", channelBlock), "0", "1", fmt::format("3/{}", tile.depth), "2", "3"});
-  writer.write("prefetch", product, Words(prefetches ? 1 : 0, packedWeights_));
+  writeReduceLoops(writer, product_, inner, {"a", "b"},
+                   inner.vectorTilesOutside ? Words{vectors[0], rows[0]} : Words{rows[0], vectors[0]},
+                   {rows[1], vectors[1]});
+  const Expr& weights = product_.body[1];
+  packWeight(writer, weights, walkOf(weights, product_, 3, inner, channelBlock));
+  prefetchWeight(writer, product_, packedWeights_, inner);
 
   const Words c = writer.split(names_.tiles, "c", {lanes});
   writer.write("reorder", names_.tiles, {"t", c[0], "a", "b", c[1]});

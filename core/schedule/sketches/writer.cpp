@@ -17,18 +17,20 @@ Sketch SketchWriter::sketchOf(std::string name, Schedule prefix, Rule rule) {
     writer.replays_ = true;
     rule(writer);
     expect(writer.asked_ == decisions.size(), "there is a decision for each knob");
-    return writer.schedule_;
+    return std::move(writer.schedule_);
   };
   return {std::move(name), std::move(first.knobs_), std::move(first.decisions_), std::move(instantiate)};
 }
 
-int64_t SketchWriter::choose(const std::string& name, std::vector<int64_t> choices, int64_t guess) {
+int64_t SketchWriter::choose(std::string_view name, std::vector<int64_t> choices, int64_t guess) {
+  const int times = replays_ || guesses_ ? 0 : ++timesAsked_[std::string(name)];
   if (choices.size() == 1 || guesses_) {
     return guess;
   }
   if (!replays_) {
     expect(std::ranges::count(choices, guess) == 1, "a guess is one of the choices");
-    knobs_.push_back({name, std::move(choices)});
+    knobs_.push_back(
+        {times == 1 ? std::string(name) : fmt::format("{} {}", name, times), std::move(choices)});
     decisions_.push_back(guess);
   }
   return decisions_.at(asked_++);

@@ -1,3 +1,5 @@
+#include <unordered_map>
+
 #include "expr/traverse.h"
 #include "schedule/steps/steps.h"
 #include "support/error.h"
@@ -20,16 +22,18 @@ void applyInline(ScheduleState& state, Operands operands) {
   Kernel kernel = state.kernel();
   for (Stage& reader : kernel.stages) {
     int64_t added = 0;
-    reader.body = transform(reader.body, [&](const Expr& node) {
-      if (node->op != Op::Load || node->name != inlined.name) {
-        return node;
-      }
+    std::unordered_map<Expr, Expr, ExprHash> copies;
+    reader.body = replaceLoads(reader.body, inlined.name, [&](const Expr& node) {
       Substitution indices;
       for (size_t axis = 0; axis < inlined.axes.size(); ++axis) {
         indices[inlined.axes[axis].name] = node[axis];
       }
       added += bodyNodes;
-      return added > kMaxNodes ? node : substitute(inlined.body, indices);
+      Expr& copy = copies[node];
+      if (!copy) {
+        copy = added > kMaxNodes ? node : substitute(inlined.body, indices);
+      }
+      return copy;
     });
     if (added > 0 &&
         (added > kMaxNodes || reader.body->height > kMaxHeight || nodeCount(reader.body) > kMaxNodes)) {

@@ -42,6 +42,17 @@ int64_t numberOperand(std::string_view operand, int64_t least) {
   return value;
 }
 
+size_t axisOperand(const Stage& stage, std::string_view operand) {
+  std::string names;
+  for (size_t position = 0; const Axis& axis : stage.allAxes()) {
+    if (axis.name == operand) {
+      return position;
+    }
+    names += (position++ == 0 ? "" : ", ") + axis.name;
+  }
+  throw UserError("there is no axis '{}'; the stage has: {}", operand, names);
+}
+
 void applySplit(ScheduleState& state, Operands operands) {
   StageSchedule& schedule = state.scheduleOf(operands[0]);
   const Loop whole = unmarkedLoop(schedule, operands[1]);
@@ -107,7 +118,8 @@ void applyPrefetch(ScheduleState& state, Operands operands) {
   if (std::ranges::count(state.kernel().readersOf(operands[1]), &state.stage(operands[0])) == 0) {
     throw UserError("'{}' does not read '{}'", operands[0], operands[1]);
   }
-  state.scheduleOf(operands[0]).prefetched.push_back(operands[1]);
+  state.scheduleOf(operands[0])
+      .prefetched.push_back({operands[1], operands.size() > 2 ? numberOperand(operands[2], 1) : 0});
 }
 
 void applyParallel(ScheduleState& state, Operands operands) {

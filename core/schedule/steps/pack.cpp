@@ -8,6 +8,8 @@
 namespace hone {
 namespace {
 
+constexpr double kMaxCopiedElements = 0x1p36;
+
 // One dimension of the packed tensor: it counts `extent` steps along a dimension of the original.
 struct Level {
   size_t dimension = 0;
@@ -15,16 +17,15 @@ struct Level {
   int64_t extent = 0;
 };
 
-std::vector<Level> parseLevels(Operands operands, const std::vector<int64_t>& extents) {
+// `dimensionOf` reads the part of an operand before its step.
+std::vector<Level> parseLevels(Operands operands, const std::vector<int64_t>& extents,
+                               const std::function<size_t(std::string_view)>& dimensionOf) {
   std::vector<Level> levels;
   std::vector<int64_t> outerSteps(extents.size(), 0);
   for (std::string_view operand : operands) {
     const size_t slash = operand.find('/');
-    const auto dimension = static_cast<size_t>(numberOperand(operand.substr(0, slash), 0));
+    const size_t dimension = dimensionOf(operand.substr(0, slash));
     const int64_t step = slash == std::string_view::npos ? 1 : numberOperand(operand.substr(slash + 1), 1);
-    if (dimension >= extents.size()) {
-      throw UserError("the tensor has {} dimensions, numbered from 0", extents.size());
-    }
     const int64_t outer = std::exchange(outerSteps[dimension], step);
     if (outer % step != 0) {
       throw UserError("step {} must divide the dimension's previous step, {}", step, outer);
@@ -34,17 +35,35 @@ std::vector<Level> parseLevels(Operands operands, const std::vector<int64_t>& ex
     }
     levels.push_back({dimension, step, ceilDiv(outer == 0 ? extents[dimension] : outer, step)});
   }
-  if (!std::ranges::all_of(outerSteps, [](int64_t step) { return step == 1; })) {
-    throw UserError("every dimension must appear, and last of all with no step");
-  }
   return levels;
 }
 
+bool reachesElements(const std::vector<Level>& levels, size_t dimension) {
+  return std::ranges::any_of(
+      levels, [&](const Level& level) { return level.dimension == dimension && level.step == 1; });
+}
+
+std::vector<Expr> packedIndices(const std::vector<Expr>& position, const std::vector<Level>& levels) {
+  std::vector<Expr> indices;
+  std::vector<Expr> rest = position;
+  for (const Level& level : levels) {
+    indices.push_back(floorDiv(rest[level.dimension], level.step));
+    rest[level.dimension] = floorMod(position[level.dimension], level.step);
+  }
+  return indices;
+}
+
+bool isGuarded(const Expr& body, std::string_view tensor) {
+  return anyNode(body, [&](const Expr& node) {
+    return node->op == Op::Select && (loadsFrom(node[1], tensor) || loadsFrom(node[2], tensor));
+  });
+}
+
 // Steps that do not divide a dimension leave a last block, which is padded with zeros.
-Stage packingStage(std::string name, const std::string& source, const TensorType& type,
-                   const std::vector<Level>& levels) {
+Stage packingStage(std::string name, const std::vector<int64_t>& extents, const std::vector<Level>& levels,
+                   const std::function<Expr(const std::vector<Expr>&)>& valueAt) {
   Stage stage{.name = std::move(name)};
-  std::vector<Expr> indices(type.shape.size(), 0);
+  std::vector<Expr> indices(extents.size(), 0);
   for (const Level& level : levels) {
     stage.axes.push_back({fmt::format("p{}", stage.axes.size()), level.extent});
     indices[level.dimension] = indices[level.dimension] + stage.axes.back().index() * level.step;
@@ -52,41 +71,91 @@ Stage packingStage(std::string name, const std::string& source, const TensorType
   const VariableBounds bounds = axisBounds(stage);
   Expr inside = boolean(true);
   for (size_t dimension = 0; dimension < indices.size(); ++dimension) {
-    if (boundsOf(indices[dimension], bounds).high >= fixedExtent(type.shape[dimension])) {
-      inside = both(inside, less(indices[dimension], type.shape[dimension]));
+    if (boundsOf(indices[dimension], bounds).high >= extents[dimension]) {
+      inside = both(inside, less(indices[dimension], extents[dimension]));
     }
   }
-  stage.body = select(inside, load(source, type.dtype, indices), 0);
+  stage.body = select(inside, valueAt(indices), 0);
   return stage;
 }
 
 }  // namespace
+
+Expr copyableRead(const Stage& stage, std::string_view tensor) {
+  std::vector<Expr> reads = loadsOf(stage.body);
+  std::erase_if(reads, [&](const Expr& read) { return read->name != tensor; });
+  const bool isOne = !reads.empty() && std::ranges::count(reads, reads[0]) == std::ssize(reads);
+  return isOne && !stage.scatter && !isGuarded(stage.body, tensor) ? reads[0] : Expr();
+}
 
 void applyPack(ScheduleState& state, Operands operands) {
   const std::string& source = operands[0];
   Kernel kernel = state.kernel();
   const TensorType type = kernel.typeOf(source);
   if (!compileTimeTensors(kernel).contains(source)) {
-    throw UserError("'{}' is not known at compile time; only weights can be packed", source);
+    throw UserError(
+        "'{}' is not known at compile time; only weights can be packed, and cache_read copies the rest",
+        source);
   }
-  const std::vector<Level> levels = parseLevels(operands.subspan(1), type.extents());
-  const Stage packed = packingStage(kernel.freshName(source + "_packed"), source, type, levels);
+  const std::vector<Level> levels =
+      parseLevels(operands.subspan(1), type.extents(), [&](std::string_view number) {
+        const auto dimension = static_cast<size_t>(numberOperand(number, 0));
+        if (dimension >= type.shape.size()) {
+          throw UserError("the tensor has {} dimensions, numbered from 0", type.shape.size());
+        }
+        return dimension;
+      });
+  for (size_t dimension = 0; dimension < type.shape.size(); ++dimension) {
+    if (!reachesElements(levels, dimension)) {
+      throw UserError("every dimension must appear, and last of all with no step");
+    }
+  }
+  const Stage packed =
+      packingStage(kernel.freshName(source + "_packed"), type.extents(), levels,
+                   [&](const std::vector<Expr>& at) { return load(source, type.dtype, at); });
   for (Stage& reader : kernel.stages) {
-    reader.body = transform(reader.body, [&](const Expr& node) {
-      if (node->op != Op::Load || node->name != source) {
-        return node;
-      }
-      std::vector<Expr> indices;
-      std::vector<Expr> rest = node->args;
-      for (const Level& level : levels) {
-        indices.push_back(floorDiv(rest[level.dimension], level.step));
-        rest[level.dimension] = floorMod(node[level.dimension], level.step);
-      }
-      return packed(std::move(indices));
-    });
+    reader.body = replaceLoads(reader.body, source,
+                               [&](const Expr& node) { return packed(packedIndices(node->args, levels)); });
   }
   const auto producer = std::ranges::find(kernel.stages, source, &Stage::name);
   kernel.stages.insert(producer == kernel.stages.end() ? kernel.stages.begin() : producer + 1, packed);
+  state.replaceKernel(std::move(kernel));
+}
+
+void applyCacheRead(ScheduleState& state, Operands operands) {
+  const Stage& reader = state.stage(operands[0]);
+  const Expr read = copyableRead(reader, operands[1]);
+  if (!read) {
+    throw UserError("'{}' must read '{}' at just one place, and not under a select", reader.name,
+                    operands[1]);
+  }
+  const std::vector<Axis> axes = reader.allAxes();
+  std::vector<int64_t> extents(axes.size());
+  std::ranges::transform(axes, extents.begin(), [](const Axis& axis) { return fixedExtent(axis.extent); });
+  const std::vector<Level> levels = parseLevels(
+      operands.subspan(2), extents, [&](std::string_view name) { return axisOperand(reader, name); });
+  for (size_t axis = 0; axis < axes.size(); ++axis) {
+    if (usesVariable(read, axes[axis].name) && !reachesElements(levels, axis)) {
+      throw UserError("the read follows '{}', so that must appear, and last of all with no step",
+                      axes[axis].name);
+    }
+  }
+  Kernel kernel = state.kernel();
+  const Stage copy = packingStage(kernel.freshName(read->name + "_cached"), extents, levels,
+                                  [&](const std::vector<Expr>& at) {
+                                    Substitution position;
+                                    for (size_t axis = 0; axis < axes.size(); ++axis) {
+                                      position[axes[axis].name] = at[axis];
+                                    }
+                                    return substitute(read, position);
+                                  });
+  if (pointCount(copy.axes) > kMaxCopiedElements) {
+    throw UserError("the copy would have more than 2^36 elements");
+  }
+  const Expr cached = copy(packedIndices(indicesOf(axes), levels));
+  const auto place = std::ranges::find(kernel.stages, reader.name, &Stage::name);
+  place->body = replaceLoads(place->body, read->name, [&](const Expr&) { return cached; });
+  kernel.stages.insert(place, copy);
   state.replaceKernel(std::move(kernel));
 }
 

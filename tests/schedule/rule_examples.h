@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+
+namespace hone {
+
+// A small kernel of odd sizes for which a rule has all of its decisions.
+struct RuleExample {
+  const char* name;
+  const char* sketches;  // With 16 registers of 8 floats, the default's first.
+  const char* kernel;
+};
+
+inline constexpr auto kRuleExamples = std::to_array<RuleExample>({
+    {"product", "direct", R"(kernel 1
+input a: f32[33, 70]
+weight b: f32[70, 100]
+p[i: 33, j: 100] = sum(k: 70) a[i, k] * b[k, j]
+out[i: 33, j: 100] = max(p[i, j], 0.0))"},
+    {"product of inputs", "direct", R"(kernel 1
+input a: f32[33, 70]
+input b: f32[70, 100]
+out[i: 33, j: 100] = sum(k: 70) a[i, k] * b[k, j])"},
+    {"product of stages", "direct", R"(kernel 1
+input a: f32[2, 19, 66]
+input b: f32[2, 27, 66]
+s[n: 2, i: 19, k: 66] = a[n, i, k] * 0.5
+t[n: 2, k: 66, j: 27] = b[n, j, k] + 0.25
+p[n: 2, i: 19, j: 27] = sum(k: 66) s[n, i, k] * t[n, k, j]
+out[n: 2, i: 19, j: 27] = -p[n, i, j])"},
+    {"strided convolution", "direct merged", R"(kernel 1
+input a: f32[1, 9, 13, 3]
+weight w: f32[37, 3, 3, 3]
+pad[n: 1, y: 11, x: 15, c: 3] = select(1 <= y && y < 10 && 1 <= x && x < 14, a[n, y - 1, x - 1, c], 0.0)
+conv[n: 1, y: 5, x: 7, k: 37] = sum(r: 3, s: 3, c: 3) pad[n, y * 2 + r, x * 2 + s, c] * w[k, c, r, s]
+out[n: 1, y: 5, x: 7, k: 37] = max(conv[n, y, x, k], 0.0))"},
+    {"pointwise convolution", "direct merged", R"(kernel 1
+input a: f32[2, 5, 7, 67]
+weight w: f32[35, 67, 1, 1]
+out[n: 2, y: 5, x: 7, k: 35] = sum(r: 1, s: 1, c: 67) a[n, y + r, x + s, c] * w[k, c, r, s])"},
+    {"Winograd", "winograd4 winograd2 winograd6", R"(kernel 1
+input a: f32[1, 12, 17, 64]
+weight w: f32[27, 64, 3, 3]
+pad[n: 1, y: 14, x: 19, c: 64] = select(1 <= y && y < 13 && 1 <= x && x < 18, a[n, y - 1, x - 1, c], 0.0)
+out[n: 1, y: 12, x: 17, k: 27] = sum(r: 3, s: 3, c: 64) pad[n, y + r, x + s, c] * w[k, c, r, s])"},
+    {"dot product", "rfactor direct", R"(kernel 1
+input a: f32[20011]
+out[] = sum(k: 20011) a[k] * a[k])"},
+    {"matrix by vector", "rfactor direct", R"(kernel 1
+input a: f32[21, 101]
+input b: f32[101]
+out[i: 21] = sum(k: 101) a[i, k] * b[k])"},
+    {"mean of planes", "rfactor direct", R"(kernel 1
+input a: f32[2, 11, 7, 7]
+total[n: 2, c: 11] = sum(r: 7, s: 7) a[n, c, r, s]
+out[n: 2, c: 11] = total[n, c] / 49.0)"},
+    {"softmax", "rfactor direct", R"(kernel 1
+input a: f32[3, 5, 75]
+top[n: 3, i: 5, j: 1] = max(k: 75) a[n, i, k]
+power[n: 3, i: 5, j: 75] = exp(a[n, i, j] - top[n, i, 0])
+total[n: 3, i: 5, j: 1] = sum(k: 75) power[n, i, k]
+out[n: 3, i: 5, j: 75] = power[n, i, j] / total[n, i, 0])"},
+    {"least integers of two rows", "rfactor direct", R"(kernel 1
+input a: i32[2, 43]
+out[i: 2] = min(k: 43) a[i, k] + 3)"},
+    {"maxima of columns", "direct rfactor_blocks", R"(kernel 1
+input a: f32[9001, 19]
+out[j: 19] = max(k: 9001) a[k, j])"},
+    {"constant matrix", "direct", R"(kernel 1
+input a: f32[5, 3, 21]
+m[i: 2, k: 3] = select(i == 0, select(k == 1, 2.0, 0.5), select(k == 2, -1.0, 3.0))
+out[t: 5, i: 2, c: 21] = sum(k: 3) m[i, k] * a[t, k, c])"},
+});
+
+}  // namespace hone

@@ -1,0 +1,123 @@
+#include "schedule/sketch.h"
+
+#include <QTest>
+#include <future>
+#include <random>
+#include <set>
+
+#include "kernel/text.h"
+#include "loops/passes.h"
+#include "schedule/lower.h"
+#include "tests/schedule/rule_examples.h"
+
+using namespace hone;
+
+namespace {
+
+const Target kTarget{.vectorBytes = 32, .fusedMultiplyAdd = true};
+
+Kernel example(std::string_view name) {
+  return parseKernel(std::ranges::find(kRuleExamples, name, &RuleExample::name)->kernel);
+}
+
+std::vector<Schedule> randomSchedules(const Sketch& sketch, int count) {
+  std::mt19937_64 random;
+  std::vector<Schedule> schedules;
+  for (int i = 0; i < count; ++i) {
+    Decisions decisions;
+    for (const Knob& knob : sketch.knobs) {
+      decisions.push_back(knob.choices[random() % knob.choices.size()]);
+    }
+    schedules.push_back(sketch.instantiate(decisions));
+  }
+  return schedules;
+}
+
+QString defaultLoops(std::string_view name) {
+  const Kernel kernel = example(name);
+  return QString::fromStdString(
+      toText(optimizeLoops(lower(kernel, defaultSchedule(kernel, kTarget)).program, kTarget)));
+}
+
+}  // namespace
+
+class SketchTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void rulesApplyWhereTheyShould() {
+    for (const RuleExample& each : kRuleExamples) {
+      std::string names;
+      for (const Sketch& sketch : deriveSketches(parseKernel(each.kernel), kTarget)) {
+        names += (names.empty() ? "" : " ") + sketch.name;
+      }
+      QCOMPARE(QString::fromStdString(each.name + (": " + names)), each.name + QString(": ") + each.sketches);
+    }
+  }
+
+  void everyDecisionLowersTheSameOnAnyThread() {
+    for (const RuleExample& each : kRuleExamples) {
+      const Kernel kernel = parseKernel(each.kernel);
+      for (const Sketch& sketch : deriveSketches(kernel, kTarget)) {
+        const auto lowerAll = [&] {
+          std::string loops;
+          for (const Schedule& schedule : randomSchedules(sketch, 30)) {
+            loops += toText(lower(kernel, schedule).program);
+          }
+          return loops;
+        };
+        std::future<std::string> other = std::async(std::launch::async, lowerAll);
+        QVERIFY2(lowerAll() == other.get(), each.name);
+      }
+    }
+  }
+
+  void productsAndConvolutionsHaveThousandsOfSchedules() {
+    for (const char* name : {"product", "product of inputs", "strided convolution", "Winograd"}) {
+      for (const Sketch& sketch : deriveSketches(example(name), kTarget)) {
+        std::set<std::string> distinct;
+        for (const Schedule& schedule : randomSchedules(sketch, 3000)) {
+          distinct.insert(toText(schedule));
+        }
+        QVERIFY2(distinct.size() > 2000, name);
+      }
+    }
+  }
+
+  void knobNamesAreUniqueAndDoNotDependOnTheStages() {
+    const auto namesOf = [](const Kernel& kernel) {
+      std::multiset<std::string> names;
+      const std::vector<Sketch> sketches = deriveSketches(kernel, kTarget);
+      for (const Knob& knob : std::ranges::find(sketches, "direct", &Sketch::name)->knobs) {
+        names.insert(knob.name);
+      }
+      return names;
+    };
+    for (const char* name : {"product", "strided convolution", "softmax"}) {
+      const std::multiset<std::string> names = namesOf(example(name));
+      QCOMPARE(std::set(names.begin(), names.end()).size(), names.size());
+      QVERIFY(names.contains("tile") && names.contains("rows") && names.contains("unroll"));
+    }
+  }
+
+  void rowReductionsLoadWholeVectors() {
+    for (const char* name : {"dot product", "matrix by vector", "mean of planes", "softmax"}) {
+      const QStringList reads = defaultLoops(name).split(" a[").mid(1);
+      QVERIFY2(!reads.empty(), name);
+      for (const QString& read : reads) {
+        QVERIFY2(read.startsWith("ramp(") == read.section(']', 0, 0).contains(", 1, "), qPrintable(read));
+      }
+      QVERIFY2(reads[0].section(']', 0, 0).endsWith(", 1, 8)"), qPrintable(reads[0]));
+    }
+  }
+
+  void aLongDotProductIsSharedAmongThreads() {
+    const Kernel kernel = parseKernel("kernel 1\ninput a: f32[1000000]\nout[] = sum(k: 1000000) a[k] * a[k]");
+    QVERIFY(toText(defaultSchedule(kernel, kTarget)).find("parallel out_k k_block") != std::string::npos);
+  }
+
+  void aConstantMatrixLeavesNoSelect() { QVERIFY(!defaultLoops("constant matrix").contains("select")); }
+};
+
+QTEST_GUILESS_MAIN(SketchTest)
+#include "sketch_test.moc"
