@@ -22,7 +22,7 @@ find_package(xgboost REQUIRED)
 find_package(LightGBM REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(ONNX 1.22 CONFIG REQUIRED PATHS ${HONE_CACHED_PREFIXES})
-find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent PrintSupport Test Widgets)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent LinguistTools PrintSupport Svg Test Widgets)
 find_package(QCustomPlotQt6 REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 

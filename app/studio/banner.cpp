@@ -27,6 +27,7 @@ Banner::Banner() : headline_(makeLabel({}, "heading")), details_(makeLabel()), r
   headline_->setObjectName("bannerHeadline");
   details_->setObjectName("bannerDetails");
   remedy_->setObjectName("bannerRemedy");
+  remedy_->setToolButtonStyle(Qt::ToolButtonTextOnly);
   auto* text = new QVBoxLayout;
   text->setSpacing(2);
   for (QLabel* label : {headline_, details_}) {
@@ -60,11 +61,18 @@ void Banner::showSuccess(const QString& headline, const QString& details) {
   present("success", headline, details, nullptr);
 }
 
+void Banner::showNotice(const QString& headline, const QString& details, QAction* remedy) {
+  present("notice", headline, details, remedy);
+}
+
 void Banner::present(const char* role, const QString& headline, const QString& details, QAction* remedy) {
   setRole(this, role);
   headline_->setText(headline);
   details_->setText(shortened(details));
   fullText_ = headline + '\n' + details;
+  for (QAction* earlier : remedy_->actions()) {
+    remedy_->removeAction(earlier);  // With two, the button would grow a menu.
+  }
   remedy_->setDefaultAction(remedy);
   remedy_->setVisible(remedy != nullptr);
   show();

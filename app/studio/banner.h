@@ -19,6 +19,7 @@ class Banner : public QFrame {
   // `remedy`, if given, gets a button.
   void showProblem(const QString& headline, const Problem& problem, QAction* remedy = nullptr);
   void showSuccess(const QString& headline, const QString& details);
+  void showNotice(const QString& headline, const QString& details, QAction* remedy);
 
  private:
   void present(const char* role, const QString& headline, const QString& details, QAction* remedy);

@@ -17,21 +17,20 @@ constexpr int kProgressSteps = 100;
 
 }  // namespace
 
-JobIndicator::JobIndicator(const char* id, Job& job, const QString& activity, const QString& stopText) {
-  QLabel* label = makeLabel();
+JobIndicator::JobIndicator(const char* id, Job& job, const QString& activity) {
+  QLabel* label = makeLabel(activity);
   auto* bar = new QProgressBar;
   bar->setRange(0, kProgressSteps);
   bar->setTextVisible(false);
-  bar->setFixedWidth(180);
-  QAction* stop = makeAction(this, id, stopText);
-  QToolButton* button = makeButton(stop);
-  button->setAutoRaise(true);
+  bar->setFixedWidth(140);
+  bar->setAccessibleName(activity);
+  QAction* stop = makeAction(this, id, tr("Stop"));
 
   auto* row = new QHBoxLayout(this);
-  row->setContentsMargins(8, 0, 0, 0);
+  row->setContentsMargins(8, 0, 8, 0);
   row->addWidget(label);
   row->addWidget(bar);
-  row->addWidget(button);
+  row->addWidget(makeIconButton(stop, "close"));
 
   connect(stop, &QAction::triggered, &job, &Job::stop);
   connect(&job, &Job::progressed, bar,
@@ -44,7 +43,10 @@ JobIndicator::JobIndicator(const char* id, Job& job, const QString& activity, co
     }
     setVisible(job.isRunning());
   });
-  hide();
+  connect(&job, &Job::destroyed, this, [this] {
+    hide();
+    deleteLater();
+  });
 }
 
 }  // namespace hone

@@ -11,7 +11,7 @@ class JobIndicator : public QWidget {
   Q_OBJECT
 
  public:
-  JobIndicator(const char* id, Job& job, const QString& activity, const QString& stopText);
+  JobIndicator(const char* id, Job& job, const QString& activity);
 };
 
 }  // namespace hone

@@ -2,7 +2,8 @@
 
 #include <QMainWindow>
 
-#include "app/studio/document.h"
+#include "app/studio/files.h"
+#include "views/common/workspace.h"
 
 class QLabel;
 class QMenu;
@@ -10,20 +11,20 @@ class QMenu;
 namespace hone {
 
 class Banner;
-class GraphWorkspace;
-class KernelsWorkspace;
-class TuningWorkspace;
 class WorkspaceStack;
 
-// Joins the document to the workspaces, and holds the menus and dialogs.
+// Joins the document to the workspaces, and holds the menus.
 class MainWindow : public QMainWindow {
   Q_OBJECT
 
  public:
   explicit MainWindow(std::filesystem::path worker = {});  // As in TuneOptions.
+  ~MainWindow() override;
 
-  void openFile(const QString& file);
+  void openFile(const QString& file) { files_.open(file); }  // A model or a project.
   Document& document() { return document_; }
+
+  QMenu* createPopupMenu() override { return nullptr; }
 
  protected:
   void dragEnterEvent(QDragEnterEvent* event) override;
@@ -31,39 +32,44 @@ class MainWindow : public QMainWindow {
   void closeEvent(QCloseEvent* event) override;
 
  private:
-  void addCentralWidget();
-  void addMenus();
+  void addWorkspaces();
+  void addOutputDocks();
   QWidget* makeTopBar();
-  void addStatusBar();
-  void connectDocument();
-  void connectWorkspaces();
-  void fillRecentMenu(QMenu* menu);
+  void connectMessages();
   void updateActions();
+  void showTitle();
 
-  void open(const OpenRequest& request);
-  void askForModel();
-  void askForInputShapes(const OpenRequest& request);
-  void askForLibrary();
-  void showAbout();
-
-  void showModel();
-  void showOpenProblem(const Problem& problem);
-  void showExportReport(const CompileReport& report);
+  // In main_window_menus.cpp.
+  void makeActions();
+  void addMenus();
+  void addFileMenu();
+  void addViewMenu();
+  void addThemeMenu(QMenu* view);
+  void addLanguageMenu(QMenu* view);
+  void addRunMenu();
+  void addHelpMenu();
+  void addWorkspaceEntries(QMenu* menu, Workspace::Menu which);
 
   Document document_;
-  OpenRequest shapesToMend_;
+  Files files_;
+  bool changesSettled_ = false;
 
-  QAction* open_;
-  QAction* reload_;
-  QAction* editShapes_;
-  QAction* mendShapes_;
-  QAction* export_;
+  QAction* open_ = nullptr;
+  QAction* reload_ = nullptr;
+  QAction* close_ = nullptr;
+  QAction* save_ = nullptr;
+  QAction* saveAs_ = nullptr;
+  QAction* settings_ = nullptr;
+  QAction* mendSettings_ = nullptr;
+  QAction* run_ = nullptr;
+  QAction* measure_ = nullptr;
+  QAction* export_ = nullptr;
   Banner* banner_;
   QLabel* modelName_;
-  QLabel* modelSummary_;
-  GraphWorkspace* graph_;
-  KernelsWorkspace* kernels_;
-  TuningWorkspace* tuning_;
+  Dock* problems_ = nullptr;
+  Dock* log_ = nullptr;
+  QAction* showProblems_ = nullptr;
+  QAction* showLog_ = nullptr;
   WorkspaceStack* workspaces_ = nullptr;
 };
 

@@ -2,17 +2,28 @@
 
 #include <QFrame>
 
+class QVBoxLayout;
+
 namespace hone {
 
-// What the window shows until a model is open.
+// What the window shows while no model is open: the samples and the recent files.
 class StartPage : public QFrame {
   Q_OBJECT
 
  public:
-  StartPage(QAction* open, const QStringList& recentFiles);
+  explicit StartPage(QAction* open);
 
  signals:
   void fileChosen(const QString& file);
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+
+ private:
+  QWidget* makeCard(const QString& file, const char* iconName, const QString& title, const QString& details);
+  QVBoxLayout* makeSamples();
+
+  QVBoxLayout* recent_;
 };
 
 }  // namespace hone

@@ -6,7 +6,6 @@
 #include "views/common/workspace.h"
 
 class QMenu;
-class QMenuBar;
 class QTabBar;
 
 namespace hone {
@@ -16,22 +15,29 @@ class WorkspaceStack : public QStackedWidget {
   Q_OBJECT
 
  public:
-  explicit WorkspaceStack(QWidget* startPage);
+  struct Page {
+    Workspace* workspace = nullptr;
+    QAction* choose = nullptr;
+    QMenu* menu = nullptr;  // Of its own actions; visible while it is the current page.
+  };
+
+  WorkspaceStack(Document& document, QWidget* startPage);
 
   QTabBar* tabs() const { return tabs_; }  // For the caller to place.
+  const QList<Page>& pages() const { return pages_; }
+  Workspace* current() const;  // Null on the start page.
 
-  // Adds a tab, an entry in `viewMenu`, and a menu of the workspace's actions. `title` may have a mnemonic.
-  void add(Workspace* workspace, const QString& title, QMenu* viewMenu, QMenuBar* menuBar);
-  void setModel(const ModelPtr& model);
+  // `title` may have a mnemonic. The first page added is the one that shows a preview.
+  void add(Workspace* workspace, const QString& title, const char* iconName);
   void switchTo(Workspace* workspace);
 
- signals:
-  void failed(const QString& headline, const hone::Problem& problem);
-
  private:
+  void followDocument();
+  void show(int page);
+
+  Document& document_;
   QTabBar* tabs_;
-  QList<Workspace*> workspaces_;
-  QList<QAction*> needingModel_;
+  QList<Page> pages_;
 };
 
 }  // namespace hone

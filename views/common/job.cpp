@@ -119,6 +119,7 @@ void Job::finish(uint64_t number, const Outcome& outcome) {
     launch(std::exchange(waiting_, nullptr));
   }
   if (number != number_) {
+    emit staleRunEnded();
     return;
   }
   running_ = false;

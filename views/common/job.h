@@ -49,10 +49,12 @@ class Job : public QObject {
   void stop();    // Asks the work to end early. A result that it still returns is delivered.
   void cancel();  // Makes the run stale.
   bool isRunning() const { return running_; }
+  bool isAtWork() const { return running_ || threadsAtWork_ > 0; }  // A stale run counts until it has ended.
   bool isStopping() const { return running_ && stop_.stop_requested(); }
 
  signals:
   void stateChanged();
+  void staleRunEnded();
   void progressed(double fraction);
   void failed(const hone::Problem& problem);
 

@@ -2,6 +2,8 @@
 
 #include <QApplication>
 #include <QPalette>
+#include <QToolTip>
+#include <algorithm>
 #include <cmath>
 
 namespace hone {
@@ -13,6 +15,14 @@ QFrame[role="bar"] { background: @surface; border-bottom: 1px solid @border; }
 QMenuBar { background: @surface; }
 QStatusBar { border-top: 1px solid @border; }
 QStatusBar::item { border: none; }
+QMainWindow::separator { background: @border; width: 3px; height: 3px; }
+QMainWindow::separator:hover { background: @accent; }
+QMainWindow > QTabBar { qproperty-drawBase: 0; }
+QMainWindow > QTabBar::tab { padding: 4px 10px; color: @muted; background: @window; border: none;
+                             border-top: 2px solid transparent; }
+QMainWindow > QTabBar::tab:selected { color: @text; background: @surface; border-top-color: @accent; }
+QToolBar { background: @surface; border: none; border-bottom: 1px solid @border; spacing: 2px; padding: 2px; }
+QToolTip { background: @surface; color: @text; border: 1px solid @faint; }
 QSplitter::handle { background: @border; }
 QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QTreeView[role="flat"], QPlainTextEdit { border: none; outline: none; }
@@ -47,6 +57,10 @@ QLabel[role="title"] { font-size: 26pt; font-weight: bold; }
 *[role="primary"]:disabled { background: @border; color: @muted; }
 QFrame[role="error"] { background: @errorTint; border-bottom: 1px solid @red; }
 QFrame[role="success"] { background: @successTint; border-bottom: 1px solid @green; }
+QFrame[role="notice"] { background: @selection; border-bottom: 1px solid @accent; }
+*[role="card"] { background: @canvas; border: 1px solid @border; border-radius: 6px; text-align: left; }
+*[role="card"]:hover, *[role="card"]:focus { background: @selection; border-color: @accent; outline: none; }
+QLabel[role="complaint"] { color: @red; }
 QProgressBar { border: none; border-radius: 3px; background: @border; max-height: 6px; }
 QProgressBar::chunk { border-radius: 3px; background: @accent; }
 )";
@@ -61,8 +75,8 @@ QString styleSheetFor(const Theme& colors) {
       {"@muted", colors.mutedText},
       {"@faint", colors.wire},
       {"@accent", colors.accent},
-      {"@pressed", colors.accent.darker(120)},
-      {"@selection", colors.tint(colors.accent, 0.18F)},
+      {"@pressed", colors.dark ? colors.accent.lighter(120) : colors.accent.darker(120)},
+      {"@selection", colors.tint(colors.accent, colors.dark ? 0.28F : 0.18F)},
       {"@red", colors.red},
       {"@green", colors.green},
       {"@errorTint", colors.tint(colors.red)},
@@ -76,7 +90,12 @@ QString styleSheetFor(const Theme& colors) {
 }
 
 QPalette paletteFor(const Theme& colors) {
-  QPalette palette(colors.window, colors.window);
+  QPalette palette(colors.dark ? colors.border : colors.window, colors.window);
+  palette.setColor(QPalette::AlternateBase, colors.canvas);
+  palette.setColor(QPalette::Link, colors.accent);
+  palette.setColor(QPalette::LinkVisited, colors.accent);
+  palette.setColor(QPalette::ToolTipBase, colors.surface);
+  palette.setColor(QPalette::ToolTipText, colors.text);
   palette.setColor(QPalette::Base, colors.surface);
   palette.setColor(QPalette::Highlight, colors.accent);
   palette.setColor(QPalette::HighlightedText, colors.surface);
@@ -88,6 +107,47 @@ QPalette paletteFor(const Theme& colors) {
   return palette;
 }
 
+const Theme kLight{
+    .window = QColor(0xf2f4f7),
+    .surface = QColor(0xffffff),
+    .canvas = QColor(0xfafbfc),
+    .border = QColor(0xd6dae1),
+    .text = QColor(0x1d232b),
+    .mutedText = QColor(0x5f6a78),
+    .wire = QColor(0x8d97a5),
+    .accent = QColor(0x1f63d0),
+    .red = QColor(0xc42b2b),
+    .green = QColor(0x1b7d3c),
+    .amber = QColor(0xa86400),
+    .violet = QColor(0x7a45cc),
+    .teal = QColor(0x0b7580),
+};
+
+const Theme kDark{
+    .dark = true,
+    .window = QColor(0x2b3039),
+    .surface = QColor(0x1e2228),
+    .canvas = QColor(0x181b20),
+    .border = QColor(0x3f4652),
+    .text = QColor(0xe1e5eb),
+    .mutedText = QColor(0x9ea8b6),
+    .wire = QColor(0x727d8c),
+    .accent = QColor(0x6aa7ff),
+    .red = QColor(0xff7f78),
+    .green = QColor(0x5cc883),
+    .amber = QColor(0xe8ad4c),
+    .violet = QColor(0xb896f8),
+    .teal = QColor(0x4cc6d0),
+};
+
+const Theme* current = &kLight;
+
+// Its name is the theme's, so Qt's own signal carries the news.
+QObject& themeNotifier() {
+  static QObject notifier;
+  return notifier;
+}
+
 }  // namespace
 
 QColor Theme::tint(const QColor& color, float amount) const {
@@ -96,29 +156,33 @@ QColor Theme::tint(const QColor& color, float amount) const {
                           std::lerp(surface.blueF(), color.blueF(), amount));
 }
 
-const Theme& theme() {
-  static const Theme kLight{
-      .window = QColor(0xf2f4f7),
-      .surface = QColor(0xffffff),
-      .canvas = QColor(0xfafbfc),
-      .border = QColor(0xd6dae1),
-      .text = QColor(0x1d232b),
-      .mutedText = QColor(0x5f6a78),
-      .wire = QColor(0x8d97a5),
-      .accent = QColor(0x1f63d0),
-      .red = QColor(0xc42b2b),
-      .green = QColor(0x1b7d3c),
-      .amber = QColor(0xa86400),
-      .violet = QColor(0x7a45cc),
-      .teal = QColor(0x0b7580),
-  };
-  return kLight;
+QColor Theme::series(int index) const {
+  const QColor pink(dark ? 0xf48cc8 : 0xc2307f);
+  const QColor colors[] = {accent, amber, green, violet, teal, red, pink, mutedText};
+  return colors[static_cast<size_t>(index) % std::size(colors)];
 }
 
-void applyTheme(QApplication& application) {
-  QApplication::setStyle(QStringLiteral("Fusion"));
+QColor Theme::heat(double fraction) const {
+  const auto amount = static_cast<float>(std::clamp(fraction, 0.0, 1.0));
+  return tint(QColor::fromHsvF(std::lerp(0.12F, 0.02F, amount), dark ? 0.9F : 0.7F, dark ? 0.7F : 1.0F),
+              std::sqrt(amount));
+}
+
+const Theme& theme() { return *current; }
+
+void applyTheme(ThemeName name) {
+  current = name == ThemeName::Dark ? &kDark : &kLight;
+  if (qApp->styleSheet().isEmpty()) {
+    QApplication::setStyle(QStringLiteral("Fusion"));
+  }
   QApplication::setPalette(paletteFor(theme()));
-  application.setStyleSheet(styleSheetFor(theme()));
+  QToolTip::setPalette(paletteFor(theme()));
+  qApp->setStyleSheet(styleSheetFor(theme()));
+  themeNotifier().setObjectName(theme().dark ? "dark" : "light");
+}
+
+void onThemeChanged(QObject* owner, std::function<void()> update) {
+  QObject::connect(&themeNotifier(), &QObject::objectNameChanged, owner, std::move(update));
 }
 
 }  // namespace hone

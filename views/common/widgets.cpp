@@ -2,6 +2,7 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QDialog>
 #include <QHeaderView>
 #include <QLabel>
 #include <QPainter>
@@ -9,6 +10,7 @@
 #include <QStyle>
 #include <QToolButton>
 
+#include "views/common/icons.h"
 #include "views/common/theme.h"
 
 namespace hone {
@@ -42,8 +44,23 @@ QToolButton* makeButton(QAction* action, const char* role) {
   auto* button = new QToolButton;
   button->setObjectName(action->objectName() + "Button");
   button->setDefaultAction(action);
+  button->setToolButtonStyle(action->icon().isNull() ? Qt::ToolButtonTextOnly : Qt::ToolButtonTextBesideIcon);
   setRole(button, role);
   return button;
+}
+
+QToolButton* makeIconButton(QAction* action, const char* iconName) {
+  action->setIcon(icon(iconName));
+  QToolButton* button = makeButton(action);
+  button->setToolButtonStyle(Qt::ToolButtonIconOnly);
+  button->setAutoRaise(true);
+  button->setAccessibleName(action->iconText());
+  return button;
+}
+
+void present(QDialog* dialog) {
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->open();
 }
 
 QSplitter* makeSplitter(Qt::Orientation orientation, const QList<SplitterPart>& parts) {

@@ -6,6 +6,7 @@
 #include <QWidget>
 
 class QAction;
+class QDialog;
 class QHBoxLayout;
 class QLabel;
 class QSplitter;
@@ -22,6 +23,12 @@ QLabel* makeLabel(const QString& text = {}, const char* role = "");
 // `id` is stable, for tests and for saved settings.
 QAction* makeAction(QObject* owner, const char* id, const QString& text, const QKeySequence& shortcut = {});
 QToolButton* makeButton(QAction* action, const char* role = "");
+// A flat button that shows only the action's icon, which it sets to icon(`iconName`).
+QToolButton* makeIconButton(QAction* action, const char* iconName);
+
+// Opens a dialog that deletes itself. Unlike exec(), it runs no event loop, so jobs finish as usual
+// meanwhile.
+void present(QDialog* dialog);
 
 struct SplitterPart {
   QWidget* widget = nullptr;

@@ -1,24 +1,71 @@
 #pragma once
 
-#include <QWidget>
-#include <memory>
+#include <QDockWidget>
+#include <QList>
+#include <QMainWindow>
 
-#include "views/common/job.h"
+#include "views/common/document.h"
+
+class QHBoxLayout;
 
 namespace hone {
 
-struct Model;
-using ModelPtr = std::shared_ptr<const Model>;
-
-// One page of the window. The window gives it a tab, and makes a menu of its actions().
-class Workspace : public QWidget {
+// A panel that the user can move, tab or close. Its title bar has room for a few controls, and shows
+// windowTitle() as plain text.
+class Dock : public QDockWidget {
   Q_OBJECT
 
  public:
-  virtual void setModel(const ModelPtr& model) = 0;
+  Dock(const char* id, const QString& title, QWidget* body);
+
+  void addControl(QWidget* control);
+  void reveal();  // Shows it, and brings its tab forward.
+
+ private:
+  QHBoxLayout* controls_;
+};
+
+// One page of the window: docks around an optional central widget. A subclass arranges them in its
+// constructor, with addDock() and QMainWindow's splitDockWidget(), tabifyDockWidget() and resizeDocks(). That
+// is the default layout; the user's own is remembered under `id`.
+//
+// Its actions() make its own menu. They and their shortcuts work only while it is the current page, so pages
+// may use the same keys.
+class Workspace : public QMainWindow {
+  Q_OBJECT
+
+ public:
+  enum class Menu : uint8_t { File, View, Run };
+  struct MenuEntry {
+    Menu menu;
+    QAction* action;
+  };
+
+  Workspace(const char* id, Document& document);
+
+  Document& document() const { return document_; }
+  const QList<Dock*>& docks() const { return docks_; }
+  const QList<MenuEntry>& menuEntries() const { return menuEntries_; }
+
+  void saveLayout() const;
+  void resetLayout();
+  void focusNextPanel();  // Each open dock in turn, and the central widget.
 
  signals:
-  void failed(const QString& headline, const hone::Problem& problem);
+  void raiseRequested();  // Emit it to become the current page.
+
+ protected:
+  Dock* addDock(const char* id, const QString& title, QWidget* body, Qt::DockWidgetArea area);
+  // For an action that works from every page, and brings this one forward. Call it in the constructor.
+  void addToMenu(Menu menu, QAction* action);
+
+  void showEvent(QShowEvent* event) override;  // An override must call this one.
+
+ private:
+  Document& document_;
+  QList<Dock*> docks_;
+  QList<MenuEntry> menuEntries_;
+  QByteArray defaultLayout_;  // Empty until first shown.
 };
 
 }  // namespace hone

@@ -17,8 +17,9 @@ constexpr double kZoomStep = 1.25;
 
 }  // namespace
 
-GraphWorkspace::GraphWorkspace()
-    : passList_(new Table("passList", &passes_)),
+GraphWorkspace::GraphWorkspace(Document& document)
+    : Workspace("graph", document),
+      passList_(new Table("passList", &passes_)),
       rewriteList_(new Table("rewriteList", &rewrites_, RewriteListModel::Subject)),
       before_(new GraphCanvas),
       after_(new GraphCanvas),
@@ -32,12 +33,17 @@ GraphWorkspace::GraphWorkspace()
   QSplitter* lists =
       makeSplitter(Qt::Vertical, {{new Panel(tr("Passes"), passList_), 345, false}, {rewritePanel_, 300}});
   sides_ = makeSplitter(Qt::Horizontal, {{beforePanel_, 420}, {afterPanel_, 420}});
-  fillWith(this, makeSplitter(Qt::Horizontal, {{lists, 296, false},
-                                               {sides_, 850},
-                                               {new Panel(tr("Inspector"), inspector_), 216, false}}));
+  setCentralWidget(makeSplitter(
+      Qt::Horizontal,
+      {{lists, 296, false}, {sides_, 850}, {new Panel(tr("Inspector"), inspector_), 216, false}}));
   setFocusProxy(passList_);
   addActions();
 
+  connect(&document, &Document::modelChanged, this, [this, &document] {
+    if (document.model()) {
+      setModel(document.model());
+    }
+  });
   connect(passList_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           [this](const QModelIndex& current) { showStep(current.row()); });
   connect(rewriteList_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
@@ -46,8 +52,9 @@ GraphWorkspace::GraphWorkspace()
           [this](const QModelIndex& index) { showRewrite(index.row()); });
   connectCanvas(before_);
   connectCanvas(after_);
-  connect(&layoutJob_, &Job::failed, this,
-          [this](const Problem& problem) { emit failed(tr("Could not draw the graph"), problem); });
+  connect(&layoutJob_, &Job::failed, this, [this](const Problem& problem) {
+    this->document().report(tr("Could not draw the graph"), problem);
+  });
 }
 
 void GraphWorkspace::addActions() {

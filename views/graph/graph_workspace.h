@@ -20,9 +20,9 @@ class GraphWorkspace : public Workspace {
   Q_OBJECT
 
  public:
-  GraphWorkspace();
+  explicit GraphWorkspace(Document& document);
 
-  void setModel(const ModelPtr& model) override;
+  void setModel(const ModelPtr& model);
 
  signals:
   void taskActivated(int task);

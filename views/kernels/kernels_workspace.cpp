@@ -11,8 +11,9 @@
 
 namespace hone {
 
-KernelsWorkspace::KernelsWorkspace()
-    : expression_(new CodeView("expressionCode")),
+KernelsWorkspace::KernelsWorkspace(Document& document)
+    : Workspace("kernels", document),
+      expression_(new CodeView("expressionCode")),
       schedule_(new CodeView("scheduleCode")),
       loops_(new CodeView("loopCode")),
       machineCode_(new CodeView("machineCode")),
@@ -28,11 +29,18 @@ KernelsWorkspace::KernelsWorkspace()
   expression_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
   QSplitter* overview =
       makeSplitter(Qt::Horizontal, {{table_, 690}, {new Panel(tr("Tensor expression"), expression_), 676}});
-  fillWith(this, makeSplitter(Qt::Vertical, {{overview, 225, false}, {makeCodePanes(), 425}}));
+  setCentralWidget(makeSplitter(Qt::Vertical, {{overview, 225, false}, {makeCodePanes(), 425}}));
   setFocusProxy(table_);
 
   const auto addStep = [this](const char* id, const QString& text, const QKeySequence& keys, int rows) {
     QAction* action = makeAction(this, id, text, keys);
+    connect(&document, &Document::modelChanged, this, [this, &document] {
+      if (document.model()) {
+        setModel(document.model());
+      }
+    });
+    connect(&document, &Document::schedulesChanged, this,
+            [this, &document] { setSchedules(document.schedules(), document.target()); });
     connect(action, &QAction::triggered, this, [this, rows] {
       table_->selectRow(std::max(0, std::min(table_->currentIndex().row() + rows, tasks_.rowCount() - 1)));
     });
@@ -47,7 +55,7 @@ KernelsWorkspace::KernelsWorkspace()
   connect(machineStage_, &QComboBox::currentIndexChanged, this, &KernelsWorkspace::showMachineCode);
   connect(&listingJob_, &Job::failed, this, [this](const Problem& problem) {
     clearListing(tr("This kernel could not be compiled."));
-    emit failed(tr("Could not compile the kernel"), problem);
+    this->document().report(tr("Could not compile the kernel"), problem);
   });
 }
 

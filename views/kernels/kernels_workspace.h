@@ -20,9 +20,9 @@ class KernelsWorkspace : public Workspace {
   Q_OBJECT
 
  public:
-  KernelsWorkspace();
+  explicit KernelsWorkspace(Document& document);
 
-  void setModel(const ModelPtr& model) override;
+  void setModel(const ModelPtr& model);
   void setSchedules(const std::vector<ChosenSchedule>& schedules, const Target& target);
   void selectTask(int task);
 

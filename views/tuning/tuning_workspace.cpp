@@ -21,8 +21,9 @@ constexpr std::chrono::milliseconds kDrawInterval{500};
 
 }  // namespace
 
-TuningWorkspace::TuningWorkspace()
-    : start_(makeAction(this, "startTuning", tr("&Start Tuning"), Qt::Key_F5)),
+TuningWorkspace::TuningWorkspace(Document& document)
+    : Workspace("tuning", document),
+      start_(makeAction(this, "startTuning", tr("&Start Tuning"), Qt::Key_F5)),
       stop_(makeAction(this, "stopTuning", tr("S&top"), Qt::SHIFT | Qt::Key_F5)),
       form_(new TuningForm),
       coverage_(makeLabel({}, "muted")),
@@ -38,10 +39,15 @@ TuningWorkspace::TuningWorkspace()
       errorSeries_(errorPlot_->addSeries(tr("Normalised throughput, predicted before measuring"),
                                          TrialPlot::Style::Line, theme().amber)) {
   addActions({start_, stop_});
-  fillWith(this, makeSplitter(Qt::Horizontal, {{makeControls(), 340, false}, {makeResults(), 1000}}));
+  setCentralWidget(makeSplitter(Qt::Horizontal, {{makeControls(), 340, false}, {makeResults(), 1000}}));
 
   drawTimer_.setSingleShot(true);
   drawTimer_.setInterval(kDrawInterval);
+  connect(&document, &Document::modelChanged, this, [this, &document] {
+    if (document.model()) {
+      setModel(document.model());
+    }
+  });
   connect(&drawTimer_, &QTimer::timeout, this, &TuningWorkspace::drawNewTrials);
   connect(start_, &QAction::triggered, this, &TuningWorkspace::start);
   connect(stop_, &QAction::triggered, this, &TuningWorkspace::stopRequested);

@@ -23,10 +23,10 @@ class TuningWorkspace : public Workspace {
  public:
   enum class State : uint8_t { Unavailable, Ready, Running, Stopping };
 
-  TuningWorkspace();
+  explicit TuningWorkspace(Document& document);
 
   TuningForm* form() const { return form_; }
-  void setModel(const ModelPtr& model) override;
+  void setModel(const ModelPtr& model);
   void setSchedules(const std::vector<ChosenSchedule>& schedules);
   void setState(State state);
 

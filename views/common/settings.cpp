@@ -1,17 +1,25 @@
-#include "app/studio/settings.h"
+#include "views/common/settings.h"
 
 #include <QDir>
 #include <QFileInfo>
 #include <QSettings>
 #include <QStandardPaths>
 
+#include "driver/project.h"
+#include "support/error.h"
 #include "support/hash.h"
+#include "views/common/text.h"
 
 namespace hone {
 namespace {
 
 constexpr int kMostRecentFiles = 8;
 constexpr int kMostStemLength = 40;
+
+// Many models are called model.onnx, so the whole path tells them apart.
+QString keyOf(const QString& modelFile) { return QString::number(hashText(modelFile.toStdString()), 16); }
+
+}  // namespace
 
 // Named through QStandardPaths, so that its test mode keeps tests away from the user's own file. The number
 // is the format's version.
@@ -20,27 +28,33 @@ QSettings openSettings() {
           QSettings::IniFormat};
 }
 
-// Many models are called model.onnx, so the whole path tells them apart.
-QString keyOf(const QString& modelFile) { return QString::number(hashText(modelFile.toStdString()), 16); }
-
-}  // namespace
-
-ModelSettings loadModelSettings(const QString& modelFile) {
+Project loadModelSettings(const QString& modelFile) {
   QSettings settings = openSettings();
   settings.beginGroup("model-" + keyOf(modelFile));
-  return {.inputShapes = settings.value("inputShapes").toString(),
-          .recordsFile = settings.value("recordsFile", defaultRecordsFile(modelFile)).toString()};
+  const QString defaultRecords = defaultRecordsFile(modelFile);
+  try {
+    return parseProject(settings.value("project").toString().toStdString(), {});
+  } catch (const UserError&) {
+    // The model is new, or an earlier Hone stored these two alone.
+    return {.model = toPath(modelFile),
+            .inputShapes = settings.value("inputShapes").toString().toStdString(),
+            .tuningRecords = toPath(settings.value("recordsFile", defaultRecords).toString())};
+  }
 }
 
-void saveModelSettings(const QString& modelFile, const ModelSettings& values) {
+void saveModelSettings(const Project& project) {
   QSettings settings = openSettings();
-  settings.beginGroup("model-" + keyOf(modelFile));
-  settings.setValue("inputShapes", values.inputShapes);
-  settings.setValue("recordsFile", values.recordsFile);
+  settings.beginGroup("model-" + keyOf(pathText(project.model)));
+  try {
+    settings.setValue("project", toQString(toText(project, {})));
+  } catch (const UserError& error) {
+    qWarning("the model's settings are not remembered: %s", error.what());
+  }
 }
 
 QString defaultRecordsFile(const QString& modelFile) {
   const QDir folder(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation) + "/records");
+  folder.mkpath(".");  // If it fails, tuning says why.
   const QString stem = QFileInfo(modelFile).completeBaseName().left(kMostStemLength);
   return folder.filePath(stem + '-' + keyOf(modelFile).left(8) + ".db");
 }
@@ -54,8 +68,6 @@ void addRecentFile(const QString& file) {
   openSettings().setValue("recentFiles", files.mid(0, kMostRecentFiles));
 }
 
-QByteArray loadWindowGeometry() { return openSettings().value("geometry").toByteArray(); }
-
-void saveWindowGeometry(const QByteArray& geometry) { openSettings().setValue("geometry", geometry); }
+void clearRecentFiles() { openSettings().remove("recentFiles"); }
 
 }  // namespace hone

@@ -1,0 +1,81 @@
+#include "app/studio/status_bar.h"
+
+#include <QAction>
+#include <QLabel>
+#include <QToolButton>
+#include <algorithm>
+
+#include "app/studio/job_indicator.h"
+#include "codegen/targets.h"
+#include "views/common/icons.h"
+#include "views/common/text.h"
+#include "views/common/widgets.h"
+
+namespace hone {
+
+StatusBar::StatusBar(Document& document, QAction* showProblems, QAction* showLog)
+    : document_(document), summary_(makeLabel({}, "muted")), showProblems_(showProblems) {
+  setSizeGripEnabled(false);
+  summary_->setObjectName("modelSummary");
+  summary_->setContentsMargins(6, 4, 0, 4);
+  summary_->setMinimumWidth(1);
+  addWidget(summary_, 1);
+
+  showLog->setIcon(icon("log"));
+  countProblems();
+  for (QAction* action : {showProblems, showLog}) {
+    QToolButton* button = makeButton(action);
+    button->setAutoRaise(true);
+    addPermanentWidget(button);
+  }
+  for (const TrackedJob& job : document.trackedJobs()) {
+    addIndicator(job);
+  }
+  connect(&document, &Document::jobTracked, this, &StatusBar::addIndicator);
+  connect(&document, &Document::findingsChanged, this, &StatusBar::countProblems);
+  for (const auto signal :
+       {&Document::modelChanged, &Document::settingsChanged, &Document::schedulesChanged}) {
+    connect(&document, signal, this, &StatusBar::summarize);
+  }
+}
+
+void StatusBar::addIndicator(const TrackedJob& job) {
+  auto* indicator = new JobIndicator(job.id, *job.job, job.activity);
+  insertPermanentWidget(1, indicator);
+  indicator->setVisible(job.job->isRunning());
+}
+
+void StatusBar::summarize() {
+  const ModelPtr& model = document_.model();
+  if (!model) {
+    summary_->clear();
+    return;
+  }
+  double flops = 0;
+  for (const Task& task : model->tasks) {
+    flops += task.flops * static_cast<double>(task.nodes.size());
+  }
+  const Project& settings = document_.settings();
+  QStringList parts = {tr("Kernels tuned: %L1 of %L2")
+                           .arg(std::ranges::count_if(document_.schedules(), &ChosenSchedule::tuned))
+                           .arg(model->tasks.size()),
+                       tr("FLOPs: %1").arg(formatFlops(flops)),
+                       tr("Target: %1").arg(toQString(document_.target().name())),
+                       tr("Threads: %L1").arg(settings.threads == 0 ? usableCores() : settings.threads)};
+  if (!settings.disabledPasses.empty()) {
+    parts << tr("Passes off: %L1").arg(settings.disabledPasses.size());
+  }
+  if (!settings.schedules.empty()) {
+    parts << tr("Edited schedules: %L1").arg(settings.schedules.size());
+  }
+  summary_->setText(parts.join(QStringLiteral("   ·   ")));
+}
+
+void StatusBar::countProblems() {
+  const QList<Finding>& findings = document_.findings();
+  const bool hasError = std::ranges::count(findings, Finding::Severity::Error, &Finding::severity) > 0;
+  showProblems_->setIcon(icon(findings.isEmpty() ? "check" : (hasError ? "error" : "warning")));
+  showProblems_->setIconText(tr("Problems: %L1").arg(findings.size()));
+}
+
+}  // namespace hone

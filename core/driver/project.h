@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "driver/compile.h"
+
+namespace hone {
+
+inline constexpr std::string_view kProjectExtension = ".hone";
+
+// A model file and every choice that decides what it compiles to.
+struct Project {
+  std::filesystem::path model;
+  std::string inputShapes;      // As for parseInputShapes.
+  std::string target = "host";  // As for resolveTarget.
+  int threads = 0;              // 0 is every core.
+  std::set<std::string> disabledPasses;
+  std::map<std::string, Schedule> schedules;  // The user's own, by task name.
+  std::filesystem::path tuningRecords;        // Empty for none. It need not exist yet.
+  std::optional<int64_t> run;                 // The one run whose records count; unset for all.
+  std::string prefix = "hone";
+
+  bool operator==(const Project& other) const = default;
+};
+
+// In the text, paths are relative to `folder`, so that a project can move with its files. With no
+// folder they stay as they are.
+std::string toText(const Project& project, const std::filesystem::path& folder);
+Project parseProject(std::string_view text, const std::filesystem::path& folder);
+
+// Both throw UserError, naming the file. A failed write leaves the earlier file whole.
+Project readProject(const std::filesystem::path& file);
+void writeProject(const Project& project, const std::filesystem::path& file);
+
+// Other shapes or passes can leave a schedule without its kernel. It stays in the project, but is not used.
+struct UnfitSchedule {
+  std::string task;
+  std::string reason;
+};
+std::vector<UnfitSchedule> findUnfitSchedules(const Project& project, const Model& model);
+
+// What both the window and `hone compile --project` compile with.
+CompileOptions compileOptionsOf(const Project& project, const std::vector<UnfitSchedule>& unfit);
+
+}  // namespace hone

@@ -1,0 +1,137 @@
+// Opening, reloading and closing the model.
+
+#include "views/common/document.h"
+
+#include <QFileInfo>
+
+#include "codegen/targets.h"
+#include "views/common/document_state.h"
+#include "views/common/text.h"
+
+namespace hone {
+
+Document::Document(std::filesystem::path worker) : state_(std::make_unique<State>(*this, std::move(worker))) {
+  track({&state_->openJob, "cancelOpen", tr("Opening")});
+  track({&state_->profileJob, "cancelProfile", tr("Measuring kernels"), tr("Could not measure the kernels"),
+         TrackedJob::Kind::Timing});
+  connect(&state_->scheduleJob, &Job::failed, this,
+          [this](const Problem& problem) { report(tr("Could not choose the schedules"), problem); });
+  connect(&state_->openJob, &Job::stateChanged, this, [this] {
+    if (state_->openJob.isStopping()) {
+      state_->openJob.cancel();  // An import cannot be interrupted, and nobody need wait for it.
+    } else if (!state_->openJob.isRunning()) {
+      state_->abandonOpening();
+    }
+  });
+}
+
+Document::~Document() {
+  for (const TrackedJob& tracked : state_->jobs) {
+    tracked.job->disconnect(this);
+  }
+}
+
+const std::filesystem::path& Document::worker() const { return state_->worker; }
+const ModelPtr& Document::model() const { return state_->model; }
+const ModelPtr& Document::preview() const { return state_->preview; }
+bool Document::isReady() const { return state_->model && !state_->openJob.isRunning(); }
+bool Document::isRestoring() const { return state_->restoring; }
+QString Document::file() const { return pathText(state_->settings.model); }
+Job& Document::openJob() { return state_->openJob; }
+const Project& Document::lastRequest() const { return state_->request; }
+
+void Document::open(const Project& project) { state_->startOpening(project, /*isAnotherFile=*/true); }
+
+void Document::reload() {
+  if (state_->model || state_->preview) {
+    state_->startOpening(state_->settings, /*isAnotherFile=*/false);
+  }
+}
+
+void Document::close() {
+  state_->beforePreview = {};
+  cancelJobs();
+  state_->replace({}, nullptr);
+  clearFindings();
+}
+
+void Document::State::startOpening(const Project& project, bool isAnotherFile) {
+  request = project;
+  const auto work = [this, project, isAnotherFile](const JobContext& job) {
+    const Target resolved = resolveTarget(project.target);
+    const auto onStep = [&](const Model& soFar) {
+      if (isAnotherFile && soFar.steps.size() == 1) {
+        job.post([this, opened = Opened{shareLarge(soFar), project, resolved}] { showPreview(opened); });
+      }
+    };
+    return shareLarge(openModel(project.model, parseInputShapes(project.inputShapes), job.progress,
+                                {.disabledPasses = project.disabledPasses, .onStep = onStep}));
+  };
+  openJob.start(work, [this, project](ModelPtr opened) { adopt(project, std::move(opened)); });
+}
+
+void Document::State::showPreview(Opened opened) {
+  if (model) {
+    beforePreview = {model, settings, target};
+  }
+  self.clearFindings();
+  const ModelPtr imported = std::exchange(opened.model, nullptr);
+  replace(std::move(opened), imported);
+}
+
+// Settings other than shapes and passes may have changed meanwhile, and stay as they are.
+void Document::State::adopt(const Project& project, ModelPtr opened) {
+  cancelModelJobs();
+  openedWith = project;
+  beforePreview = {};
+  const ModelPtr earlier = std::exchange(model, std::move(opened));
+  preview = nullptr;
+  schedules.clear();
+  unfit.clear();
+  profile = nullptr;
+  keepSelection(earlier);
+  self.log(Document::tr("Opened %1. Nodes: %L2, distinct kernels: %L3")
+               .arg(self.file())
+               .arg(model->steps[0].graph.nodes().size())
+               .arg(model->tasks.size()));
+  emit self.modelChanged();
+  emit self.selectionChanged();
+  emit self.profileChanged();
+  refreshSchedules();
+}
+
+void Document::State::abandonOpening() {
+  if (preview) {
+    restoring = true;
+    replace(std::exchange(beforePreview, {}), nullptr);
+    restoring = false;
+  }
+  if (model && (settings.inputShapes != openedWith.inputShapes ||
+                settings.disabledPasses != openedWith.disabledPasses)) {
+    settings.inputShapes = openedWith.inputShapes;
+    settings.disabledPasses = openedWith.disabledPasses;
+    emit self.settingsChanged();
+    refreshSchedules();
+  }
+}
+
+void Document::State::replace(Opened opened, ModelPtr newPreview) {
+  cancelModelJobs();
+  model = std::move(opened.model);
+  preview = std::move(newPreview);
+  settings = std::move(opened.settings);
+  target = std::move(opened.target);
+  schedules.clear();
+  unfit.clear();
+  profile = nullptr;
+  selection = {};
+  emit self.modelChanged();
+  emit self.settingsChanged();
+  emit self.recordsChanged();
+  emit self.selectionChanged();
+  emit self.profileChanged();
+  emit self.activityChanged();
+  refreshSchedules();
+}
+
+}  // namespace hone

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <QString>
+#include <QStringList>
+
+class QSettings;
+
+namespace hone {
+
+struct Project;
+
+// The window's one settings file. A view keeps its keys in a group of its own name.
+QSettings openSettings();
+
+// The settings that a model file last had, or else the defaults.
+Project loadModelSettings(const QString& modelFile);
+void saveModelSettings(const Project& project);
+
+// A file of the model's own, in the user's data folder. That folder is made if it is missing.
+QString defaultRecordsFile(const QString& modelFile);
+
+QStringList recentFiles();  // Newest first.
+void addRecentFile(const QString& file);
+void clearRecentFiles();
+
+}  // namespace hone
