@@ -47,7 +47,23 @@ hone_tests(measure USES hone_measure NEEDS hone-worker)
 hone_tests(search USES hone_search)
 hone_tests(driver USES hone_driver NEEDS hone-worker sample)
 hone_tests(views USES hone_studio NEEDS hone-worker sample)
-hone_tests(studio USES hone_studio hone_text_models NEEDS hone-worker sample)
+hone_tests(studio USES hone_studio hone_text_models NEEDS hone hone-worker sample)
+
+get_target_property(lupdate Qt6::lupdate LOCATION)
+add_test(NAME translations COMMAND python3 "${PROJECT_SOURCE_DIR}/tools/translate.py" --check --lupdate "${lupdate}")
+set_tests_properties(translations PROPERTIES LABELS translations)
+
+# Each bench/studio/NAME_bench.cpp is a program NAME_bench. Only the target studio_benchmarks builds them.
+hone_library(studio_bench_helpers bench/studio EXCLUDE "_bench\\.cpp$" USES studio_test_helpers)
+set_target_properties(studio_bench_helpers PROPERTIES EXCLUDE_FROM_ALL ON)
+add_custom_target(studio_benchmarks DEPENDS hone-worker sample)
+file(GLOB benchmarks CONFIGURE_DEPENDS bench/studio/*_bench.cpp)
+foreach(source IN LISTS benchmarks)
+  cmake_path(GET source STEM name)
+  add_executable(${name} EXCLUDE_FROM_ALL "${source}")
+  target_link_libraries(${name} PRIVATE studio_bench_helpers)
+  add_dependencies(studio_benchmarks ${name})
+endforeach()
 
 # These use the programs from outside, with NumPy and ONNX Runtime as references. Each *_test.py is one test.
 set(HONE_TEST_PYTHON "${HONE_CACHE_DIR}/venv-test/bin/python" CACHE FILEPATH
