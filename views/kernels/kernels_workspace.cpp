@@ -34,13 +34,6 @@ KernelsWorkspace::KernelsWorkspace(Document& document)
 
   const auto addStep = [this](const char* id, const QString& text, const QKeySequence& keys, int rows) {
     QAction* action = makeAction(this, id, text, keys);
-    connect(&document, &Document::modelChanged, this, [this, &document] {
-      if (document.model()) {
-        setModel(document.model());
-      }
-    });
-    connect(&document, &Document::schedulesChanged, this,
-            [this, &document] { setSchedules(document.schedules(), document.target()); });
     connect(action, &QAction::triggered, this, [this, rows] {
       table_->selectRow(std::max(0, std::min(table_->currentIndex().row() + rows, tasks_.rowCount() - 1)));
     });
@@ -49,6 +42,13 @@ KernelsWorkspace::KernelsWorkspace(Document& document)
   addStep("previousKernel", tr("&Previous Kernel"), Qt::ALT | Qt::Key_Left, -1);
   addStep("nextKernel", tr("&Next Kernel"), Qt::ALT | Qt::Key_Right, 1);
 
+  connect(&document, &Document::modelChanged, this, [this, &document] {
+    if (document.model()) {
+      setModel(document.model());
+    }
+  });
+  connect(&document, &Document::schedulesChanged, this,
+          [this, &document] { setSchedules(document.schedules(), document.target()); });
   connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           &KernelsWorkspace::refreshListing);
   connect(loopStage_, &QComboBox::currentIndexChanged, this, &KernelsWorkspace::showLoops);
