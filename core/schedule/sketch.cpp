@@ -12,6 +12,9 @@ namespace {
 // An algorithm estimated this much slower than the best is not worth a trial.
 constexpr double kHopelessRatio = 1.6;
 
+// Merged rows each need an address of their own, which the estimate does not count.
+constexpr double kCostOfMerging = 1.03;
+
 // Which sketches may give the default schedule: the first kind that there is.
 enum class Standing : uint8_t { Preferred, Estimated, OnlyIfMeasured };
 
@@ -108,7 +111,8 @@ std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target) {
   Derivation direct = start;
   std::vector<Candidate> candidates{direct.finish("direct")};
   if (!direct.mergingSteps().empty()) {
-    candidates.push_back(start.after(direct.mergingSteps()).finish("merged", Standing::OnlyIfMeasured));
+    candidates.push_back(start.after(direct.mergingSteps()).finish("merged"));
+    candidates.back().cycles *= kCostOfMerging;
   }
   for (const Stage& stage : start.kernel().stages) {
     if (const auto convolution = matchWinograd(start.kernel(), stage)) {

@@ -25,7 +25,9 @@ int64_t chooseUnroll(SketchWriter& writer, const std::vector<Axis>& axes) {
       choices.push_back(steps);
     }
   }
-  return writer.choose("unroll", choices, largestWithin(choices, kShortReduction));
+  // More than one axis, and the elements that its steps share crowd the accumulators out of the registers.
+  return writer.choose("unroll", choices,
+                       choices.size() > 1 && choices[1] <= kShortReduction ? choices[1] : 1);
 }
 
 }  // namespace

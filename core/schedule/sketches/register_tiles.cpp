@@ -19,6 +19,9 @@ constexpr double kAccumulateLatency = 4;
 constexpr double kCyclesPerLoad = 0.06;
 constexpr double kCyclesPerIteration = 0.3;
 
+// Where neighbouring results read the same elements, a long thin tile shares fewest of them.
+constexpr double kCostOfLength = 0.03;
+
 constexpr size_t kTilesKept = 16;
 constexpr int64_t kMaxTileHeight = 4;
 constexpr int64_t kMaxTileVectors = 8;
@@ -85,6 +88,13 @@ std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& 
   const double repeats =
       pointCount(stage.allAxes()) / static_cast<double>(whole.height * whole.width * whole.depth);
   const std::vector<Operand> operands = operandsOf(stage, axes);
+  // In a pool or a depthwise convolution, the elements of overlapping windows stay in registers too, and a
+  // maximum that lets NaN win needs temporaries.
+  const bool sharesData =
+      !std::ranges::all_of(operands, [](const Operand& o) { return o.byVector && o.group == 0; });
+  const int64_t mostAccumulators = sharesData
+                                       ? target.vectorRegisters
+                                       : target.vectorRegisters * (stage.reducer == Reducer::Sum ? 4 : 3) / 8;
   const auto estimate = [&](const RegisterTile& tile) {
     double cycles = 0;
     int variants = 0;
@@ -98,6 +108,7 @@ std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& 
         }
       }
     }
+    cycles *= sharesData ? 1 : 1 + kCostOfLength * static_cast<double>(std::max(tile.height, tile.width));
     // Other things being equal, less code is better.
     return cycles * repeats * (1 + 0.004 * (variants + static_cast<double>(tile.height)));
   };
@@ -109,7 +120,8 @@ std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& 
     for (int64_t height = 1; height <= std::min(kMaxTileHeight, whole.height); ++height) {
       for (int64_t width = 1; width <= whole.width; ++width) {
         // The vectors of the operand that the rows share are held beside the accumulators.
-        if ((height * width + (height * width > 1 ? 1 : 0)) * vectors + spare > target.vectorRegisters) {
+        if ((height * width + (height * width > 1 ? 1 : 0)) * vectors + spare > target.vectorRegisters ||
+            height * width * vectors > mostAccumulators) {
           break;
         }
         RegisterTile& tile =
