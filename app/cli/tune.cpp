@@ -1,25 +1,16 @@
 #include "driver/tune.h"
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "app/cli/flags.h"
 #include "app/cli/interrupt.h"
 #include "app/cli/progress_bar.h"
 #include "app/cli/report.h"
-#include "codegen/targets.h"
+#include "app/cli/tune_flags.h"
 
 namespace hone::cli {
 namespace {
-
-struct TuneFlags {
-  ModelFlags model;
-  TuneOptions options;
-  std::string output;
-  std::string target;
-  bool json = false;
-};
 
 std::string statusOf(const TrialEvent& event, const Model& model) {
   std::string status = fmt::format("trial {}, {:.0f} s", event.trial, event.elapsedSeconds);
@@ -29,37 +20,84 @@ std::string statusOf(const TrialEvent& event, const Model& model) {
   return status + fmt::format(" | {} {:.1f} GFLOPS", model.tasks[event.task].name, event.taskBestGflops);
 }
 
-void runTune(const TuneFlags& flags) {
-  refuseToOverwrite(flags.model.file, flags.output);
-  TuneOptions options = flags.options;
-  options.target = resolveTarget(flags.target);
-  options.database = flags.output;
+void listTasks(const Model& model, bool asJson) {
+  Json list = Json::array();
+  Table table = {{"Task", "Name", "Uses", "MFLOP"}};
+  for (const Task& task : model.tasks) {
+    table.push_back({fmt::to_string(list.size()), task.name, fmt::to_string(task.nodes.size()),
+                     fmt::format("{:.3f}", task.flops / 1e6)});
+    list.push_back(
+        {{"task", list.size()}, {"name", task.name}, {"uses", task.nodes.size()}, {"flops", task.flops}});
+  }
+  asJson ? printJson(list) : printTable(table);
+}
 
+void printAsJson(const TuneReport& report, const std::string& database, bool stopped) {
+  Json model;
+  if (report.model) {
+    model = {{"default_ms", report.model->defaultSeconds * 1e3},
+             {"tuned_ms", report.model->tunedSeconds * 1e3},
+             {"relative_error", report.model->relativeError},
+             {"withdrawn_records", report.model->withdrawn}};
+  }
+  printJson({{"database", database},
+             {"run", report.run},
+             {"trials", report.trials},
+             {"failed_trials", report.failedTrials},
+             {"seconds", report.seconds},
+             {"stopped", stopped},
+             {"default_ms", report.defaultSeconds * 1e3},
+             {"tuned_ms", report.tunedSeconds * 1e3},
+             {"model", model}});
+}
+
+void printAsText(const TuneReport& report, const std::string& database, bool stopped) {
+  fmt::print("Run {} {} after {} trials ({} failed) in {:.1f} s. Its records are in {}.\n", report.run,
+             stopped ? "stopped" : "finished", report.trials, report.failedTrials, report.seconds, database);
+  const auto printTimes = [](std::string_view subject, double byDefault, double tuned) {
+    fmt::print("{} {:.3f} ms with default schedules and {:.3f} ms tuned ({:.2f}x).\n", subject,
+               byDefault * 1e3, tuned * 1e3, byDefault / tuned);
+  };
+  if (report.tunedSeconds > 0) {
+    printTimes("The measured kernels take", report.defaultSeconds, report.tunedSeconds);
+  }
+  if (report.model) {
+    printTimes("The whole model takes", report.model->defaultSeconds, report.model->tunedSeconds);
+  }
+  if (report.model && report.model->withdrawn > 0) {
+    fmt::print("Records that did not hold up inside the model, and were withdrawn: {}.\n",
+               report.model->withdrawn);
+  }
+  if (stopped) {
+    fmt::print("Add --resume to continue it.\n");
+  }
+}
+
+void runTune(const TuneFlags& flags) {
   const std::stop_token stop = stopOnInterrupt();
   ProgressBar bar;
   const Model model = flags.model.open(bar.progress(stop));
-  const auto showTrial = [&](const TrialEvent& event) { bar.show(statusOf(event, model), event.fraction); };
-  const TuneReport report = tune(model, options, {.onTrial = showTrial}, stop);
-  bar.clear();
-
-  if (flags.json) {
-    printJson({{"database", flags.output},
-               {"run", report.run},
-               {"trials", report.trials},
-               {"failed_trials", report.failedTrials},
-               {"seconds", report.seconds},
-               {"stopped", stop.stop_requested()},
-               {"default_ms", report.defaultSeconds * 1e3},
-               {"tuned_ms", report.tunedSeconds * 1e3}});
+  if (flags.tasks == "list") {
+    bar.clear();
+    listTasks(model, flags.json);
     return;
   }
-  fmt::print("Run {} {} after {} trials ({} failed) in {:.1f} s. Its records are in {}.\n", report.run,
-             stop.stop_requested() ? "stopped" : "finished", report.trials, report.failedTrials,
-             report.seconds, flags.output);
-  if (report.tunedSeconds > 0) {
-    fmt::print("The measured kernels take {:.3f} ms with default schedules and {:.3f} ms tuned ({:.2f}x).\n",
-               report.defaultSeconds * 1e3, report.tunedSeconds * 1e3,
-               report.defaultSeconds / report.tunedSeconds);
+  const TuneOptions options = flags.optionsFor(model);
+  bool hasNewTrials = false;
+  const auto showTrial = [&](const TrialEvent& event) {
+    hasNewTrials = true;
+    bar.show(statusOf(event, model), event.fraction);
+  };
+  const TuneReport report =
+      tune(model, options,
+           {.onTrial = showTrial, .onTimingModel = [&] { bar.show("timing the whole model", 1); }}, stop);
+  bar.clear();
+
+  (flags.json ? printAsJson : printAsText)(report, flags.output, stop.stop_requested());
+  if (options.resume && !hasNewTrials && !stop.stop_requested()) {
+    fmt::print(
+        stderr,
+        "The run had no trials left. --trials and --time count from its start; raise them to go on.\n");
   }
 }
 
@@ -67,22 +105,9 @@ void runTune(const TuneFlags& flags) {
 
 void addTuneCommand(CLI::App& app) {
   const auto flags = std::make_shared<TuneFlags>();
-  TuneOptions& options = flags->options;
   CLI::App& command =
       *app.add_subcommand("tune", "Search for fast schedules on this machine and record them");
-  flags->model.addTo(command);
-  command.add_option("-o,--output", flags->output, "The database to create or add to")
-      ->type_name("DB")
-      ->required();
-  command.add_option("--trials", options.trials, "Stop after this many trials, across the model");
-  command.add_option("--time", options.seconds, "Stop after this long (default: 300, without --trials)")
-      ->type_name("SECONDS");
-  command.add_option("--cost-model", options.costModel, "xgb (the default) or lgb");
-  command.add_option("--search", options.search, "evolution (the default) or random");
-  command.add_option("--seed", options.seed, "Seeds the search (default: 0)");
-  addThreadsFlag(command, options.threads, "Time kernels on this many threads");
-  addTargetFlag(command, flags->target);
-  addJsonFlag(command, flags->json);
+  flags->addTo(command);
   command.callback([flags] { runTune(*flags); });
 }
 

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "codegen/targets.h"
-#include "measure/worker_measurer.h"
+#include "driver/measuring.h"
 #include "schedule/lower.h"
 #include "schedule/sketch.h"
 #include "support/error.h"
@@ -13,32 +12,14 @@ namespace {
 
 constexpr TimingEffort kEffort{.minPasses = 3, .maxPasses = 200, .seconds = 0.5};
 
-int64_t weightBytesOf(const Model& model) {
-  int64_t bytes = 0;
-  for (const Task& task : model.tasks) {
-    for (const Parameter& parameter : task.kernel->parameters) {
-      bytes += parameter.isWeight ? parameter.type.byteCount() * std::ssize(task.nodes) : 0;
-    }
-  }
-  return bytes;
-}
-
 }  // namespace
 
 TryResult trySchedule(const Model& model, size_t task, const Schedule& schedule, const TryOptions& options,
                       const Progress& progress) {
-  if (!hostCanRun(options.target)) {
-    throw UserError("this machine cannot run code for {}, so a schedule cannot be timed here",
-                    options.target.name());
-  }
   const Kernel& kernel = *model.tasks.at(task).kernel;
   lower(kernel, schedule);
-  const std::filesystem::path worker =
-      options.worker.empty() ? std::filesystem::read_symlink("/proc/self/exe").replace_filename("hone-worker")
-                             : options.worker;
-  const int threads = options.threads == 0 ? usableCores() : options.threads;
-  WorkerMeasurer measurer(worker, {options.target, threads, weightBytesOf(model)},
-                          [&] { return progress.stop.stop_requested(); });
+  WorkerMeasurer measurer = measurerFor(model, options.target, options.threads, options.worker, {},
+                                        [&] { return progress.stop.stop_requested(); });
 
   // Equal schedules are timed once, so that noise cannot make one seem faster than itself.
   std::vector<Schedule> entrants;

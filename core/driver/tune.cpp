@@ -2,184 +2,168 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
-#include <numeric>
 
-#include "codegen/targets.h"
-#include "measure/worker_measurer.h"
+#include "driver/measuring.h"
+#include "driver/model_timing.h"
+#include "driver/scoreboard.h"
+#include "driver/tune_options.h"
+#include "schedule/template.h"
 #include "search/tuner.h"
 #include "support/error.h"
+#include "support/log.h"
 
 namespace hone {
 namespace {
 
-constexpr double kDefaultSeconds = 300;
-constexpr int kMaxThreads = 1024;
-constexpr size_t kErrorWindow = 48;
+constexpr Logger kLog("tune");
+constexpr double kMaxModelTimingShare = 0.3;  // Of a time limit.
 
-void checkOptions(const TuneOptions& options) {
-  if (options.trials && *options.trials < 1) {
-    throw UserError("the number of trials must be at least 1, not {}", *options.trials);
-  }
-  if (options.seconds && !(std::isfinite(*options.seconds) && *options.seconds > 0)) {
-    throw UserError("the tuning time must be a positive number of seconds, not {}", *options.seconds);
-  }
-  if (options.threads < 0 || options.threads > kMaxThreads) {
-    throw UserError("the number of threads must be from 1 to {}, or 0 for every core, not {}", kMaxThreads,
-                    options.threads);
-  }
-  if (!hostCanRun(options.target)) {
-    throw UserError("this machine cannot run code for {}; tune on one that can", options.target.name());
-  }
-}
-
-std::filesystem::path workerOf(const TuneOptions& options) {
-  return options.worker.empty()
-             ? std::filesystem::read_symlink("/proc/self/exe").replace_filename("hone-worker")
-             : options.worker;
-}
-
-int weightOf(const Task& task) { return static_cast<int>(task.nodes.size()); }
-
-int64_t weightBytesOf(const Model& model) {
-  int64_t bytes = 0;
-  for (const Task& task : model.tasks) {
-    for (const Parameter& parameter : task.kernel->parameters) {
-      bytes += parameter.isWeight ? parameter.type.byteCount() * weightOf(task) : 0;
-    }
-  }
-  return bytes;
-}
-
-RunSettings settingsOf(const Model& model, const TuneOptions& options, const Budget& budget, int threads) {
-  RunSettings settings{.model = model.file.string(),
-                       .target = options.target.name(),
-                       .threads = threads,
-                       .costModel = options.costModel,
-                       .search = options.search,
-                       .seed = options.seed};
-  if (budget.trials) {
-    settings.options["trials"] = fmt::format("{}", *budget.trials);
-  }
-  if (budget.seconds) {
-    settings.options["time"] = fmt::format("{}", *budget.seconds);
-  }
-  return settings;
-}
-
-// Turns trials into the running figures of TrialEvent.
-class Scoreboard {
+class AnnouncingMeasurer : public Measurer {
  public:
-  Scoreboard(const Model& model, const Budget& budget)
-      : model_(model), budget_(budget), bestSeconds_(model.tasks.size()) {}
+  AnnouncingMeasurer(Measurer& inner, const TuneObserver& observer) : inner_(inner), observer_(observer) {}
 
-  TrialEvent addTrial(size_t position, const TuningTask& task) {
-    const Trial& trial = task.trials.back();
-    TrialEvent event{
-        .trial = ++trials_, .task = static_cast<int>(position), .elapsedSeconds = budget_.clock.seconds()};
-    event.fraction =
-        std::min(1.0, std::max(budget_.trials ? static_cast<double>(trials_) / *budget_.trials : 0,
-                               budget_.seconds ? event.elapsedSeconds / *budget_.seconds : 0));
-    const double gigaflops = model_.tasks[position].flops / 1e9;
-    std::optional<double>& best = bestSeconds_[position];
-    if (trial.isValid()) {
-      best = std::min(best.value_or(trial.seconds), trial.seconds);
-      event.gflops = gigaflops / trial.seconds;
-      if (trial.candidate.predicted) {
-        addError(*trial.candidate.predicted - std::min(task.throughputOf(trial), 1.0));
-      }
-    } else {
-      event.failure = fmt::format("{}: {}", trial.failure, trial.detail);
-    }
-    event.taskBestGflops = best ? gigaflops / *best : 0;
-    event.costModelError = rootMeanSquareError();
-    addModelTotals(event);
-    return event;
+  void buildAhead(const Kernel& kernel, std::span<const Schedule> schedules) override {
+    inner_.buildAhead(kernel, schedules);
+  }
+  Measurement build(const Kernel& kernel, const Schedule& schedule) override {
+    return inner_.build(kernel, schedule);
+  }
+  Measurement check(const Kernel& kernel, const Schedule& schedule, std::optional<double> expected) override {
+    return inner_.check(kernel, schedule, expected);
+  }
+  Measurement time(const Kernel& kernel, std::span<const Schedule> schedules, const TimingEffort& effort,
+                   double passSeconds) override {
+    const TimingNotice notice(observer_);
+    return inner_.time(kernel, schedules, effort, passSeconds);
   }
 
  private:
-  void addError(double error) {
-    errors_.push_back(error);
-    if (errors_.size() > kErrorWindow) {
-      errors_.pop_front();
-    }
-  }
-
-  std::optional<double> rootMeanSquareError() const {
-    if (errors_.empty()) {
-      return std::nullopt;
-    }
-    const double squares = std::inner_product(errors_.begin(), errors_.end(), errors_.begin(), 0.0);
-    return std::sqrt(squares / static_cast<double>(errors_.size()));
-  }
-
-  void addModelTotals(TrialEvent& event) const {
-    double seconds = 0;
-    double flops = 0;
-    for (size_t i = 0; i < bestSeconds_.size(); ++i) {
-      if (!bestSeconds_[i]) {
-        return;
-      }
-      seconds += *bestSeconds_[i] * weightOf(model_.tasks[i]);
-      flops += model_.tasks[i].flops * weightOf(model_.tasks[i]);
-    }
-    event.modelSeconds = seconds;
-    event.modelGflops = flops / seconds / 1e9;
-  }
-
-  const Model& model_;
-  const Budget& budget_;
-  int trials_ = 0;
-  std::vector<std::optional<double>> bestSeconds_;
-  std::deque<double> errors_;
+  Measurer& inner_;
+  const TuneObserver& observer_;
 };
 
-TuneReport reportOn(const std::vector<TuningTask>& tasks, int64_t run, double seconds) {
-  TuneReport report{.run = run, .seconds = seconds};
+SearchSpace spaceOf(const Task& task, const TuneOptions& options) {
+  const auto text = options.templates.find(task.name);
+  if (text == options.templates.end()) {
+    return SearchSpace(deriveSketches(*task.kernel, options.target));
+  }
+  const auto byDefault = [schedule = defaultSchedule(*task.kernel, options.target)](const Decisions&) {
+    return schedule;
+  };
+  try {
+    return SearchSpace({{.name = "default", .instantiate = byDefault},
+                        templateSketch(*task.kernel, parseSchedule(text->second), options.target)});
+  } catch (const UserError& error) {
+    throw UserError("in the template for {}: {}", task.name, error.what());
+  }
+}
+
+Experience experienceOf(std::span<TuningTask> tasks, const TuneOptions& options) {
+  Experience experience;
+  if (options.resume) {
+    restoreRun(tasks, TuningRecords(options.database), *options.resume, experience);
+  }
+  // A run can be resumed after the records that it started from are gone.
+  if (!options.tuningRecords.empty() && (!options.resume || exists(options.tuningRecords))) {
+    inheritRecords(tasks, TuningRecords(options.tuningRecords), options.target, options.threads, experience);
+  }
+  return experience;
+}
+
+void addTotals(TuneReport& report, std::span<const TuningTask> tasks) {
+  report.trials = countTrials(tasks);
   for (const TuningTask& task : tasks) {
-    report.trials += static_cast<int>(task.trials.size());
-    report.failedTrials += static_cast<int>(task.trials.size() - task.fastestFirst().size());
+    report.failedTrials += static_cast<int>(std::ranges::count(task.trials, true, &Trial::failed));
     if (task.champion) {
       report.tunedSeconds += task.weightedSeconds();
-      report.defaultSeconds += task.weight * task.defaultSeconds.value_or(task.championSeconds);
+      report.defaultSeconds +=
+          task.weight * task.secondsOf(task.trials[kDefaultTrial].failed ? *task.champion : kDefaultTrial);
     }
   }
-  return report;
 }
 
 }  // namespace
 
-TuneReport tune(const Model& model, const TuneOptions& options, const TuneObserver& observer,
-                const std::stop_token& stop, const PauseSwitch* /*pause*/) {
-  // Whatever can be refused is, before the database is touched.
-  checkOptions(options);
+TuneReport tune(const Model& model, const TuneOptions& given, const TuneObserver& observer,
+                const std::stop_token& stop, const PauseSwitch* pause) {
+  // Whatever can be refused is, before the database is written to.
+  const TuneOptions options = checkedOptions(given);
   const Strategy strategy = strategyNamed(options.search);
-  const std::unique_ptr<CostModel> costModel = makeCostModel({options.costModel, options.seed});
-  const int threads = options.threads == 0 ? usableCores() : options.threads;
-  const Budget budget{.trials = options.trials,
-                      .seconds = options.trials || options.seconds ? options.seconds : kDefaultSeconds,
-                      .stop = stop};
-  WorkerMeasurer measurer(workerOf(options), {options.target, threads, weightBytesOf(model)},
-                          [&] { return budget.mustStop(); });
-
-  std::vector<TuningTask> tasks;
-  for (const Task& task : model.tasks) {
-    tasks.push_back({.name = task.name,
-                     .kernel = task.kernel,
-                     .weight = weightOf(task),
-                     .space = SearchSpace(deriveSketches(*task.kernel, options.target))});
+  std::optional<RunSummary> resumed;
+  if (options.resume) {
+    resumed = TuningRecords(options.database).run(*options.resume);
+  }
+  const CostModelOptions costModelOptions = costModelOptionsOf(options, resumed);
+  const std::unique_ptr<CostModel> costModel = makeCostModel(costModelOptions);
+  const RunSettings settings = settingsOf(model, options, costModelOptions);
+  if (resumed) {
+    requireSameRun(*resumed, settings);
   }
 
-  RunLog log(options.database, settingsOf(model, options, budget, threads));
-  Scoreboard scoreboard(model, budget);
-  const auto announce = [&](size_t task) {
+  Budget budget{.trials = options.trials,
+                .seconds = options.seconds,
+                .earlyStopping = options.earlyStopping,
+                .stop = stop,
+                .pause = pause,
+                .clock = RunClock(resumed ? resumed->seconds : 0)};
+  const double needed = secondsToTimeModel(model);
+  const bool timesModel =
+      options.timeModel && needed <= kMaxModelTimingShare * options.seconds.value_or(INFINITY);
+  if (timesModel && budget.seconds) {
+    *budget.seconds -= needed;
+  }
+  WorkerMeasurer worker = measurerFor(model, options.target, options.threads, options.worker,
+                                      options.measuring, [&] { return budget.mustStop(); });
+  AnnouncingMeasurer measurer(worker, observer);
+
+  const std::vector<size_t> positions = chosenTasks(model, options);
+  std::vector<TuningTask> tasks;
+  for (const size_t position : positions) {
+    const Task& task = model.tasks[position];
+    tasks.emplace_back(task.name, task.kernel, static_cast<int>(task.nodes.size()), spaceOf(task, options));
+  }
+  Experience experience = experienceOf(tasks, options);
+
+  RunLog log = resumed ? RunLog(options.database, resumed->id) : RunLog(options.database, settings);
+  if (resumed) {
+    log.setOptions(settings.options);
+  }
+  kLog.info("run {} tunes {} tasks for {} on {} threads", log.run(), tasks.size(), settings.target,
+            options.threads);
+  if (observer.onStart) {
+    observer.onStart(log.run());
+  }
+  Scoreboard scoreboard(tasks, budget, timesModel ? needed : 0);
+  const auto announce = [&](size_t task, const TrialRow& row) {
     if (observer.onTrial) {
-      observer.onTrial(scoreboard.addTrial(task, tasks[task]));
+      TrialEvent event = scoreboard.addTrial(task, row);
+      event.task = static_cast<int>(positions[task]);
+      observer.onTrial(event);
     }
   };
-  tuneTasks(tasks, {options.target, threads, options.seed, strategy, *costModel, measurer, log, announce},
+  tuneTasks(tasks,
+            {options.target, options.threads, options.seed, strategy, *costModel, measurer, log, announce,
+             options.measuring.repeat, std::move(experience)},
             budget);
-  return reportOn(tasks, log.run(), budget.clock.seconds());
+  if (costModel->isTrained()) {
+    log.setFeatureImportance(costModel->featureImportance());
+  }
+
+  TuneReport report{.run = log.run()};
+  if (timesModel && !stop.stop_requested()) {
+    if (observer.onTimingModel) {
+      observer.onTimingModel();
+    }
+    try {
+      report.model = timeWholeModel(model, options, tasks, log, budget.clock, observer, stop);
+    } catch (const Cancelled&) {
+      kLog.info("stopped before the whole model was timed");
+    }
+  }
+  report.seconds = budget.clock.seconds();
+  addTotals(report, tasks);
+  log.finish(report.seconds, stop.stop_requested());
+  return report;
 }
 
 }  // namespace hone

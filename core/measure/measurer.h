@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernel/kernel.h"
+#include "measure/measure_options.h"
 #include "schedule/schedule.h"
 #include "target/target.h"
 
@@ -18,6 +19,8 @@ struct MeasureSetup {
   Target target;
   int threads = 1;
   int64_t modelWeightBytes = 0;  // Decides how cold a kernel finds its weights.
+  CacheState cache = CacheState::Model;
+  int runsPerSample = 0;  // 0 is enough of them to outlast the clock's noise.
 };
 
 // How long to time for. A pass runs each schedule once, or in a batch if it is very short.
@@ -47,6 +50,8 @@ class Measurer {
  public:
   virtual ~Measurer() = default;
 
+  // A hint that these will be built next, so that they may be built side by side now.
+  virtual void buildAhead(const Kernel& /*kernel*/, std::span<const Schedule> /*schedules*/) {}
   virtual Measurement build(const Kernel& kernel, const Schedule& schedule) = 0;
 
   // Runs a built schedule once, which gives a rough time, and checks its output. A run far longer than

@@ -10,13 +10,13 @@ namespace hone {
 
 // The tuner sends the worker one line of JSON, a Request, and gets one back, a Measurement. A request stands
 // alone, so a restarted worker needs no history.
-enum class Action : uint8_t { Build, Check, Time };
+enum class Action : uint8_t { BuildAhead, Build, Check, Time };
 
 struct Request {
   Action action = Action::Build;
   MeasureSetup setup;
   std::string kernel;
-  std::vector<std::string> schedules;  // One, unless the action is Time.
+  std::vector<std::string> schedules;  // One for Build and Check.
   TimingEffort effort;
 };
 

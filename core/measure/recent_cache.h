@@ -14,13 +14,21 @@ class RecentCache {
  public:
   explicit RecentCache(int64_t capacity) : capacity_(capacity) {}
 
+  // Null if `key` is absent. Otherwise it counts as used.
+  std::shared_ptr<Value> find(const std::string& key) {
+    const auto found = std::ranges::find(entries_, key, &Entry::key);
+    if (found == entries_.end()) {
+      return nullptr;
+    }
+    entries_.splice(entries_.begin(), entries_, found);
+    return found->value;
+  }
+
   // `make` returns a std::shared_ptr<Value>. It is called only if `key` is absent, after room has been made.
   template <typename Make>
   std::shared_ptr<Value> get(const std::string& key, int64_t cost, const Make& make) {
-    const auto found = std::ranges::find(entries_, key, &Entry::key);
-    if (found != entries_.end()) {
-      entries_.splice(entries_.begin(), entries_, found);
-      return found->value;
+    if (std::shared_ptr<Value> found = find(key)) {
+      return found;
     }
     while (!entries_.empty() && used_ + cost > capacity_) {
       used_ -= entries_.back().cost;

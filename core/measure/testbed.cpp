@@ -14,7 +14,6 @@ namespace {
 
 constexpr int64_t kWorkloadBytes = int64_t{768} << 20;
 constexpr int64_t kPreparedWeightBytes = int64_t{256} << 20;
-constexpr int64_t kBuildsKept = 64;
 
 // Seeded by position alone, so that kernels with equal parameters can share prepared weights.
 std::vector<Tensor> randomArguments(const Kernel& kernel) {
@@ -23,6 +22,15 @@ std::vector<Tensor> randomArguments(const Kernel& kernel) {
     arguments.push_back(Tensor::random(parameter.type, arguments.size() + 1));
   }
   return arguments;
+}
+
+std::vector<void*> buffersOf(std::span<const Tensor> inputs, const Tensor& output) {
+  std::vector<void*> buffers;
+  for (const Tensor& input : inputs) {
+    buffers.push_back(input.data());
+  }
+  buffers.push_back(output.data());
+  return buffers;
 }
 
 }  // namespace
@@ -42,27 +50,23 @@ struct Testbed::Workload {
   OutputCheck check;
 };
 
-struct Testbed::Build {
-  Build(LoweredKernel source, const Target& target)
-      : lowered(std::move(source)), code(lowered.program, target) {}
-
-  LoweredKernel lowered;
-  JitKernel code;
-  std::optional<double> roughSeconds;
-};
-
 Testbed::Testbed(const MeasureSetup& setup)
-    : target_(setup.target),
+    : setup_(setup),
       pool_(setup.threads),
-      weightRing_(setup.modelWeightBytes, std::max(setup.target.level2Bytes, setup.target.level3Bytes)),
+      weightRing_(setup.cache == CacheState::Model ? setup.modelWeightBytes : 0,
+                  std::max(setup.target.level2Bytes, setup.target.level3Bytes)),
       workloads_(kWorkloadBytes),
       preparedWeights_(kPreparedWeightBytes),
-      builds_(kBuildsKept) {}
+      builds_(setup.target) {}
 
 Measurement Testbed::serve(const Request& request) {
   try {
     expect(!request.schedules.empty(), "a request has a schedule");
     const std::shared_ptr<Workload> workload = workloadFor(request.kernel);
+    if (request.action == Action::BuildAhead) {
+      builds_.buildAhead(workload->kernel, request.schedules);
+      return {};
+    }
     if (request.action == Action::Build) {
       return build(*workload, request.schedules.front());
     }
@@ -71,7 +75,9 @@ Measurement Testbed::serve(const Request& request) {
     }
     std::vector<Sampler> samplers;
     for (const std::string& schedule : request.schedules) {
-      samplers.push_back(samplerFor(*workload, schedule));
+      const bool isRival = !samplers.empty();
+      samplers.push_back(samplerFor(*workload, isRival ? builds_.rival(workload->kernel, schedule)
+                                                       : builds_.candidate(workload->kernel, schedule)));
     }
     return {.seconds = timeInterleaved(samplers, request.effort)};
   } catch (const std::exception& error) {
@@ -88,12 +94,6 @@ std::shared_ptr<Testbed::Workload> Testbed::workloadFor(const std::string& kerne
   return workloads_.get(kernelText, bytes, [&] { return std::make_shared<Workload>(kernelText, kernel); });
 }
 
-std::shared_ptr<Testbed::Build> Testbed::buildFor(const Workload& workload, const std::string& scheduleText) {
-  return builds_.get(workload.text + scheduleText, 1, [&] {
-    return std::make_shared<Build>(lower(workload.kernel, parseSchedule(scheduleText)), target_);
-  });
-}
-
 Tensor Testbed::argumentFor(const Workload& workload, const LoweredKernel& lowered, size_t position) {
   const ArgumentSource& source = lowered.arguments[position];
   if (!source.preparation) {
@@ -102,12 +102,20 @@ Tensor Testbed::argumentFor(const Workload& workload, const LoweredKernel& lower
   const Buffer& buffer = lowered.program.buffers[position];
   const std::string key = fmt::format("{}{}", source.parameters, toText(*source.preparation));
   return *preparedWeights_.get(key, buffer.type.byteCount(), [&] {
-    return std::make_shared<Tensor>(prepareArgument(source, workload.arguments, pool_));
+    std::vector<Tensor> sources;
+    for (int parameter : source.parameters) {
+      sources.push_back(workload.arguments[parameter]);
+    }
+    const std::shared_ptr<Build> built = builds_.preparation(*source.preparation);
+    const std::vector<Tensor> inputs = prepareArguments(built->lowered, sources, pool_);
+    auto prepared = std::make_shared<Tensor>(source.preparation->output().type());
+    built->code.run(buffersOf(inputs, *prepared), pool_);
+    return prepared;
   });
 }
 
 Measurement Testbed::build(const Workload& workload, const std::string& scheduleText) {
-  const std::shared_ptr<Build> built = buildFor(workload, scheduleText);
+  const std::shared_ptr<Build> built = builds_.candidate(workload.kernel, scheduleText);
   // Prepared now, and held until the next build, so that none of it counts against the check's time limit.
   latestBuild_.reset();
   latestArguments_.clear();
@@ -119,15 +127,11 @@ Measurement Testbed::build(const Workload& workload, const std::string& schedule
 }
 
 Measurement Testbed::check(Workload& workload, const std::string& scheduleText) {
-  const std::shared_ptr<Build> built = buildFor(workload, scheduleText);
+  const std::shared_ptr<Build> built = builds_.candidate(workload.kernel, scheduleText);
   if (built != latestBuild_) {
     build(workload, scheduleText);
   }
-  std::vector<void*> buffers;
-  for (const Tensor& argument : latestArguments_) {
-    buffers.push_back(argument.data());
-  }
-  buffers.push_back(workload.output.data());
+  const std::vector<void*> buffers = buffersOf(latestArguments_, workload.output);
 
   OutputCheck::poison(workload.output);
   const Stopwatch clock;
@@ -139,8 +143,7 @@ Measurement Testbed::check(Workload& workload, const std::string& scheduleText) 
   return {.seconds = {*built->roughSeconds}};
 }
 
-Sampler Testbed::samplerFor(const Workload& workload, const std::string& scheduleText) {
-  const std::shared_ptr<Build> built = buildFor(workload, scheduleText);
+Sampler Testbed::samplerFor(const Workload& workload, const std::shared_ptr<Build>& built) {
   const LoweredKernel& lowered = built->lowered;
 
   std::vector<Tensor> held;
@@ -174,7 +177,16 @@ Sampler Testbed::samplerFor(const Workload& workload, const std::string& schedul
     run();  // A first run is slow: it faults the scratch memory in.
     built->roughSeconds = clock.seconds();
   }
-  return makeSampler(run, *built->roughSeconds);
+  if (setup_.cache != CacheState::Cold) {
+    return makeSampler(run, *built->roughSeconds, setup_.runsPerSample);
+  }
+  // The ring has no length in this state, so it gives the same stretch each time.
+  std::vector<std::span<std::byte>> memory = {workload.output.bytes(),
+                                              {weightRing_.take(ringBytes), static_cast<size_t>(ringBytes)}};
+  for (const Tensor& input : held) {
+    memory.push_back(input.bytes());
+  }
+  return makeColdSampler(run, std::move(memory), setup_.runsPerSample);
 }
 
 }  // namespace hone

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "codegen/jit.h"
+#include "measure/build_cache.h"
 #include "measure/protocol.h"
 #include "measure/recent_cache.h"
 #include "measure/timing.h"
@@ -23,21 +23,19 @@ class Testbed {
 
  private:
   struct Workload;
-  struct Build;
 
   std::shared_ptr<Workload> workloadFor(const std::string& kernelText);
-  std::shared_ptr<Build> buildFor(const Workload& workload, const std::string& scheduleText);
   Tensor argumentFor(const Workload& workload, const LoweredKernel& lowered, size_t position);
   Measurement build(const Workload& workload, const std::string& scheduleText);
   Measurement check(Workload& workload, const std::string& scheduleText);
-  Sampler samplerFor(const Workload& workload, const std::string& scheduleText);
+  Sampler samplerFor(const Workload& workload, const std::shared_ptr<Build>& built);
 
-  Target target_;
+  MeasureSetup setup_;
   ThreadPool pool_;
   WeightRing weightRing_;
   RecentCache<Workload> workloads_;
   RecentCache<Tensor> preparedWeights_;
-  RecentCache<Build> builds_;
+  BuildCache builds_;
   std::shared_ptr<Build> latestBuild_;
   std::vector<Tensor> latestArguments_;
 };

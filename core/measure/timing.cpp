@@ -1,8 +1,10 @@
 #include "measure/timing.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
+#include "support/bytes.h"
 #include "support/progress.h"
 
 namespace hone {
@@ -20,6 +22,17 @@ double lowerQuartile(std::vector<double> samples) {
 // The margin narrows as the evidence grows: 3x after one pass, 1.5x after two, 1.22x after three.
 bool isFirstBeaten(const std::vector<double>& seconds, int passes) {
   return seconds.front() > std::ranges::min(seconds) * (1 + 2.0 / (passes * passes));
+}
+
+void evictFromCaches(std::span<std::byte> memory) {
+  for (size_t offset = 0; offset < memory.size(); offset += kCacheLineBytes) {
+#ifdef __x86_64__
+    __builtin_ia32_clflush(&memory[offset]);
+#else
+    __asm__ volatile("dc civac, %0" : : "r"(&memory[offset]) : "memory");
+#endif
+  }
+  std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
 }  // namespace
@@ -40,9 +53,10 @@ std::vector<double> timeInterleaved(std::span<const Sampler> subjects, const Tim
   }
 }
 
-Sampler makeSampler(std::function<void()> run, double roughSeconds) {
-  Sampler sampler = [run = std::move(run), latest = roughSeconds]() mutable {
-    const double repeats = std::ceil(kMinSampleSeconds / std::max(latest, kClockResolution));
+Sampler makeSampler(std::function<void()> run, double roughSeconds, int runs) {
+  Sampler sampler = [run = std::move(run), runs, latest = roughSeconds]() mutable {
+    const double repeats =
+        runs > 0 ? runs : std::ceil(kMinSampleSeconds / std::max(latest, kClockResolution));
     const Stopwatch clock;
     for (int i = 0; i < static_cast<int>(repeats); ++i) {
       run();
@@ -54,6 +68,19 @@ Sampler makeSampler(std::function<void()> run, double roughSeconds) {
     sampler();
   }
   return sampler;
+}
+
+Sampler makeColdSampler(std::function<void()> run, std::vector<std::span<std::byte>> memory, int runs) {
+  return [run = std::move(run), memory = std::move(memory), runs = std::max(runs, 1)] {
+    double seconds = 0;
+    for (int i = 0; i < runs; ++i) {
+      std::ranges::for_each(memory, evictFromCaches);
+      const Stopwatch clock;
+      run();
+      seconds += clock.seconds();
+    }
+    return std::max(seconds, kClockResolution) / runs;
+  };
 }
 
 }  // namespace hone

@@ -4,10 +4,12 @@
 
 #include "kernel/text.h"
 #include "support/error.h"
+#include "support/log.h"
 
 namespace hone {
 namespace {
 
+constexpr Logger kLog("measure");
 constexpr double kHangFactor = 10;
 
 }  // namespace
@@ -20,6 +22,13 @@ WorkerMeasurer::WorkerMeasurer(std::filesystem::path program, MeasureSetup setup
       timeouts_(timeouts),
       worker_(std::in_place, program_) {}
 
+// If this fails, each is built alone afterwards, which shows the one at fault.
+void WorkerMeasurer::buildAhead(const Kernel& kernel, std::span<const Schedule> schedules) {
+  if (schedules.size() > 1) {
+    ask(Action::BuildAhead, kernel, schedules, {}, 2 * timeouts_.build);
+  }
+}
+
 Measurement WorkerMeasurer::build(const Kernel& kernel, const Schedule& schedule) {
   return ask(Action::Build, kernel, {&schedule, 1}, {}, timeouts_.build);
 }
@@ -28,13 +37,14 @@ Measurement WorkerMeasurer::check(const Kernel& kernel, const Schedule& schedule
                                   std::optional<double> expectedSeconds) {
   const double timeout =
       expectedSeconds ? timeouts_.runMargin + kHangFactor * *expectedSeconds : timeouts_.firstRun;
-  return ask(Action::Check, kernel, {&schedule, 1}, {}, timeout);
+  return ask(Action::Check, kernel, {&schedule, 1}, {}, timeouts_.run.value_or(timeout));
 }
 
 Measurement WorkerMeasurer::time(const Kernel& kernel, std::span<const Schedule> schedules,
                                  const TimingEffort& effort, double passSeconds) {
   // The worker may first have to build again what it has dropped.
-  const double timeout = timeouts_.build + effort.seconds + kHangFactor * passSeconds * effort.minPasses;
+  const double timeout = timeouts_.build + effort.seconds +
+                         kHangFactor * passSeconds * effort.minPasses * std::max(1, setup_.runsPerSample);
   return ask(Action::Time, kernel, schedules, effort, timeout);
 }
 
@@ -48,6 +58,7 @@ Measurement WorkerMeasurer::ask(Action action, const Kernel& kernel, std::span<c
     worker_.emplace(program_);
   }
 
+  const bool runs = action == Action::Check || action == Action::Time;
   ChildProcess::Reply reply;
   try {
     reply = worker_->exchange(encode(request), timeoutSeconds, shouldStop_);
@@ -58,7 +69,9 @@ Measurement WorkerMeasurer::ask(Action action, const Kernel& kernel, std::span<c
 
   if (reply.outcome != ChildProcess::Outcome::Answered) {
     worker_.reset();
-    const char* activity = action == Action::Build ? "building" : "running";
+    const char* activity = runs ? "running" : "building";
+    kLog.info("the worker is restarted after it {} while {}", reply.text.empty() ? "hung" : reply.text,
+              activity);
     if (reply.outcome == ChildProcess::Outcome::Ended) {
       return {std::string(kCrashFailure), fmt::format("the worker {} while {}", reply.text, activity)};
     }
@@ -69,7 +82,7 @@ Measurement WorkerMeasurer::ask(Action action, const Kernel& kernel, std::span<c
   if (measurement.failure == kWrongFailure) {
     worker_.reset();  // Wrong code may also have written over the worker's memory.
   }
-  if (!measurement.failed() && action != Action::Build) {
+  if (!measurement.failed() && runs) {
     expect(measurement.seconds.size() == schedules.size() && std::ranges::min(measurement.seconds) > 0,
            "the worker gives a time for each schedule");
   }

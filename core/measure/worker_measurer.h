@@ -11,9 +11,10 @@ namespace hone {
 
 // Seconds after which the worker is taken to hang.
 struct Timeouts {
-  double build = 30;     // Includes making the kernel's arguments and reference values.
-  double firstRun = 60;  // Of a kernel with no time yet.
-  double runMargin = 1;  // Beyond ten times the expected time.
+  double build = 30;          // Includes making the kernel's arguments and reference values.
+  double firstRun = 60;       // Of a kernel with no time yet.
+  double runMargin = 1;       // Beyond ten times the expected time.
+  std::optional<double> run;  // Takes the place of the last two.
 };
 
 // Measures in a lasting hone-worker process, so that no candidate can harm this one. A crash or a hang is a
@@ -25,6 +26,7 @@ class WorkerMeasurer : public Measurer {
   WorkerMeasurer(std::filesystem::path program, MeasureSetup setup, std::function<bool()> shouldStop = {},
                  Timeouts timeouts = {});
 
+  void buildAhead(const Kernel& kernel, std::span<const Schedule> schedules) override;
   Measurement build(const Kernel& kernel, const Schedule& schedule) override;
   Measurement check(const Kernel& kernel, const Schedule& schedule,
                     std::optional<double> expectedSeconds) override;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <iterator>
 #include <set>
 
 #include "search/strategy.h"
@@ -7,25 +6,21 @@
 namespace hone {
 namespace {
 
-constexpr int kGenerations = 4;
-constexpr size_t kChildrenPerPick = 4;  // In each generation.
-constexpr size_t kParents = 8;
-constexpr size_t kReserveSize = 96;
-constexpr size_t kPicksPerRandom = 12;
-constexpr size_t kPicksPerNeighbour = 6;
-constexpr size_t kAttemptsPerChild = 10;
-
-void append(std::vector<Candidate>& to, std::vector<Candidate> from) {
-  std::ranges::move(from, std::back_inserter(to));
-}
+constexpr size_t kPopulation = 256;
+constexpr size_t kGenerations = 4;
+constexpr double kMinChildren = 96;  // In all of a round's generations, however dear their features are.
+constexpr size_t kMeasuredParents = 8;
+constexpr size_t kBredParents = 32;
+constexpr size_t kPicksPerRandom = 8;
+constexpr size_t kPicksPerNeighbour = 8;
 
 // The fastest trials, and the fastest of each other sketch, whose best may still be ahead of it.
 std::vector<Point> measuredParents(const TuningTask& task) {
   std::vector<Point> parents;
   std::set<size_t> sketches;
   for (size_t trial : task.fastestFirst()) {
-    const Point& point = task.trials[trial].candidate.point;
-    if (sketches.insert(point.sketch).second || parents.size() < kParents) {
+    const Point& point = task.trials[trial].choice.point;
+    if (sketches.insert(point.sketch).second || parents.size() < kMeasuredParents) {
       parents.push_back(point);
     }
   }
@@ -34,67 +29,76 @@ std::vector<Point> measuredParents(const TuningTask& task) {
 
 // Up to `count` new mutations. Earlier parents are likelier.
 std::vector<Candidate> breed(Round& round, const std::vector<Point>& parents, size_t count,
-                             std::string_view origin) {
-  std::vector<Candidate> children;
+                             const char* origin) {
   Random& random = round.random();
-  const size_t attempts = parents.empty() ? 0 : count * kAttemptsPerChild;
-  for (size_t attempt = 0; attempt < attempts && children.size() < count; ++attempt) {
+  const auto mutation = [&] {
     const size_t parent = std::min(pickBelow(parents.size(), random), pickBelow(parents.size(), random));
-    if (auto child = round.admit(round.task().space.mutate(parents[parent], random), origin)) {
-      children.push_back(std::move(*child));
-    }
-  }
-  return children;
+    return round.task().space.mutate(parents[parent], random);
+  };
+  return round.admitDrawn(parents.empty() ? 0 : count, mutation, origin);
 }
 
-// Best score first.
-void addRanked(Round& round, std::vector<Candidate>& population, std::vector<Candidate> newcomers) {
-  round.predict(newcomers);
-  append(population, std::move(newcomers));
-  std::ranges::sort(population, std::greater<>(),
-                    [](const Candidate& c) { return std::pair(c.predicted, c.key); });
-}
+// The best score first. The population lasts from round to round, so features are paid for once.
+std::vector<Candidate> evolve(Round& round, std::vector<Candidate> population) {
+  const auto perGeneration = static_cast<size_t>(
+      std::clamp<double>(round.affordableAdmissions(), kMinChildren, kGenerations * kPopulation) /
+      (kGenerations + 1));
+  append(population, breed(round, measuredParents(round.task()), perGeneration, "mutation"));
+  append(population, proposeAtRandom(round, perGeneration));
+  round.rank(population);
 
-std::vector<Candidate> evolve(Round& round, std::vector<Candidate> founders, size_t count) {
-  append(founders, breed(round, measuredParents(round.task()), count * kChildrenPerPick, "mutation"));
-  append(founders, proposeAtRandom(round, count * kChildrenPerPick / 2));
-  std::vector<Candidate> population;
-  addRanked(round, population, std::move(founders));
-
-  for (int generation = 1; generation < kGenerations && round.hasTimeLeft(); ++generation) {
+  for (size_t generation = 1; generation < kGenerations; ++generation) {
     std::vector<Point> parents;
-    for (size_t i = 0; i < std::min(population.size(), 2 * kParents); ++i) {
-      parents.push_back(population[i].point);
+    for (size_t i = 0; i < std::min(population.size(), kBredParents); ++i) {
+      parents.push_back(population[i].choice.point);
     }
-    addRanked(round, population, breed(round, parents, count * kChildrenPerPick, "mutation"));
+    std::vector<Candidate> children = breed(round, parents, perGeneration, "mutation");
+    round.predict(children);
+    append(population, std::move(children));
+    sortByScore(population);
   }
+  population.resize(std::min(population.size(), kPopulation));
   return population;
+}
+
+// Moves the best into `batch`. Equal scores mostly mean that the model sees one program, so the first of each
+// score goes before any of its twins.
+void pickBest(std::vector<Candidate>& population, std::vector<Candidate>& batch, size_t count) {
+  for (const bool allowTwins : {false, true}) {
+    std::optional<double> lastScore;
+    std::erase_if(population, [&](const Candidate& candidate) {
+      const bool picked = batch.size() < count && (allowTwins || candidate.predicted != lastScore);
+      if (picked) {
+        lastScore = candidate.predicted;
+        batch.push_back(candidate);
+      }
+      return picked;
+    });
+  }
 }
 
 }  // namespace
 
 std::vector<Candidate> proposeByEvolution(Round& round, size_t count) {
   TuningTask& task = round.task();
+  std::vector<Candidate> batch = round.admit(round.hints(), "similar");
+  batch.resize(std::min(batch.size(), count));
+  const auto room = [&](size_t wanted) { return std::min(wanted, count - batch.size()); };
   if (!round.canPredict()) {
-    std::vector<Candidate> batch = breed(round, measuredParents(task), (count + 1) / 2, "neighbour");
-    append(batch, proposeAtRandom(round, count - batch.size()));
+    append(batch, breed(round, measuredParents(task), room((count + 1) / 2), "neighbour"));
+    append(batch, proposeAtRandom(round, room(count)));
     return batch;
   }
 
   // The model cannot tell close neighbours apart, and learns nothing of what it never picks.
-  std::vector<Candidate> batch = proposeAtRandom(round, count / kPicksPerRandom);
+  append(batch, proposeAtRandom(round, room(count / kPicksPerRandom)));
   if (task.champion) {
-    const Point& champion = task.trials[*task.champion].candidate.point;
-    append(batch, breed(round, {champion}, count / kPicksPerNeighbour, "neighbour"));
+    const Point& champion = task.trials[*task.champion].choice.point;
+    append(batch, breed(round, {champion}, room(count / kPicksPerNeighbour), "neighbour"));
   }
-
-  for (Candidate& candidate : evolve(round, round.takeReserve(), count)) {
-    if (batch.size() < count) {
-      batch.push_back(std::move(candidate));
-    } else if (task.reserve.size() < kReserveSize) {
-      task.reserve.push_back(std::move(candidate));
-    }
-  }
+  round.predict(batch);
+  task.population = evolve(round, round.takePopulation());
+  pickBest(task.population, batch, count);
   return batch;
 }
 

@@ -1,17 +1,22 @@
 #include "search/referee.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "search/round.h"
+#include "support/log.h"
 
 namespace hone {
 namespace {
 
-constexpr size_t kDefaultTrial = 0;
-constexpr double kWinningRatio = 0.99;
+constexpr Logger kLog("search");
+
+constexpr double kRatioToBeatDefault = 0.99;
+constexpr double kRatioToBeatChampion = 0.997;
 constexpr double kCloseRatio = 1.05;
-constexpr size_t kNewChallengers = 2;
-constexpr size_t kFinalChallengers = 3;
+constexpr size_t kNewChallengers = 3;
+constexpr size_t kFinalChallengers = 4;
+constexpr double kMaxEvidence = 6;  // So that old confirmations can still be outvoted.
 
 constexpr TimingEffort kTrialEffort{.minPasses = 2, .maxPasses = 9, .seconds = 0.025, .giveUp = true};
 
@@ -20,31 +25,54 @@ constexpr double kHopelessRatio = 4;
 constexpr double kHopelessMarginSeconds = 0.01;
 
 void crown(TuningTask& task, size_t trial) {
-  task.champion = trial;
-  task.championSeconds = task.trials[trial].seconds;
-  if (const Trial& byDefault = task.trials[kDefaultTrial]; byDefault.isValid()) {
-    task.defaultSeconds = byDefault.seconds;
+  if (task.champion != trial) {
+    task.trialsAtLastGain = task.trials.size();
+    kLog.debug("{}: trial {} leads, at {:.3f} of the first one's time", task.name, trial + 1,
+               task.trials[trial].relativeTime);
   }
+  task.champion = trial;
 }
 
 // `contenders` starts with the champion.
 size_t winnerAmong(const TuningTask& task, const std::vector<size_t>& contenders) {
-  const auto secondsOf = [&](size_t trial) { return task.trials[trial].seconds; };
-  const size_t fastest = std::ranges::min(contenders, {}, secondsOf);
-  for (size_t favourite : {kDefaultTrial, contenders.front()}) {
-    if (task.trials[favourite].isValid() && secondsOf(fastest) >= kWinningRatio * secondsOf(favourite)) {
-      return favourite;
-    }
+  const auto timeOf = [&](size_t trial) { return task.trials[trial].relativeTime; };
+  size_t winner = std::ranges::min(contenders, {}, timeOf);
+  if (timeOf(winner) >= kRatioToBeatChampion * timeOf(contenders.front())) {
+    winner = contenders.front();
   }
-  return fastest;
+  const bool isTie =
+      !task.trials[kDefaultTrial].failed && timeOf(winner) >= kRatioToBeatDefault * timeOf(kDefaultTrial);
+  return isTie ? kDefaultTrial : winner;
+}
+
+// Blends new timings into the contenders' relative times. A challenger's first timing counts for nothing,
+// since it was picked for being low.
+void absorb(TuningTask& task, const std::vector<size_t>& contenders, const std::vector<double>& seconds,
+            double weight) {
+  double logUnits = 0;
+  double votes = 0;
+  for (size_t i = 0; i < contenders.size(); ++i) {
+    const Trial& trial = task.trials[contenders[i]];
+    const double vote = i == 0 ? std::max(trial.evidence, 1.0) : trial.evidence;
+    logUnits += vote * std::log(seconds[i] / trial.relativeTime);
+    votes += vote;
+  }
+  const double unitSeconds = std::exp(logUnits / votes);
+  for (size_t i = 0; i < contenders.size(); ++i) {
+    Trial& trial = task.trials[contenders[i]];
+    const double newShare = weight / (weight + trial.evidence);
+    trial.relativeTime *= std::pow(seconds[i] / unitSeconds / trial.relativeTime, newShare);
+    trial.evidence = std::min(trial.evidence + weight, kMaxEvidence);
+  }
+  task.unitSeconds = std::min(task.unitSeconds, unitSeconds);
 }
 
 std::vector<size_t> fastestOthers(const TuningTask& task, double ratio, size_t count, bool retimedToo) {
   std::vector<size_t> chosen;
   for (size_t i : task.fastestFirst()) {
     const Trial& trial = task.trials[i];
-    if (chosen.size() < count && i != task.champion && task.throughputOf(trial) * ratio > 1 &&
-        (retimedToo || !trial.wasRetimed)) {
+    if (chosen.size() < count && i != task.champion && task.throughputOf(trial.relativeTime) * ratio > 1 &&
+        (retimedToo || trial.evidence == 0)) {
       chosen.push_back(i);
     }
   }
@@ -54,11 +82,23 @@ std::vector<size_t> fastestOthers(const TuningTask& task, double ratio, size_t c
 }  // namespace
 
 std::vector<size_t> newChallengers(const TuningTask& task) {
-  return fastestOthers(task, kWinningRatio, kNewChallengers, /*retimedToo=*/false);
+  return fastestOthers(task, kRatioToBeatDefault, kNewChallengers, /*retimedToo=*/false);
 }
 
 std::vector<size_t> finalChallengers(const TuningTask& task) {
   return fastestOthers(task, kCloseRatio, kFinalChallengers, /*retimedToo=*/true);
+}
+
+Referee::Referee(Measurer& measurer, RunLog& log, const RunClock& runClock, std::optional<int> repeat)
+    : measurer_(measurer), log_(log), runClock_(runClock), repeat_(repeat) {}
+
+void Referee::buildAhead(const TuningTask& task, std::span<const Candidate> batch, PhaseSeconds& spent) {
+  const PhaseTimer timer(spent.building);
+  std::vector<Schedule> schedules;
+  for (const Candidate& candidate : batch) {
+    schedules.push_back(task.scheduleOf(candidate.choice));
+  }
+  measurer_.buildAhead(*task.kernel, schedules);
 }
 
 Measurement Referee::buildAndCheck(const TuningTask& task, const Schedule& schedule,
@@ -73,81 +113,86 @@ Measurement Referee::buildAndCheck(const TuningTask& task, const Schedule& sched
   return measurer_.check(*task.kernel, schedule, expectedSeconds);
 }
 
-Trial Referee::measure(const TuningTask& task, Candidate candidate, PhaseSeconds& spent) {
-  Trial trial{.candidate = std::move(candidate)};
-  const Trial* champion = task.champion ? &task.trials[*task.champion] : nullptr;
-  const double toBeat = task.championSeconds;
-  Measurement result =
-      buildAndCheck(task, trial.candidate.schedule, champion ? std::optional(toBeat) : std::nullopt, spent);
-
-  if (!result.failed() && champion && result.seconds[0] > kHopelessRatio * toBeat + kHopelessMarginSeconds) {
-    result.seconds.push_back(toBeat);
-  } else if (!result.failed()) {
-    std::vector<Schedule> schedules = {trial.candidate.schedule};
-    if (champion) {
-      schedules.push_back(champion->candidate.schedule);
+// Gives the schedule's seconds and then, if there is one, the champion's.
+Measurement Referee::measure(const TuningTask& task, const Schedule& schedule, PhaseSeconds& spent) {
+  const double toBeat = task.championSeconds();
+  Measurement checked =
+      buildAndCheck(task, schedule, task.champion ? std::optional(toBeat) : std::nullopt, spent);
+  if (checked.failed()) {
+    return checked;
+  }
+  std::vector<Schedule> schedules = {schedule};
+  if (task.champion) {
+    if (!repeat_ && checked.seconds[0] > kHopelessRatio * toBeat + kHopelessMarginSeconds) {
+      return {.seconds = {checked.seconds[0], toBeat}};
     }
-    const PhaseTimer timer(spent.timing);
-    result = measurer_.time(*task.kernel, schedules, kTrialEffort, result.seconds[0] + toBeat);
+    schedules.push_back(task.scheduleOf(task.trials[*task.champion].choice));
   }
-
-  trial.failure = result.failure;
-  trial.detail = result.detail;
-  if (trial.isValid()) {
-    trial.seconds = result.seconds[0];
-    trial.relativeTime = champion ? champion->relativeTime * result.seconds[0] / result.seconds[1] : 1;
-  }
-  return trial;
+  const PhaseTimer timer(spent.timing);
+  const TimingEffort effort = repeat_ ? TimingEffort{*repeat_, *repeat_} : kTrialEffort;
+  return measurer_.time(*task.kernel, schedules, effort, checked.seconds[0] + toBeat);
 }
 
-void Referee::runTrial(TuningTask& task, Candidate candidate, PhaseSeconds& spent) {
-  Trial trial = measure(task, std::move(candidate), spent);
-  const Candidate& measured = trial.candidate;
-  const auto ifValid = [&](double value) { return trial.isValid() ? std::optional(value) : std::nullopt; };
-  trial.row = log_.addTrial({.task = task.row,
-                             .round = task.rounds,
-                             .elapsedSeconds = runClock_.seconds(),
-                             .origin = measured.origin,
-                             .schedule = toText(measured.schedule),
-                             .sketch = task.space.sketchName(measured.point),
-                             .decisions = task.space.namedDecisions(measured.point),
-                             .predicted = measured.predicted,
-                             .seconds = ifValid(trial.seconds),
-                             .relativeTime = ifValid(trial.relativeTime),
-                             .failure = trial.failure,
-                             .detail = trial.detail});
-  task.closed.insert(measured.key);
-  task.trials.push_back(std::move(trial));
-  if (!task.champion && task.trials.back().isValid()) {
+TrialRow Referee::runTrial(TuningTask& task, const Candidate& candidate, PhaseSeconds& spent) {
+  const Schedule schedule = task.scheduleOf(candidate.choice);
+  const Measurement result = measure(task, schedule, spent);
+  NamedPoint named = task.space.nameOf(candidate.choice.point);
+  TrialRow row{.task = task.row,
+               .round = task.rounds,
+               .elapsedSeconds = runClock_.seconds(),
+               .origin = candidate.origin,
+               .schedule = toText(schedule),
+               .sketch = std::move(named.sketch),
+               .decisions = std::move(named.decisions),
+               .predicted = candidate.predicted,
+               .failure = result.failure,
+               .detail = result.detail};
+  if (result.failed()) {
+    kLog.info("{}: a trial failed ({}): {}", task.name, result.failure, result.detail);
+  } else {
+    row.seconds = result.seconds[0];
+    row.relativeTime =
+        task.champion ? task.trials[*task.champion].relativeTime * result.seconds[0] / result.seconds[1] : 1;
+  }
+  row.id = log_.addTrial(row);
+  task.closed.insert(candidate.key);
+  task.trials.push_back({.choice = candidate.choice,
+                         .failed = result.failed(),
+                         .relativeTime = row.relativeTime.value_or(0),
+                         .row = row.id});
+  if (!task.champion && row.seconds) {
+    task.unitSeconds = *row.seconds;
     crown(task, task.trials.size() - 1);
   }
+  return row;
 }
 
 // A race between threads may spoil one run in many.
 bool Referee::passesAgain(TuningTask& task, size_t position, PhaseSeconds& spent) {
   Trial& trial = task.trials[position];
-  const Measurement result = buildAndCheck(task, trial.candidate.schedule, std::nullopt, spent);
+  const Measurement result = buildAndCheck(task, task.scheduleOf(trial.choice), std::nullopt, spent);
   if (result.failed()) {
-    trial.failure = result.failure;
-    trial.detail = result.detail;
-    log_.retractTrial(trial.row, trial.failure, trial.detail);
+    kLog.warning("{}: a schedule that had passed now fails ({}): {}", task.name, result.failure,
+                 result.detail);
+    trial.failed = true;
+    log_.retractTrial(trial.row, result.failure, result.detail);
   }
   return !result.failed();
 }
 
-void Referee::confirm(TuningTask& task, const std::vector<size_t>& challengers, const TimingEffort& effort,
-                      PhaseSeconds& spent) {
+void Referee::confirm(TuningTask& task, const std::vector<size_t>& challengers,
+                      const Confirmation& confirmation, PhaseSeconds& spent) {
   std::vector<size_t> entrants = {task.champion.value(), kDefaultTrial};
   entrants.insert(entrants.end(), challengers.begin(), challengers.end());
   std::vector<size_t> contenders;
   std::vector<Schedule> schedules;
   double passSeconds = 0;
   for (size_t i : entrants) {
-    if (task.trials[i].isValid() && std::ranges::count(contenders, i) == 0 && passesAgain(task, i, spent)) {
+    if (!task.trials[i].failed && std::ranges::count(contenders, i) == 0 && passesAgain(task, i, spent)) {
       contenders.push_back(i);
-      schedules.push_back(task.trials[i].candidate.schedule);
-      passSeconds += task.trials[i].seconds;
-    } else if (i == task.champion && !task.trials[i].isValid()) {
+      schedules.push_back(task.scheduleOf(task.trials[i].choice));
+      passSeconds += task.secondsOf(i);
+    } else if (i == task.champion && task.trials[i].failed) {
       const std::vector<size_t> valid = task.fastestFirst();
       task.champion.reset();
       if (!valid.empty()) {
@@ -160,24 +205,19 @@ void Referee::confirm(TuningTask& task, const std::vector<size_t>& challengers, 
   }
 
   const PhaseTimer timer(spent.timing);
-  const Measurement result = measurer_.time(*task.kernel, schedules, effort, passSeconds);
+  const Measurement result = measurer_.time(*task.kernel, schedules, confirmation.effort, passSeconds);
   if (result.failed()) {
     return;  // There is no telling which was at fault, so nothing is confirmed.
   }
-  const double scale = task.trials[contenders.front()].relativeTime / result.seconds.front();
-  for (size_t i = 0; i < contenders.size(); ++i) {
-    Trial& trial = task.trials[contenders[i]];
-    trial.seconds = result.seconds[i];
-    trial.relativeTime = scale * result.seconds[i];
-    trial.wasRetimed = true;
-  }
+  absorb(task, contenders, result.seconds, confirmation.weight);
   crown(task, winnerAmong(task, contenders));
+  const bool hasDefault = !task.trials[kDefaultTrial].failed;
   log_.addConfirmation(
       {.task = task.row,
        .trial = task.trials[*task.champion].row,
        .elapsedSeconds = runClock_.seconds(),
-       .seconds = task.championSeconds,
-       .defaultSeconds = task.trials[kDefaultTrial].isValid() ? task.defaultSeconds : std::nullopt});
+       .seconds = task.championSeconds(),
+       .defaultSeconds = hasDefault ? std::optional(task.secondsOf(kDefaultTrial)) : std::nullopt});
 }
 
 }  // namespace hone

@@ -3,36 +3,45 @@
 #include <vector>
 
 #include "measure/measurer.h"
+#include "search/run_clock.h"
 #include "search/task.h"
 #include "store/run_log.h"
-#include "support/progress.h"
 
 namespace hone {
+
+struct Confirmation {
+  TimingEffort effort;
+  double weight = 1;  // Against a trial's earlier confirmations.
+};
 
 // Measures candidates, decides each task's champion, and stores both. The machine's speed drifts, so a
 // schedule is only ever compared with others that were timed in turn with it.
 class Referee {
  public:
-  Referee(Measurer& measurer, RunLog& log, const Stopwatch& runClock)
-      : measurer_(measurer), log_(log), runClock_(runClock) {}
+  // With `repeat`, every trial takes that many samples.
+  Referee(Measurer& measurer, RunLog& log, const RunClock& runClock, std::optional<int> repeat);
 
-  // Builds, checks and times `candidate` beside the champion, and adds it to the task's trials.
-  void runTrial(TuningTask& task, Candidate candidate, PhaseSeconds& spent);
+  void buildAhead(const TuningTask& task, std::span<const Candidate> batch, PhaseSeconds& spent);
 
-  // Checks and times the champion, the default schedule and `challengers` again, and makes the winner
-  // champion. A near tie goes to the default schedule, and otherwise to the champion.
-  void confirm(TuningTask& task, const std::vector<size_t>& challengers, const TimingEffort& effort,
+  // Builds, checks and times `candidate` beside the champion, adds it to the task's trials, and returns what
+  // was stored.
+  TrialRow runTrial(TuningTask& task, const Candidate& candidate, PhaseSeconds& spent);
+
+  // Checks and times the champion, the default schedule and `challengers` again, and crowns the one that has
+  // done best over all its confirmations. A near tie goes to the default schedule, or else to the champion.
+  void confirm(TuningTask& task, const std::vector<size_t>& challengers, const Confirmation& confirmation,
                PhaseSeconds& spent);
 
  private:
   Measurement buildAndCheck(const TuningTask& task, const Schedule& schedule,
                             std::optional<double> expectedSeconds, PhaseSeconds& spent);
-  Trial measure(const TuningTask& task, Candidate candidate, PhaseSeconds& spent);
+  Measurement measure(const TuningTask& task, const Schedule& schedule, PhaseSeconds& spent);
   bool passesAgain(TuningTask& task, size_t trial, PhaseSeconds& spent);
 
   Measurer& measurer_;
   RunLog& log_;
-  const Stopwatch& runClock_;
+  const RunClock& runClock_;
+  std::optional<int> repeat_;
 };
 
 // Trials that seem to beat the champion and have not yet had the chance to prove it.

@@ -1,77 +1,139 @@
 #include "search/round.h"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
+#include "codegen/targets.h"
 #include "schedule/lower.h"
 #include "support/error.h"
-#include "support/hash.h"
+#include "support/log.h"
+#include "support/parallel.h"
 
 namespace hone {
 namespace {
 
-// Enough to find the last schedule of a space of a few dozen.
-constexpr int kSampleAttempts = 500;
+constexpr Logger kLog("search");
+
+// Draws in a row that bring nothing. Enough to find the last schedule of a space of a few dozen.
+constexpr size_t kFruitlessDraws = 400;
 
 }  // namespace
 
-Round::Round(TuningTask& task, Tools tools, double effortSeconds)
+void append(std::vector<Candidate>& to, std::vector<Candidate> from) {
+  std::ranges::move(from, std::back_inserter(to));
+}
+
+void sortByScore(std::vector<Candidate>& candidates) {
+  std::ranges::sort(candidates, std::greater<>(),
+                    [](const Candidate& candidate) { return std::pair(candidate.predicted, candidate.key); });
+}
+
+Round::Round(TuningTask& task, Tools tools, double effortSeconds, std::vector<Point> hints)
     : task_(task),
       tools_(std::move(tools)),
-      featureContext_{tools_.target, tools_.threads, countFlops(*task.kernel)},
       effortSeconds_(effortSeconds),
+      hints_(std::move(hints)),
       row_{.task = task.row, .round = task.rounds} {}
 
-std::optional<Candidate> Round::admit(const Point& point, std::string_view origin) {
-  if (tools_.shouldStop && tools_.shouldStop()) {
-    throw Cancelled();
-  }
-  Candidate candidate{
-      .point = point, .schedule = task_.space.scheduleAt(point), .origin = std::string(origin)};
-  candidate.key = hashText(toText(candidate.schedule));
-  if (task_.closed.contains(candidate.key) || !admitted_.insert(candidate.key).second) {
+std::optional<Candidate> Round::ifNew(Choice choice, const char* origin) {
+  const uint64_t key = keyOf(task_.scheduleOf(choice));
+  if (task_.closed.contains(key) || !admitted_.insert(key).second) {
     return std::nullopt;
   }
-
-  const PhaseTimer timer(row_.seconds.features);
-  LoweredKernel lowered;
-  try {
-    lowered = lower(*task_.kernel, candidate.schedule);
-  } catch (const UserError&) {
-    if (task_.trials.empty()) {
-      return candidate;  // The default schedule: a failed trial will say why it was refused.
-    }
-    ++row_.refused;
-    task_.closed.insert(candidate.key);
-    return std::nullopt;
-  } catch (const InternalError&) {
-    return candidate;  // Not worth ending a long run for. The worker meets it too, and it is stored.
-  }
-  candidate.features = extractFeatures(lowered.program, featureContext_);
-  return candidate;
+  return Candidate{.choice = std::move(choice), .key = key, .origin = origin};
 }
 
-std::optional<Candidate> Round::sample() {
-  for (int attempt = 0; attempt < kSampleAttempts; ++attempt) {
-    if (std::optional<Candidate> candidate = admit(task_.space.sample(tools_.random), "random")) {
-      return candidate;
-    }
+void Round::keepLegal(std::vector<Candidate>& candidates) {
+  if (candidates.empty()) {
+    return;
   }
-  return std::nullopt;
-}
-
-std::vector<Candidate> Round::takeReserve() {
-  std::vector<Candidate> reserve = std::exchange(task_.reserve, {});
-  std::erase_if(reserve, [&](const Candidate& candidate) {
-    return task_.closed.contains(candidate.key) || admitted_.contains(candidate.key);
+  const FeatureContext context{tools_.target, tools_.threads, task_.flops};
+  std::vector<uint8_t> refused(candidates.size());
+  const Stopwatch clock;
+  forEachInParallel(candidates.size(), usableCores(), [&](size_t i) {
+    if (tools_.shouldStop && tools_.shouldStop()) {
+      throw Cancelled();
+    }
+    try {
+      const LoweredKernel lowered = lower(*task_.kernel, task_.scheduleOf(candidates[i].choice));
+      if (tools_.model != nullptr) {
+        candidates[i].features = extractFeatures(lowered.program, context);
+      }
+    } catch (const UserError& error) {
+      kLog.trace("{}: refused: {}", task_.name, error.what());
+      // The default schedule goes on, so that a failed trial says why it was refused.
+      refused[i] = task_.trials.empty() ? 0 : 1;
+    } catch (const InternalError& error) {
+      // Not worth ending a long run for. If it is picked, the worker meets it too, and it is stored.
+      kLog.info("{}: {}", task_.name, error.what());
+    }
   });
-  for (const Candidate& candidate : reserve) {
-    admitted_.insert(candidate.key);
+  row_.seconds.features += clock.seconds();
+  const double each = clock.seconds() / static_cast<double>(candidates.size());
+  task_.secondsPerAdmission = task_.secondsPerAdmission > 0 ? (task_.secondsPerAdmission + each) / 2 : each;
+
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    if (refused[i] != 0) {
+      ++row_.refused;
+      task_.closed.insert(candidates[i].key);
+    }
   }
-  return reserve;
+  std::erase_if(candidates, [&](const Candidate& candidate) { return task_.closed.contains(candidate.key); });
+}
+
+std::vector<Candidate> Round::admit(std::span<const Choice> choices, const char* origin) {
+  std::vector<Candidate> candidates;
+  for (const Choice& choice : choices) {
+    if (std::optional<Candidate> candidate = ifNew(choice, origin)) {
+      candidates.push_back(std::move(*candidate));
+    }
+  }
+  keepLegal(candidates);
+  return candidates;
+}
+
+std::vector<Candidate> Round::admit(std::span<const Point> points, const char* origin) {
+  std::vector<Choice> choices;
+  for (const Point& point : points) {
+    choices.push_back({point});
+  }
+  return admit(choices, origin);
+}
+
+std::vector<Candidate> Round::admitDrawn(size_t count, const std::function<Point()>& draw,
+                                         const char* origin) {
+  std::vector<Candidate> admitted;
+  for (size_t fruitless = 0; admitted.size() < count && fruitless < kFruitlessDraws;) {
+    std::vector<Candidate> fresh;
+    for (size_t misses = 0; admitted.size() + fresh.size() < count && misses < kFruitlessDraws; ++fruitless) {
+      std::optional<Candidate> candidate = ifNew({draw()}, origin);
+      misses = candidate ? 0 : misses + 1;
+      if (candidate) {
+        fresh.push_back(std::move(*candidate));
+      }
+    }
+    const bool ranDry = admitted.size() + fresh.size() < count;
+    keepLegal(fresh);
+    fruitless = fresh.empty() ? fruitless : 0;
+    append(admitted, std::move(fresh));
+    if (ranDry) {
+      break;
+    }
+  }
+  return admitted;
+}
+
+std::vector<Candidate> Round::takePopulation() {
+  std::vector<Candidate> population = std::exchange(task_.population, {});
+  std::erase_if(population, [&](const Candidate& candidate) {
+    return task_.closed.contains(candidate.key) || !admitted_.insert(candidate.key).second;
+  });
+  return population;
 }
 
 void Round::predict(std::span<Candidate> candidates) {
-  if (!canPredict()) {
+  if (!canPredict() || candidates.empty()) {
     return;
   }
   const PhaseTimer timer(row_.seconds.prediction);
@@ -79,10 +141,15 @@ void Round::predict(std::span<Candidate> candidates) {
   for (const Candidate& candidate : candidates) {
     programs.push_back(&candidate.features);
   }
-  const std::vector<double> scores = tools_.model.predict(programs);
+  const std::vector<double> scores = tools_.model->predict(programs);
   for (size_t i = 0; i < candidates.size(); ++i) {
     candidates[i].predicted = scores[i];
   }
+}
+
+void Round::rank(std::vector<Candidate>& candidates) {
+  predict(candidates);
+  sortByScore(candidates);
 }
 
 }  // namespace hone

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <span>
-#include <string_view>
 #include <unordered_set>
 
 #include "cost/cost_model.h"
@@ -33,38 +31,49 @@ class Round {
   struct Tools {
     const Target& target;
     int threads;
-    CostModel& model;
+    CostModel* model;  // Null for a search that wants no scores, and so no features.
     Random& random;
     std::function<bool()> shouldStop;
   };
 
-  // `effortSeconds` is how long choosing may take before it costs more than it saves.
-  Round(TuningTask& task, Tools tools, double effortSeconds);
+  // `effortSeconds` is how long choosing may take before it costs more than it saves. `hints` did well on
+  // similar kernels, the most similar first.
+  Round(TuningTask& task, Tools tools, double effortSeconds, std::vector<Point> hints = {});
 
   TuningTask& task() const { return task_; }
   Random& random() const { return tools_.random; }
   RoundRow& row() { return row_; }
-  bool hasTimeLeft() const { return clock_.seconds() < effortSeconds_; }
-  bool canPredict() const { return tools_.model.isTrained(); }
+  const std::vector<Point>& hints() const { return hints_; }
+  bool canPredict() const { return tools_.model != nullptr && tools_.model->isTrained(); }
+  // How many candidates can be admitted within the effort.
+  double affordableAdmissions() const { return effortSeconds_ / task_.secondsPerAdmission; }
 
-  // Unset if the schedule is not new, or if `lower` refuses it.
-  std::optional<Candidate> admit(const Point& point, std::string_view origin);
-  // Unset if the space seems to hold no more.
-  std::optional<Candidate> sample();
+  // Those that are new and that `lower` accepts, in order. They are lowered on every core.
+  std::vector<Candidate> admit(std::span<const Choice> choices, const char* origin);
+  std::vector<Candidate> admit(std::span<const Point> points, const char* origin);
+  // Admits `count` of the points that `draw` gives, or fewer if it seems to have no more.
+  std::vector<Candidate> admitDrawn(size_t count, const std::function<Point()>& draw, const char* origin);
   // The task's unmeasured candidates from earlier rounds.
-  std::vector<Candidate> takeReserve();
+  std::vector<Candidate> takePopulation();
 
   // Sets each one's score, if the cost model is trained.
   void predict(std::span<Candidate> candidates);
+  // Predicts, and puts the best score first.
+  void rank(std::vector<Candidate>& candidates);
 
  private:
+  std::optional<Candidate> ifNew(Choice choice, const char* origin);
+  void keepLegal(std::vector<Candidate>& candidates);
+
   TuningTask& task_;
   Tools tools_;
-  FeatureContext featureContext_;
   double effortSeconds_;
-  Stopwatch clock_;
+  std::vector<Point> hints_;
   RoundRow row_;
   std::unordered_set<uint64_t> admitted_;
 };
+
+void append(std::vector<Candidate>& to, std::vector<Candidate> from);
+void sortByScore(std::vector<Candidate>& candidates);
 
 }  // namespace hone

@@ -1,6 +1,7 @@
 #include "search/space.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace hone {
 namespace {
@@ -47,12 +48,44 @@ Point SearchSpace::mutate(Point point, Random& random) const {
   return point;
 }
 
-std::map<std::string, int64_t> SearchSpace::namedDecisions(const Point& point) const {
-  std::map<std::string, int64_t> named;
+std::vector<Point> SearchSpace::neighbours(const Point& point) const {
+  std::vector<Point> found;
+  for (size_t knob = 0; knob < point.decisions.size(); ++knob) {
+    const std::vector<int64_t>& choices = sketches_[point.sketch].knobs[knob].choices;
+    const int64_t position = std::ranges::find(choices, point.decisions[knob]) - choices.begin();
+    for (const int64_t next : {position - 1, position + 1}) {
+      if (next >= 0 && next < std::ssize(choices)) {
+        found.emplace_back(point).decisions[knob] = choices[next];
+      }
+    }
+  }
+  return found;
+}
+
+NamedPoint SearchSpace::nameOf(const Point& point) const {
+  const Sketch& sketch = sketches_[point.sketch];
+  NamedPoint named{.sketch = sketch.name};
   for (size_t i = 0; i < point.decisions.size(); ++i) {
-    named[sketches_[point.sketch].knobs[i].name] = point.decisions[i];
+    named.decisions[sketch.knobs[i].name] = point.decisions[i];
   }
   return named;
+}
+
+std::optional<Point> SearchSpace::nearest(const NamedPoint& named) const {
+  const auto sketch = std::ranges::find(sketches_, named.sketch, &Sketch::name);
+  if (sketch == sketches_.end()) {
+    return std::nullopt;
+  }
+  Point point = guess(sketch - sketches_.begin());
+  for (size_t i = 0; i < point.decisions.size(); ++i) {
+    const Knob& knob = sketch->knobs[i];
+    if (const auto wanted = named.decisions.find(knob.name); wanted != named.decisions.end()) {
+      point.decisions[i] = std::ranges::min(knob.choices, {}, [&](int64_t choice) {
+        return std::abs(static_cast<double>(choice) - static_cast<double>(wanted->second));
+      });
+    }
+  }
+  return point;
 }
 
 }  // namespace hone

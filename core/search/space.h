@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <random>
 #include <string>
 #include <vector>
@@ -19,6 +20,12 @@ struct Point {
   Decisions decisions;
 };
 
+// A point by its sketch's and knobs' names, which mean the same for other kernels.
+struct NamedPoint {
+  std::string sketch;
+  std::map<std::string, int64_t> decisions;
+};
+
 // Every schedule that a kernel's sketches can give.
 class SearchSpace {
  public:
@@ -29,12 +36,15 @@ class SearchSpace {
   Point sample(Random& random) const;
   // Moves a knob or two, rarely more, and mostly to a neighbouring choice.
   Point mutate(Point point, Random& random) const;
+  // Those that differ by one step of one knob.
+  std::vector<Point> neighbours(const Point& point) const;
 
   Schedule scheduleAt(const Point& point) const {
     return sketches_[point.sketch].instantiate(point.decisions);
   }
-  const std::string& sketchName(const Point& point) const { return sketches_[point.sketch].name; }
-  std::map<std::string, int64_t> namedDecisions(const Point& point) const;
+  NamedPoint nameOf(const Point& point) const;
+  // Each knob at its closest choice, or at its guess if `named` lacks it. Unset if there is no such sketch.
+  std::optional<Point> nearest(const NamedPoint& named) const;
 
  private:
   std::vector<Sketch> sketches_;

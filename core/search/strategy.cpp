@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "support/error.h"
@@ -9,45 +10,43 @@
 namespace hone {
 namespace {
 
-struct NamedStrategy {
-  std::string_view name;
-  Strategy strategy;
-};
-
 constexpr std::array kStrategies = {
-    NamedStrategy{"evolution", proposeByEvolution},
-    NamedStrategy{"random", proposeAtRandom},
+    Strategy{"evolution", proposeByEvolution, proposeByDescent, /*usesCostModel=*/true},
+    Strategy{"random", proposeAtRandom},
 };
 
 }  // namespace
 
 std::vector<Candidate> proposeAtRandom(Round& round, size_t count) {
-  std::vector<Candidate> batch;
-  while (batch.size() < count) {
-    std::optional<Candidate> candidate = round.sample();
-    if (!candidate) {
-      break;
-    }
-    batch.push_back(std::move(*candidate));
+  return round.admitDrawn(count, [&] { return round.task().space.sample(round.random()); }, "random");
+}
+
+std::vector<Candidate> proposeByDescent(Round& round, size_t count) {
+  const TuningTask& task = round.task();
+  if (!task.champion) {
+    return {};
   }
-  return batch;
+  std::vector<Candidate> steps =
+      round.admit(task.space.neighbours(task.trials[*task.champion].choice.point), "descent");
+  round.rank(steps);
+  steps.resize(std::min(steps.size(), count));
+  return steps;
 }
 
 std::vector<std::string> strategyNames() {
   std::vector<std::string> names;
-  for (const NamedStrategy& entry : kStrategies) {
-    names.emplace_back(entry.name);
+  for (const Strategy& strategy : kStrategies) {
+    names.emplace_back(strategy.name);
   }
   return names;
 }
 
 Strategy strategyNamed(std::string_view name) {
-  for (const NamedStrategy& entry : kStrategies) {
-    if (entry.name == name) {
-      return entry.strategy;
-    }
+  const auto* found = std::ranges::find(kStrategies, name, &Strategy::name);
+  if (found == kStrategies.end()) {
+    throw UserError("there is no search '{}'; the choices are {}", name, fmt::join(strategyNames(), ", "));
   }
-  throw UserError("there is no search '{}'; the choices are {}", name, fmt::join(strategyNames(), ", "));
+  return *found;
 }
 
 }  // namespace hone

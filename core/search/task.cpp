@@ -2,12 +2,23 @@
 
 #include <algorithm>
 
+#include "support/hash.h"
+
 namespace hone {
+
+TuningTask::TuningTask(std::string taskName, std::shared_ptr<const Kernel> taskKernel, int uses,
+                       SearchSpace schedules)
+    : name(std::move(taskName)),
+      kernel(std::move(taskKernel)),
+      weight(uses),
+      space(std::move(schedules)),
+      flops(countFlops(*kernel)),
+      outline(*kernel) {}
 
 std::vector<size_t> TuningTask::fastestFirst() const {
   std::vector<size_t> order;
   for (size_t i = 0; i < trials.size(); ++i) {
-    if (trials[i].isValid()) {
+    if (!trials[i].failed) {
       order.push_back(i);
     }
   }
@@ -15,8 +26,14 @@ std::vector<size_t> TuningTask::fastestFirst() const {
   return order;
 }
 
-double TuningTask::throughputOf(const Trial& trial) const {
-  return trial.isValid() ? trials[champion.value()].relativeTime / trial.relativeTime : 0;
+uint64_t keyOf(const Schedule& schedule) { return hashText(toText(schedule)); }
+
+int countTrials(std::span<const TuningTask> tasks) {
+  size_t count = 0;
+  for (const TuningTask& task : tasks) {
+    count += task.trials.size();
+  }
+  return static_cast<int>(count);
 }
 
 }  // namespace hone

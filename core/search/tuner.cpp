@@ -1,46 +1,73 @@
 #include "search/tuner.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "search/referee.h"
 #include "search/task_scheduler.h"
+#include "support/hash.h"
+#include "support/log.h"
 
 namespace hone {
 namespace {
 
-constexpr int kTrialsPerRound = 12;
+constexpr Logger kLog("search");
+
+constexpr int kTrialsPerRound = 16;
 constexpr size_t kTrialsBeforeGivingUp = 16;  // On a task where nothing works.
-constexpr double kSearchShare = 0.2;          // Of the time that a round's trials take.
+constexpr double kSearchShare = 0.15;         // Of the time that a round's trials take.
+constexpr double kFinishingShare = 0.15;      // Of the budget: the strategy's last part.
+constexpr double kBuildAheadSeconds = 2;      // Of trials. What is built ahead is lost to a stop.
 
-constexpr int kMinTrainingTrials = 12;
-constexpr int kMaxTrainingTrials = 2000;
-constexpr double kRetrainingGrowth = 1.05;  // Keeps training's share of the time level as trials add up.
-
-constexpr TimingEffort kRoundConfirmation{.minPasses = 5, .maxPasses = 17, .seconds = 0.08};
-constexpr TimingEffort kFinalConfirmation{.minPasses = 5, .maxPasses = 41, .seconds = 0.4};
+constexpr Confirmation kRoundConfirmation{{.minPasses = 5, .maxPasses = 21, .seconds = 0.1}};
+constexpr Confirmation kFinalConfirmation{{.minPasses = 5, .maxPasses = 101, .seconds = 0.6}, 4};
 constexpr double kMaxFinalShare = 0.15;  // Of a time budget.
 
 bool needsFinalConfirmation(const TuningTask& task) {
-  return task.champion && (task.champion != 0 || !finalChallengers(task).empty());
+  return task.champion && (task.champion != kDefaultTrial || !finalChallengers(task).empty());
+}
+
+std::vector<Candidate> proposeDefault(Round& round, size_t /*count*/) {
+  return round.admit(std::array{round.task().space.guess(0)}, "default");
+}
+
+std::vector<Candidate> proposeStarts(Round& round, size_t /*count*/) {
+  const TuningTask& task = round.task();
+  std::vector<Point> guesses;
+  for (size_t sketch = 1; sketch < task.space.sketchCount(); ++sketch) {
+    guesses.push_back(task.space.guess(sketch));
+  }
+  std::vector<Candidate> batch = round.admit(task.inherited, "record");
+  append(batch, round.admit(guesses, "guess"));
+  return batch;
 }
 
 class Tuner {
  public:
-  Tuner(std::span<TuningTask> tasks, const TunerParts& parts, const Budget& budget)
+  Tuner(std::span<TuningTask> tasks, const TunerParts& parts, Budget& budget)
       : tasks_(tasks),
         parts_(parts),
         budget_(budget),
-        referee_(parts.measurer, parts.log, budget.clock),
-        random_(parts.seed) {}
+        referee_(parts.measurer, parts.log, budget.clock, parts.repeat),
+        trials_(countTrials(tasks)),
+        earlierTrials_(trials_),
+        finalSeconds_(tasks.size()) {
+    random_.seed(hashCombine(parts.seed, trials_));  // A resumed run must not draw the same points again.
+  }
 
   void run() {
     for (TuningTask& task : tasks_) {
-      runRound(task, proposeDefault);
+      if (task.trials.empty()) {
+        runRound(task, proposeDefault);
+      }
     }
     for (TuningTask* task : slowestFirst()) {
-      if (task->space.sketchCount() > 1) {
-        runRound(*task, proposeGuesses);
+      runRound(*task, proposeStarts);
+    }
+    if (parts_.strategy.usesCostModel && trialsLeft() > 0) {
+      for (auto& lesson : lessonsFrom(parts_.experience, tasks_, parts_.target, parts_.threads, mustStop_)) {
+        trainingSet_.add(std::move(lesson), random_);
       }
     }
     for (std::optional<size_t> next; trialsLeft() > 0 && (next = pickTask(tasks_));) {
@@ -50,20 +77,6 @@ class Tuner {
   }
 
  private:
-  static std::vector<Candidate> proposeDefault(Round& round, size_t /*count*/) {
-    return {round.admit(round.task().space.guess(0), "default").value()};
-  }
-
-  static std::vector<Candidate> proposeGuesses(Round& round, size_t /*count*/) {
-    std::vector<Candidate> batch;
-    for (size_t sketch = 1; sketch < round.task().space.sketchCount(); ++sketch) {
-      if (std::optional<Candidate> guess = round.admit(round.task().space.guess(sketch), "guess")) {
-        batch.push_back(std::move(*guess));
-      }
-    }
-    return batch;
-  }
-
   void searchOnce(TuningTask& task) {
     const auto remember = [&] {
       if (task.champion) {
@@ -73,87 +86,108 @@ class Tuner {
     if (task.history.empty()) {
       remember();
     }
-    const size_t proposed = runRound(task, parts_.strategy, /*retrain=*/true);
+    if (parts_.strategy.usesCostModel) {
+      const PhaseTimer timer(trainingSeconds_);
+      trainingSet_.teach(parts_.model, tasks_, mustStop_);
+    }
+    const bool isFinishing = parts_.strategy.finish && budget_.shareUsed(trials_) >= 1 - kFinishingShare;
+    const bool proposed =
+        (isFinishing && runRound(task, parts_.strategy.finish)) || runRound(task, parts_.strategy.propose);
     remember();
-    task.isExhausted = proposed == 0 || (!task.champion && task.trials.size() >= kTrialsBeforeGivingUp);
+    task.isExhausted = !proposed || patienceLeft(task) <= 0 ||
+                       (!task.champion && task.trials.size() >= kTrialsBeforeGivingUp);
   }
 
-  // Returns how many candidates the strategy proposed.
-  size_t runRound(TuningTask& task, Strategy strategy, bool retrain = false) {
-    const int count = std::min(kTrialsPerRound, trialsLeft());
-    if (count == 0) {
-      return 0;
+  // Returns whether anything was proposed.
+  bool runRound(TuningTask& task, Proposer propose) {
+    const int count = std::min({kTrialsPerRound, trialsLeft(), patienceLeft(task)});
+    if (count <= 0) {
+      return false;
     }
-    const double trainingSeconds = retrain ? train() : 0;
-    Round round(task,
-                {parts_.target, parts_.threads, parts_.model, random_, [&] { return budget_.mustStop(); }},
-                kSearchShare * count * meanTrialSeconds());
-    PhaseSeconds& spent = round.row().seconds;
-    spent.training = trainingSeconds;
-
+    CostModel* model = parts_.strategy.usesCostModel ? &parts_.model : nullptr;
     const Stopwatch clock;
-    std::vector<Candidate> batch = strategy(round, count);
-    round.predict(batch);
-    spent.search = clock.seconds() - spent.features - spent.prediction;
-
-    for (size_t i = 0; i < batch.size() && trialsLeft() > 0; ++i) {
-      {
-        const PhaseTimer timer(trialSeconds_);
-        referee_.runTrial(task, std::move(batch[i]), spent);
-      }
-      ++trials_;
-      if (parts_.onTrial) {
-        parts_.onTrial(&task - tasks_.data());
-      }
+    Round round(task, {parts_.target, parts_.threads, model, random_, mustStop_},
+                kSearchShare * count * meanTrialSeconds(),
+                hintsFor(task, tasks_, parts_.experience.precedents));
+    std::vector<Candidate> batch = propose(round, count);
+    if (batch.empty()) {
+      return false;
     }
-    if (const std::vector<size_t> challengers = newChallengers(task); !challengers.empty()) {
-      referee_.confirm(task, challengers, kRoundConfirmation, spent);
+    batch.resize(std::min<size_t>(batch.size(), trialsLeft()));
+    if (!std::ranges::all_of(batch, [](const Candidate& each) { return each.predicted.has_value(); })) {
+      round.predict(batch);
+    }
+    PhaseSeconds& spent = round.row().seconds;
+    spent.search = clock.seconds() - spent.features - spent.prediction;
+    spent.training = std::exchange(trainingSeconds_, 0);
+
+    try {
+      runTrials(task, batch, spent);
+      if (const std::vector<size_t> challengers = newChallengers(task); !challengers.empty()) {
+        referee_.confirm(task, challengers, kRoundConfirmation, spent);
+      }
+    } catch (const Cancelled&) {
+      endRound(task, round.row());
+      throw;
     }
     endRound(task, round.row());
-    return batch.size();
+    return true;
+  }
+
+  void runTrials(TuningTask& task, std::span<Candidate> batch, PhaseSeconds& spent) {
+    const size_t position = &task - tasks_.data();
+    for (size_t i = 0, built = 0; i < batch.size() && trialsLeft() > 0; ++i) {
+      if (budget_.pause != nullptr) {
+        budget_.clock.sitOut(*budget_.pause, budget_.stop);
+      }
+      const PhaseTimer timer(trialSeconds_);
+      if (i == built) {
+        const double affordable = std::ceil(kBuildAheadSeconds / meanTrialSeconds());
+        built += static_cast<size_t>(std::min(affordable, static_cast<double>(batch.size() - i)));
+        referee_.buildAhead(task, batch.subspan(i, built - i), spent);
+      }
+      const TrialRow row = referee_.runTrial(task, batch[i], spent);
+      ++trials_;
+      // Other failures say nothing about speed.
+      if (row.failure.empty() || row.failure == kTimeoutFailure) {
+        const auto trial = row.failure.empty() ? std::optional(task.trials.size() - 1) : std::nullopt;
+        trainingSet_.add({position, trial, INFINITY, std::move(batch[i].features)}, random_);
+      }
+      if (parts_.onTrial) {
+        parts_.onTrial(position, row);
+      }
+    }
   }
 
   void endRound(TuningTask& task, const RoundRow& row) {
     parts_.log.addRound(row);
     ++task.rounds;
-    finalSeconds_ = 0;
-    for (const TuningTask& each : tasks_) {
-      finalSeconds_ += finalSecondsOf(each);
-    }
-  }
-
-  // Returns the seconds that it took.
-  double train() {
-    if (trials_ < kMinTrainingTrials || trials_ < trainedOn_ * kRetrainingGrowth) {
-      return 0;
-    }
-    const Stopwatch clock;
-    const double keptShare = std::min(1.0, static_cast<double>(kMaxTrainingTrials) / trials_);
-    std::vector<TrainingSample> samples;
-    for (const TuningTask& task : tasks_) {
-      for (const Trial& trial : task.trials) {
-        if (std::bernoulli_distribution(keptShare)(random_)) {
-          samples.push_back({&trial.candidate.features, task.throughputOf(trial)});
-        }
-      }
-    }
-    parts_.model.train(samples, [&] { return budget_.mustStop(); });
-    trainedOn_ = trials_;
-    return clock.seconds();
+    double& own = finalSeconds_[&task - tasks_.data()];
+    allFinalSeconds_ -= own;
+    own = finalSecondsOf(task);
+    allFinalSeconds_ += own;
+    kLog.debug("{}: round {} ends with {:.4f} ms after {} trials; {} refused", task.name, row.round,
+               task.championSeconds() * 1e3, task.trials.size(), row.refused);
   }
 
   void confirmAll() {
+    double wanted = 0;
+    for (const TuningTask& task : tasks_) {
+      wanted += finalSecondsOf(task);
+    }
     for (TuningTask* task : slowestFirst()) {
       if (!needsFinalConfirmation(*task)) {
         continue;
       }
-      TimingEffort effort = kFinalConfirmation;
+      Confirmation confirmation = kFinalConfirmation;
       if (budget_.seconds) {
-        effort.seconds *= std::min(1.0, (*budget_.seconds - budget_.clock.seconds()) / finalSeconds_);
+        const double share = std::clamp((*budget_.seconds - budget_.clock.seconds()) / wanted, 0.0, 1.0);
+        confirmation.effort.seconds *= share;
+        confirmation.weight = std::max(1.0, confirmation.weight * share);
       }
-      finalSeconds_ -= finalSecondsOf(*task);
+      wanted -= finalSecondsOf(*task);
       RoundRow row{.task = task->row, .round = task->rounds++};
-      referee_.confirm(*task, finalChallengers(*task), effort, row.seconds);
+      referee_.confirm(*task, finalChallengers(*task), confirmation, row.seconds);
       parts_.log.addRound(row);
     }
   }
@@ -164,10 +198,10 @@ class Tuner {
       return 0;
     }
     const auto contenders = static_cast<double>(finalChallengers(task).size() + 2);
-    const double pass = contenders * task.championSeconds;
-    return contenders * meanTrialSeconds() + std::clamp(kFinalConfirmation.seconds,
-                                                        kFinalConfirmation.minPasses * pass,
-                                                        kFinalConfirmation.maxPasses * pass);
+    const double pass = contenders * task.championSeconds();
+    const TimingEffort& effort = kFinalConfirmation.effort;
+    return contenders * meanTrialSeconds() +
+           std::clamp(effort.seconds, effort.minPasses * pass, effort.maxPasses * pass);
   }
 
   // None once only the time for the final confirmations remains.
@@ -176,13 +210,18 @@ class Tuner {
       throw Cancelled();
     }
     if (const auto limit = budget_.seconds;
-        limit && budget_.clock.seconds() >= *limit - std::min(finalSeconds_, kMaxFinalShare * *limit)) {
+        limit && budget_.clock.seconds() >= *limit - std::min(allFinalSeconds_, kMaxFinalShare * *limit)) {
       return 0;
     }
-    return budget_.trials.value_or(std::numeric_limits<int>::max()) - trials_;
+    return std::max(0, budget_.trials.value_or(std::numeric_limits<int>::max()) - trials_);
   }
 
-  double meanTrialSeconds() const { return trialSeconds_ / std::max(trials_, 1); }
+  int patienceLeft(const TuningTask& task) const {
+    return budget_.earlyStopping.value_or(std::numeric_limits<int>::max()) -
+           static_cast<int>(task.trials.size() - task.trialsAtLastGain);
+  }
+
+  double meanTrialSeconds() const { return trialSeconds_ / std::max(trials_ - earlierTrials_, 1); }
 
   std::vector<TuningTask*> slowestFirst() const {
     std::vector<TuningTask*> order;
@@ -195,18 +234,27 @@ class Tuner {
 
   std::span<TuningTask> tasks_;
   const TunerParts& parts_;
-  const Budget& budget_;
+  Budget& budget_;
+  std::function<bool()> mustStop_ = [this] { return budget_.mustStop(); };
   Referee referee_;
   Random random_;
-  int trials_ = 0;
-  int trainedOn_ = 0;
+  TrainingSet trainingSet_;
+  int trials_;
+  int earlierTrials_;
   double trialSeconds_ = 0;
-  double finalSeconds_ = 0;  // What the final confirmations are expected to take.
+  double trainingSeconds_ = 0;        // Not yet booked to a round.
+  std::vector<double> finalSeconds_;  // What each task's final confirmation is expected to take.
+  double allFinalSeconds_ = 0;
 };
 
 }  // namespace
 
-void tuneTasks(std::span<TuningTask> tasks, const TunerParts& parts, const Budget& budget) {
+double Budget::shareUsed(int trialsDone) const {
+  return std::min(1.0, std::max(trials ? static_cast<double>(trialsDone) / *trials : 0,
+                                seconds ? clock.seconds() / *seconds : 0));
+}
+
+void tuneTasks(std::span<TuningTask> tasks, const TunerParts& parts, Budget& budget) {
   for (TuningTask& task : tasks) {
     task.row = parts.log.addTask(*task.kernel, task.name, task.weight);
   }
@@ -215,7 +263,6 @@ void tuneTasks(std::span<TuningTask> tasks, const TunerParts& parts, const Budge
   } catch (const Cancelled&) {
     // Every finished trial and confirmation is stored already.
   }
-  parts.log.finish(budget.clock.seconds(), budget.stop.stop_requested());
 }
 
 }  // namespace hone

@@ -7,19 +7,25 @@
 
 #include "cost/cost_model.h"
 #include "measure/measurer.h"
+#include "search/experience.h"
+#include "search/run_clock.h"
 #include "search/strategy.h"
 #include "store/run_log.h"
 
 namespace hone {
 
-// When a run ends. Its clock starts when it is made.
+// When the search ends. Trials and seconds count from the run's first start.
 struct Budget {
   std::optional<int> trials;
   std::optional<double> seconds;
+  std::optional<int> earlyStopping;  // Trials without a gain, after which a task is left.
   std::stop_token stop;
-  Stopwatch clock;
+  const PauseSwitch* pause = nullptr;
+  RunClock clock;
 
   bool mustStop() const { return stop.stop_requested() || (seconds && clock.seconds() >= *seconds); }
+  // From 0 to 1, by the limit that is nearest.
+  double shareUsed(int trialsDone) const;
 };
 
 struct TunerParts {
@@ -30,11 +36,14 @@ struct TunerParts {
   CostModel& model;
   Measurer& measurer;
   RunLog& log;
-  std::function<void(size_t task)> onTrial;  // The trial is that task's last, and is stored.
+  std::function<void(size_t task, const TrialRow&)> onTrial;  // It is that task's last, and is stored.
+  std::optional<int> repeat;                                  // Samples of each trial; unset to adapt.
+  Experience experience;
 };
 
-// Measures every task's default schedule, then the other sketches' guesses, then rounds of the strategy's
-// candidates, and ends by confirming each task's best few. Returns normally however the budget ends.
-void tuneTasks(std::span<TuningTask> tasks, const TunerParts& parts, const Budget& budget);
+// Measures every task's default schedule, then inherited schedules and the other sketches' guesses, then
+// rounds of the strategy's candidates, and ends by confirming each task's best few. Returns normally however
+// the budget ends.
+void tuneTasks(std::span<TuningTask> tasks, const TunerParts& parts, Budget& budget);
 
 }  // namespace hone

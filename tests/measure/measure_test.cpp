@@ -70,6 +70,7 @@ class MeasureTest : public QObject {
     const Target target = resolveTarget("host");
     WorkerMeasurer measurer(kWorker, {target, 2, 1 << 20});
     const std::vector<Schedule> schedules = {defaultSchedule(kernel, target), {}};
+    measurer.buildAhead(kernel, std::array{schedules[0], saying("nonsense"), schedules[1]});
     for (const Schedule& schedule : schedules) {
       QCOMPARE(QString::fromStdString(measurer.build(kernel, schedule).detail), "");
       const Measurement checked = measurer.check(kernel, schedule, std::nullopt);
@@ -194,6 +195,15 @@ class MeasureTest : public QObject {
     const Sampler slow = [&] { return ++samples, 3.5; };
     timeInterleaved(std::array{slow, steady}, {.minPasses = 9, .maxPasses = 9, .giveUp = true});
     QCOMPARE(samples, 2);
+  }
+
+  void aSampleIsTheMeanOfAsManyRunsAsAskedFor() {
+    int runs = 0;
+    makeSampler([&] { ++runs; }, 1, 7)();
+    QCOMPARE(runs, 7);
+    std::array<std::byte, 256> memory{};
+    makeColdSampler([&] { ++runs; }, {memory}, 3)();
+    QCOMPARE(runs, 10);
   }
 
   void weightsComeRoundAfterTheModelsSizeOrTwiceTheCache() {

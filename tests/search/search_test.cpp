@@ -1,93 +1,25 @@
-#include <fmt/core.h>
+#include <malloc.h>
 
 #include <QTest>
-#include <cmath>
-#include <numeric>
 #include <set>
 
-#include "kernel/text.h"
+#include "search/experiment.h"
 #include "search/task_scheduler.h"
-#include "search/tuner.h"
-#include "store/records.h"
-#include "support/files.h"
 
 using namespace hone;
 
 namespace {
 
-// Knob `x` splits the first axis, `y` the second and `z` the third. The guess is 1, 1, 1.
-TuningTask splitTask(int choicesPerKnob, int length = 64) {
-  std::vector<int64_t> choices(choicesPerKnob);
-  std::iota(choices.begin(), choices.end(), 1);
-  const auto instantiate = [](const Decisions& decisions) {
-    return parseSchedule(fmt::format("schedule 1\nsplit out x {}\nsplit out y {}\nsplit out z {}\n",
-                                     decisions[0], decisions[1], decisions[2]));
-  };
-  const Sketch sketch{"split", {{"x", choices}, {"y", choices}, {"z", choices}}, {1, 1, 1}, instantiate};
-  const std::string text = fmt::format(
-      "kernel 1\ninput a: f32[64, 64, {0}]\nout[x: 64, y: 64, z: {0}] = a[x, y, z] * 2.0\n", length);
-  return {
-      .name = "scale", .kernel = std::make_shared<Kernel>(parseKernel(text)), .space = SearchSpace({sketch})};
+std::vector<TuningTask> measuredTasks(size_t count) {
+  std::vector<TuningTask> tasks(count, splitTask(2));
+  for (TuningTask& task : tasks) {
+    task.trials = {{.relativeTime = 1}};
+    task.champion = 0;
+    task.unitSeconds = 1;
+    task.history = {1, 1, 1};
+  }
+  return tasks;
 }
-
-Decisions factorsOf(const Schedule& schedule) {
-  Decisions factors;
-  for (const Step& step : schedule.steps) {
-    factors.push_back(std::stoll(step.operands.back()));
-  }
-  return factors;
-}
-
-// 1 at factors 9, 20 and 14, and more away from them.
-double bowl(const Decisions& factors) {
-  return 1 + 0.05 * static_cast<double>(std::abs(factors[0] - 9) + std::abs(factors[1] - 20) +
-                                        std::abs(factors[2] - 14));
-}
-
-// A machine whose timings, in microseconds, are a given function of the split factors.
-class ImaginedMachine : public Measurer {
- public:
-  std::function<double(const Decisions&)> timeOf = bowl;
-  std::function<std::string(const Decisions&)> failureOf = [](const Decisions&) { return ""; };
-  double slowdownPerCall = 1;
-
-  Measurement build(const Kernel&, const Schedule&) override { return {}; }
-  Measurement check(const Kernel&, const Schedule& schedule, std::optional<double>) override {
-    return {.failure = failureOf(factorsOf(schedule)), .seconds = {1e-6}};
-  }
-  Measurement time(const Kernel&, std::span<const Schedule> schedules, const TimingEffort&, double) override {
-    slowness_ *= slowdownPerCall;
-    Measurement result;
-    for (const Schedule& schedule : schedules) {
-      result.seconds.push_back(timeOf(factorsOf(schedule)) * slowness_ * 1e-6);
-    }
-    return result;
-  }
-
- private:
-  double slowness_ = 1;
-};
-
-struct Experiment {
-  void run(int trials, const char* search = "evolution", uint64_t seed = 0) {
-    RunLog log(file, {.target = Target().name()});
-    const std::unique_ptr<CostModel> model = makeCostModel({"lgb", seed});
-    tuneTasks(tasks, {Target(), 1, seed, strategyNamed(search), *model, machine, log, onTrial},
-              {.trials = trials, .stop = stop.get_token()});
-    rows = TuningRecords(file).trials(log.run());
-  }
-  Decisions record() const {
-    return factorsOf(TuningRecords(file).bestSchedule(*tasks[0].kernel, Target(), 1).value());
-  }
-
-  std::vector<TuningTask> tasks;
-  ImaginedMachine machine;
-  std::function<void(size_t)> onTrial;
-  std::stop_source stop;
-  TemporaryFolder folder = TemporaryFolder();
-  std::filesystem::path file = folder.path() / "records.db";
-  std::vector<TrialRow> rows;
-};
 
 }  // namespace
 
@@ -200,33 +132,132 @@ class SearchTest : public QObject {
   void aStopKeepsEveryFinishedTrial() {
     Experiment experiment{{splitTask(32)}};
     int trials = 0;
-    experiment.onTrial = [&](size_t) {
+    experiment.onTrial = [&](size_t, const TrialRow&) {
       if (++trials == 17) {
         experiment.stop.request_stop();
       }
     };
     experiment.run(1000);
     QCOMPARE(experiment.rows.size(), 17U);
-    QCOMPARE(TuningRecords(experiment.file).runs().at(0).state, "stopped");
     QCOMPARE(experiment.record(),
-             experiment.tasks[0].trials.at(*experiment.tasks[0].champion).candidate.point.decisions);
+             experiment.tasks[0].trials.at(*experiment.tasks[0].champion).choice.point.decisions);
   }
 
   void timeGoesToHeavyAndImprovingTasks() {
-    std::vector<TuningTask> tasks(2, splitTask(2));
-    for (TuningTask& task : tasks) {
-      task.champion = 0;
-      task.championSeconds = 1;
-      task.history = {1, 1, 1};
-    }
+    std::vector<TuningTask> tasks = measuredTasks(2);
     tasks[1].weight = 2;
     QCOMPARE(pickTask(tasks), 1U);
-    tasks[0].history = {1, 0.7, 0.4};
+    tasks[0].history = {4, 2, 1};
     QCOMPARE(pickTask(tasks), 0U);
     tasks[0].isExhausted = true;
     QCOMPARE(pickTask(tasks), 1U);
     tasks[1].isExhausted = true;
     QVERIFY(!pickTask(tasks));
+  }
+
+  void aTaskFarBehindItsPeersGoesFirstButNotForever() {
+    std::vector<TuningTask> tasks = measuredTasks(2);
+    tasks[0].weight = 15;
+    tasks[1].unitSeconds = 10;
+    QCOMPARE(pickTask(tasks), 1U);
+    tasks[1].history.assign(9, 1);
+    QCOMPARE(pickTask(tasks), 0U);
+  }
+
+  void descentEndsAtALocalOptimum() {
+    Experiment experiment{{splitTask(32)}};
+    experiment.costModel = "random";
+    experiment.run(500);
+    QCOMPARE(experiment.record(), Decisions({9, 20, 14}));
+    QVERIFY(std::ranges::count(experiment.rows, "descent", &TrialRow::origin) > 0 ||
+            experiment.tasks[0].trialsAtLastGain < 425);
+
+    TuningTask task = measuredTasks(1).front();
+    task.trials[0].choice.point = task.space.guess(0);
+    Random random(0);
+    const Target target;
+    Round round(task, {target, 1, nullptr, random}, 1);
+    std::set<Decisions> steps;
+    for (const Candidate& step : proposeByDescent(round, 16)) {
+      steps.insert(step.choice.point.decisions);
+    }
+    QCOMPARE(steps, std::set<Decisions>({{2, 1, 1}, {1, 2, 1}, {1, 1, 2}}));
+  }
+
+  void earlyStoppingCountsFromTheLastGain() {
+    Experiment flat{{splitTask(32)}};
+    flat.machine.timeOf = [](const Decisions&) { return 1; };
+    flat.earlyStopping = 21;
+    flat.run(1000);
+    QCOMPARE(flat.rows.size(), 22U);
+
+    Experiment gaining{{splitTask(32)}};
+    gaining.earlyStopping = 21;
+    gaining.run(1000);
+    QVERIFY(gaining.tasks[0].trialsAtLastGain > 1);
+    QCOMPARE(gaining.rows.size(), gaining.tasks[0].trialsAtLastGain + 21);
+  }
+
+  void aResumedRunKeepsItsChampionAndRepeatsNothing() {
+    Experiment experiment{{splitTask(5)}};
+    experiment.run(40);
+    const std::vector<TrialRow> before = experiment.rows;
+    const Decisions champion = experiment.record();
+
+    experiment.resumed = 1;
+    experiment.tasks = {splitTask(5)};
+    experiment.run(40);
+    QCOMPARE(experiment.rows, before);
+    QCOMPARE(bowl(experiment.record()), bowl(champion));
+
+    experiment.tasks = {splitTask(5)};
+    experiment.experience = {};
+    experiment.run(1000);
+    std::set<std::string> schedules;
+    for (const TrialRow& row : experiment.rows) {
+      schedules.insert(row.schedule);
+      QCOMPARE(row.relativeTime.value(), bowl(factorsOf(parseSchedule(row.schedule))) / bowl({1, 1, 1}));
+    }
+    QCOMPARE(experiment.rows.size(), 125U);
+    QCOMPARE(schedules.size(), 125U);
+    QVERIFY(experiment.rows.at(40).predicted);
+    QCOMPARE(experiment.record(), Decisions({5, 5, 5}));
+  }
+
+  void earlierRecordsAreAStartForTheSameAndSimilarKernels() {
+    Experiment earlier{{splitTask(32)}};
+    earlier.run(100);
+
+    // The same kernel, in a space that no longer holds the record.
+    Experiment same{{splitTask(2)}};
+    inheritRecords(same.tasks, TuningRecords(earlier.file), Target(), 1, same.experience);
+    same.run(3);
+    QCOMPARE(same.rows.at(1).origin, "record");
+    QVERIFY(same.rows.at(2).predicted);
+    QCOMPARE(same.record(), earlier.record());
+
+    Experiment similar{{splitTask(32, 48)}};
+    inheritRecords(similar.tasks, TuningRecords(earlier.file), Target(), 1, similar.experience);
+    similar.run(2);
+    QCOMPARE(similar.rows.at(1).origin, "similar");
+    QCOMPARE(similar.record(), earlier.record());
+  }
+
+  // Evolution with random scores keeps features and a population, but spends no time on training.
+  void memoryIsFlatOverTenThousandTrials() {
+    Experiment experiment{{splitTask(64)}};
+    experiment.costModel = "random";
+    std::vector<double> heapBytes;
+    experiment.onTrial = [&, trials = 0](size_t, const TrialRow&) mutable {
+      if (++trials % 2500 == 0) {
+        const auto heap = mallinfo2();
+        heapBytes.push_back(static_cast<double>(heap.uordblks + heap.hblkhd));
+      }
+    };
+    experiment.run(10'000);
+    QCOMPARE(heapBytes.size(), 4U);
+    // What remains is a key and the decisions of each trial, and SQLite's page cache filling.
+    QCOMPARE_LT(heapBytes.back() - heapBytes.front(), 4e6);
   }
 };
 

@@ -1,0 +1,123 @@
+#include "app/cli/tune_flags.h"
+
+#include <CLI/CLI.hpp>
+
+#include "codegen/targets.h"
+#include "driver/tune_options.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace hone::cli {
+namespace {
+
+template <typename Value, typename Flag>
+void takeIfSet(Value& value, const std::optional<Flag>& flag) {
+  if (flag) {
+    value = *flag;
+  }
+}
+
+// "TASK=FILE", or "FILE" where there is only one task to mean.
+void addTemplate(TuneOptions& options, const Model& model, const std::string& flag) {
+  const size_t equals = flag.find('=');
+  const bool namesTask = equals != std::string::npos && !std::filesystem::exists(flag);
+  std::vector<std::string> tasks = namesTask ? parseTaskList(model, flag.substr(0, equals)) : options.tasks;
+  if (tasks.empty() && model.tasks.size() == 1) {
+    tasks = {model.tasks.front().name};
+  }
+  if (tasks.empty()) {
+    throw UserError("say which task the template is for: --template TASK={}", flag);
+  }
+  const std::string text = readFile(namesTask ? flag.substr(equals + 1) : flag);
+  for (const std::string& task : tasks) {
+    options.templates[task] = text;
+  }
+}
+
+}  // namespace
+
+void TuneFlags::addTo(CLI::App& command) {
+  model.addTo(command);
+  command.add_option("-o,--output", output, "The database to create or add to")->type_name("DB");
+  command.add_option("--name", name, "A name for the run");
+  addThreadsFlag(command, threads, "Time kernels on this many threads");
+  addTargetFlag(command, target);
+  addJsonFlag(command, json);
+
+  const auto add = [&](const char* group, const char* flag, auto& value, const char* type, const char* help) {
+    return command.add_option(flag, value, help)->type_name(type)->group(group);
+  };
+  add("Limits", "--trials", trials, "N", "Stop after this many trials, across the model");
+  add("Limits", "--time", seconds, "SECONDS", "Stop after this long (default: 300, without --trials)");
+  add("Limits", "--early-stopping", earlyStopping, "N", "Leave a task after this many trials without a gain");
+  add("Limits", "--tasks", tasks, "LIST", "Tune only these, as in 0,3-5,conv_relu; `list` names them");
+
+  add("Search", "--search", search, "NAME", "evolution (the default) or random");
+  add("Search", "--cost-model", costModel, "NAME", "xgb (the default), lgb, or random scores as a baseline");
+  add("Search", "--loss", loss, "NAME", "The cost model's: squared (the default) or ranking");
+  add("Search", "--cost-model-parameters", costModelParameters, "FILE", "From `hone cost-model grid-search`");
+  add("Search", "--seed", seed, "N", "Seeds the search (default: 0)");
+  add("Search", "--template", templates, "[TASK=]FILE", "Fill this schedule's open factors; may be repeated")
+      ->allow_extra_args(false);
+
+  add("Earlier work", "--tuning-records", tuningRecords, "DB", "Start from these records");
+  CLI::Option* resuming =
+      command.add_flag("--resume", resume, "Continue this model's latest run in the output database");
+  add("Earlier work", "--run", run, "ID", "Resume this run")->needs(resuming->group("Earlier work"));
+
+  add("Measuring", "--number", measuring.number, "N", "Runs in one sample (default: enough for 0.2 ms)");
+  add("Measuring", "--repeat", measuring.repeat, "N",
+      "Samples of each candidate (default: 1 to 9, by promise)");
+  add("Measuring", "--timeout", measuring.timeoutSeconds, "SECONDS", "For a build, and for one run");
+  add("Measuring", "--cache-state", cacheState, "STATE",
+      "model (the default: as in the model), warm or cold");
+  command.add_flag("--no-model-timing", noModelTiming, "Do not end by timing the whole model")
+      ->group("Measuring");
+}
+
+TuneOptions TuneFlags::optionsFor(const Model& opened) const {
+  if (output.empty()) {
+    throw UserError("--output is required: name the database with -o DB");
+  }
+  refuseToOverwrite(model.file, output);
+  TuneOptions options = resume ? optionsToResume(opened, output, run) : TuneOptions{.database = output};
+  if (!resume || !target.empty()) {
+    options.target = resolveTarget(target);
+  }
+  options.threads = threads == 0 ? options.threads : threads;
+  if (trials || seconds) {
+    options.trials = trials;
+    options.seconds = seconds;
+  }
+  takeIfSet(options.earlyStopping, earlyStopping);
+  if (tasks) {
+    options.tasks = parseTaskList(opened, *tasks);
+  }
+  for (const std::string& flag : templates) {
+    addTemplate(options, opened, flag);
+  }
+
+  takeIfSet(options.search, search);
+  if (costModelParameters) {
+    options.costModelParameters = *costModelParameters;
+    options.costModel = readCostModelOptions(*costModelParameters).name;
+  }
+  takeIfSet(options.costModel, costModel);
+  if (loss) {
+    options.rankingLoss = lossNamed(*loss) == Loss::Ranking;
+  }
+  takeIfSet(options.seed, seed);
+  takeIfSet(options.name, name);
+  takeIfSet(options.tuningRecords, tuningRecords);
+
+  takeIfSet(options.measuring.number, measuring.number);
+  takeIfSet(options.measuring.repeat, measuring.repeat);
+  takeIfSet(options.measuring.timeoutSeconds, measuring.timeoutSeconds);
+  if (cacheState) {
+    options.measuring.cache = cacheStateNamed(*cacheState);
+  }
+  options.timeModel = options.timeModel && !noModelTiming;
+  return options;
+}
+
+}  // namespace hone::cli

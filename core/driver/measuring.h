@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+
+#include "driver/model.h"
+#include "measure/worker_measurer.h"
+
+namespace hone {
+
+// Measures kernels as they would run in `model`. An empty `worker` is the hone-worker beside this program,
+// and 0 `threads` is every core. Throws UserError if this machine cannot run the target.
+WorkerMeasurer measurerFor(const Model& model, const Target& target, int threads,
+                           const std::filesystem::path& worker, const MeasureOptions& options,
+                           std::function<bool()> shouldStop);
+
+int64_t weightBytesOf(const Model& model);
+
+}  // namespace hone

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "codegen/jit.h"
+#include "measure/recent_cache.h"
+
+namespace hone {
+
+struct Build {
+  Build(LoweredKernel source, const Target& target)
+      : lowered(std::move(source)), code(lowered.program, target) {}
+
+  LoweredKernel lowered;
+  JitKernel code;
+  std::optional<double> roughSeconds;
+};
+
+// The machine code of recent schedules, and of the kernels that prepare their weights, in bounded memory.
+class BuildCache {
+ public:
+  explicit BuildCache(Target target);
+
+  // Builds on every core. What fails is left out, and fails again when it is asked for alone.
+  void buildAhead(const Kernel& kernel, std::span<const std::string> schedules);
+
+  std::shared_ptr<Build> candidate(const Kernel& kernel, const std::string& schedule);
+  // For one that others are timed against. It outlasts the candidates of other kernels.
+  std::shared_ptr<Build> rival(const Kernel& kernel, const std::string& schedule);
+  std::shared_ptr<Build> preparation(const Kernel& kernel);
+
+ private:
+  std::shared_ptr<Build> buildCandidate(const Kernel& kernel, const std::string& schedule) const;
+  std::shared_ptr<Build> buildPreparation(const Kernel& kernel) const;
+
+  Target target_;
+  Target host_;
+  RecentCache<Build> candidates_;
+  RecentCache<Build> rivals_;
+  RecentCache<Build> preparations_;
+};
+
+}  // namespace hone
