@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
 
 #include "driver/run_analysis.h"
 #include "support/error.h"
@@ -24,6 +23,11 @@ struct Workload {
   std::map<std::string, int> weights;  // By the kernel's text.
 };
 
+std::string cacheStateOf(const RunSettings& run) {
+  const auto option = run.options.find("cache-state");
+  return option == run.options.end() ? "model" : option->second;
+}
+
 // Empty if the two can be compared.
 std::string differenceOf(const Workload& first, const Workload& second) {
   const std::string runs = fmt::format("runs {} and {}", first.run.id, second.run.id);
@@ -33,6 +37,10 @@ std::string differenceOf(const Workload& first, const Workload& second) {
   if (first.run.threads != second.run.threads) {
     return fmt::format("{} were timed on different numbers of threads, {} and {}", runs, first.run.threads,
                        second.run.threads);
+  }
+  if (cacheStateOf(first.run) != cacheStateOf(second.run)) {
+    return fmt::format("{} were timed with different cache states, {} and {}", runs, cacheStateOf(first.run),
+                       cacheStateOf(second.run));
   }
   if (first.weights == second.weights) {
     return {};

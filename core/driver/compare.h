@@ -102,7 +102,7 @@ struct Comparison {
 
 // Analyses one or more runs, in time proportional to their trials. With none named, it takes the newest that
 // has trials and all that are comparable with it. Throws UserError, with the reason, if a run is missing or
-// two differ in their kernels, target or thread count.
+// two differ in their kernels, target, thread count or cache state.
 Comparison compareRuns(const std::filesystem::path& database, const std::vector<int64_t>& runs = {},
                        const Progress& progress = {});
 

@@ -43,11 +43,12 @@ SELECT tasks.id, name, weight, text, flops, 1 + max(
 FROM tasks JOIN kernels ON kernels.id = tasks.kernel WHERE run = ? ORDER BY tasks.id)";
 
 constexpr const char* kTrials = R"(
-SELECT task, round, elapsed, origin, schedule, sketch, decisions, predicted, trials.seconds, relative_time,
-  failure, detail, trials.id
+SELECT task, round, elapsed, origin, {}, predicted, trials.seconds, relative_time, failure, detail, trials.id
 FROM trials JOIN tasks ON tasks.id = trials.task JOIN runs ON runs.id = tasks.run
 JOIN kernels ON kernels.id = tasks.kernel
 WHERE {} ORDER BY trials.id)";
+
+constexpr const char* kWholeTrial = "schedule, sketch, decisions";
 
 constexpr const char* kRounds = R"(
 SELECT task, round, refused, search_seconds, features_seconds, training_seconds, prediction_seconds,
@@ -114,9 +115,10 @@ std::vector<RunSummary> selectRuns(const SqlConnection& connection, int64_t firs
   return runs;
 }
 
-std::vector<TrialRow> selectTrials(const SqlConnection& connection, const char* condition, SqlValues values) {
+std::vector<TrialRow> selectTrials(const SqlConnection& connection, const char* columns,
+                                   const char* condition, SqlValues values) {
   std::vector<TrialRow> trials;
-  connection.run(fmt::format(kTrials, condition).c_str(), values, [&](const SqlRow& row) {
+  connection.run(fmt::format(kTrials, columns, condition).c_str(), values, [&](const SqlRow& row) {
     trials.push_back({.task = row.integer(0),
                       .round = static_cast<int>(row.integer(1)),
                       .elapsedSeconds = row.real(2),
@@ -192,11 +194,15 @@ std::vector<TaskRow> TuningRecords::tasks(int64_t run) const {
 }
 
 std::vector<TrialRow> TuningRecords::trials(int64_t run) const {
-  return selectTrials(connection_, "tasks.run = ?", {run});
+  return selectTrials(connection_, kWholeTrial, "tasks.run = ?", {run});
+}
+
+std::vector<TrialRow> TuningRecords::trialTimings(int64_t run) const {
+  return selectTrials(connection_, "iif(relative_time = 1, schedule, ''), '', '{}'", "tasks.run = ?", {run});
 }
 
 std::vector<TrialRow> TuningRecords::trialsOf(const Kernel& kernel, const Target& target, int threads) const {
-  return selectTrials(connection_, "kernels.text = ? AND target = ? AND threads = ?",
+  return selectTrials(connection_, kWholeTrial, "kernels.text = ? AND target = ? AND threads = ?",
                       {toText(kernel), target.name(), int64_t{threads}});
 }
 

@@ -34,6 +34,8 @@ class TuningRecords {
   std::vector<TrialRow> trials(int64_t run) const;
   std::vector<RoundRow> rounds(int64_t run) const;
   std::vector<ConfirmationRow> confirmations(int64_t run) const;
+  // Much quicker than `trials`. They lack sketch and decisions, and have a schedule only at relative time 1.
+  std::vector<TrialRow> trialTimings(int64_t run) const;
   // From every run for exactly this target and count, failed ones too.
   std::vector<TrialRow> trialsOf(const Kernel& kernel, const Target& target, int threads) const;
 

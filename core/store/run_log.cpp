@@ -75,6 +75,7 @@ int64_t RunLog::addTrial(const TrialRow& trial) {
          orNull(trial.relativeTime), trial.failure, trial.detail});
     connection_.run("UPDATE runs SET seconds = ? WHERE id = ?", {trial.elapsedSeconds, run_});
   });
+  kLog.trace("trial {} is stored", id);
   return id;
 }
 

@@ -69,11 +69,11 @@ SqlConnection::SqlConnection(const std::filesystem::path& file, bool create)
 
 void SqlConnection::Closer::operator()(sqlite3* connection) const {
   if (foldsLog) {
-    // Either may fail, while another connection is open or the disk is full; the log then stays for the next.
+    // This fails while another connection is open or the disk is full; the log then stays for the next.
     sqlite3_busy_timeout(connection, 0);
     sqlite3_db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
-    sqlite3_exec(connection, "PRAGMA query_only = OFF; PRAGMA wal_checkpoint", nullptr, nullptr, nullptr);
-    sqlite3_exec(connection, "PRAGMA journal_mode = DELETE", nullptr, nullptr, nullptr);
+    sqlite3_exec(connection, "PRAGMA query_only = OFF; PRAGMA journal_mode = DELETE", nullptr, nullptr,
+                 nullptr);
   }
   sqlite3_close(connection);
 }
@@ -96,6 +96,10 @@ void SqlConnection::useWriteAheadLog() const {
 void SqlConnection::check(int status) const {
   if (status == SQLITE_NOTADB) {
     throw UserError("'{}' is not a Hone tuning database", file_.string());
+  }
+  if (const int reason = sqlite3_system_errno(connection_.get()); status == SQLITE_IOERR && reason != 0) {
+    throw UserError("cannot use the tuning database '{}': {}", file_.string(),
+                    std::generic_category().message(reason));
   }
   if (status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE) {
     throw UserError("cannot use the tuning database '{}': {}", file_.string(),

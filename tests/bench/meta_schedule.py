@@ -7,7 +7,7 @@ Run it with the Python of tools/requirements/tvm.txt. That file holds apache-tvm
 crashes in save_json with 0.1.16. Each command prints JSON.
 
 TVM's weights are packed beforehand, and its input and output stay in its own layout, so it pays for no
-transposition. It finishes the batch of trials that is under way when the time is up; `seconds` is what it had.
+transposition. It finishes the batch that is under way when the time is up; `seconds` is what it really had.
 """
 
 import argparse
@@ -220,7 +220,7 @@ class Deadline(meta_schedule.measure_callback.PyMeasureCallback):
 
 
 def build_candidate(module: tvm.IRModule, target: tvm.target.Target, _: object) -> tvm.runtime.Module:
-    """TVM's own builder also parses every tensor intrinsic, for seconds in each batch. None is for float32."""
+    """TVM's own builder spends seconds of each batch parsing tensor intrinsics, none of them for float32."""
     module = tvm.s_tir.transform.RemoveWeightLayoutRewriteBlock(skip_tensor_rewrite=True)(module)
     return tvm.tirx.build(module, target=target)
 

@@ -2,10 +2,12 @@
 #include <unistd.h>
 
 #include <QTest>
+#include <atomic>
 #include <csignal>
 #include <thread>
 
 #include "kernel/text.h"
+#include "store/edit_runs.h"
 #include "store/records.h"
 #include "store/run_log.h"
 #include "support/error.h"
@@ -188,6 +190,127 @@ class StoreTest : public QObject {
     QCOMPARE(runs.size(), 2U);
     QCOMPARE(runs[0].trials, 20);
     QCOMPARE(runs[1].trials, 20);
+  }
+
+  void readersAndWritersComeAndGo() {
+    OneTaskRun(file_).add(2, 1);
+    std::atomic<int> refusals = 0;
+    const auto repeat = [&](const std::function<void()>& action) {
+      return std::jthread([&refusals, action] {
+        for (int i = 0; i < 15; ++i) {
+          refusals += refusalOf(action).isEmpty() ? 0 : 1;
+        }
+      });
+    };
+    {
+      const auto write = [&] { OneTaskRun(file_).add(2, 1); };
+      const std::jthread threads[] = {repeat(write), repeat(write), repeat([&] { bestIn(file_); })};
+    }
+    QCOMPARE(refusals.load(), 0);
+    QCOMPARE(TuningRecords(file_).runs().size(), 31U);
+    QCOMPARE(std::distance(std::filesystem::directory_iterator(folder_->path()), {}), 1);
+  }
+
+  void aReaderSeesOneMomentAndHoldsUpNoWriter() {
+    OneTaskRun run(file_);
+    const TuningRecords records(file_);
+    records.atOneMoment([&] {
+      QCOMPARE(records.run(1).trials, 0);
+      run.add(2, 1);
+      QVERIFY(records.trials(1).empty());
+    });
+    QCOMPARE(records.run(1).trials, 1);
+  }
+
+  void keepsWhatARunLearnt() {
+    RunLog log(file_, {.options = {{"time", "5"}}, .name = "first"});
+    log.setOptions({{"trials", "9"}});
+    log.setModelSeconds(3, 2);
+    log.setFeatureImportance({{"stale", 1}});
+    const FeatureImportance importance = {{"stride", 0.75}, {"reuse", 0.25}};
+    log.setFeatureImportance(importance);
+
+    const TuningRecords records(file_);
+    const RunSummary run = records.run(log.run());
+    QCOMPARE(run.name, "first");
+    QCOMPARE(run.options, (std::map<std::string, std::string>{{"trials", "9"}}));
+    QCOMPARE(run.defaultModelSeconds, 3.0);
+    QCOMPARE(run.tunedModelSeconds, 2.0);
+    QCOMPARE(records.featureImportance(run.id), importance);
+  }
+
+  void findsEarlierTrialsAndRecordsAcrossRuns() {
+    OneTaskRun(file_).add(2, 0.9);
+    OneTaskRun(file_).add(4, 0.5);
+    OneTaskRun(file_, 8).add(8, 1);
+    const TuningRecords records(file_);
+    QCOMPARE(records.trialsOf(scaleKernel(64), Target(), 1).size(), 2U);
+    QVERIFY(records.trialsOf(scaleKernel(64), Target(), 2).empty());
+    QVERIFY(records.trialsOf(scaleKernel(65), Target(), 1).empty());
+
+    const std::vector<Record> best = records.bestOfEachKernel(Target());
+    QCOMPARE(best.size(), 2U);
+    QCOMPARE(best[0].schedule, toText(splitBy(4)));
+    QCOMPARE(best[0].kernel, toText(scaleKernel(64)));
+    QCOMPARE(best[1].threads, 8);
+    QVERIFY(records.bestOfEachKernel(Target{.cpu = "other"}).empty());
+  }
+
+  void aRunResumesWhereItWas() {
+    {
+      OneTaskRun run(file_);
+      run.log.addRound({run.task, 0, 1, {.timing = 2}});
+      run.log.addTrial({.task = run.task, .round = 1, .failure = "crash"});
+      run.log.finish(1, true);
+    }
+    QVERIFY(refusalOf([&] { RunLog(file_, 2); }).contains("no run 2"));
+    RunLog log(file_, 1);
+    const TuningRecords records(file_);
+    const TaskRow task = records.tasks(1).at(0);
+    QCOMPARE(records.run(1).state, "unfinished");
+    QCOMPARE(task.nextRound, 2);
+    QCOMPARE(log.addTask(scaleKernel(64), "renamed", 1), task.id);
+    log.addRound({task.id, 0, 1, {.timing = 3}});
+    QCOMPARE(records.rounds(1).size(), 1U);
+    QCOMPARE(records.rounds(1)[0].seconds.timing, 5.0);
+  }
+
+  void aRunIsHeldUntilItsWriterDies() {
+    const pid_t writer = fork();
+    if (writer == 0) {
+      OneTaskRun run(file_);
+      run.add(2, 1);
+      raise(SIGSTOP);
+      _exit(1);
+    }
+    waitpid(writer, nullptr, WUNTRACED);
+    const bool wasLive = TuningRecords(file_).run(1).isLive;
+    const QString refusals[] = {refusalOf([&] { RunLog(file_, 1); }),
+                                refusalOf([&] { deleteRun(file_, 1); })};
+    kill(writer, SIGKILL);
+    waitpid(writer, nullptr, 0);
+
+    QVERIFY(wasLive);
+    QVERIFY(refusals[0].contains("still being tuned") && refusals[1].contains("still being tuned"));
+    QVERIFY(!TuningRecords(file_).run(1).isLive);
+    const RunLog resumed(file_, 1);
+    QCOMPARE(bestIn(file_), splitBy(2));
+    QVERIFY(refusalOf([&] { RunLog(file_, 1); }).contains("still being tuned"));
+  }
+
+  void aDeletedRunLeavesNothingButItsNumber() {
+    OneTaskRun(file_).add(2, 1);
+    {
+      OneTaskRun run(file_);
+      run.confirm(run.add(4, 0.5), 1, 2);
+      run.log.addRound({.task = run.log.addTask(scaleKernel(8), "its own", 1)});
+      run.log.setFeatureImportance({{"stride", 1}});
+    }
+    deleteRun(file_, 2);
+    QCOMPARE(bestIn(file_), splitBy(2));
+    QCOMPARE(SqlConnection(file_, false).queryInteger("SELECT count(*) FROM kernels"), 1);
+    QVERIFY(refusalOf([&] { renameRun(file_, 2, "gone"); }).contains("no run 2"));
+    QCOMPARE(OneTaskRun(file_).log.run(), 3);
   }
 
   void aWriterKilledInMidCommitLosesNoFinishedTrial() {
