@@ -10,6 +10,7 @@ add_subdirectory(core)
 add_subdirectory(views)
 add_subdirectory(app)
 add_subdirectory(tools)
+add_subdirectory(packaging)
 
 enable_testing()
 add_subdirectory(tests)

@@ -23,6 +23,13 @@ find_package(LightGBM REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(ONNX 1.22 CONFIG REQUIRED PATHS ${HONE_CACHED_PREFIXES})
 find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent LinguistTools PrintSupport Svg Test Widgets)
+if(HONE_SANITIZE_WINDOW)
+  # Whatever uses Qt is instrumented. The core keeps its flags, so the compiler cache still has it; its
+  # allocations, frees and copies go through the sanitiser all the same. Only one side would annotate the
+  # containers that they share, which libstdc++ does not do unless asked.
+  target_compile_options(Qt6::Core INTERFACE -fsanitize=address -fno-omit-frame-pointer -gline-tables-only)
+  target_link_options(Qt6::Core INTERFACE -fsanitize=address)
+endif()
 find_package(QCustomPlotQt6 REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 

@@ -14,6 +14,8 @@ set(HONE_WARNINGS -Wall -Wextra -Werror -Wno-missing-field-initializers)
 # For tests and widgets, which take long to compile and gain nothing from -O2.
 set(HONE_LIGHT_OPTIMISATION "$<$<CONFIG:Release>:-O1>")
 
+option(HONE_SANITIZE_WINDOW "Build the window and its tests with AddressSanitizer" OFF)
+
 # With base_dir, ccache hashes paths relative to the build folder, so checkouts share their results.
 find_program(CCACHE ccache)
 if(CCACHE)

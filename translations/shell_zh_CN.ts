@@ -1,4 +1,526 @@
 <?xml version="1.0" encoding="utf-8"?>
 <!DOCTYPE TS>
 <TS version="2.1" language="zh_CN">
+<context>
+    <name>Help</name>
+    <message>
+        <source>Command</source>
+        <translation>命令</translation>
+    </message>
+    <message>
+        <source>Keys</source>
+        <translation>按键</translation>
+    </message>
+    <message>
+        <source>Keyboard Shortcuts</source>
+        <translation>键盘快捷键</translation>
+    </message>
+    <message>
+        <source>About Hone</source>
+        <translation>关于 Hone</translation>
+    </message>
+    <message>
+        <source>Compiles ONNX models to self-contained, tuned libraries.
+Free software under the GNU GPL, version 3 or later.</source>
+        <translation>将 ONNX 模型编译为经过调优的独立库。
+本程序是自由软件，遵循 GNU GPL 第 3 版或更新版本。</translation>
+    </message>
+    <message>
+        <source>The Chinese translations were made by a language model, and no native speaker has reviewed them. The compiler&apos;s own messages are in English.</source>
+        <translation>中文翻译由语言模型生成，未经母语者审校。编译器自身的消息仍为英文。</translation>
+    </message>
+</context>
+<context>
+    <name>Units</name>
+    <message>
+        <source>%1 s</source>
+        <translation>%1 s</translation>
+    </message>
+    <message>
+        <source>%1 ms</source>
+        <translation>%1 ms</translation>
+    </message>
+    <message>
+        <source>%1 µs</source>
+        <translation>%1 µs</translation>
+    </message>
+    <message>
+        <source>%1 G</source>
+        <translation>%1 G</translation>
+    </message>
+    <message>
+        <source>%1 M</source>
+        <translation>%1 M</translation>
+    </message>
+    <message>
+        <source>%1 k</source>
+        <translation>%1 k</translation>
+    </message>
+    <message>
+        <source>scalar</source>
+        <translation>标量</translation>
+    </message>
+</context>
+<context>
+    <name>hone::Banner</name>
+    <message>
+        <source>Copy</source>
+        <translation>复制</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>%1. This is a fault in Hone; please report it.</source>
+        <translation>%1。这是 Hone 自身的故障，请向我们报告。</translation>
+    </message>
+</context>
+<context>
+    <name>hone::DiffView</name>
+    <message>
+        <source>Before</source>
+        <translation>之前</translation>
+    </message>
+    <message>
+        <source>After</source>
+        <translation>之后</translation>
+    </message>
+</context>
+<context>
+    <name>hone::Dock</name>
+    <message>
+        <source>Close Panel</source>
+        <translation>关闭面板</translation>
+    </message>
+</context>
+<context>
+    <name>hone::Document</name>
+    <message>
+        <source>Opening</source>
+        <translation>正在打开</translation>
+    </message>
+    <message>
+        <source>Measuring kernels</source>
+        <translation>正在测量内核</translation>
+    </message>
+    <message>
+        <source>Could not measure the kernels</source>
+        <translation>无法测量内核</translation>
+    </message>
+    <message>
+        <source>Could not choose the schedules</source>
+        <translation>无法选择调度</translation>
+    </message>
+    <message>
+        <source>Opened %1. Nodes: %L2, distinct kernels: %L3</source>
+        <translation>已打开 %1。节点：%L2，不同的内核：%L3</translation>
+    </message>
+    <message>
+        <source>Could not change the target</source>
+        <translation>无法更改目标</translation>
+    </message>
+    <message>
+        <source>An edited schedule is not used</source>
+        <translation>有一个编辑过的调度未被使用</translation>
+    </message>
+    <message>
+        <source>Could not use the tuning records</source>
+        <translation>无法使用调优记录</translation>
+    </message>
+</context>
+<context>
+    <name>hone::Files</name>
+    <message>
+        <source>Saving</source>
+        <translation>正在保存</translation>
+    </message>
+    <message>
+        <source>Could not save the project</source>
+        <translation>无法保存项目</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>打开</translation>
+    </message>
+    <message>
+        <source>Models and projects (*.onnx *.hk *.hone);;All files (*)</source>
+        <translation>模型和项目 (*.onnx *.hk *.hone);;所有文件 (*)</translation>
+    </message>
+    <message>
+        <source>Could not open %1</source>
+        <translation>无法打开 %1</translation>
+    </message>
+    <message>
+        <source>This model leaves some sizes open. Hone compiles for fixed shapes, so check these.</source>
+        <translation>此模型有些维度尚未确定。Hone 针对固定形状编译，请确认以下数值。</translation>
+    </message>
+    <message>
+        <source>Save Project</source>
+        <translation>保存项目</translation>
+    </message>
+    <message>
+        <source>Hone projects (*.hone)</source>
+        <translation>Hone 项目 (*.hone)</translation>
+    </message>
+    <message>
+        <source>Saved %1</source>
+        <translation>已保存 %1</translation>
+    </message>
+    <message>
+        <source>Save the changes to %1?</source>
+        <translation>要保存对 %1 的更改吗？</translation>
+    </message>
+</context>
+<context>
+    <name>hone::Job</name>
+    <message>
+        <source>There is not enough memory.</source>
+        <translation>内存不足。</translation>
+    </message>
+</context>
+<context>
+    <name>hone::JobIndicator</name>
+    <message>
+        <source>Stop</source>
+        <translation>停止</translation>
+    </message>
+    <message>
+        <source>Stopping…</source>
+        <translation>正在停止…</translation>
+    </message>
+</context>
+<context>
+    <name>hone::LogView</name>
+    <message>
+        <source>Log</source>
+        <translation>日志</translation>
+    </message>
+    <message>
+        <source>Clear</source>
+        <translation>清空</translation>
+    </message>
+</context>
+<context>
+    <name>hone::MainWindow</name>
+    <message>
+        <source>&amp;Graph</source>
+        <translation>计算图(&amp;G)</translation>
+    </message>
+    <message>
+        <source>&amp;Kernels</source>
+        <translation>内核(&amp;K)</translation>
+    </message>
+    <message>
+        <source>&amp;Tuning</source>
+        <translation>调优(&amp;T)</translation>
+    </message>
+    <message>
+        <source>Pro&amp;blems</source>
+        <translation>问题(&amp;B)</translation>
+    </message>
+    <message>
+        <source>L&amp;og</source>
+        <translation>日志(&amp;O)</translation>
+    </message>
+    <message>
+        <source>%1 has changed on disk</source>
+        <translation>磁盘上的 %1 已更改</translation>
+    </message>
+    <message>
+        <source>Reloading keeps the tuning records, and stops any running job.</source>
+        <translation>重新加载会保留调优记录，并停止正在进行的任务。</translation>
+    </message>
+    <message>
+        <source>&amp;Open…</source>
+        <translation>打开(&amp;O)…</translation>
+    </message>
+    <message>
+        <source>&amp;Reload</source>
+        <translation>重新加载(&amp;R)</translation>
+    </message>
+    <message>
+        <source>&amp;Close</source>
+        <translation>关闭(&amp;C)</translation>
+    </message>
+    <message>
+        <source>&amp;Save Project</source>
+        <translation>保存项目(&amp;S)</translation>
+    </message>
+    <message>
+        <source>Save Project &amp;As…</source>
+        <translation>项目另存为(&amp;A)…</translation>
+    </message>
+    <message>
+        <source>Model Se&amp;ttings…</source>
+        <translation>模型设置(&amp;T)…</translation>
+    </message>
+    <message>
+        <source>Change Settings…</source>
+        <translation>更改设置…</translation>
+    </message>
+    <message>
+        <source>&amp;Run Model…</source>
+        <translation>运行模型(&amp;R)…</translation>
+    </message>
+    <message>
+        <source>&amp;Measure Kernel Times</source>
+        <translation>测量内核耗时(&amp;M)</translation>
+    </message>
+    <message>
+        <source>&amp;Export Library…</source>
+        <translation>导出库(&amp;E)…</translation>
+    </message>
+    <message>
+        <source>&amp;File</source>
+        <translation>文件(&amp;F)</translation>
+    </message>
+    <message>
+        <source>Open Rece&amp;nt</source>
+        <translation>最近打开(&amp;N)</translation>
+    </message>
+    <message>
+        <source>&amp;Quit</source>
+        <translation>退出(&amp;Q)</translation>
+    </message>
+    <message>
+        <source>Clear List</source>
+        <translation>清空列表</translation>
+    </message>
+    <message>
+        <source>&amp;View</source>
+        <translation>视图(&amp;V)</translation>
+    </message>
+    <message>
+        <source>&amp;Panels</source>
+        <translation>面板(&amp;P)</translation>
+    </message>
+    <message>
+        <source>&amp;Next Panel</source>
+        <translation>下一个面板(&amp;N)</translation>
+    </message>
+    <message>
+        <source>&amp;Reset Layout</source>
+        <translation>重置布局(&amp;R)</translation>
+    </message>
+    <message>
+        <source>T&amp;heme</source>
+        <translation>主题(&amp;H)</translation>
+    </message>
+    <message>
+        <source>&amp;Light</source>
+        <translation>浅色(&amp;L)</translation>
+    </message>
+    <message>
+        <source>&amp;Dark</source>
+        <translation>深色(&amp;D)</translation>
+    </message>
+    <message>
+        <source>&amp;Language</source>
+        <translation>语言 / &amp;Language</translation>
+    </message>
+    <message>
+        <source>As the System</source>
+        <translation>跟随系统</translation>
+    </message>
+    <message>
+        <source>The language changes the next time Hone starts</source>
+        <translation>语言将在 Hone 下次启动时更改</translation>
+    </message>
+    <message>
+        <source>&amp;Run</source>
+        <translation>运行(&amp;R)</translation>
+    </message>
+    <message>
+        <source>Stop &amp;All Jobs</source>
+        <translation>停止所有任务(&amp;A)</translation>
+    </message>
+    <message>
+        <source>&amp;Help</source>
+        <translation>帮助(&amp;H)</translation>
+    </message>
+    <message>
+        <source>&amp;Keyboard Shortcuts</source>
+        <translation>键盘快捷键(&amp;K)</translation>
+    </message>
+    <message>
+        <source>&amp;About Hone</source>
+        <translation>关于 Hone(&amp;A)</translation>
+    </message>
+</context>
+<context>
+    <name>hone::ProblemsModel</name>
+    <message>
+        <source>Kind</source>
+        <translation>类型</translation>
+    </message>
+    <message>
+        <source>Problem</source>
+        <translation>问题</translation>
+    </message>
+    <message>
+        <source>Node</source>
+        <translation>节点</translation>
+    </message>
+    <message>
+        <source>Details</source>
+        <translation>详情</translation>
+    </message>
+    <message>
+        <source>Error</source>
+        <translation>错误</translation>
+    </message>
+    <message>
+        <source>Warning</source>
+        <translation>警告</translation>
+    </message>
+    <message>
+        <source>No problems.</source>
+        <translation>没有问题。</translation>
+    </message>
+    <message>
+        <source>Problems</source>
+        <translation>问题</translation>
+    </message>
+    <message>
+        <source>Copy All</source>
+        <translation>全部复制</translation>
+    </message>
+    <message>
+        <source>Clear</source>
+        <translation>清空</translation>
+    </message>
+</context>
+<context>
+    <name>hone::SettingsDialog</name>
+    <message>
+        <source>Settings for %1</source>
+        <translation>%1 的设置</translation>
+    </message>
+    <message>
+        <source>&quot;host&quot; is this machine. Any of LLVM&apos;s names for a CPU of its architecture works.</source>
+        <translation>“host”表示本机。也可以填写 LLVM 中同一架构的任何 CPU 名称。</translation>
+    </message>
+    <message>
+        <source>Every core (%L1)</source>
+        <translation>所有核心（%L1）</translation>
+    </message>
+    <message>
+        <source>Machine</source>
+        <translation>机器</translation>
+    </message>
+    <message>
+        <source>&amp;Target</source>
+        <translation>目标(&amp;T)</translation>
+    </message>
+    <message>
+        <source>T&amp;hreads</source>
+        <translation>线程(&amp;H)</translation>
+    </message>
+    <message>
+        <source>Input shapes</source>
+        <translation>输入形状</translation>
+    </message>
+    <message>
+        <source>Write sizes as 1 × 3 × 224 × 224. An empty field keeps the file&apos;s shape.</source>
+        <translation>请按 1 × 3 × 224 × 224 的形式填写。留空则沿用文件中的形状。</translation>
+    </message>
+    <message>
+        <source>&quot;%1&quot; is not a CPU of this machine&apos;s architecture.</source>
+        <translation>“%1”不是本机架构的 CPU。</translation>
+    </message>
+    <message>
+        <source>%1: &quot;%2&quot; is not a size.</source>
+        <translation>%1：“%2”不是有效的大小。</translation>
+    </message>
+</context>
+<context>
+    <name>hone::StartPage</name>
+    <message>
+        <source>Step through a model&apos;s passes, tune its kernels, and export a fast library.</source>
+        <translation>逐步查看模型的优化遍，调优其内核，并导出高速的库。</translation>
+    </message>
+    <message>
+        <source>or drop an .onnx, .hk or .hone file on this window</source>
+        <translation>或将 .onnx、.hk 或 .hone 文件拖放到此窗口</translation>
+    </message>
+    <message>
+        <source>Samples</source>
+        <translation>示例</translation>
+    </message>
+    <message>
+        <source>Recent</source>
+        <translation>最近打开</translation>
+    </message>
+    <message>
+        <source>Small image classifier</source>
+        <translation>小型图像分类器</translation>
+    </message>
+    <message>
+        <source>A network with work for every graph pass</source>
+        <translation>每个优化遍都能派上用场的网络</translation>
+    </message>
+    <message>
+        <source>Matrix product</source>
+        <translation>矩阵乘法</translation>
+    </message>
+    <message>
+        <source>One kernel, for trying schedules of your own</source>
+        <translation>单个内核，适合尝试自己编写的调度</translation>
+    </message>
+    <message>
+        <source>3×3 convolution</source>
+        <translation>3×3 卷积</translation>
+    </message>
+    <message>
+        <source>One kernel, for comparing cost models</source>
+        <translation>单个内核，适合比较代价模型</translation>
+    </message>
+    <message>
+        <source>Models and projects that you open will be listed here.</source>
+        <translation>打开过的模型和项目将列在这里。</translation>
+    </message>
+</context>
+<context>
+    <name>hone::StatusBar</name>
+    <message>
+        <source>Kernels tuned: %L1 of %L2</source>
+        <translation>已调优内核：%L1 / %L2</translation>
+    </message>
+    <message>
+        <source>FLOPs: %1</source>
+        <translation>浮点运算量：%1</translation>
+    </message>
+    <message>
+        <source>Target: %1</source>
+        <translation>目标：%1</translation>
+    </message>
+    <message>
+        <source>Threads: %L1</source>
+        <translation>线程：%L1</translation>
+    </message>
+    <message>
+        <source>Passes off: %L1</source>
+        <translation>已关闭的优化遍：%L1</translation>
+    </message>
+    <message>
+        <source>Edited schedules: %L1</source>
+        <translation>编辑过的调度：%L1</translation>
+    </message>
+    <message>
+        <source>Problems: %L1</source>
+        <translation>问题：%L1</translation>
+    </message>
+</context>
+<context>
+    <name>main</name>
+    <message>
+        <source>Inspect, tune and export an ONNX model.</source>
+        <translation>查看、调优并导出 ONNX 模型。</translation>
+    </message>
+    <message>
+        <source>An .onnx model, an .hk kernel or a .hone project.</source>
+        <translation>.onnx 模型、.hk 内核或 .hone 项目。</translation>
+    </message>
+</context>
 </TS>

@@ -7,6 +7,9 @@
 #include "app/cli/progress_bar.h"
 #include "app/cli/report.h"
 #include "app/cli/schedule_report.h"
+#include "codegen/targets.h"
+#include "driver/project.h"
+#include "support/error.h"
 
 namespace hone::cli {
 namespace {
@@ -14,21 +17,65 @@ namespace {
 struct CompileFlags {
   ModelFlags model;
   ScheduleFlags schedules;
+  std::string project;
   std::string output;
   std::string prefix = CompileOptions().prefix;
+  std::set<std::string> disabledPasses;
+  std::optional<int64_t> run;
   bool json = false;
 };
 
+Project projectOf(const CompileFlags& flags) {
+  if (!flags.project.empty()) {
+    return readProject(flags.project);
+  }
+  if (flags.model.file.empty()) {
+    throw UserError("give a MODEL, or a project with --project");
+  }
+  if (std::filesystem::path(flags.model.file).extension() == kProjectExtension) {
+    throw UserError("{} is a project; give it with --project", flags.model.file);
+  }
+  return {.model = flags.model.file,
+          .inputShapes = flags.model.inputShapes,
+          .target = flags.schedules.target,
+          .threads = flags.schedules.threads,
+          .disabledPasses = flags.disabledPasses,
+          .tuningRecords = flags.schedules.tuningRecords,
+          .run = flags.run,
+          .prefix = flags.prefix};
+}
+
+// A project may name records that no run has made yet, whereas a flag that names none is a mistake.
+CompileOptions optionsFor(const CompileFlags& flags, const Project& project, const Model& model) {
+  const std::vector<UnfitSchedule> unfit = findUnfitSchedules(project, model);
+  for (const UnfitSchedule& schedule : unfit) {
+    fmt::print(stderr, "hone: warning: the project's schedule for {} is not used: {}\n", schedule.task,
+               schedule.reason);
+  }
+  CompileOptions options = compileOptionsOf(project, unfit);
+  if (flags.project.empty()) {
+    options.tuningRecords = project.tuningRecords;
+  } else if (options.tuningRecords != project.tuningRecords) {
+    fmt::print(stderr, "hone: warning: {} does not exist, so no kernel is tuned\n",
+               project.tuningRecords.string());
+  }
+  return options;
+}
+
 void runCompile(const CompileFlags& flags) {
-  refuseToOverwrite(flags.model.file, flags.output);
-  refuseToOverwrite(flags.schedules.tuningRecords, flags.output);
-  CompileOptions options = flags.schedules.options();
-  options.prefix = flags.prefix;
+  const Project project = projectOf(flags);
+  for (const std::filesystem::path& input : {project.model, project.tuningRecords, {flags.project}}) {
+    refuseToOverwrite(input, flags.output);
+  }
+  resolveTarget(project.target);  // A wrong name should not wait for a large model to open.
 
   const Stopwatch stopwatch;
   ProgressBar bar;
   const Progress progress = bar.progress(stopOnInterrupt());
-  const Model model = flags.model.open(progress);
+  const Model model = openModel(project.model, parseInputShapes(project.inputShapes), progress,
+                                {.disabledPasses = project.disabledPasses});
+  bar.clear();
+  const CompileOptions options = optionsFor(flags, project, model);
   const CompileReport report = compile(model, options, flags.output, progress);
   bar.clear();
 
@@ -66,6 +113,21 @@ void addCompileCommand(CLI::App& app) {
   command.add_option("-o,--output", flags->output, "The library to write")->type_name("LIB.so")->required();
   flags->schedules.addTo(command);
   command.add_option("--prefix", flags->prefix, "Replaces `hone` in the library's function names");
+  command.add_option("--run", flags->run, "Use the records of this run only")
+      ->type_name("ID")
+      ->needs("--tuning-records");
+  command.add_option("--disable-pass", flags->disabledPasses, "Skip a graph pass; may be repeated")
+      ->type_name("PASS")
+      ->allow_extra_args(false);
+  CLI::Option* project = command
+                             .add_option("--project", flags->project,
+                                         "A project saved by hone-studio, in place of MODEL and its flags")
+                             ->type_name("FILE");
+  command.get_option("MODEL")->required(false);
+  for (const char* setting : {"MODEL", "--input-shapes", "--target", "--tuning-records", "--threads",
+                              "--prefix", "--run", "--disable-pass"}) {
+    project->excludes(setting);
+  }
   addJsonFlag(command, flags->json);
   command.callback([flags] { runCompile(*flags); });
 }
