@@ -52,8 +52,8 @@ void Files::open(const QString& file) {
 
 void Files::read(const QString& file) {
   if (toPath(file).extension() != kProjectExtension) {
-    requested_ = {};
-    document_.open(loadModelSettings(file));
+    requested_ = {.contents = loadModelSettings(file)};
+    document_.open(requested_.contents);
     return;
   }
   try {
@@ -63,11 +63,11 @@ void Files::read(const QString& file) {
                     false);
     return;
   }
-  if (requested_.contents.tuningRecords.empty()) {
-    requested_.contents.tuningRecords =
-        toPath(QFileInfo(file).dir().filePath(QFileInfo(file).completeBaseName() + ".db"));
+  Project settings = requested_.contents;
+  if (settings.tuningRecords.empty()) {
+    settings.tuningRecords = toPath(defaultRecordsFile(pathText(settings.model)));
   }
-  document_.open(requested_.contents);
+  document_.open(settings);
 }
 
 void Files::reload() {
@@ -80,6 +80,7 @@ void Files::reload() {
   if (projectChanged) {
     open(project_.file);
   } else {
+    requested_ = project_;
     document_.reload();
   }
 }
@@ -128,6 +129,9 @@ void Files::watch() {
 void Files::reportOpenProblem(const Problem& problem) {
   openProblem_ = problem;
   const Project& request = document_.lastRequest();
+  if (request.model != requested_.contents.model) {
+    requested_ = project_;  // A view asked for the reload, and what we last asked for is history.
+  }
   const std::optional<QString> example = shapesAskedFor(problem);
   if (example && !example->isEmpty()) {
     mendSettings();
@@ -145,16 +149,8 @@ void Files::mendSettings() {
     request.inputShapes = example.toStdString();
     reason = tr("This model leaves some sizes open. Hone compiles for fixed shapes, so check these.");
   }
-  const bool isOpen =
-      document_.model() && request.model == document_.settings().model && requested_.file == project_.file;
   auto* dialog = new SettingsDialog(request, {}, reason, window_);
-  connect(dialog, &QDialog::accepted, this, [this, dialog, isOpen] {
-    if (isOpen && dialog->project() != document_.settings()) {
-      document_.setSettings(dialog->project());
-    } else {
-      document_.open(dialog->project());
-    }
-  });
+  connect(dialog, &QDialog::accepted, this, [this, dialog] { document_.open(dialog->project()); });
   present(dialog);
 }
 
@@ -189,7 +185,8 @@ void Files::saveAs() {
 
 // Records in the user's data folder would stay behind when the project moves, so it gets a copy.
 void Files::saveWithRecords(const QString& file) {
-  if (document_.recordsFile() != defaultRecordsFile(document_.file()) || document_.isTiming()) {
+  if (document_.recordsFile() != defaultRecordsFile(document_.file()) || document_.isTiming() ||
+      !QFileInfo(QFileInfo(file).path()).isWritable()) {
     write(file);
     return;
   }
@@ -206,12 +203,12 @@ void Files::saveWithRecords(const QString& file) {
         return to;
       },
       [this, file](const std::filesystem::path& records) {
-        if (write(file)) {
-          Project moved = document_.settings();
-          moved.tuningRecords = records;
-          document_.setSettings(moved);
-          write(file);
-        }
+        // The model by itself keeps its own records, so the project comes first.
+        project_.file = file;
+        Project moved = document_.settings();
+        moved.tuningRecords = records;
+        document_.setSettings(moved);
+        write(file);
       });
 }
 
@@ -222,11 +219,10 @@ bool Files::write(const QString& file) {
     document_.report(tr("Could not save the project"), {toQString(error.what())});
     return false;
   }
-  if (file != project_.file || !isModified()) {
-    addRecentFile(file);
-    document_.log(tr("Saved %1").arg(file));
-  }
+  addRecentFile(file);
+  document_.log(tr("Saved %1").arg(file));
   project_ = {file, document_.settings()};
+  requested_ = project_;
   watch();
   emit projectChanged();
   return true;
