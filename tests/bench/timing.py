@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+Engines = dict[str, Callable[[], object]]
+
 IDLE_WINDOW_SECONDS = 0.03
 IDLE_CORES = 0.02
 IDLE_PATIENCE_SECONDS = 10
@@ -43,7 +45,7 @@ def take_turn(run: Callable[[], object], seconds: float) -> list[float]:
 
 
 def time_interleaved(
-    engines: dict[str, Callable[[], object]], rounds: int, turn_seconds: float
+    engines: Engines, rounds: int, turn_seconds: float
 ) -> dict[str, Timing]:
     names = list(engines)
     turns: dict[str, list[list[float]]] = {name: [] for name in names}

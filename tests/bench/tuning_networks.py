@@ -1,0 +1,67 @@
+"""The search on whole networks: a short run against a long one, and XGBoost against LightGBM."""
+
+from pathlib import Path
+
+from bench import PEER, exported_model
+from timing import Engines
+from tuning_kernels import COST_MODELS
+from tuning_lab import Lab, print_table
+
+SHORT_SECONDS, LONG_SECONDS = 180, 900
+TRIALS = {"resnet18": 1200, "vgg16": 500, "squeezenet1_1": 1500}
+
+
+def study_budget(lab: Lab, models: Path) -> None:
+    model = exported_model("resnet18", models)
+    runs = {
+        f"{seconds}s": lab.tune(model, f"{seconds}s", "--time", seconds)
+        for seconds in (SHORT_SECONDS, LONG_SECONDS)
+    }
+    libraries = {"untuned": lab.compile(model, "default")} | {name: run.library for name, run in runs.items()}
+    ms = lab.time(model, libraries, rounds=16, turn=0.25)
+    rows: list[list[object]] = []
+    for name, time in ms.items():
+        run = runs.get(name)
+        effort = [run.report["trials"], f"{run.trials_per_second:.1f}"] if run else ["", ""]
+        rows.append([name, *effort, f"{time:.2f}", f"{ms[PEER] / time:.2f}x"])
+    print_table("resnet18: by tuning time", ["Run", "Trials", "Trials a second", "Latency, ms", "Speed"], rows)
+
+
+def pytorch_engines(network: str, threads: int) -> Engines:
+    """As it comes, and traced, frozen and given oneDNN's layouts."""
+    import torch  # Here, since its threads have no place in the other studies.
+
+    from networks import seeded_network
+
+    torch.set_num_threads(threads)
+    torch.set_grad_enabled(False)
+    eager, image = seeded_network(network)
+    frozen = torch.jit.optimize_for_inference(torch.jit.trace(eager, image))
+    return {"PyTorch, eager": lambda: eager(image), "PyTorch, frozen": lambda: frozen(image)}
+
+
+def study_cost_models(lab: Lab, models: Path) -> None:
+    files = {network: exported_model(network, models) for network in TRIALS}
+    runs = {
+        (network, name): lab.tune(files[network], name, "--trials", trials, "--cost-model", name)
+        for network, trials in TRIALS.items()
+        for name in COST_MODELS
+    }
+    rows: list[list[object]] = []
+    for network, model in files.items():
+        libraries = {name: runs[network, name].library for name in COST_MODELS}
+        libraries["untuned"] = lab.compile(model, "default")
+        others = pytorch_engines(network, lab.threads)
+        for name, time in lab.time(model, libraries, rounds=8, turn=0.25, others=others).items():
+            effort = [""] * 4
+            if run := runs.get((network, name)):
+                phases = run.analysis["phase_seconds"]
+                effort = [
+                    run.report["trials"],
+                    f"{run.report['seconds']:.0f}",
+                    f"{phases['training'] + phases['prediction']:.1f}",
+                    f"{run.analysis['spearman']:.2f}",
+                ]
+            rows.append([network, name, f"{time:.2f}", *effort])
+    headings = ["Network", "Engine", "Latency, ms", "Trials", "Tuning, s", "Cost model, s", "Spearman"]
+    print_table("XGBoost against LightGBM, one seed", headings, rows)
