@@ -1,6 +1,7 @@
 #include "codegen/kernel_function.h"
 
 #include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 
 #include <algorithm>
 #include <optional>
@@ -16,6 +17,20 @@ namespace hone {
 namespace {
 
 using llvm::Value;
+
+// LLVM's strength reduction can take longer than the rest of code generation together, and only short
+// innermost loops repay it. Other loops' counters are hidden from it.
+constexpr size_t kMaxStrengthReducedInstructions = 700;
+
+// An empty piece of assembly, which costs nothing. A `freeze` would not do: LLVM moves it out of the loop.
+llvm::CallInst* opaqueCopy(llvm::IRBuilderBase& builder, Value* value) {
+  auto* type = llvm::FunctionType::get(value->getType(), {value->getType()}, false);
+  llvm::CallInst* copy =
+      builder.CreateCall(llvm::InlineAsm::get(type, "", "=r,0", false), {value}, value->getName());
+  copy->setDoesNotAccessMemory();
+  copy->setDoesNotThrow();
+  return copy;
+}
 
 // A buffer in the shared scratch, which the function for a parallel statement finds again by its offset.
 struct SharedBuffer {
@@ -141,8 +156,13 @@ class FunctionEmitter {
     builder_.SetInsertPoint(body);
     llvm::PHINode* counter = builder_.CreatePHI(builder_.getInt64Ty(), 2, name);
     counter->addIncoming(begin, before);
-    values_.defineVariable(name, counter);
+    llvm::CallInst* opaque = opaqueCopy(builder_, counter);
+    values_.defineVariable(name, opaque);
     emit(loop.body[0]);
+    if (body == builder_.GetInsertBlock() && body->size() <= kMaxStrengthReducedInstructions) {
+      opaque->replaceAllUsesWith(counter);
+      opaque->eraseFromParent();
+    }
     Value* next = builder_.CreateNSWAdd(counter, builder_.getInt64(1));
     counter->addIncoming(next, builder_.GetInsertBlock());
     llvm::BasicBlock* after = newBlock(name + ".done");

@@ -20,10 +20,6 @@ constexpr double kMaxEvidence = 6;  // So that old confirmations can still be ou
 
 constexpr TimingEffort kTrialEffort{.minPasses = 2, .maxPasses = 9, .seconds = 0.025, .giveUp = true};
 
-// A first run this much slower than the champion is not timed again. The margin covers its page faults.
-constexpr double kHopelessRatio = 4;
-constexpr double kHopelessMarginSeconds = 0.01;
-
 void crown(TuningTask& task, size_t trial) {
   if (task.champion != trial) {
     task.trialsAtLastGain = task.trials.size();
@@ -123,9 +119,6 @@ Measurement Referee::measure(const TuningTask& task, const Schedule& schedule, P
   }
   std::vector<Schedule> schedules = {schedule};
   if (task.champion) {
-    if (!repeat_ && checked.seconds[0] > kHopelessRatio * toBeat + kHopelessMarginSeconds) {
-      return {.seconds = {checked.seconds[0], toBeat}};
-    }
     schedules.push_back(task.scheduleOf(task.trials[*task.champion].choice));
   }
   const PhaseTimer timer(spent.timing);
