@@ -97,7 +97,8 @@ void addWinograd(const Derivation& start, const WinogradCandidate& convolution, 
   for (int size : {2, 4, 6}) {
     Derivation rewritten =
         start.after({{"algorithm", {convolution.stage, "winograd", std::to_string(size)}}});
-    // The largest tiles cost accuracy, so they must show that they are faster.
+    // The largest tiles cost accuracy, and long builds, so they must be estimated, and then measured,
+    // fastest.
     candidates.push_back(rewritten.add(WinogradRule(rewritten.kernel(), names, target))
                              .finish(fmt::format("winograd{}", size),
                                      size == 6 ? Standing::OnlyIfMeasured : Standing::Estimated));
@@ -121,7 +122,9 @@ std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target) {
   }
   const auto rank = [](const Candidate& c) { return std::tie(c.standing, c.cycles, c.sketch.name); };
   const double bestCycles = std::ranges::min_element(candidates, {}, rank)->cycles;
-  std::erase_if(candidates, [&](const Candidate& c) { return c.cycles > kHopelessRatio * bestCycles; });
+  std::erase_if(candidates, [&](const Candidate& c) {
+    return c.cycles > (c.standing == Standing::OnlyIfMeasured ? 1 : kHopelessRatio) * bestCycles;
+  });
 
   if (const RfactorRule rule(start.kernel(), target); rule.applies()) {
     candidates.push_back(Derivation(start).add(rule).finish(

@@ -87,6 +87,37 @@ Kernel randomKernel(Dice& dice) {
   return parseKernel(text);
 }
 
+// Any axes of a tensor reduced away, perhaps against a second operand, and perhaps broadcast back.
+Kernel randomReduction(Dice& dice) {
+  std::array<std::vector<std::string>, 2> axes;  // Kept, and reduced.
+  std::vector<std::string> all;
+  std::vector<std::string> indices;
+  std::vector<std::string> kept;
+  std::vector<int64_t> shape;
+  for (int64_t axis = 0, rank = dice.between(1, 4); axis < rank; ++axis) {
+    shape.push_back(dice.oneOf(axis + 1 == rank ? std::array{1, 3, 8, 21, 70} : std::array{1, 1, 2, 5, 9}));
+    indices.push_back(fmt::format("d{}", axis));
+    all.push_back(fmt::format("d{}: {}", axis, shape.back()));
+    const bool isReduced = dice.between(0, 1) == 0 || (axis + 1 == rank && axes[1].empty());
+    axes.at(isReduced ? 1 : 0).push_back(all.back());
+    if (!isReduced) {
+      kept.push_back(indices.back());
+    }
+  }
+  const auto list = [](const auto& items) { return fmt::format("{}", fmt::join(items, ", ")); };
+  const char* const type = dice.oneOf(std::array{"f32", "f32", "f64", "i32", "u8"});
+  const char* const reducer = dice.oneOf(std::array{"sum", "sum", "max", "min"});
+  const std::string other = dice.between(0, 1) == 0 ? "" : fmt::format(" * b[{}]", indices.back());
+  std::string text =
+      fmt::format("kernel 1\ninput a: {0}[{1}]\ninput b: {0}[{2}]\n", type, list(shape), shape.back());
+  text +=
+      fmt::format("r[{}] = {}({}) a[{}]{}\n", list(axes[0]), reducer, list(axes[1]), list(indices), other);
+  if (dice.between(0, 1) == 0) {
+    text += fmt::format("out[{}] = a[{}] - r[{}]\n", list(all), list(indices), list(kept));
+  }
+  return parseKernel(text);
+}
+
 Step randomStep(Dice& dice, const ScheduleState& state) {
   const Stage stage = dice.oneOf(state.kernel().stages);
   const std::vector<Loop> loops = state.scheduleOf(stage.name).loops;
@@ -171,13 +202,18 @@ class RandomSchedulesTest : public QObject {
   Q_OBJECT
 
   const ThreadPool pool_{3};
+  std::string evaluated_;  // The kernel that `reference_` is the result of.
+  Tensor reference_;
 
   void check(const Kernel& kernel, const Schedule& schedule, const Target& target, bool interprets) {
     const std::string context = toText(kernel) + toText(schedule);
     QCOMPARE(toText(parseKernel(toText(kernel))), toText(kernel));
     QVERIFY(parseSchedule(toText(schedule)) == schedule);
     const std::vector<Tensor> arguments = argumentsFor(kernel);
-    const Tensor reference = evaluate(kernel, arguments);
+    if (std::exchange(evaluated_, toText(kernel)) != toText(kernel)) {
+      reference_ = evaluate(kernel, arguments);
+    }
+    const Tensor& reference = reference_;
     if (interprets) {
       // The interpreter also catches stray and uninitialised reads, which machine code might survive.
       const LoweredKernel lowered = lower(kernel, schedule);
@@ -229,6 +265,17 @@ class RandomSchedulesTest : public QObject {
     }
   }
 
+  void reductionsOverAnyAxesGiveTheReferenceResult() {
+    for (uint64_t seed = 0; seed < 120; ++seed) {
+      Dice dice{std::mt19937_64(seed)};
+      const Kernel kernel = randomReduction(dice);
+      for (const Sketch& sketch : deriveSketches(kernel, targetFor(seed))) {
+        check(kernel, sketch.instantiate(seed % 2 == 0 ? sketch.guess : randomDecisions(dice, sketch)),
+              targetFor(seed), seed % 4 < 2);
+      }
+    }
+  }
+
   void eachRuleGivesTheReferenceResult_data() {
     QTest::addColumn<QString>("text");
     for (const RuleExample& example : kRuleExamples) {
@@ -241,7 +288,7 @@ class RandomSchedulesTest : public QObject {
     const Kernel kernel = parseKernel(text.toStdString());
     Dice dice{std::mt19937_64(1)};
     for (const Sketch& sketch : deriveSketches(kernel, targetFor(0))) {
-      for (int trial = 0; trial < qEnvironmentVariableIntValue("TRIALS") + 3; ++trial) {
+      for (int trial = 0; trial < 3; ++trial) {
         check(kernel, sketch.instantiate(trial == 0 ? sketch.guess : randomDecisions(dice, sketch)),
               targetFor(0), trial == 1);
       }

@@ -7,7 +7,7 @@ namespace hone {
 // A small kernel of odd sizes for which a rule has all of its decisions.
 struct RuleExample {
   const char* name;
-  const char* sketches;  // With 16 registers of 8 floats, the default's first.
+  const char* sketches;  // With 16 registers of 8 floats, the default's first and the rest by name.
   const char* kernel;
 };
 
@@ -38,11 +38,20 @@ out[n: 1, y: 5, x: 7, k: 37] = max(conv[n, y, x, k], 0.0))"},
 input a: f32[2, 5, 7, 67]
 weight w: f32[35, 67, 1, 1]
 out[n: 2, y: 5, x: 7, k: 35] = sum(r: 1, s: 1, c: 67) a[n, y + r, x + s, c] * w[k, c, r, s])"},
-    {"Winograd", "winograd4 winograd2 winograd6", R"(kernel 1
+    {"Winograd", "winograd4 winograd2", R"(kernel 1
 input a: f32[1, 12, 17, 64]
 weight w: f32[27, 64, 3, 3]
 pad[n: 1, y: 14, x: 19, c: 64] = select(1 <= y && y < 13 && 1 <= x && x < 18, a[n, y - 1, x - 1, c], 0.0)
 out[n: 1, y: 12, x: 17, k: 27] = sum(r: 3, s: 3, c: 64) pad[n, y + r, x + s, c] * w[k, c, r, s])"},
+    {"Winograd on a large map", "winograd4 direct merged winograd2 winograd6", R"(kernel 1
+input a: f32[1, 32, 31, 7]
+weight w: f32[16, 7, 3, 3]
+conv[n: 1, y: 30, x: 29, k: 16] = sum(r: 3, s: 3, c: 7) a[n, y + r, x + s, c] * w[k, c, r, s]
+out[n: 1, y: 30, x: 29, k: 16] = max(conv[n, y, x, k], 0.0))"},
+    {"pool", "direct", R"(kernel 1
+input a: f32[1, 12, 14, 21]
+pad[n: 1, y: 13, x: 15, c: 21] = select(1 <= y && 1 <= x, a[n, y - 1, x - 1, c], -inf)
+out[n: 1, y: 6, x: 7, c: 21] = max(r: 3, s: 3) pad[n, y * 2 + r, x * 2 + s, c])"},
     {"dot product", "rfactor direct", R"(kernel 1
 input a: f32[20011]
 out[] = sum(k: 20011) a[k] * a[k])"},

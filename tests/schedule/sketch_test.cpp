@@ -47,11 +47,12 @@ class SketchTest : public QObject {
  private slots:
   void rulesApplyWhereTheyShould() {
     for (const RuleExample& each : kRuleExamples) {
-      std::string names;
+      QStringList names;
       for (const Sketch& sketch : deriveSketches(parseKernel(each.kernel), kTarget)) {
-        names += (names.empty() ? "" : " ") + sketch.name;
+        names.push_back(QString::fromStdString(sketch.name));
       }
-      QCOMPARE(QString::fromStdString(each.name + (": " + names)), each.name + QString(": ") + each.sketches);
+      std::sort(names.begin() + 1, names.end());
+      QCOMPARE(names.join(' '), each.sketches);
     }
   }
 

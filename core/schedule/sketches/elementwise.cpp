@@ -151,7 +151,14 @@ bool appliesConstantMatrix(const Stage& stage) {
       pointCount(stage.allAxes()) == 0) {
     return false;
   }
-  return std::ranges::all_of(stage.reduceAxes, isUnrolled) && pointCount(unrolled) <= kMaxUnrolledPoints &&
+  // Unrolled gathers make much code, and it is they that take the time.
+  const auto isGathered = [&](const Expr& read) {
+    return read->args.size() > 1 &&
+           std::any_of(read->args.begin(), read->args.end() - 1,
+                       [&](const Expr& index) { return usesVariable(index, stage.axes.back().name); });
+  };
+  return std::ranges::none_of(loadsOf(stage.body), isGathered) &&
+         std::ranges::all_of(stage.reduceAxes, isUnrolled) && pointCount(unrolled) <= kMaxUnrolledPoints &&
          pointCount(unrolled) * static_cast<double>(nodeCount(stage.body)) <= kMaxUnrolledNodes;
 }
 

@@ -24,6 +24,13 @@ bool isPackable(const Expr& load, const Axis& vectorAxis) {
          std::ranges::count(load->args, vectorAxis.index()) == 1;
 }
 
+// Whether it follows the reduction, through indices that no other tensor gives.
+bool isCopyable(const Expr& read, const Stage& stage) {
+  return copyableRead(stage, read->name) && loadsOf(read).size() == 1 &&
+         std::ranges::any_of(stage.reduceAxes,
+                             [&](const Axis& axis) { return usesVariable(read, axis.name); });
+}
+
 // The sizes of a block of about `size` and of its parts, each a whole number of the next.
 std::array<int64_t, 2> blockAndPart(int64_t size, int64_t parts, int64_t tile) {
   const int64_t tiles = ceilDiv(size, tile);
@@ -81,17 +88,14 @@ ReductionRule::ReductionRule(const Kernel& kernel, const Stage& reduction, const
         axes_.width && usesVariable(read, reduction.axes[*axes_.width].name) != operand.followsVectors;
     if (operand.isWeight && isPrivate && isPackable(read, vectorAxis)) {
       operand.packed = kernel.freshName(read->name + "_packed");
-    } else if (!operand.isWeight && isPrivate && isShared && copyableRead(reduction, read->name) &&
-               std::ranges::any_of(reduction.reduceAxes,
-                                   [&](const Axis& axis) { return usesVariable(read, axis.name); })) {
+    } else if (!operand.isWeight && isPrivate && isShared && isCopyable(read, reduction)) {
       operand.packed = kernel.freshName(read->name + "_cached");
-      const bool isContiguous = strideOf(kernel, reduction, read, vectorAxis) == 1;
-      operand.isWorthCopying =
-          operand.followsVectors &&
-          extentOf(axes_.width) >= (isContiguous ? kRowsWorthCopying : kRowsWorthTransposing) &&
-          (!isContiguous || pointCount(reduction.reduceAxes) *
-                                    static_cast<double>(extentOf(axes_.vector) * byteSize(read->type)) >
-                                static_cast<double>(target.level1Bytes));
+      const bool isGathered = strideOf(kernel, reduction, read, vectorAxis) != 1;
+      const double bytes = pointCount(reduction.reduceAxes) * pointCount({vectorAxis}) * byteSize(read->type);
+      const bool isWorthIt = isGathered ? extentOf(axes_.width) >= kRowsWorthTransposing
+                                        : extentOf(axes_.width) >= kRowsWorthCopying &&
+                                              bytes > static_cast<double>(target.level1Bytes);
+      operand.isWorthCopying = operand.followsVectors && isWorthIt;
     }
     if (const Stage* producer = kernel.findStage(read->name);
         producer != nullptr && isPrivate && !operand.isWeight && !producer->isReduction()) {

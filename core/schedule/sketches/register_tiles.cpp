@@ -22,6 +22,7 @@ constexpr double kCyclesPerIteration = 0.3;
 // Where neighbouring results read the same elements, a long thin tile shares fewest of them.
 constexpr double kCostOfLength = 0.03;
 
+constexpr int64_t kLongestWindow = 32;
 constexpr size_t kTilesKept = 16;
 constexpr int64_t kMaxTileHeight = 4;
 constexpr int64_t kMaxTileVectors = 8;
@@ -49,6 +50,17 @@ std::vector<Operand> operandsOf(const Stage& stage, const TileAxes& axes) {
     operands.push_back(operand);
   }
   return operands;
+}
+
+bool slidesWindow(const Stage& stage, const TileAxes& axes) {
+  return axes.width && std::ranges::any_of(loadsOf(stage.body), [&](const Expr& load) {
+           return std::ranges::any_of(load->args, [&](const Expr& index) {
+             return usesVariable(index, stage.axes[*axes.width].name) &&
+                    std::ranges::any_of(stage.reduceAxes, [&](const Axis& axis) {
+                      return fixedExtent(axis.extent) <= kLongestWindow && usesVariable(index, axis.name);
+                    });
+           });
+         });
 }
 
 // For one step of the reduction over one tile; `fullDepth` is the depth of the tiles that are not tails.
@@ -90,11 +102,14 @@ std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& 
   const std::vector<Operand> operands = operandsOf(stage, axes);
   // In a pool or a depthwise convolution, the elements of overlapping windows stay in registers too, and a
   // maximum that lets NaN win needs temporaries.
-  const bool sharesData =
-      !std::ranges::all_of(operands, [](const Operand& o) { return o.byVector && o.group == 0; });
-  const int64_t mostAccumulators = sharesData
-                                       ? target.vectorRegisters
-                                       : target.vectorRegisters * (stage.reducer == Reducer::Sum ? 4 : 3) / 8;
+  const bool isPool = slidesWindow(stage, axes) && std::ranges::all_of(operands, [](const Operand& o) {
+                        return o.byVector && o.group == 0;
+                      });
+  const int64_t mostAccumulators = target.vectorRegisters *
+                                   (stage.reducer != Reducer::Sum ? 3
+                                    : isPool                      ? 4
+                                                                  : 8) /
+                                   8;
   const auto estimate = [&](const RegisterTile& tile) {
     double cycles = 0;
     int variants = 0;
@@ -108,7 +123,7 @@ std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& 
         }
       }
     }
-    cycles *= sharesData ? 1 : 1 + kCostOfLength * static_cast<double>(std::max(tile.height, tile.width));
+    cycles *= !isPool ? 1 : 1 + kCostOfLength * static_cast<double>(std::max(tile.height, tile.width));
     // Other things being equal, less code is better.
     return cycles * repeats * (1 + 0.004 * (variants + static_cast<double>(tile.height)));
   };
