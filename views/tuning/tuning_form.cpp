@@ -1,108 +1,222 @@
 #include "views/tuning/tuning_form.h"
 
+#include <QCheckBox>
 #include <QComboBox>
-#include <QFileDialog>
 #include <QFormLayout>
 #include <QLineEdit>
+#include <QMenu>
+#include <QPushButton>
 #include <QSpinBox>
 #include <QToolButton>
 
 #include "codegen/targets.h"
+#include "cost/cost_model.h"
+#include "driver/tune.h"
+#include "search/strategy.h"
 #include "views/common/text.h"
+#include "views/common/widgets.h"
+#include "views/tuning/file_field.h"
+#include "views/tuning/labels.h"
 
 namespace hone {
 namespace {
 
-enum BudgetKind { TimeBudget, TrialBudget };
+template <typename Widget>
+Widget* named(const char* id) {
+  auto* widget = new Widget;
+  widget->setObjectName(id);
+  return widget;
+}
 
-QSpinBox* makeSpinBox(const char* id, int most, int value) {
-  auto* box = new QSpinBox;
-  box->setObjectName(id);
-  box->setRange(1, most);
+QSpinBox* makeSpinBox(const char* id, int least, int most, int value) {
+  auto* box = named<QSpinBox>(id);
+  box->setRange(least, most);
   box->setValue(value);
   box->setKeyboardTracking(false);
   return box;
 }
 
+// Zero leaves the setting unset, and reads as `unset`.
+QSpinBox* makeOptionalBox(const char* id, const QString& unset, int most, int value = 0) {
+  QSpinBox* box = makeSpinBox(id, 0, most, value);
+  box->setSpecialValueText(unset);
+  return box;
+}
+
+template <typename Box>
+auto optionalValue(const Box* box) {
+  return box->value() > 0 ? std::optional(box->value()) : std::nullopt;
+}
+
+template <typename Names>
+QComboBox* makeChoice(const char* id, const Names& names, const std::string& chosen,
+                      QString (*labelOf)(std::string_view)) {
+  auto* box = named<QComboBox>(id);
+  for (const auto& name : names) {
+    box->addItem(labelOf(name), toQString(name));
+  }
+  box->setCurrentIndex(box->findData(toQString(chosen)));
+  return box;
+}
+
+QFormLayout* makeForm(QWidget* parent) {
+  auto* form = new QFormLayout(parent);
+  form->setContentsMargins({});
+  form->setVerticalSpacing(5);
+  return form;
+}
+
+void addRow(QFormLayout* form, const QString& label, QWidget* field, const QString& help) {
+  form->addRow(label, field);
+  field->setToolTip(help);
+  form->labelForField(field)->setToolTip(help);
+}
+
 }  // namespace
 
 TuningForm::TuningForm()
-    : costModel_(new QComboBox),
-      budgetKind_(new QComboBox),
-      seconds_(makeSpinBox("seconds", 999'999, 300)),
-      trials_(makeSpinBox("trials", 9'999'999, 1000)),
-      threads_(makeSpinBox("threads", usableCores(), usableCores())),
-      records_(new QLineEdit) {
-  costModel_->setObjectName("costModel");
-  costModel_->addItem(tr("XGBoost (xgb)"), QStringLiteral("xgb"));
-  costModel_->addItem(tr("LightGBM (lgb)"), QStringLiteral("lgb"));
-  threads_->setToolTip(tr("Tune for the number of threads that the library will run on."));
+    : costModel_(makeChoice("costModel", costModelNames(), TuneOptions().costModel, Labels::costModel)),
+      seconds_(makeOptionalBox("seconds", tr("No limit"), 999'999, 300)),
+      trials_(makeOptionalBox("trials", tr("No limit"), 9'999'999)),
+      threads_(makeSpinBox("threads", 1, 1024, usableCores())),
+      records_(new FileField("recordsFile", tr("Tuning Records"), tr("Tuning records (*.db)"), {})) {
+  QFormLayout* form = makeForm(this);
+  const QString limits = tr("The run ends at whichever limit comes first; with neither, after five minutes.");
+  addRow(form, tr("Cost model"), costModel_, tr("Learns from the trials which schedules are worth timing."));
+  addRow(form, tr("Seconds"), seconds_, limits);
+  addRow(form, tr("Trials"), trials_, limits);
+  addRow(form, tr("Threads"), threads_, tr("Tune for the number of threads that the library will run on."));
+  addRow(form, tr("Records"), records_,
+         tr("The database that keeps every trial. It is created or added to."));
 
-  auto* form = new QFormLayout(this);
-  form->setContentsMargins({});
-  form->addRow(tr("Cost model"), costModel_);
-  form->addRow(tr("Budget"), makeBudgetRow());
-  form->addRow(tr("Threads"), threads_);
-  form->addRow(tr("Records"), makeRecordsRow());
+  auto* more = named<QToolButton>("moreSettings");
+  more->setText(tr("More settings"));
+  more->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  more->setArrowType(Qt::RightArrow);
+  more->setIconSize({10, 10});
+  more->setAutoRaise(true);
+  QWidget* rare = makeRareSettings();
+  rare->hide();
+  form->addRow(more);
+  form->addRow(rare);
+
+  connect(more, &QToolButton::clicked, this, [more, rare] {
+    rare->setVisible(rare->isHidden());
+    more->setArrowType(rare->isHidden() ? Qt::RightArrow : Qt::DownArrow);
+  });
   connect(threads_, &QSpinBox::valueChanged, this, &TuningForm::threadsChosen);
+  connect(records_, &FileField::chosen, this, &TuningForm::recordsFileChosen);
 }
 
-QLayout* TuningForm::makeBudgetRow() {
-  budgetKind_->setObjectName("budgetKind");
-  budgetKind_->addItems({tr("seconds"), tr("trials")});
-  trials_->hide();
-  connect(budgetKind_, &QComboBox::currentIndexChanged, this, [this](int kind) {
-    seconds_->setVisible(kind == TimeBudget);
-    trials_->setVisible(kind == TrialBudget);
-  });
-  auto* row = new QHBoxLayout;
-  row->addWidget(seconds_, 1);
-  row->addWidget(trials_, 1);
-  row->addWidget(budgetKind_, 1);
-  return row;
-}
+QWidget* TuningForm::makeRareSettings() {
+  name_ = named<QLineEdit>("runName");
+  search_ = makeChoice("search", strategyNames(), TuneOptions().search, Labels::search);
+  tasks_ = named<QPushButton>("tasksToTune");
+  taskMenu_ = new QMenu(tasks_);
+  taskMenu_->setObjectName("tasksToTuneMenu");
+  tasks_->setMenu(taskMenu_);
+  connect(taskMenu_, &QMenu::triggered, this, &TuningForm::showChosenTasks);
+  seed_ = makeSpinBox("seed", 0, 999'999'999, 0);
+  seeds_ = makeSpinBox("seedsToCompare", 1, 20, 1);
+  earlyStopping_ = makeOptionalBox("earlyStopping", tr("Never"), 999'999);
+  earlierRecords_ =
+      new FileField("earlierRecords", tr("Earlier Records"), tr("Tuning records (*.db)"), tr("Nothing"));
+  parameters_ = new FileField("costModelParameters", tr("Cost-Model Parameters"), tr("Parameters (*.json)"),
+                              tr("Built in"));
+  rankingLoss_ = named<QCheckBox>("rankingLoss");
+  rankingLoss_->setText(tr("Train with a ranking loss"));
+  number_ = makeOptionalBox("number", tr("Automatic"), 999'999);
+  repeat_ = makeOptionalBox("repeat", tr("Automatic"), 9'999);
+  timeout_ = named<QDoubleSpinBox>("timeout");
+  timeout_->setRange(0, 9'999);
+  timeout_->setDecimals(1);
+  timeout_->setSpecialValueText(tr("Automatic"));
+  cache_ = named<QComboBox>("cacheState");
+  cache_->addItem(tr("As in the model"), static_cast<int>(CacheState::Model));
+  cache_->addItem(tr("Warm"), static_cast<int>(CacheState::Warm));
+  cache_->addItem(tr("Cold"), static_cast<int>(CacheState::Cold));
+  timeModel_ = named<QCheckBox>("timeModel");
+  timeModel_->setText(tr("Time the whole model at the end"));
+  timeModel_->setChecked(TuneOptions().timeModel);
 
-QLayout* TuningForm::makeRecordsRow() {
-  records_->setObjectName("recordsFile");
-  connect(records_, &QLineEdit::editingFinished, this, [this] {
-    if (records_->isModified()) {
-      emit recordsFileChosen(records_->text().trimmed());
-    }
-  });
-  auto* browse = new QToolButton;
-  browse->setText(tr("…"));
-  browse->setToolTip(tr("Choose the records file"));
-  connect(browse, &QToolButton::clicked, this, &TuningForm::browseForRecords);
-  auto* row = new QHBoxLayout;
-  row->addWidget(records_, 1);
-  row->addWidget(browse);
-  return row;
+  auto* rare = new QWidget;
+  QFormLayout* form = makeForm(rare);
+  addRow(form, tr("Name"), name_, tr("Shown in the list of runs."));
+  addRow(form, tr("Search"), search_, tr("Random search is the baseline."));
+  addRow(form, tr("Kernels"), tasks_, tr("Tune only the ticked kernels; with none ticked, all."));
+  addRow(form, tr("Seed"), seed_, tr("Seeds the search and the cost model."));
+  addRow(form, tr("Seeds"), seeds_, tr("How many seeds a comparison of xgb and lgb runs for each."));
+  addRow(form, tr("Early stop"), earlyStopping_, tr("Leave a kernel after this many trials without a gain."));
+  addRow(form, tr("Start from"), earlierRecords_, tr("Without these, a run takes nothing from others."));
+  addRow(form, tr("Parameters"), parameters_, tr("A file written by hone cost-model grid-search."));
+  form->addRow(rankingLoss_);
+  addRow(form, tr("Number"), number_, tr("Runs of a kernel that are averaged into one sample."));
+  addRow(form, tr("Repeats"), repeat_, tr("Samples of each trial."));
+  addRow(form, tr("Time-out"), timeout_, tr("Seconds allowed for building a trial, and for one run of it."));
+  addRow(form, tr("Caches"), cache_, tr("What a timed run finds in the caches."));
+  form->addRow(timeModel_);
+  return rare;
 }
 
 TuneOptions TuningForm::options() const {
-  TuneOptions options{.database = toPath(records_->text()),
-                      .threads = threads_->value(),
-                      .costModel = costModel_->currentData().toString().toStdString()};
-  if (budgetKind_->currentIndex() == TimeBudget) {
-    options.seconds = seconds_->value();
-  } else {
-    options.trials = trials_->value();
+  return {.trials = optionalValue(trials_),
+          .seconds = optionalValue(seconds_),
+          .earlyStopping = optionalValue(earlyStopping_),
+          .costModel = costModel_->currentData().toString().toStdString(),
+          .search = search_->currentData().toString().toStdString(),
+          .seed = static_cast<uint64_t>(seed_->value()),
+          .name = name_->text().trimmed().toStdString(),
+          .rankingLoss = rankingLoss_->isChecked(),
+          .costModelParameters = toPath(parameters_->file()),
+          .tuningRecords = toPath(earlierRecords_->file()),
+          .tasks = chosenTasks(),
+          .measuring = {.number = optionalValue(number_),
+                        .repeat = optionalValue(repeat_),
+                        .timeoutSeconds = optionalValue(timeout_),
+                        .cache = static_cast<CacheState>(cache_->currentData().toInt())},
+          .timeModel = timeModel_->isChecked()};
+}
+
+int TuningForm::seedsToCompare() const { return seeds_->value(); }
+
+// A field takes what was typed when it loses the focus, which a shortcut or a tool button does not move.
+void TuningForm::commitTyping() {
+  if (focusWidget() != nullptr) {
+    focusWidget()->clearFocus();
   }
-  return options;
 }
 
-void TuningForm::setRecordsFile(const QString& file) {
-  records_->setText(file);
-  records_->setToolTip(plainToolTip(file));
+void TuningForm::setTasks(const Model* model) {
+  taskMenu_->clear();
+  for (size_t task = 0; model != nullptr && task < model->tasks.size(); ++task) {
+    const QString name = toQString(model->tasks[task].name);
+    QAction* entry = taskMenu_->addAction(QString(name).replace('&', "&&"));
+    entry->setData(name);
+    entry->setCheckable(true);
+  }
+  showChosenTasks();
 }
 
-void TuningForm::browseForRecords() {
-  auto* dialog = new QFileDialog(window(), tr("Tuning Records"), records_->text(),
-                                 tr("Tuning records (*.db);;All files (*)"));
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setLabelText(QFileDialog::Accept, tr("Use"));  // A new file is created, and an old one added to.
-  connect(dialog, &QFileDialog::fileSelected, this, &TuningForm::recordsFileChosen);
-  dialog->open();
+std::vector<std::string> TuningForm::chosenTasks() const {
+  std::vector<std::string> names;
+  for (const QAction* entry : taskMenu_->actions()) {
+    if (entry->isChecked()) {
+      names.push_back(entry->data().toString().toStdString());
+    }
+  }
+  return names;
+}
+
+void TuningForm::showChosenTasks() {
+  const size_t chosen = chosenTasks().size();
+  tasks_->setText(chosen == 0 ? tr("All") : tr("%L1 of %L2").arg(chosen).arg(taskMenu_->actions().size()));
+}
+
+void TuningForm::setRecordsFile(const QString& file) { records_->setFile(file); }
+
+void TuningForm::setThreads(int threads) {
+  const QSignalBlocker notByTheUser(threads_);
+  threads_->setValue(threads > 0 ? threads : usableCores());
 }
 
 }  // namespace hone

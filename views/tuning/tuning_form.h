@@ -2,40 +2,66 @@
 
 #include <QWidget>
 
-#include "driver/tune.h"
-
+class QCheckBox;
 class QComboBox;
+class QDoubleSpinBox;
 class QLineEdit;
+class QMenu;
+class QPushButton;
 class QSpinBox;
 
 namespace hone {
 
-// The settings of a tuning run.
+class FileField;
+struct Model;
+struct TuneOptions;
+
+// What `hone tune` takes as flags. The rarer settings are folded away.
 class TuningForm : public QWidget {
   Q_OBJECT
 
  public:
   TuningForm();
 
-  // All but the target.
+  // All but the target, the worker, the threads and the database, which belong to the session.
   TuneOptions options() const;
+  int seedsToCompare() const;
+  void commitTyping();
+
+  void setTasks(const Model* model);
   void setRecordsFile(const QString& file);
+  void setThreads(int threads);
 
  signals:
   void recordsFileChosen(const QString& file);  // Empty asks for the default.
   void threadsChosen(int threads);
 
  private:
-  QLayout* makeBudgetRow();
-  QLayout* makeRecordsRow();
-  void browseForRecords();
+  QWidget* makeRareSettings();
+  std::vector<std::string> chosenTasks() const;
+  void showChosenTasks();
 
   QComboBox* costModel_;
-  QComboBox* budgetKind_;
   QSpinBox* seconds_;
   QSpinBox* trials_;
   QSpinBox* threads_;
-  QLineEdit* records_;
+  FileField* records_;
+
+  QLineEdit* name_;
+  QComboBox* search_;
+  QPushButton* tasks_;
+  QMenu* taskMenu_;
+  QSpinBox* seed_;
+  QSpinBox* seeds_;
+  QSpinBox* earlyStopping_;
+  FileField* earlierRecords_;
+  FileField* parameters_;
+  QCheckBox* rankingLoss_;
+  QSpinBox* number_;
+  QSpinBox* repeat_;
+  QDoubleSpinBox* timeout_;
+  QComboBox* cache_;
+  QCheckBox* timeModel_;
 };
 
 }  // namespace hone

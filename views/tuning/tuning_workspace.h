@@ -1,65 +1,78 @@
 #pragma once
 
-#include <QTimer>
+#include <memory>
 #include <vector>
 
-#include "driver/compile.h"
-#include "driver/tune.h"
 #include "views/common/workspace.h"
-#include "views/tuning/run_figures.h"
-#include "views/tuning/task_progress_model.h"
+#include "views/tuning/figures.h"
+#include "views/tuning/tables/budget_model.h"
+#include "views/tuning/tables/summary_model.h"
+#include "views/tuning/tables/trials_model.h"
+#include "views/tuning/tuning_queue.h"
 
-class QLabel;
+class QCheckBox;
+class QComboBox;
 
 namespace hone {
 
-class TrialPlot;
-class TuningForm;
+class Chart;
+class ExportMenu;
+class Panel;
+class RunsPanel;
+class ScoreBar;
+class Table;
 
-// The settings of a tuning run and its live curves. Whoever runs it reports here.
+// Starts tuning, and shows whichever runs are selected: the one that is going on, a stored one, or several
+// overlaid.
 class TuningWorkspace : public Workspace {
   Q_OBJECT
 
  public:
-  enum class State : uint8_t { Unavailable, Ready, Running, Stopping };
-
   explicit TuningWorkspace(Document& document);
 
-  TuningForm* form() const { return form_; }
-  void setModel(const ModelPtr& model);
-  void setSchedules(const std::vector<ChosenSchedule>& schedules);
-  void setState(State state);
-
-  void addTrial(const TrialEvent& trial);
-  void showReport(const TuneReport& report);
-
- signals:
-  void startRequested(const hone::TuneOptions& options);
-  void stopRequested();
+  const RunSet& shownRuns() const { return *set_; }
+  const TuningQueue& queue() const { return queue_; }
 
  private:
-  QWidget* makeControls();
-  QWidget* makeResults();
-  void start();
-  void clearRun();
-  void drawNewTrials();
+  struct ChartEntry {
+    Chart* chart;
+    Figure (Figures::*figure)() const;
+  };
 
-  ModelPtr model_;
-  std::vector<TrialEvent> newTrials_;
-  RunFigures figures_;
-  QTimer drawTimer_;
-  TaskProgressModel progress_;
+  Chart* addChart(const char* id, const QString& title, const QString& placeholder,
+                  Figure (Figures::*figure)() const);
+  QWidget* makeCentre();
+  void addDocks(QWidget* settings);
+  void connectViews();
 
-  QAction* start_;
-  QAction* stop_;
-  TuningForm* form_;
-  QLabel* coverage_;
-  RunFiguresBar* figuresBar_;
-  TrialPlot* throughputPlot_;
-  TrialPlot* errorPlot_;
-  int trialSeries_;
-  int modelSeries_;
-  int errorSeries_;
+  void loadSelectedRuns();
+  void showRuns(std::shared_ptr<const RunSet> set, const QString& refusal = {});
+  void refresh();
+  void showScore();
+  void chooseTask(int row);
+  void followSelection();
+  void openTrial(int trial);
+
+  TuningQueue queue_;
+  Job loadJob_;
+  std::shared_ptr<const RunSet> set_ = std::make_shared<RunSet>();
+  std::string taskName_;             // Empty for the whole model. A name holds from one run to the next.
+  std::optional<int> followedTask_;  // The document's, when last seen.
+  bool updating_ = false;
+  BudgetModel budget_;
+  TrialsModel trials_;
+  SummaryModel summary_;
+
+  RunsPanel* runs_;
+  ExportMenu* export_;
+  ScoreBar* score_;
+  Table* summaryTable_;
+  Table* budgetTable_;
+  Table* trialsTable_;
+  QComboBox* axis_;
+  QCheckBox* groupSeeds_;
+  Panel* throughputPanel_ = nullptr;
+  std::vector<ChartEntry> charts_;  // The throughput's is first.
 };
 
 }  // namespace hone

@@ -1,0 +1,314 @@
+#include <QAction>
+#include <QComboBox>
+#include <QFile>
+#include <QInputDialog>
+#include <QLineEdit>
+#include <QSignalSpy>
+#include <QTabBar>
+#include <QTemporaryDir>
+#include <QTest>
+#include <QTreeView>
+
+#include "driver/runs.h"
+#include "studio/studio_user.h"
+#include "studio/tuning_records.h"
+#include "support/files.h"
+#include "views/common/text.h"
+#include "views/tuning/chart/chart.h"
+#include "views/tuning/tables/runs_model.h"
+#include "views/tuning/tuning_workspace.h"
+
+namespace hone {
+namespace {
+
+constexpr const char* kTwoKernels =
+    "(float[16, 32] x, float[32, 40] w1, float[40, 24] w2) => (float[16, 24] y) "
+    "{ h = MatMul(x, w1)  r = Relu(h)  y = MatMul(r, w2) }";
+
+}  // namespace
+
+// A user with a small model open in the Tuning workspace.
+class Tuner : public StudioUser {
+ public:
+  explicit Tuner(const QString& model) {
+    open(model);
+    press(Qt::Key_3, Qt::ControlModifier);
+  }
+
+  TuningWorkspace& workspace() { return *find<TuningWorkspace>(); }
+  const RunSet& shown() { return workspace().shownRuns(); }
+  const Figure& figure(const QString& chart) { return find<Chart>(chart)->figure(); }
+  std::filesystem::path database() { return toPath(document().recordsFile()); }
+  QString cell(const QString& table, int row, int column) {
+    return find<QTreeView>(table)->model()->index(row, column).data().toString();
+  }
+
+  void limitTo(int trials) {
+    type("trials", QString::number(trials));
+    click("moreSettings");
+    click("timeModel");
+  }
+
+  void waitForTrials(size_t count) {
+    waitUntil("trials are shown", [&] { return shown().trials.size() >= count; });
+  }
+
+  // A stored run is in a group, as a live one is not.
+  void waitForStored(const std::vector<int64_t>& runs) {
+    waitUntil("the stored runs are shown", [&] {
+      return !document().isTiming() && shown().ids() == runs && !shown().comparison.groups.empty() &&
+             cell("runs", 0, RunsModel::State) != "Running";
+    });
+  }
+
+  void store(std::initializer_list<MadeUpRun> runs) {
+    for (const MadeUpRun& run : runs) {
+      storeRun(database(), *document().model(), run);
+    }
+    document().notifyRecordsChanged();
+    waitForStored({static_cast<int64_t>(runs.size())});
+  }
+
+  void selectAllRuns() {
+    clickRow("runs", 0);
+    QTest::keyClick(find<QTreeView>("runs"), Qt::Key_A, Qt::ControlModifier);
+  }
+
+  void clickTab(const QString& title) {
+    for (QTabBar* bar : workspace().findChildren<QTabBar*>()) {
+      for (int tab = 0; bar->isVisible() && tab < bar->count(); ++tab) {
+        if (bar->tabText(tab) == title) {
+          QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(tab).center());
+          return;
+        }
+      }
+    }
+    throw InternalError("there is no tab {}", title.toStdString());
+  }
+};
+
+class TuningTest : public QObject {
+  Q_OBJECT
+
+  std::unique_ptr<QTemporaryDir> folder_;
+  QString model_;
+
+ private slots:
+  void initTestCase() { prepareStudioTests(); }
+
+  void init() {
+    folder_ = std::make_unique<QTemporaryDir>(QDir::tempPath() + "/调优 runs-XXXXXX");
+    model_ = folder_->filePath("two.onnx");
+    writeOnnx(model_, kTwoKernels);
+  }
+
+  void cleanup() { forgetStudioState(); }
+
+  void startsPausesStopsAndResumes() {
+    Tuner user(model_);
+    user.click("startTuningButton");
+    user.waitForTrials(4);
+    QVERIFY(!user.find<QWidget>("costModel")->isEnabled());
+    QVERIFY(user.textOf("timeLeft").contains(':'));
+    QCOMPARE(user.cell("runs", 0, RunsModel::State), "Running");
+    QVERIFY(user.figure("throughputChart").pointCount() > 0);
+    QVERIFY(!user.figure("latencyChart").isEmpty());
+
+    user.click("pauseTuningButton");
+    QCOMPARE(user.textOf("tuningStatus"), "Paused");
+    int held = -1;
+    user.waitUntil("the trials cease, and all are shown", [&] {
+      QTest::qWait(700);
+      const int stored = listRuns(user.database()).front().trials;
+      return std::exchange(held, stored) == stored && std::ssize(user.shown().trials) == stored;
+    });
+    user.click("pauseTuningButton");
+    user.waitForTrials(held + 1);
+
+    user.press(Qt::Key_F7);
+    user.click("stopTuningButton");
+    user.waitForStored({1});
+    const int kept = listRuns(user.database()).front().trials;
+    QCOMPARE(user.textOf("trialCount"), QString::number(kept));
+    QCOMPARE(user.cell("runs", 0, RunsModel::State), "Stopped");
+    user.waitUntil("the kernels follow the records",
+                   [&] { return user.textOf("tuningStatus").endsWith("2 of 2"); });
+
+    user.click("resumeRunButton");
+    user.waitForTrials(kept + 2);
+    QCOMPARE(user.shown().trials.back().trials, std::ssize(user.shown().trials));
+    user.click("cancelTuningButton");
+    user.waitForStored({1});
+    QCOMPARE(listRuns(user.database()).size(), 1);
+    QVERIFY(user.document().findings().isEmpty());
+  }
+
+  void comparesTheCostModelsFairly() {
+    Tuner user(model_);
+    user.limitTo(6);
+    user.type("seed", "7");
+    user.type("seedsToCompare", "2");
+    user.click("compareCostModelsButton");
+    user.waitForStored({1, 2, 3, 4});
+    QStringList made;
+    for (const RunSummary& run : listRuns(user.database())) {
+      made << toQString(fmt::format("{} {} {}", run.costModel, run.seed, run.trials));
+    }
+    QCOMPARE(made, (QStringList{"xgb 7 6", "lgb 7 6", "xgb 8 6", "lgb 8 6"}));
+    QVERIFY(user.find<QTreeView>("comparisonSummary")->isVisible());
+    QCOMPARE(user.cell("comparisonSummary", 1, SummaryModel::Runs), "2");
+    QCOMPARE(user.figure("throughputChart").series.size(), 2);
+    QVERIFY(!user.figure("throughputChart").series[1].low.empty());
+  }
+
+  void stoppingDropsTheQueue() {
+    Tuner user(model_);
+    user.press(Qt::Key_F5, Qt::ControlModifier);
+    user.waitForTrials(1);
+    QVERIFY(user.textOf("tuningStatus").startsWith("Run 1 of 2"));
+    user.press(Qt::Key_F5, Qt::ShiftModifier);
+    user.waitForStored({1});
+    QCOMPARE(listRuns(user.database()).size(), 1);
+  }
+
+  void openingAnotherFileOrClosingLosesNothing() {
+    const QString other = folder_->filePath("other.onnx");
+    writeOnnx(other, "(float[64] x) => (float[64] y) { y = Relu(x) }");
+    size_t seen = 0;
+    {
+      Tuner user(model_);
+      user.click("compareCostModelsButton");
+      user.waitForTrials(2);
+      seen = user.shown().trials.size();
+      user.open(other);
+      user.waitUntil("tuning ends", [&] { return !user.document().isTiming(); });
+      QVERIFY(user.shown().isEmpty());
+      QCOMPARE(user.find<QTreeView>("runs")->model()->rowCount(), 0);
+
+      user.open(model_);
+      user.press(Qt::Key_3, Qt::ControlModifier);
+      user.waitForStored({1});
+      QVERIFY(user.shown().trials.size() >= seen);
+      user.click("startTuningButton");
+      user.waitUntil("a second run is shown", [&] {
+        return user.shown().ids() == std::vector<int64_t>{2} && !user.shown().trials.empty();
+      });
+      seen = user.shown().trials.size();
+      user.close();
+    }
+    waitForBackgroundWork();
+    Tuner later(model_);
+    later.waitForStored({2});
+    QVERIFY(later.shown().trials.size() >= seen);
+    QCOMPARE(later.cell("runs", 0, RunsModel::State), "Stopped");
+  }
+
+  void clickingATrialOpensItsSchedule() {
+    Tuner user(model_);
+    user.store({{}});
+    QSignalSpy requests(&user.document(), &Document::scheduleRequested);
+    user.clickRow("budget", 2);
+    QCOMPARE(user.document().selection().task, 1);
+    auto* chart = user.find<Chart>("throughputChart");
+    chart->repaint();
+    const ChartPoint point = chart->figure().series.at(0).points.at(12);
+    QCOMPARE(chart->figure().series[0].points.size(), 18);
+    QTest::mouseClick(chart->findChild<QWidget*>(), Qt::LeftButton, {}, chart->positionOf(point));
+    QCOMPARE(requests.size(), 1);
+    QCOMPARE(requests[0], (QVariantList{1, toQString(user.shown().trials[27].schedule), "Run 1, trial 28"}));
+    QVERIFY(!chart->isVisible());
+
+    user.press(Qt::Key_3, Qt::ControlModifier);
+    user.document().selectTask(0);
+    user.clickTab("Trials");
+    user.clickRow("trialList", 1);
+    QTest::keyClick(user.find<QTreeView>("trialList"), Qt::Key_Return);
+    QCOMPARE(requests.last().last(), "Run 1, trial 3");
+  }
+
+  void overlaysOnlyComparableRuns() {
+    Tuner user(model_);
+    user.store({{.threads = 3}, {.seed = 1}, {.seed = 2, .finalRatio = 0.25}});
+    user.selectAllRuns();
+    user.waitUntil("they are refused", [&] { return user.shown().isEmpty(); });
+    QVERIFY2(user.find<Chart>("throughputChart")->placeholder().contains("thread"),
+             qPrintable(user.find<Chart>("throughputChart")->placeholder()));
+
+    user.clickRow("runs", 0);
+    QTest::keyClick(user.find<QTreeView>("runs"), Qt::Key_Down, Qt::ShiftModifier);
+    user.waitForStored({2, 3});
+    QCOMPARE(user.figure("throughputChart").series.size(), 1);
+    user.click("groupSeeds");
+    QCOMPARE(user.figure("throughputChart").series.size(), 2);
+    QCOMPARE(user.figure("throughputChart").series[0].points.back().x, 40.0);
+    user.chooseItem("axis", 1);
+    QCOMPARE(user.figure("throughputChart").series[0].points.back().x, 20.0);
+  }
+
+  void renamesDeletesAndExports() {
+    Tuner user(model_);
+    user.store({{}, {.costModel = "lgb"}});
+    user.click("renameRunButton");
+    QTest::keyClicks(user.find<QInputDialog>()->findChild<QLineEdit*>(), "<b>it's</b>");
+    user.press(Qt::Key_Return);
+    user.waitUntil("it is renamed", [&] { return user.cell("runs", 0, RunsModel::Name) == "<b>it's</b>"; });
+
+    const auto exported = [&](const QString& action, const QString& name) {
+      QSignalSpy done(&user.document(), &Document::announced);
+      user.choose(action);
+      user.chooseInFileDialog(folder_->filePath(name));
+      user.waitUntil("the file is written", [&] { return !done.isEmpty(); });
+      return QByteArray::fromStdString(readFile(toPath(folder_->filePath(name))));
+    };
+    QCOMPARE(exported("exportTrials", "trials.csv").count('\n'), 41);
+    QCOMPARE(exported("exportSummary", "summary.csv").count('\n'), 2);
+    const QImage image = QImage::fromData(exported("throughputChartExport", "chart.png"), "PNG");
+    QCOMPARE(image.size(), QSize(1600, 900));
+    QImage blank = image;
+    blank.fill(image.pixel(0, 0));
+    QVERIFY(image != blank);
+
+    user.choose("useRunAlone");
+    QCOMPARE(user.document().settings().run, 2);
+    user.click("deleteRunsButton");
+    user.press(Qt::Key_Escape);
+    QCOMPARE(listRuns(user.database()).size(), 2);
+    user.click("deleteRunsButton");
+    user.click("confirmDeletion");
+    user.waitForStored({1});
+    QCOMPARE(listRuns(user.database()).size(), 1);
+    QVERIFY(!user.document().settings().run);
+  }
+
+  void tunesATemplate() {
+    const QString kernel = folder_->filePath("scale.hk");
+    writeFile(toPath(kernel), "kernel 1\ninput a: f32[256]\nout[i: 256] = a[i] * 2.0\n");
+    Tuner user(kernel);
+    user.limitTo(8);
+    user.press(Qt::Key_1, Qt::ControlModifier);
+    user.document().tuneTemplate(0, "schedule 1\nsplit out i [8, 16]\nvectorize out i.1\n");
+    QVERIFY(user.workspace().isVisible());
+    user.waitForStored({1});
+    QVERIFY(user.cell("runs", 0, RunsModel::Name).startsWith("Template for"));
+    QVERIFY(std::ranges::any_of(user.shown().trials, [](const PlottedTrial& trial) {
+      return toQString(trial.schedule).contains("split out i 16");
+    }));
+  }
+
+  void aForeignDatabaseIsReportedAndLeftAlone() {
+    const QString notes = folder_->filePath("notes.db");
+    writeFile(toPath(notes), "These are my notes, and no database.");
+    Tuner user(model_);
+    user.type("recordsFile", notes);
+    user.click("startTuningButton");
+    user.waitUntil("tuning gives up", [&] { return !user.document().isTiming(); });
+    QVERIFY(user.textOf("bannerDetails").contains("notes.db"));
+    QCOMPARE(readFile(toPath(notes)), "These are my notes, and no database.");
+    QVERIFY(user.find<QWidget>("startTuningButton")->isEnabled());
+  }
+};
+
+}  // namespace hone
+
+QTEST_MAIN(hone::TuningTest)
+#include "tuning_test.moc"

@@ -1,0 +1,842 @@
+<?xml version="1.0" encoding="utf-8"?>
+<!DOCTYPE TS>
+<TS version="2.1" language="zh_CN">
+<context>
+    <name>BudgetModel</name>
+    <message>
+        <source>Kernel</source>
+        <translation>内核</translation>
+    </message>
+    <message>
+        <source>Trials</source>
+        <translation>试验</translation>
+    </message>
+    <message>
+        <source>GFLOPS</source>
+        <translation>GFLOPS</translation>
+    </message>
+    <message>
+        <source>Gain</source>
+        <translation>提升</translation>
+    </message>
+    <message>
+        <source>Whole model</source>
+        <translation>整个模型</translation>
+    </message>
+    <message>
+        <source>The best: %1</source>
+        <translation>最佳：%1</translation>
+    </message>
+    <message>
+        <source>Over the default schedule</source>
+        <translation>相对于默认调度</translation>
+    </message>
+</context>
+<context>
+    <name>Figures</name>
+    <message>
+        <source>Trials of this kernel</source>
+        <translation>此内核的试验</translation>
+    </message>
+    <message>
+        <source>Trials</source>
+        <translation>试验</translation>
+    </message>
+    <message>
+        <source>Seconds</source>
+        <translation>秒数</translation>
+    </message>
+    <message>
+        <source>GFLOPS</source>
+        <translation>GFLOPS</translation>
+    </message>
+    <message>
+        <source>Best so far</source>
+        <translation>当前最佳</translation>
+    </message>
+    <message>
+        <source>Whole model, best so far</source>
+        <translation>整个模型的当前最佳</translation>
+    </message>
+    <message>
+        <source>Trial</source>
+        <translation>试验</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Latency (µs)</source>
+        <translation>延迟（µs）</translation>
+    </message>
+    <message>
+        <source>Latency (ms)</source>
+        <translation>延迟（ms）</translation>
+    </message>
+    <message>
+        <source>Error (RMSE)</source>
+        <translation>误差（RMSE）</translation>
+    </message>
+    <message>
+        <source>Rank correlation</source>
+        <translation>秩相关</translation>
+    </message>
+    <message>
+        <source>Measured (best so far = 1)</source>
+        <translation>实测（当前最佳 = 1）</translation>
+    </message>
+    <message>
+        <source>Predicted</source>
+        <translation>预测</translation>
+    </message>
+    <message>
+        <source>Share of the gain (%)</source>
+        <translation>增益占比（%）</translation>
+    </message>
+</context>
+<context>
+    <name>Labels</name>
+    <message>
+        <source>Random scores</source>
+        <translation>随机评分</translation>
+    </message>
+    <message>
+        <source>Evolution</source>
+        <translation>进化</translation>
+    </message>
+    <message>
+        <source>Random</source>
+        <translation>随机</translation>
+    </message>
+    <message>
+        <source>Crash</source>
+        <translation>崩溃</translation>
+    </message>
+    <message>
+        <source>Time-out</source>
+        <translation>超时</translation>
+    </message>
+    <message>
+        <source>Wrong result</source>
+        <translation>结果错误</translation>
+    </message>
+    <message>
+        <source>Build error</source>
+        <translation>构建错误</translation>
+    </message>
+    <message>
+        <source>Search</source>
+        <translation>搜索</translation>
+    </message>
+    <message>
+        <source>Features</source>
+        <translation>特征</translation>
+    </message>
+    <message>
+        <source>Training</source>
+        <translation>训练</translation>
+    </message>
+    <message>
+        <source>Prediction</source>
+        <translation>预测</translation>
+    </message>
+    <message>
+        <source>Building</source>
+        <translation>构建</translation>
+    </message>
+    <message>
+        <source>Timing</source>
+        <translation>计时</translation>
+    </message>
+    <message>
+        <source>Running</source>
+        <translation>运行中</translation>
+    </message>
+    <message>
+        <source>Finished</source>
+        <translation>已完成</translation>
+    </message>
+    <message>
+        <source>Stopped</source>
+        <translation>已停止</translation>
+    </message>
+    <message>
+        <source>Cut short</source>
+        <translation>已中断</translation>
+    </message>
+    <message>
+        <source>Random search</source>
+        <translation>随机搜索</translation>
+    </message>
+    <message>
+        <source>%1, seed %2</source>
+        <translation>%1，种子 %2</translation>
+    </message>
+</context>
+<context>
+    <name>RunsModel</name>
+    <message>
+        <source>Run</source>
+        <translation>运行</translation>
+    </message>
+    <message>
+        <source>Trials</source>
+        <translation>试验</translation>
+    </message>
+    <message>
+        <source>State</source>
+        <translation>状态</translation>
+    </message>
+    <message>
+        <source>In use</source>
+        <translation>使用中</translation>
+    </message>
+    <message>
+        <source>Exports use this run&apos;s records alone.</source>
+        <translation>导出时只使用这次运行的记录。</translation>
+    </message>
+    <message>
+        <source>Began %1, and took %2</source>
+        <translation>开始于 %1，用时 %2</translation>
+    </message>
+    <message>
+        <source>Cost model: %1</source>
+        <translation>代价模型：%1</translation>
+    </message>
+    <message>
+        <source>Search: %1</source>
+        <translation>搜索：%1</translation>
+    </message>
+    <message>
+        <source>Seed: %1</source>
+        <translation>随机种子：%1</translation>
+    </message>
+    <message>
+        <source>Target: %1</source>
+        <translation>目标：%1</translation>
+    </message>
+    <message>
+        <source>Threads: %L1</source>
+        <translation>线程：%L1</translation>
+    </message>
+    <message>
+        <source>Whole model: %1 untuned, %2 tuned</source>
+        <translation>整个模型：调优前 %1，调优后 %2</translation>
+    </message>
+</context>
+<context>
+    <name>SummaryModel</name>
+    <message>
+        <source>Settings</source>
+        <translation>设置</translation>
+    </message>
+    <message>
+        <source>Runs</source>
+        <translation>运行</translation>
+    </message>
+    <message>
+        <source>Latency</source>
+        <translation>延迟</translation>
+    </message>
+    <message>
+        <source>Time</source>
+        <translation>用时</translation>
+    </message>
+    <message>
+        <source>Time to 95%</source>
+        <translation>达 95% 用时</translation>
+    </message>
+    <message>
+        <source>Trials to 95%</source>
+        <translation>达 95% 试验数</translation>
+    </message>
+    <message>
+        <source>RMSE</source>
+        <translation>RMSE</translation>
+    </message>
+    <message>
+        <source>Rank corr.</source>
+        <translation>秩相关</translation>
+    </message>
+    <message>
+        <source>never</source>
+        <translation>未达到</translation>
+    </message>
+    <message>
+        <source>The median; from %1 to %2</source>
+        <translation>中位数；范围为 %1 到 %2</translation>
+    </message>
+</context>
+<context>
+    <name>TrialsModel</name>
+    <message>
+        <source>Trial</source>
+        <translation>试验</translation>
+    </message>
+    <message>
+        <source>Kernel</source>
+        <translation>内核</translation>
+    </message>
+    <message>
+        <source>GFLOPS</source>
+        <translation>GFLOPS</translation>
+    </message>
+    <message>
+        <source>Run %1, trial %L2</source>
+        <translation>运行 %1，试验 %L2</translation>
+    </message>
+    <message>
+        <source>%1 GFLOPS</source>
+        <translation>%1 GFLOPS</translation>
+    </message>
+</context>
+<context>
+    <name>hone::ExportMenu</name>
+    <message>
+        <source>&amp;Export Results</source>
+        <translation>导出结果(&amp;E)</translation>
+    </message>
+    <message>
+        <source>&amp;Trials as CSV…</source>
+        <translation>将试验导出为 CSV(&amp;T)…</translation>
+    </message>
+    <message>
+        <source>&amp;Summary as CSV…</source>
+        <translation>将摘要导出为 CSV(&amp;S)…</translation>
+    </message>
+    <message>
+        <source>%1 as PNG…</source>
+        <translation>将“%1”导出为 PNG…</translation>
+    </message>
+    <message>
+        <source>Show All</source>
+        <translation>显示全部</translation>
+    </message>
+    <message>
+        <source>CSV files (*.csv)</source>
+        <translation>CSV 文件 (*.csv)</translation>
+    </message>
+    <message>
+        <source>PNG images (*.png)</source>
+        <translation>PNG 图片 (*.png)</translation>
+    </message>
+    <message>
+        <source>Export Results</source>
+        <translation>导出结果</translation>
+    </message>
+    <message>
+        <source>Could not export the results</source>
+        <translation>无法导出结果</translation>
+    </message>
+    <message>
+        <source>Exported the results</source>
+        <translation>已导出结果</translation>
+    </message>
+</context>
+<context>
+    <name>hone::FileField</name>
+    <message>
+        <source>Choose a file</source>
+        <translation>选择文件</translation>
+    </message>
+    <message>
+        <source>All files (*)</source>
+        <translation>所有文件 (*)</translation>
+    </message>
+    <message>
+        <source>Use</source>
+        <translation>使用</translation>
+    </message>
+</context>
+<context>
+    <name>hone::RunsPanel</name>
+    <message>
+        <source>Res&amp;ume Run</source>
+        <translation>继续所选运行(&amp;U)</translation>
+    </message>
+    <message>
+        <source>Re&amp;name Run…</source>
+        <translation>重命名运行(&amp;N)…</translation>
+    </message>
+    <message>
+        <source>&amp;Delete Runs…</source>
+        <translation>删除运行(&amp;D)…</translation>
+    </message>
+    <message>
+        <source>Use &amp;Only This Run&apos;s Records</source>
+        <translation>只使用这次运行的记录(&amp;O)</translation>
+    </message>
+    <message>
+        <source>Runs are kept here. Select several to compare them.</source>
+        <translation>每次运行都保存在这里。选择多项即可比较。</translation>
+    </message>
+    <message>
+        <source>Could not change the run</source>
+        <translation>无法更改这次运行</translation>
+    </message>
+    <message>
+        <source>Rename Run</source>
+        <translation>重命名运行</translation>
+    </message>
+    <message>
+        <source>Name of run %1:</source>
+        <translation>运行 %1 的名称：</translation>
+    </message>
+    <message>
+        <source>Delete Runs</source>
+        <translation>删除运行</translation>
+    </message>
+    <message>
+        <source>Delete these runs, with their trials and schedules? This cannot be undone.</source>
+        <translation>要删除这些运行及其试验和调度吗？此操作无法撤销。</translation>
+    </message>
+    <message>
+        <source>Delete</source>
+        <translation>删除</translation>
+    </message>
+</context>
+<context>
+    <name>hone::ScoreBar</name>
+    <message>
+        <source>The sum of the tuned kernels&apos; times, each as often as the model runs it</source>
+        <translation>参与调优的各内核的耗时之和，按其在模型中的运行次数计</translation>
+    </message>
+    <message>
+        <source>Trials</source>
+        <translation>试验</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Elapsed</source>
+        <translation>已用时间</translation>
+    </message>
+    <message>
+        <source>Time left</source>
+        <translation>剩余时间</translation>
+    </message>
+    <message>
+        <source>With the runs that are queued</source>
+        <translation>包括排队中的运行</translation>
+    </message>
+    <message>
+        <source>Untuned</source>
+        <translation>调优前</translation>
+    </message>
+    <message>
+        <source>Tuned</source>
+        <translation>调优后</translation>
+    </message>
+    <message>
+        <source>Speed-up</source>
+        <translation>加速比</translation>
+    </message>
+</context>
+<context>
+    <name>hone::SettingsPanel</name>
+    <message>
+        <source>&amp;Start Tuning</source>
+        <translation>开始调优(&amp;S)</translation>
+    </message>
+    <message>
+        <source>&amp;Compare xgb and lgb</source>
+        <translation>比较 xgb 和 lgb(&amp;C)</translation>
+    </message>
+    <message>
+        <source>&amp;Pause</source>
+        <translation>暂停(&amp;P)</translation>
+    </message>
+    <message>
+        <source>S&amp;top</source>
+        <translation>停止(&amp;T)</translation>
+    </message>
+    <message>
+        <source>Could not tune the template</source>
+        <translation>无法调优模板</translation>
+    </message>
+    <message>
+        <source>Something else is being timed. Let it end, or stop it.</source>
+        <translation>另一项任务正在计时。请等它结束或将其停止。</translation>
+    </message>
+    <message>
+        <source>Template for %1</source>
+        <translation>%1 的模板</translation>
+    </message>
+    <message>
+        <source>&amp;Resume</source>
+        <translation>继续(&amp;R)</translation>
+    </message>
+    <message>
+        <source>Kernels with a tuned schedule: %L1 of %L2</source>
+        <translation>已调优的内核：%L1 个，共 %L2 个</translation>
+    </message>
+    <message>
+        <source>Timing the whole model…</source>
+        <translation>正在为整个模型计时…</translation>
+    </message>
+    <message>
+        <source>Tuning…</source>
+        <translation>正在调优…</translation>
+    </message>
+    <message>
+        <source>Stopping…</source>
+        <translation>正在停止…</translation>
+    </message>
+    <message>
+        <source>Paused</source>
+        <translation>已暂停</translation>
+    </message>
+    <message>
+        <source>Run %L1 of %L2: %3</source>
+        <translation>第 %L1 次运行，共 %L2 次：%3</translation>
+    </message>
+</context>
+<context>
+    <name>hone::TuningForm</name>
+    <message>
+        <source>No limit</source>
+        <translation>不限</translation>
+    </message>
+    <message>
+        <source>Tuning Records</source>
+        <translation>调优记录</translation>
+    </message>
+    <message>
+        <source>Tuning records (*.db)</source>
+        <translation>调优记录 (*.db)</translation>
+    </message>
+    <message>
+        <source>The run ends at whichever limit comes first; with neither, after five minutes.</source>
+        <translation>达到任一上限即结束；都不设时，五分钟后结束。</translation>
+    </message>
+    <message>
+        <source>Cost model</source>
+        <translation>代价模型</translation>
+    </message>
+    <message>
+        <source>Learns from the trials which schedules are worth timing.</source>
+        <translation>从试验中学习哪些调度值得计时。</translation>
+    </message>
+    <message>
+        <source>Seconds</source>
+        <translation>秒数</translation>
+    </message>
+    <message>
+        <source>Trials</source>
+        <translation>试验</translation>
+    </message>
+    <message>
+        <source>Threads</source>
+        <translation>线程</translation>
+    </message>
+    <message>
+        <source>Tune for the number of threads that the library will run on.</source>
+        <translation>请按库实际运行时的线程数调优。</translation>
+    </message>
+    <message>
+        <source>Records</source>
+        <translation>调优记录</translation>
+    </message>
+    <message>
+        <source>The database that keeps every trial. It is created or added to.</source>
+        <translation>保存每次试验的数据库。不存在则新建，存在则追加。</translation>
+    </message>
+    <message>
+        <source>More settings</source>
+        <translation>更多设置</translation>
+    </message>
+    <message>
+        <source>Never</source>
+        <translation>从不</translation>
+    </message>
+    <message>
+        <source>Earlier Records</source>
+        <translation>已有记录</translation>
+    </message>
+    <message>
+        <source>Nothing</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Cost-Model Parameters</source>
+        <translation>代价模型参数</translation>
+    </message>
+    <message>
+        <source>Parameters (*.json)</source>
+        <translation>参数 (*.json)</translation>
+    </message>
+    <message>
+        <source>Built in</source>
+        <translation>内置</translation>
+    </message>
+    <message>
+        <source>Train with a ranking loss</source>
+        <translation>使用排序损失训练</translation>
+    </message>
+    <message>
+        <source>Automatic</source>
+        <translation>自动</translation>
+    </message>
+    <message>
+        <source>As in the model</source>
+        <translation>与模型中一致</translation>
+    </message>
+    <message>
+        <source>Warm</source>
+        <translation>热缓存</translation>
+    </message>
+    <message>
+        <source>Cold</source>
+        <translation>冷缓存</translation>
+    </message>
+    <message>
+        <source>Time the whole model at the end</source>
+        <translation>结束时为整个模型计时</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Shown in the list of runs.</source>
+        <translation>显示在运行列表中。</translation>
+    </message>
+    <message>
+        <source>Search</source>
+        <translation>搜索</translation>
+    </message>
+    <message>
+        <source>Random search is the baseline.</source>
+        <translation>随机搜索用作基线。</translation>
+    </message>
+    <message>
+        <source>Kernels</source>
+        <translation>内核</translation>
+    </message>
+    <message>
+        <source>Tune only the ticked kernels; with none ticked, all.</source>
+        <translation>只调优勾选的内核；都不勾选则全部调优。</translation>
+    </message>
+    <message>
+        <source>Seed</source>
+        <translation>随机种子</translation>
+    </message>
+    <message>
+        <source>Seeds the search and the cost model.</source>
+        <translation>搜索和代价模型所用的随机种子。</translation>
+    </message>
+    <message>
+        <source>Seeds</source>
+        <translation>种子个数</translation>
+    </message>
+    <message>
+        <source>How many seeds a comparison of xgb and lgb runs for each.</source>
+        <translation>比较 xgb 和 lgb 时，各自运行多少个随机种子。</translation>
+    </message>
+    <message>
+        <source>Early stop</source>
+        <translation>提前停止</translation>
+    </message>
+    <message>
+        <source>Leave a kernel after this many trials without a gain.</source>
+        <translation>某个内核连续这么多次试验都没有提升时，不再调优它。</translation>
+    </message>
+    <message>
+        <source>Start from</source>
+        <translation>起始记录</translation>
+    </message>
+    <message>
+        <source>Without these, a run takes nothing from others.</source>
+        <translation>不指定时，本次运行不使用其他运行的任何结果。</translation>
+    </message>
+    <message>
+        <source>Parameters</source>
+        <translation>参数</translation>
+    </message>
+    <message>
+        <source>A file written by hone cost-model grid-search.</source>
+        <translation>由 hone cost-model grid-search 写出的文件。</translation>
+    </message>
+    <message>
+        <source>Number</source>
+        <translation>每样本次数</translation>
+    </message>
+    <message>
+        <source>Runs of a kernel that are averaged into one sample.</source>
+        <translation>内核运行多少次并取平均，作为一个样本。</translation>
+    </message>
+    <message>
+        <source>Repeats</source>
+        <translation>样本数</translation>
+    </message>
+    <message>
+        <source>Samples of each trial.</source>
+        <translation>每次试验的样本数。</translation>
+    </message>
+    <message>
+        <source>Time-out</source>
+        <translation>超时</translation>
+    </message>
+    <message>
+        <source>Seconds allowed for building a trial, and for one run of it.</source>
+        <translation>构建一次试验以及运行它一次各自允许的秒数。</translation>
+    </message>
+    <message>
+        <source>Caches</source>
+        <translation>缓存</translation>
+    </message>
+    <message>
+        <source>What a timed run finds in the caches.</source>
+        <translation>计时运行开始时缓存的状态。</translation>
+    </message>
+    <message>
+        <source>All</source>
+        <translation>全部</translation>
+    </message>
+    <message>
+        <source>%L1 of %L2</source>
+        <translation>%L1 个，共 %L2 个</translation>
+    </message>
+</context>
+<context>
+    <name>hone::TuningQueue</name>
+    <message>
+        <source>Tuning</source>
+        <translation>正在调优</translation>
+    </message>
+    <message>
+        <source>Tuning failed</source>
+        <translation>调优失败</translation>
+    </message>
+    <message>
+        <source>Tuning run %1 began.</source>
+        <translation>调优运行 %1 已开始。</translation>
+    </message>
+    <message>
+        <source>Run %1: %L2 trials in %3.</source>
+        <translation>运行 %1：%L2 次试验，用时 %3。</translation>
+    </message>
+    <message>
+        <source>The whole model takes %1 tuned, and %2 untuned.</source>
+        <translation>整个模型调优后耗时 %1，调优前耗时 %2。</translation>
+    </message>
+    <message>
+        <source>Tuning finished</source>
+        <translation>调优完成</translation>
+    </message>
+</context>
+<context>
+    <name>hone::TuningWorkspace</name>
+    <message>
+        <source>Bands over seeds</source>
+        <translation>合并种子</translation>
+    </message>
+    <message>
+        <source>By trials</source>
+        <translation>按试验次数</translation>
+    </message>
+    <message>
+        <source>By wall time</source>
+        <translation>按实际时间</translation>
+    </message>
+    <message>
+        <source>Draw runs that differ only by seed as their median and range.</source>
+        <translation>将仅随机种子不同的运行画成中位数和范围。</translation>
+    </message>
+    <message>
+        <source>Throughput</source>
+        <translation>吞吐量</translation>
+    </message>
+    <message>
+        <source>Settings</source>
+        <translation>设置</translation>
+    </message>
+    <message>
+        <source>Runs</source>
+        <translation>运行</translation>
+    </message>
+    <message>
+        <source>This appears once the cost model has trials to learn from.</source>
+        <translation>代价模型有试验可供学习后显示。</translation>
+    </message>
+    <message>
+        <source>This appears when a run has ended.</source>
+        <translation>运行结束后显示。</translation>
+    </message>
+    <message>
+        <source>Latency</source>
+        <translation>延迟</translation>
+    </message>
+    <message>
+        <source>This appears once every kernel has been timed.</source>
+        <translation>所有内核都计时后显示。</translation>
+    </message>
+    <message>
+        <source>Cost-model error</source>
+        <translation>代价模型误差</translation>
+    </message>
+    <message>
+        <source>Time by phase</source>
+        <translation>各阶段用时</translation>
+    </message>
+    <message>
+        <source>Failures</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>No trial has failed.</source>
+        <translation>没有失败的试验。</translation>
+    </message>
+    <message>
+        <source>Feature importance</source>
+        <translation>特征重要性</translation>
+    </message>
+    <message>
+        <source>This appears when a run that trained its cost model has ended.</source>
+        <translation>训练过代价模型的运行结束后显示。</translation>
+    </message>
+    <message>
+        <source>Each kernel&apos;s share of the trials appears here.</source>
+        <translation>这里显示每个内核分得的试验次数。</translation>
+    </message>
+    <message>
+        <source>Each trial appears here. Activate one to open its schedule.</source>
+        <translation>这里列出每次试验。双击或按 Enter 键可打开其调度。</translation>
+    </message>
+    <message>
+        <source>Budget per kernel</source>
+        <translation>各内核的预算</translation>
+    </message>
+    <message>
+        <source>Predicted against measured</source>
+        <translation>预测与实测</translation>
+    </message>
+    <message>
+        <source>Trials</source>
+        <translation>试验</translation>
+    </message>
+    <message>
+        <source>Start tuning to see each trial as it is timed. Click one to open its schedule.</source>
+        <translation>开始调优后，每次试验一经计时即会显示。单击试验可打开其调度。</translation>
+    </message>
+    <message>
+        <source>The selected runs cannot be shown.</source>
+        <translation>无法显示所选的运行。</translation>
+    </message>
+    <message>
+        <source>Throughput of %1</source>
+        <translation>%1 的吞吐量</translation>
+    </message>
+    <message>
+        <source>Could not open the trial&apos;s schedule</source>
+        <translation>无法打开试验的调度</translation>
+    </message>
+    <message>
+        <source>Its kernel is not in the open model. Open %1 as it was tuned.</source>
+        <translation>当前模型中没有它的内核。请按调优时的设置打开 %1。</translation>
+    </message>
+</context>
+</TS>

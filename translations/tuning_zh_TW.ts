@@ -1,0 +1,842 @@
+<?xml version="1.0" encoding="utf-8"?>
+<!DOCTYPE TS>
+<TS version="2.1" language="zh_TW">
+<context>
+    <name>BudgetModel</name>
+    <message>
+        <source>Kernel</source>
+        <translation>核心函式</translation>
+    </message>
+    <message>
+        <source>Trials</source>
+        <translation>試驗</translation>
+    </message>
+    <message>
+        <source>GFLOPS</source>
+        <translation>GFLOPS</translation>
+    </message>
+    <message>
+        <source>Gain</source>
+        <translation>提升</translation>
+    </message>
+    <message>
+        <source>Whole model</source>
+        <translation>整個模型</translation>
+    </message>
+    <message>
+        <source>The best: %1</source>
+        <translation>最佳：%1</translation>
+    </message>
+    <message>
+        <source>Over the default schedule</source>
+        <translation>相對於預設排程</translation>
+    </message>
+</context>
+<context>
+    <name>Figures</name>
+    <message>
+        <source>Trials of this kernel</source>
+        <translation>此核心函式的試驗</translation>
+    </message>
+    <message>
+        <source>Trials</source>
+        <translation>試驗</translation>
+    </message>
+    <message>
+        <source>Seconds</source>
+        <translation>秒數</translation>
+    </message>
+    <message>
+        <source>GFLOPS</source>
+        <translation>GFLOPS</translation>
+    </message>
+    <message>
+        <source>Best so far</source>
+        <translation>目前最佳</translation>
+    </message>
+    <message>
+        <source>Whole model, best so far</source>
+        <translation>整個模型的目前最佳</translation>
+    </message>
+    <message>
+        <source>Trial</source>
+        <translation>試驗</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失敗</translation>
+    </message>
+    <message>
+        <source>Latency (µs)</source>
+        <translation>延遲（µs）</translation>
+    </message>
+    <message>
+        <source>Latency (ms)</source>
+        <translation>延遲（ms）</translation>
+    </message>
+    <message>
+        <source>Error (RMSE)</source>
+        <translation>誤差（RMSE）</translation>
+    </message>
+    <message>
+        <source>Rank correlation</source>
+        <translation>等級相關</translation>
+    </message>
+    <message>
+        <source>Measured (best so far = 1)</source>
+        <translation>實測（目前最佳 = 1）</translation>
+    </message>
+    <message>
+        <source>Predicted</source>
+        <translation>預測</translation>
+    </message>
+    <message>
+        <source>Share of the gain (%)</source>
+        <translation>增益占比（%）</translation>
+    </message>
+</context>
+<context>
+    <name>Labels</name>
+    <message>
+        <source>Random scores</source>
+        <translation>隨機評分</translation>
+    </message>
+    <message>
+        <source>Evolution</source>
+        <translation>演化</translation>
+    </message>
+    <message>
+        <source>Random</source>
+        <translation>隨機</translation>
+    </message>
+    <message>
+        <source>Crash</source>
+        <translation>當機</translation>
+    </message>
+    <message>
+        <source>Time-out</source>
+        <translation>逾時</translation>
+    </message>
+    <message>
+        <source>Wrong result</source>
+        <translation>結果錯誤</translation>
+    </message>
+    <message>
+        <source>Build error</source>
+        <translation>建置錯誤</translation>
+    </message>
+    <message>
+        <source>Search</source>
+        <translation>搜尋</translation>
+    </message>
+    <message>
+        <source>Features</source>
+        <translation>特徵</translation>
+    </message>
+    <message>
+        <source>Training</source>
+        <translation>訓練</translation>
+    </message>
+    <message>
+        <source>Prediction</source>
+        <translation>預測</translation>
+    </message>
+    <message>
+        <source>Building</source>
+        <translation>建置</translation>
+    </message>
+    <message>
+        <source>Timing</source>
+        <translation>計時</translation>
+    </message>
+    <message>
+        <source>Running</source>
+        <translation>執行中</translation>
+    </message>
+    <message>
+        <source>Finished</source>
+        <translation>已完成</translation>
+    </message>
+    <message>
+        <source>Stopped</source>
+        <translation>已停止</translation>
+    </message>
+    <message>
+        <source>Cut short</source>
+        <translation>已中斷</translation>
+    </message>
+    <message>
+        <source>Random search</source>
+        <translation>隨機搜尋</translation>
+    </message>
+    <message>
+        <source>%1, seed %2</source>
+        <translation>%1，種子 %2</translation>
+    </message>
+</context>
+<context>
+    <name>RunsModel</name>
+    <message>
+        <source>Run</source>
+        <translation>執行</translation>
+    </message>
+    <message>
+        <source>Trials</source>
+        <translation>試驗</translation>
+    </message>
+    <message>
+        <source>State</source>
+        <translation>狀態</translation>
+    </message>
+    <message>
+        <source>In use</source>
+        <translation>使用中</translation>
+    </message>
+    <message>
+        <source>Exports use this run&apos;s records alone.</source>
+        <translation>匯出時只使用這次執行的紀錄。</translation>
+    </message>
+    <message>
+        <source>Began %1, and took %2</source>
+        <translation>開始於 %1，費時 %2</translation>
+    </message>
+    <message>
+        <source>Cost model: %1</source>
+        <translation>成本模型：%1</translation>
+    </message>
+    <message>
+        <source>Search: %1</source>
+        <translation>搜尋：%1</translation>
+    </message>
+    <message>
+        <source>Seed: %1</source>
+        <translation>亂數種子：%1</translation>
+    </message>
+    <message>
+        <source>Target: %1</source>
+        <translation>目標：%1</translation>
+    </message>
+    <message>
+        <source>Threads: %L1</source>
+        <translation>執行緒：%L1</translation>
+    </message>
+    <message>
+        <source>Whole model: %1 untuned, %2 tuned</source>
+        <translation>整個模型：調校前 %1，調校後 %2</translation>
+    </message>
+</context>
+<context>
+    <name>SummaryModel</name>
+    <message>
+        <source>Settings</source>
+        <translation>設定</translation>
+    </message>
+    <message>
+        <source>Runs</source>
+        <translation>執行</translation>
+    </message>
+    <message>
+        <source>Latency</source>
+        <translation>延遲</translation>
+    </message>
+    <message>
+        <source>Time</source>
+        <translation>費時</translation>
+    </message>
+    <message>
+        <source>Time to 95%</source>
+        <translation>達 95% 費時</translation>
+    </message>
+    <message>
+        <source>Trials to 95%</source>
+        <translation>達 95% 試驗數</translation>
+    </message>
+    <message>
+        <source>RMSE</source>
+        <translation>RMSE</translation>
+    </message>
+    <message>
+        <source>Rank corr.</source>
+        <translation>等級相關</translation>
+    </message>
+    <message>
+        <source>never</source>
+        <translation>未達到</translation>
+    </message>
+    <message>
+        <source>The median; from %1 to %2</source>
+        <translation>中位數；範圍為 %1 到 %2</translation>
+    </message>
+</context>
+<context>
+    <name>TrialsModel</name>
+    <message>
+        <source>Trial</source>
+        <translation>試驗</translation>
+    </message>
+    <message>
+        <source>Kernel</source>
+        <translation>核心函式</translation>
+    </message>
+    <message>
+        <source>GFLOPS</source>
+        <translation>GFLOPS</translation>
+    </message>
+    <message>
+        <source>Run %1, trial %L2</source>
+        <translation>執行 %1，試驗 %L2</translation>
+    </message>
+    <message>
+        <source>%1 GFLOPS</source>
+        <translation>%1 GFLOPS</translation>
+    </message>
+</context>
+<context>
+    <name>hone::ExportMenu</name>
+    <message>
+        <source>&amp;Export Results</source>
+        <translation>匯出結果(&amp;E)</translation>
+    </message>
+    <message>
+        <source>&amp;Trials as CSV…</source>
+        <translation>將試驗匯出為 CSV(&amp;T)…</translation>
+    </message>
+    <message>
+        <source>&amp;Summary as CSV…</source>
+        <translation>將摘要匯出為 CSV(&amp;S)…</translation>
+    </message>
+    <message>
+        <source>%1 as PNG…</source>
+        <translation>將「%1」匯出為 PNG…</translation>
+    </message>
+    <message>
+        <source>Show All</source>
+        <translation>顯示全部</translation>
+    </message>
+    <message>
+        <source>CSV files (*.csv)</source>
+        <translation>CSV 檔案 (*.csv)</translation>
+    </message>
+    <message>
+        <source>PNG images (*.png)</source>
+        <translation>PNG 圖片 (*.png)</translation>
+    </message>
+    <message>
+        <source>Export Results</source>
+        <translation>匯出結果</translation>
+    </message>
+    <message>
+        <source>Could not export the results</source>
+        <translation>無法匯出結果</translation>
+    </message>
+    <message>
+        <source>Exported the results</source>
+        <translation>已匯出結果</translation>
+    </message>
+</context>
+<context>
+    <name>hone::FileField</name>
+    <message>
+        <source>Choose a file</source>
+        <translation>選擇檔案</translation>
+    </message>
+    <message>
+        <source>All files (*)</source>
+        <translation>所有檔案 (*)</translation>
+    </message>
+    <message>
+        <source>Use</source>
+        <translation>使用</translation>
+    </message>
+</context>
+<context>
+    <name>hone::RunsPanel</name>
+    <message>
+        <source>Res&amp;ume Run</source>
+        <translation>繼續所選的執行(&amp;U)</translation>
+    </message>
+    <message>
+        <source>Re&amp;name Run…</source>
+        <translation>重新命名執行(&amp;N)…</translation>
+    </message>
+    <message>
+        <source>&amp;Delete Runs…</source>
+        <translation>刪除執行(&amp;D)…</translation>
+    </message>
+    <message>
+        <source>Use &amp;Only This Run&apos;s Records</source>
+        <translation>只使用這次執行的紀錄(&amp;O)</translation>
+    </message>
+    <message>
+        <source>Runs are kept here. Select several to compare them.</source>
+        <translation>每次執行都保留在這裡。選取多項即可比較。</translation>
+    </message>
+    <message>
+        <source>Could not change the run</source>
+        <translation>無法變更這次執行</translation>
+    </message>
+    <message>
+        <source>Rename Run</source>
+        <translation>重新命名執行</translation>
+    </message>
+    <message>
+        <source>Name of run %1:</source>
+        <translation>執行 %1 的名稱：</translation>
+    </message>
+    <message>
+        <source>Delete Runs</source>
+        <translation>刪除執行</translation>
+    </message>
+    <message>
+        <source>Delete these runs, with their trials and schedules? This cannot be undone.</source>
+        <translation>要刪除這些執行及其試驗與排程嗎？此動作無法復原。</translation>
+    </message>
+    <message>
+        <source>Delete</source>
+        <translation>刪除</translation>
+    </message>
+</context>
+<context>
+    <name>hone::ScoreBar</name>
+    <message>
+        <source>The sum of the tuned kernels&apos; times, each as often as the model runs it</source>
+        <translation>參與調校的各核心函式的耗時總和，依其在模型中的執行次數計算</translation>
+    </message>
+    <message>
+        <source>Trials</source>
+        <translation>試驗</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失敗</translation>
+    </message>
+    <message>
+        <source>Elapsed</source>
+        <translation>已用時間</translation>
+    </message>
+    <message>
+        <source>Time left</source>
+        <translation>剩餘時間</translation>
+    </message>
+    <message>
+        <source>With the runs that are queued</source>
+        <translation>包含佇列中的執行</translation>
+    </message>
+    <message>
+        <source>Untuned</source>
+        <translation>調校前</translation>
+    </message>
+    <message>
+        <source>Tuned</source>
+        <translation>調校後</translation>
+    </message>
+    <message>
+        <source>Speed-up</source>
+        <translation>加速比</translation>
+    </message>
+</context>
+<context>
+    <name>hone::SettingsPanel</name>
+    <message>
+        <source>&amp;Start Tuning</source>
+        <translation>開始調校(&amp;S)</translation>
+    </message>
+    <message>
+        <source>&amp;Compare xgb and lgb</source>
+        <translation>比較 xgb 與 lgb(&amp;C)</translation>
+    </message>
+    <message>
+        <source>&amp;Pause</source>
+        <translation>暫停(&amp;P)</translation>
+    </message>
+    <message>
+        <source>S&amp;top</source>
+        <translation>停止(&amp;T)</translation>
+    </message>
+    <message>
+        <source>Could not tune the template</source>
+        <translation>無法調校範本</translation>
+    </message>
+    <message>
+        <source>Something else is being timed. Let it end, or stop it.</source>
+        <translation>另一項工作正在計時。請等它結束或將其停止。</translation>
+    </message>
+    <message>
+        <source>Template for %1</source>
+        <translation>%1 的範本</translation>
+    </message>
+    <message>
+        <source>&amp;Resume</source>
+        <translation>繼續(&amp;R)</translation>
+    </message>
+    <message>
+        <source>Kernels with a tuned schedule: %L1 of %L2</source>
+        <translation>已調校的核心函式：%L1 個，共 %L2 個</translation>
+    </message>
+    <message>
+        <source>Timing the whole model…</source>
+        <translation>正在為整個模型計時…</translation>
+    </message>
+    <message>
+        <source>Tuning…</source>
+        <translation>正在調校…</translation>
+    </message>
+    <message>
+        <source>Stopping…</source>
+        <translation>正在停止…</translation>
+    </message>
+    <message>
+        <source>Paused</source>
+        <translation>已暫停</translation>
+    </message>
+    <message>
+        <source>Run %L1 of %L2: %3</source>
+        <translation>第 %L1 次執行，共 %L2 次：%3</translation>
+    </message>
+</context>
+<context>
+    <name>hone::TuningForm</name>
+    <message>
+        <source>No limit</source>
+        <translation>不限</translation>
+    </message>
+    <message>
+        <source>Tuning Records</source>
+        <translation>調校紀錄</translation>
+    </message>
+    <message>
+        <source>Tuning records (*.db)</source>
+        <translation>調校紀錄 (*.db)</translation>
+    </message>
+    <message>
+        <source>The run ends at whichever limit comes first; with neither, after five minutes.</source>
+        <translation>達到任一上限即結束；兩者都未設定時，五分鐘後結束。</translation>
+    </message>
+    <message>
+        <source>Cost model</source>
+        <translation>成本模型</translation>
+    </message>
+    <message>
+        <source>Learns from the trials which schedules are worth timing.</source>
+        <translation>從試驗中學習哪些排程值得計時。</translation>
+    </message>
+    <message>
+        <source>Seconds</source>
+        <translation>秒數</translation>
+    </message>
+    <message>
+        <source>Trials</source>
+        <translation>試驗</translation>
+    </message>
+    <message>
+        <source>Threads</source>
+        <translation>執行緒</translation>
+    </message>
+    <message>
+        <source>Tune for the number of threads that the library will run on.</source>
+        <translation>請依函式庫實際執行時的執行緒數調校。</translation>
+    </message>
+    <message>
+        <source>Records</source>
+        <translation>調校紀錄</translation>
+    </message>
+    <message>
+        <source>The database that keeps every trial. It is created or added to.</source>
+        <translation>儲存每次試驗的資料庫。不存在則建立，存在則附加。</translation>
+    </message>
+    <message>
+        <source>More settings</source>
+        <translation>更多設定</translation>
+    </message>
+    <message>
+        <source>Never</source>
+        <translation>永不</translation>
+    </message>
+    <message>
+        <source>Earlier Records</source>
+        <translation>既有紀錄</translation>
+    </message>
+    <message>
+        <source>Nothing</source>
+        <translation>無</translation>
+    </message>
+    <message>
+        <source>Cost-Model Parameters</source>
+        <translation>成本模型參數</translation>
+    </message>
+    <message>
+        <source>Parameters (*.json)</source>
+        <translation>參數 (*.json)</translation>
+    </message>
+    <message>
+        <source>Built in</source>
+        <translation>內建</translation>
+    </message>
+    <message>
+        <source>Train with a ranking loss</source>
+        <translation>使用排序損失訓練</translation>
+    </message>
+    <message>
+        <source>Automatic</source>
+        <translation>自動</translation>
+    </message>
+    <message>
+        <source>As in the model</source>
+        <translation>與模型中一致</translation>
+    </message>
+    <message>
+        <source>Warm</source>
+        <translation>熱快取</translation>
+    </message>
+    <message>
+        <source>Cold</source>
+        <translation>冷快取</translation>
+    </message>
+    <message>
+        <source>Time the whole model at the end</source>
+        <translation>結束時為整個模型計時</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名稱</translation>
+    </message>
+    <message>
+        <source>Shown in the list of runs.</source>
+        <translation>顯示在執行清單中。</translation>
+    </message>
+    <message>
+        <source>Search</source>
+        <translation>搜尋</translation>
+    </message>
+    <message>
+        <source>Random search is the baseline.</source>
+        <translation>隨機搜尋是比較基準。</translation>
+    </message>
+    <message>
+        <source>Kernels</source>
+        <translation>核心函式</translation>
+    </message>
+    <message>
+        <source>Tune only the ticked kernels; with none ticked, all.</source>
+        <translation>只調校勾選的核心函式；都不勾選則全部調校。</translation>
+    </message>
+    <message>
+        <source>Seed</source>
+        <translation>亂數種子</translation>
+    </message>
+    <message>
+        <source>Seeds the search and the cost model.</source>
+        <translation>搜尋與成本模型所用的亂數種子。</translation>
+    </message>
+    <message>
+        <source>Seeds</source>
+        <translation>種子個數</translation>
+    </message>
+    <message>
+        <source>How many seeds a comparison of xgb and lgb runs for each.</source>
+        <translation>比較 xgb 與 lgb 時，各自執行幾個亂數種子。</translation>
+    </message>
+    <message>
+        <source>Early stop</source>
+        <translation>提前停止</translation>
+    </message>
+    <message>
+        <source>Leave a kernel after this many trials without a gain.</source>
+        <translation>某個核心函式連續這麼多次試驗都沒有提升時，不再調校它。</translation>
+    </message>
+    <message>
+        <source>Start from</source>
+        <translation>起始紀錄</translation>
+    </message>
+    <message>
+        <source>Without these, a run takes nothing from others.</source>
+        <translation>未指定時，本次執行不使用其他執行的任何結果。</translation>
+    </message>
+    <message>
+        <source>Parameters</source>
+        <translation>參數</translation>
+    </message>
+    <message>
+        <source>A file written by hone cost-model grid-search.</source>
+        <translation>由 hone cost-model grid-search 寫出的檔案。</translation>
+    </message>
+    <message>
+        <source>Number</source>
+        <translation>每樣本次數</translation>
+    </message>
+    <message>
+        <source>Runs of a kernel that are averaged into one sample.</source>
+        <translation>核心函式執行幾次並取平均，作為一個樣本。</translation>
+    </message>
+    <message>
+        <source>Repeats</source>
+        <translation>樣本數</translation>
+    </message>
+    <message>
+        <source>Samples of each trial.</source>
+        <translation>每次試驗的樣本數。</translation>
+    </message>
+    <message>
+        <source>Time-out</source>
+        <translation>逾時</translation>
+    </message>
+    <message>
+        <source>Seconds allowed for building a trial, and for one run of it.</source>
+        <translation>建置一次試驗以及執行它一次各自允許的秒數。</translation>
+    </message>
+    <message>
+        <source>Caches</source>
+        <translation>快取</translation>
+    </message>
+    <message>
+        <source>What a timed run finds in the caches.</source>
+        <translation>計時執行開始時快取的狀態。</translation>
+    </message>
+    <message>
+        <source>All</source>
+        <translation>全部</translation>
+    </message>
+    <message>
+        <source>%L1 of %L2</source>
+        <translation>%L1 個，共 %L2 個</translation>
+    </message>
+</context>
+<context>
+    <name>hone::TuningQueue</name>
+    <message>
+        <source>Tuning</source>
+        <translation>正在調校</translation>
+    </message>
+    <message>
+        <source>Tuning failed</source>
+        <translation>調校失敗</translation>
+    </message>
+    <message>
+        <source>Tuning run %1 began.</source>
+        <translation>調校執行 %1 已開始。</translation>
+    </message>
+    <message>
+        <source>Run %1: %L2 trials in %3.</source>
+        <translation>執行 %1：%L2 次試驗，費時 %3。</translation>
+    </message>
+    <message>
+        <source>The whole model takes %1 tuned, and %2 untuned.</source>
+        <translation>整個模型調校後耗時 %1，調校前耗時 %2。</translation>
+    </message>
+    <message>
+        <source>Tuning finished</source>
+        <translation>調校完成</translation>
+    </message>
+</context>
+<context>
+    <name>hone::TuningWorkspace</name>
+    <message>
+        <source>Bands over seeds</source>
+        <translation>合併種子</translation>
+    </message>
+    <message>
+        <source>By trials</source>
+        <translation>依試驗次數</translation>
+    </message>
+    <message>
+        <source>By wall time</source>
+        <translation>依實際時間</translation>
+    </message>
+    <message>
+        <source>Draw runs that differ only by seed as their median and range.</source>
+        <translation>將僅亂數種子不同的執行畫成中位數與範圍。</translation>
+    </message>
+    <message>
+        <source>Throughput</source>
+        <translation>吞吐量</translation>
+    </message>
+    <message>
+        <source>Settings</source>
+        <translation>設定</translation>
+    </message>
+    <message>
+        <source>Runs</source>
+        <translation>執行</translation>
+    </message>
+    <message>
+        <source>This appears once the cost model has trials to learn from.</source>
+        <translation>成本模型有試驗可供學習後顯示。</translation>
+    </message>
+    <message>
+        <source>This appears when a run has ended.</source>
+        <translation>執行結束後顯示。</translation>
+    </message>
+    <message>
+        <source>Latency</source>
+        <translation>延遲</translation>
+    </message>
+    <message>
+        <source>This appears once every kernel has been timed.</source>
+        <translation>所有核心函式都計時後顯示。</translation>
+    </message>
+    <message>
+        <source>Cost-model error</source>
+        <translation>成本模型誤差</translation>
+    </message>
+    <message>
+        <source>Time by phase</source>
+        <translation>各階段費時</translation>
+    </message>
+    <message>
+        <source>Failures</source>
+        <translation>失敗</translation>
+    </message>
+    <message>
+        <source>No trial has failed.</source>
+        <translation>沒有失敗的試驗。</translation>
+    </message>
+    <message>
+        <source>Feature importance</source>
+        <translation>特徵重要性</translation>
+    </message>
+    <message>
+        <source>This appears when a run that trained its cost model has ended.</source>
+        <translation>訓練過成本模型的執行結束後顯示。</translation>
+    </message>
+    <message>
+        <source>Each kernel&apos;s share of the trials appears here.</source>
+        <translation>這裡顯示每個核心函式分得的試驗次數。</translation>
+    </message>
+    <message>
+        <source>Each trial appears here. Activate one to open its schedule.</source>
+        <translation>這裡列出每次試驗。按兩下或按 Enter 鍵可開啟其排程。</translation>
+    </message>
+    <message>
+        <source>Budget per kernel</source>
+        <translation>各核心函式的預算</translation>
+    </message>
+    <message>
+        <source>Predicted against measured</source>
+        <translation>預測與實測</translation>
+    </message>
+    <message>
+        <source>Trials</source>
+        <translation>試驗</translation>
+    </message>
+    <message>
+        <source>Start tuning to see each trial as it is timed. Click one to open its schedule.</source>
+        <translation>開始調校後，每次試驗一經計時即會顯示。按一下試驗可開啟其排程。</translation>
+    </message>
+    <message>
+        <source>The selected runs cannot be shown.</source>
+        <translation>無法顯示所選的執行。</translation>
+    </message>
+    <message>
+        <source>Throughput of %1</source>
+        <translation>%1 的吞吐量</translation>
+    </message>
+    <message>
+        <source>Could not open the trial&apos;s schedule</source>
+        <translation>無法開啟試驗的排程</translation>
+    </message>
+    <message>
+        <source>Its kernel is not in the open model. Open %1 as it was tuned.</source>
+        <translation>目前的模型中沒有它的核心函式。請以調校時的設定開啟 %1。</translation>
+    </message>
+</context>
+</TS>

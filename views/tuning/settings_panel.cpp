@@ -1,0 +1,172 @@
+#include "views/tuning/settings_panel.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QLabel>
+#include <QScrollArea>
+#include <QToolButton>
+#include <algorithm>
+
+#include "driver/tune.h"
+#include "views/common/text.h"
+#include "views/common/widgets.h"
+#include "views/tuning/tuning_form.h"
+#include "views/tuning/tuning_queue.h"
+
+namespace hone {
+namespace {
+
+QWidget* makeRow(std::initializer_list<QToolButton*> buttons) {
+  auto* row = new QWidget;
+  auto* layout = new QHBoxLayout(row);
+  layout->setContentsMargins({});
+  for (QToolButton* button : buttons) {
+    button->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    button->setMinimumHeight(row->fontMetrics().height() + 14);
+    layout->addWidget(button);
+  }
+  return row;
+}
+
+QScrollArea* makeScrollable(QWidget* content) {
+  auto* page = new QFrame;
+  setRole(page, "surface");
+  auto* column = new QVBoxLayout(page);
+  column->setContentsMargins(10, 8, 10, 0);
+  column->addWidget(content);
+  column->addStretch();
+  auto* area = new QScrollArea;
+  area->setFrameShape(QFrame::NoFrame);
+  area->setFocusPolicy(Qt::NoFocus);
+  area->setWidgetResizable(true);
+  area->setWidget(page);
+  return area;
+}
+
+}  // namespace
+
+SettingsPanel::SettingsPanel(Document& document, TuningQueue& queue)
+    : document_(document),
+      queue_(queue),
+      form_(new TuningForm),
+      status_(makeLabel({}, "muted")),
+      start_(makeAction(this, "startTuning", tr("&Start Tuning"), Qt::Key_F5)),
+      compare_(makeAction(this, "compareCostModels", tr("&Compare xgb and lgb"), Qt::CTRL | Qt::Key_F5)),
+      pause_(makeAction(this, "pauseTuning", tr("&Pause"), Qt::Key_F7)),
+      stop_(makeAction(this, "stopTuning", tr("S&top"), Qt::SHIFT | Qt::Key_F5)),
+      idleButtons_(makeRow({makeButton(start_, "primary"), makeButton(compare_)})),
+      runningButtons_(makeRow({makeButton(pause_), makeButton(stop_)})) {
+  setRole(this, "surface");
+  addActions({start_, compare_, pause_, stop_});
+  status_->setObjectName("tuningStatus");
+  status_->setWordWrap(true);
+  auto* footer = new QVBoxLayout;
+  footer->setContentsMargins(10, 0, 10, 8);
+  footer->addWidget(status_);
+  footer->addWidget(idleButtons_);
+  footer->addWidget(runningButtons_);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->addWidget(makeScrollable(form_), 1);
+  column->addLayout(footer);
+
+  connect(start_, &QAction::triggered, this, &SettingsPanel::start);
+  connect(compare_, &QAction::triggered, this, &SettingsPanel::compareCostModels);
+  connect(pause_, &QAction::triggered, this, [this] { queue_.setPaused(!queue_.status().paused); });
+  connect(stop_, &QAction::triggered, &queue, &TuningQueue::stop);
+  connect(form_, &TuningForm::threadsChosen, &document, &Document::setThreads);
+  connect(form_, &TuningForm::recordsFileChosen, this, [this](const QString& file) {
+    document_.setRecordsFile(file);
+    showSettings();
+  });
+  connect(&queue, &TuningQueue::statusChanged, this, &SettingsPanel::showStatus);
+  connect(&document, &Document::activityChanged, this, &SettingsPanel::showStatus);
+  connect(&document, &Document::schedulesChanged, this, &SettingsPanel::showStatus);
+  connect(&document, &Document::settingsChanged, this, &SettingsPanel::showSettings);
+  connect(&document, &Document::templateTuningRequested, this, &SettingsPanel::tuneTemplate);
+  connect(&document, &Document::modelChanged, this, [this] {
+    form_->setTasks(document_.model().get());
+    showSettings();
+    showStatus();
+  });
+  showStatus();
+}
+
+void SettingsPanel::start() {
+  form_->commitTyping();
+  queue_.start({form_->options()});
+}
+
+// The two take turns, so that a machine that slows down favours neither.
+void SettingsPanel::compareCostModels() {
+  form_->commitTyping();
+  std::vector<TuneOptions> runs;
+  for (int seed = 0; seed < form_->seedsToCompare(); ++seed) {
+    for (const char* costModel : {"xgb", "lgb"}) {
+      TuneOptions& options = runs.emplace_back(form_->options());
+      options.costModel = costModel;
+      options.search = TuneOptions().search;
+      options.seed += seed;
+      options.name += options.name.empty() ? "" : std::string(" ") + costModel;
+      // Parameters are for one of the two, and the second would start from the first one's records.
+      options.costModelParameters.clear();
+      options.tuningRecords.clear();
+    }
+  }
+  queue_.start(std::move(runs));
+}
+
+void SettingsPanel::tuneTemplate(int task, const QString& schedule) {
+  if (!document_.canStartTiming()) {
+    document_.report(tr("Could not tune the template"),
+                     {tr("Something else is being timed. Let it end, or stop it.")});
+    return;
+  }
+  form_->commitTyping();
+  const std::string& name = document_.model()->tasks.at(task).name;
+  TuneOptions options = form_->options();
+  options.tasks = {name};
+  options.templates = {{name, schedule.toStdString()}};
+  options.name = tr("Template for %1").arg(toQString(name)).toStdString();
+  queue_.start({options});
+}
+
+void SettingsPanel::showSettings() {
+  form_->setThreads(document_.settings().threads);
+  form_->setRecordsFile(document_.recordsFile());
+}
+
+void SettingsPanel::showStatus() {
+  const TuningQueue::Status status = queue_.status();
+  start_->setEnabled(document_.canStartTiming());
+  compare_->setEnabled(document_.canStartTiming());
+  pause_->setEnabled(status.running && !status.stopping);
+  pause_->setText(status.paused ? tr("&Resume") : tr("&Pause"));
+  stop_->setEnabled(status.running && !status.stopping);
+  form_->setEnabled(document_.isReady() && !status.running);
+  idleButtons_->setVisible(!status.running);
+  runningButtons_->setVisible(status.running);
+  status_->setText(statusText());
+}
+
+QString SettingsPanel::statusText() const {
+  const TuningQueue::Status status = queue_.status();
+  if (!status.running) {
+    const std::vector<ChosenSchedule>& schedules = document_.schedules();
+    return schedules.empty() ? QString()
+                             : tr("Kernels with a tuned schedule: %L1 of %L2")
+                                   .arg(std::ranges::count_if(schedules, &ChosenSchedule::tuned))
+                                   .arg(schedules.size());
+  }
+  QString activity = status.timingModel ? tr("Timing the whole model…") : tr("Tuning…");
+  if (status.stopping) {
+    activity = tr("Stopping…");
+  } else if (status.paused) {
+    activity = tr("Paused");
+  }
+  return status.count == 1
+             ? activity
+             : tr("Run %L1 of %L2: %3").arg(std::max(status.position, 1)).arg(status.count).arg(activity);
+}
+
+}  // namespace hone

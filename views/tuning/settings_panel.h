@@ -1,0 +1,41 @@
+#pragma once
+
+#include <QFrame>
+
+class QLabel;
+class QToolButton;
+
+namespace hone {
+
+class Document;
+class TuningForm;
+class TuningQueue;
+
+// The form, and the actions that start, pause and stop tuning.
+class SettingsPanel : public QFrame {
+  Q_OBJECT
+
+ public:
+  SettingsPanel(Document& document, TuningQueue& queue);
+
+ private:
+  void start();
+  void compareCostModels();
+  void tuneTemplate(int task, const QString& schedule);
+  void showSettings();
+  void showStatus();
+  QString statusText() const;
+
+  Document& document_;
+  TuningQueue& queue_;
+  TuningForm* form_;
+  QLabel* status_;
+  QAction* start_;
+  QAction* compare_;
+  QAction* pause_;
+  QAction* stop_;
+  QWidget* idleButtons_;
+  QWidget* runningButtons_;
+};
+
+}  // namespace hone
