@@ -335,7 +335,7 @@
     </message>
 </context>
 <context>
-    <name>hone::FileField</name>
+    <name>hone::PathField</name>
     <message>
         <source>Choose a file</source>
         <translation>选择文件</translation>

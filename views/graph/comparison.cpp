@@ -85,15 +85,15 @@ double Correspondence::toAfter(double y) const { return interpolate(before, afte
 
 double Correspondence::toBefore(double y) const { return interpolate(after, before, y); }
 
-Comparison compareStep(std::span<const PassStep> steps, int step, const std::stop_token& stop) {
+StepComparison compareStep(std::span<const PassStep> steps, int step, const std::stop_token& stop) {
   const PassStep& current = steps[step];
   if (step == 0) {
     return {.after = std::make_shared<Scene>(makeScene(current.graph, {}, stop))};
   }
   const Graph& previous = steps[step - 1].graph;
   const PassMarks marks = markRewrites(previous, current);
-  Comparison comparison{.before = std::make_shared<Scene>(makeScene(previous, marks.before, stop)),
-                        .after = std::make_shared<Scene>(makeScene(current.graph, marks.after, stop))};
+  StepComparison comparison{.before = std::make_shared<Scene>(makeScene(previous, marks.before, stop)),
+                            .after = std::make_shared<Scene>(makeScene(current.graph, marks.after, stop))};
   comparison.heights = correspond(*comparison.before, *comparison.after, current);
   return comparison;
 }

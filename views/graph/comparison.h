@@ -18,13 +18,13 @@ struct Correspondence {
 };
 
 // The graph on each side of one pass.
-struct Comparison {
+struct StepComparison {
   std::shared_ptr<const Scene> before;  // Null for the first step.
   std::shared_ptr<const Scene> after;
   Correspondence heights;
 };
 
-Comparison compareStep(std::span<const PassStep> steps, int step, const std::stop_token& stop = {});
+StepComparison compareStep(std::span<const PassStep> steps, int step, const std::stop_token& stop = {});
 
 // The nodes on the other side of `step` that stand for `node`; itself, if the pass kept it.
 std::vector<NodeId> counterpartsAfter(const PassStep& step, NodeId node);

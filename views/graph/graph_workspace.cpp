@@ -117,10 +117,10 @@ void GraphWorkspace::showStep(int step) {
                                          : tr("This pass found nothing to change."));
   layoutJob_.start([model = model_, step](
                        const JobContext& job) { return compareStep(model->steps, step, job.progress.stop); },
-                   [this](Comparison comparison) { showComparison(std::move(comparison)); });
+                   [this](StepComparison comparison) { showComparison(std::move(comparison)); });
 }
 
-void GraphWorkspace::showComparison(Comparison comparison) {
+void GraphWorkspace::showComparison(StepComparison comparison) {
   heights_ = std::move(comparison.heights);
   beforePanel_->setVisible(step_ > 0);
   sides_->refresh();  // The canvases need their sizes now, to scroll to a node.

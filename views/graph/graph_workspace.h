@@ -32,7 +32,7 @@ class GraphWorkspace : public Workspace {
   void connectCanvas(GraphCanvas* canvas);
   void stepBy(int steps);
   void showStep(int step);
-  void showComparison(Comparison comparison);
+  void showComparison(StepComparison comparison);
   void showRewrite(int row);
   void selectNode(const GraphCanvas* side, NodeId node);
   void clearSelection();

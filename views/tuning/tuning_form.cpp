@@ -15,8 +15,8 @@
 #include "search/strategy.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
-#include "views/tuning/file_field.h"
 #include "views/tuning/labels.h"
+#include "views/tuning/path_field.h"
 
 namespace hone {
 namespace {
@@ -79,7 +79,7 @@ TuningForm::TuningForm()
       seconds_(makeOptionalBox("seconds", tr("No limit"), 999'999, 300)),
       trials_(makeOptionalBox("trials", tr("No limit"), 9'999'999)),
       threads_(makeSpinBox("threads", 1, 1024, usableCores())),
-      records_(new FileField("recordsFile", tr("Tuning Records"), tr("Tuning records (*.db)"), {})) {
+      records_(new PathField("recordsFile", tr("Tuning Records"), tr("Tuning records (*.db)"), {})) {
   QFormLayout* form = makeForm(this);
   const QString limits = tr("The run ends at whichever limit comes first; with neither, after five minutes.");
   addRow(form, tr("Cost model"), costModel_, tr("Learns from the trials which schedules are worth timing."));
@@ -105,7 +105,7 @@ TuningForm::TuningForm()
     more->setArrowType(rare->isHidden() ? Qt::RightArrow : Qt::DownArrow);
   });
   connect(threads_, &QSpinBox::valueChanged, this, &TuningForm::threadsChosen);
-  connect(records_, &FileField::chosen, this, &TuningForm::recordsFileChosen);
+  connect(records_, &PathField::chosen, this, &TuningForm::recordsFileChosen);
 }
 
 QWidget* TuningForm::makeRareSettings() {
@@ -120,8 +120,8 @@ QWidget* TuningForm::makeRareSettings() {
   seeds_ = makeSpinBox("seedsToCompare", 1, 20, 1);
   earlyStopping_ = makeOptionalBox("earlyStopping", tr("Never"), 999'999);
   earlierRecords_ =
-      new FileField("earlierRecords", tr("Earlier Records"), tr("Tuning records (*.db)"), tr("Nothing"));
-  parameters_ = new FileField("costModelParameters", tr("Cost-Model Parameters"), tr("Parameters (*.json)"),
+      new PathField("earlierRecords", tr("Earlier Records"), tr("Tuning records (*.db)"), tr("Nothing"));
+  parameters_ = new PathField("costModelParameters", tr("Cost-Model Parameters"), tr("Parameters (*.json)"),
                               tr("Built in"));
   rankingLoss_ = named<QCheckBox>("rankingLoss");
   rankingLoss_->setText(tr("Train with a ranking loss"));

@@ -12,7 +12,7 @@ class QSpinBox;
 
 namespace hone {
 
-class FileField;
+class PathField;
 struct Model;
 struct TuneOptions;
 
@@ -45,7 +45,7 @@ class TuningForm : public QWidget {
   QSpinBox* seconds_;
   QSpinBox* trials_;
   QSpinBox* threads_;
-  FileField* records_;
+  PathField* records_;
 
   QLineEdit* name_;
   QComboBox* search_;
@@ -54,8 +54,8 @@ class TuningForm : public QWidget {
   QSpinBox* seed_;
   QSpinBox* seeds_;
   QSpinBox* earlyStopping_;
-  FileField* earlierRecords_;
-  FileField* parameters_;
+  PathField* earlierRecords_;
+  PathField* parameters_;
   QCheckBox* rankingLoss_;
   QSpinBox* number_;
   QSpinBox* repeat_;

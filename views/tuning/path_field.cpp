@@ -1,4 +1,4 @@
-#include "views/tuning/file_field.h"
+#include "views/tuning/path_field.h"
 
 #include <QBoxLayout>
 #include <QFileDialog>
@@ -9,7 +9,7 @@
 
 namespace hone {
 
-FileField::FileField(const char* id, const QString& title, const QString& filter, const QString& placeholder)
+PathField::PathField(const char* id, const QString& title, const QString& filter, const QString& placeholder)
     : path_(new QLineEdit) {
   path_->setObjectName(id);
   path_->setPlaceholderText(placeholder);
@@ -34,14 +34,14 @@ FileField::FileField(const char* id, const QString& title, const QString& filter
   connect(button, &QToolButton::clicked, this, [=, this] { browse(title, filter); });
 }
 
-QString FileField::file() const { return path_->text().trimmed(); }
+QString PathField::file() const { return path_->text().trimmed(); }
 
-void FileField::setFile(const QString& file) {
+void PathField::setFile(const QString& file) {
   path_->setText(file);
   path_->setToolTip(file.isEmpty() ? QString() : plainToolTip(file));
 }
 
-void FileField::browse(const QString& title, const QString& filter) {
+void PathField::browse(const QString& title, const QString& filter) {
   auto* dialog = new QFileDialog(window(), title, file(), filter + ";;" + tr("All files (*)"));
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setLabelText(QFileDialog::Accept, tr("Use"));

@@ -7,11 +7,11 @@ class QLineEdit;
 namespace hone {
 
 // A file's path, typed or browsed for. The file need not exist.
-class FileField : public QWidget {
+class PathField : public QWidget {
   Q_OBJECT
 
  public:
-  FileField(const char* id, const QString& title, const QString& filter, const QString& placeholder);
+  PathField(const char* id, const QString& title, const QString& filter, const QString& placeholder);
 
   QString file() const;
   void setFile(const QString& file);
