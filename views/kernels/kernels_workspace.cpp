@@ -1,149 +1,238 @@
 #include "views/kernels/kernels_workspace.h"
 
 #include <QAction>
-#include <QComboBox>
-#include <QSplitter>
 #include <algorithm>
 
-#include "views/common/text.h"
 #include "views/common/widgets.h"
 #include "views/kernels/code_view.h"
+#include "views/kernels/find_bar.h"
+#include "views/kernels/kernel_overview.h"
+#include "views/kernels/loop_panel.h"
+#include "views/kernels/schedule_editor.h"
+#include "views/kernels/schedule_panel.h"
 
 namespace hone {
+namespace {
+
+// Whether `node` does the work of the node `id`, which may be of any step.
+bool standsFor(const Model& model, const Node& node, NodeId id) {
+  const auto step = std::ranges::find_if(model.steps.rbegin(), model.steps.rend(),
+                                         [id](const PassStep& each) { return each.graph.contains(id); });
+  if (node.id == id || step == model.steps.rend()) {
+    return node.id == id;
+  }
+  const std::vector<NodeId>& origins = step->graph.node(id).origins;
+  return !origins.empty() && std::ranges::binary_search(node.origins, origins.back());
+}
+
+// Of a task's uses, the one that the selected node became.
+NodeId kernelNodeOf(const Model& model, const Task& task, NodeId selected) {
+  if (std::ranges::count(task.nodes, selected) > 0) {
+    return selected;
+  }
+  const auto found = std::ranges::find_if(
+      task.nodes, [&](NodeId use) { return standsFor(model, model.finalGraph().node(use), selected); });
+  return found == task.nodes.end() ? task.nodes.front() : *found;
+}
+
+}  // namespace
 
 KernelsWorkspace::KernelsWorkspace(Document& document)
     : Workspace("kernels", document),
-      expression_(new CodeView("expressionCode")),
-      schedule_(new CodeView("scheduleCode")),
-      loops_(new CodeView("loopCode")),
-      machineCode_(new CodeView("machineCode")),
-      loopStage_(new QComboBox),
-      machineStage_(new QComboBox),
-      schedulePanel_(new Panel(tr("Schedule"), schedule_)) {
-  sortedTasks_.setSourceModel(&tasks_);
-  sortedTasks_.setSortRole(TableModel::kSortRole);
-  table_ = new Table("taskTable", &sortedTasks_, TaskTableModel::Name);
-  table_->setPlaceholder(tr("This model has no kernels."));
-  table_->setSortingEnabled(true);
-  table_->sortByColumn(TaskTableModel::Number, Qt::AscendingOrder);
-  expression_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
-  QSplitter* overview =
-      makeSplitter(Qt::Horizontal, {{table_, 690}, {new Panel(tr("Tensor expression"), expression_), 676}});
-  setCentralWidget(makeSplitter(Qt::Vertical, {{overview, 225, false}, {makeCodePanes(), 425}}));
-  setFocusProxy(table_);
-
-  const auto addStep = [this](const char* id, const QString& text, const QKeySequence& keys, int rows) {
-    QAction* action = makeAction(this, id, text, keys);
-    connect(action, &QAction::triggered, this, [this, rows] {
-      table_->selectRow(std::max(0, std::min(table_->currentIndex().row() + rows, tasks_.rowCount() - 1)));
+      overview_(new KernelOverview(document)),
+      expression_(new CodeView("expressionCode", Language::Kernel)),
+      schedule_(new SchedulePanel(document, lister_)),
+      loops_(new LoopPanel),
+      llvmIr_(new CodeView("llvmCode", Language::LlvmIr)),
+      assembly_(new CodeView("assemblyCode", Language::Assembly)),
+      compare_(
+          makeAction(this, "compareSchedules", tr("&Compare Schedules…"), Qt::CTRL | Qt::SHIFT | Qt::Key_D)),
+      showInGraph_(makeAction(this, "showKernelInGraph", tr("Show in the &Graph"), Qt::CTRL | Qt::Key_G)),
+      enlarge_(makeAction(this, "enlargePanel", tr("En&large the Panel"), Qt::CTRL | Qt::Key_M)) {
+  expression_->setWrapping(true);
+  arrangeDocks();
+  addCommands();
+  overview_->setParent(this);  // After the docks, so that its models outlive the table.
+  followDocument();
+  followLister();
+  for (CodeView* view : {expression_, loops_->view(), llvmIr_, assembly_}) {
+    connect(view, &CodeView::picked, this, [this, view](const LineOrigin& origin) {
+      markKin(origin, view);
+      selectNodeOf(origin);
     });
-    addAction(action);
-  };
-  addStep("previousKernel", tr("&Previous Kernel"), Qt::ALT | Qt::Key_Left, -1);
-  addStep("nextKernel", tr("&Next Kernel"), Qt::ALT | Qt::Key_Right, 1);
+  }
+  connect(schedule_->editor(), &ScheduleEditor::picked, this, [this](const LineOrigin& origin) {
+    markKin(origin, schedule_->editor());
+    selectNodeOf(origin);
+  });
+  connect(loops_, &LoopPanel::steppedTo, this, [this](const LineOrigin& step) { markKin(step, nullptr); });
+  connect(loops_, &LoopPanel::textChanged, findBar_, &FindBar::refresh);
+  connect(schedule_->editor(), &ScheduleEditor::textChanged, findBar_, &FindBar::refresh);
+  connect(schedule_, &SchedulePanel::textSettled, this, &KernelsWorkspace::refreshListings);
+  showKernel(std::nullopt, std::nullopt);
+}
 
-  connect(&document, &Document::modelChanged, this, [this, &document] {
-    if (document.model()) {
-      setModel(document.model());
+void KernelsWorkspace::followDocument() {
+  connect(&document(), &Document::modelChanged, this, [this] {
+    showKernel(std::nullopt, std::nullopt);
+    followSelection();
+  });
+  connect(&document(), &Document::selectionChanged, this, &KernelsWorkspace::followSelection);
+  connect(&document(), &Document::settingsChanged, this, &KernelsWorkspace::refreshListings);
+  connect(&document(), &Document::taskRequested, this, &KernelsWorkspace::raiseRequested);
+  connect(&document(), &Document::scheduleRequested, this,
+          [this](int, const QString& schedule, const QString& title) {
+            schedule_->open(schedule, title);
+            emit raiseRequested();
+            dockOf(schedule_)->reveal();
+          });
+}
+
+void KernelsWorkspace::followLister() {
+  connect(&lister_, &KernelLister::read, this, [this](const ScheduleReading& reading) {
+    if (!reading.error.isEmpty() && llvmIr_->lines().isEmpty()) {
+      clearListings(tr("The schedule has an error."));
     }
   });
-  connect(&document, &Document::schedulesChanged, this,
-          [this, &document] { setSchedules(document.schedules(), document.target()); });
-  connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
-          &KernelsWorkspace::refreshListing);
-  connect(loopStage_, &QComboBox::currentIndexChanged, this, &KernelsWorkspace::showLoops);
-  connect(machineStage_, &QComboBox::currentIndexChanged, this, &KernelsWorkspace::showMachineCode);
-  connect(&listingJob_, &Job::failed, this, [this](const Problem& problem) {
-    clearListing(tr("This kernel could not be compiled."));
-    this->document().report(tr("Could not compile the kernel"), problem);
-  });
+  connect(&lister_, &KernelLister::lowered, loops_, &LoopPanel::setSteps);
+  connect(&lister_, &KernelLister::compiled, this,
+          [this](const CodeTextPtr& llvmIr, const CodeTextPtr& assembly) {
+            llvmIr_->setCode(llvmIr, /*keepPlace=*/true);
+            assembly_->setCode(assembly, /*keepPlace=*/true);
+            findBar_->refresh();
+          });
+  for (Job* job : {&lister_.job(), &expressionJob_}) {
+    connect(job, &Job::failed, this, [this](const Problem& problem) {
+      clearListings(tr("This kernel could not be compiled."));
+      document().report(tr("Could not compile the kernel"), problem, kernelNode_);
+    });
+  }
 }
 
-QWidget* KernelsWorkspace::makeCodePanes() {
-  loopStage_->setObjectName("loopStage");
-  loopStage_->addItems({tr("As lowered"), tr("After loop passes")});
-  auto* loopPanel = new Panel(tr("Loop IR"), loops_);
-  loopPanel->addControl(loopStage_);
-
-  machineStage_->setObjectName("machineStage");
-  machineStage_->addItems({tr("LLVM IR"), tr("Assembly")});
-  auto* machinePanel = new Panel(tr("Generated code"), machineCode_);
-  machinePanel->addControl(machineStage_);
-  return makeSplitter(Qt::Horizontal, {{schedulePanel_, 320}, {loopPanel, 550}, {machinePanel, 496}});
+QList<CodePane*> KernelsWorkspace::panes() const {
+  return {expression_, schedule_->editor(), loops_->view(), llvmIr_, assembly_};
 }
 
-void KernelsWorkspace::setModel(const ModelPtr& model) {
-  listingJob_.cancel();
-  model_ = model;
-  subject_.reset();
-  clearListing({});
-  tasks_.setModel(model);
-  const auto heaviest = std::ranges::max_element(model->tasks, {}, &Task::flops);
-  selectTask(static_cast<int>(heaviest - model->tasks.begin()));
+void KernelsWorkspace::showEvent(QShowEvent* event) {
+  Workspace::showEvent(event);
+  overview_->setWatched(true);
+  refreshListings();
 }
 
-void KernelsWorkspace::setSchedules(const std::vector<ChosenSchedule>& schedules, const Target& target) {
-  target_ = target;
-  tasks_.setSchedules(schedules);
-  refreshListing();
+// An enlarged panel is not a layout to remember.
+void KernelsWorkspace::hideEvent(QHideEvent* event) {
+  Workspace::hideEvent(event);
+  overview_->setWatched(false);
+  if (enlarge_->isChecked()) {
+    enlarge_->setChecked(false);
+    saveLayout();
+  }
 }
 
-void KernelsWorkspace::selectTask(int task) {
-  table_->setCurrentIndex(sortedTasks_.mapFromSource(tasks_.index(task, 0)));
-}
-
-void KernelsWorkspace::showEvent(QShowEvent* /*event*/) {
-  table_->scrollTo(table_->currentIndex());
-  refreshListing();
-}
-
-int KernelsWorkspace::currentTask() const { return sortedTasks_.mapToSource(table_->currentIndex()).row(); }
-
-// Nothing is compiled for a page that is out of sight, as that would disturb a tuning run.
-void KernelsWorkspace::refreshListing() {
-  const int task = currentTask();
-  const ChosenSchedule* chosen = tasks_.scheduleOf(task);
-  if (chosen == nullptr || !isVisible()) {
+void KernelsWorkspace::followSelection() {
+  const ModelPtr& model = document().model();
+  const Selection& selection = document().selection();
+  if (!model || model->tasks.empty()) {
     return;
   }
-  schedulePanel_->setTitle(chosen->tuned ? tr("Schedule (tuned)") : tr("Schedule (default)"));
-  const Subject subject{task, chosen->schedule};
+  if (selection.task && selection.node) {
+    const NodeId kernelNode = kernelNodeOf(*model, model->tasks[*selection.task], *selection.node);
+    if (kernelNode != kernelNode_) {
+      showKernel(selection.task, kernelNode);
+    }
+  } else if (!task_) {
+    const auto heaviest = std::ranges::max_element(model->tasks, {}, &Task::flops);
+    showKernel(static_cast<int>(heaviest - model->tasks.begin()), heaviest->nodes.front());
+  }
+  if (selection.node != markedNode_) {
+    markSelectedNode();
+  }
+}
+
+void KernelsWorkspace::showKernel(std::optional<int> task, std::optional<NodeId> kernelNode) {
+  const bool isAnotherTask = !task || task != task_;
+  task_ = task;
+  kernelNode_ = kernelNode;
+  operators_.clear();
+  expressionJob_.cancel();
+  overview_->setCurrent(task, kernelNode);
+  compare_->setEnabled(task.has_value());
+  showInGraph_->setEnabled(task.has_value());
+  markKin({}, nullptr);
+  if (isAnotherTask) {
+    lister_.job().cancel();
+    subject_.reset();
+    expression_->setMessage({});
+    clearListings(task ? tr("Compiling…") : QString());
+    schedule_->setTask(task);
+  }
+  if (kernelNode) {
+    expressionJob_.start([model = document().model(),
+                          kernelNode](const JobContext&) { return expressionOf(*model, *kernelNode); },
+                         [this](const KernelExpression& expression) {
+                           expression_->setCode(expression.text);
+                           operators_ = expression.operators;
+                           markSelectedNode();
+                           findBar_->refresh();
+                         });
+  }
+}
+
+// Nothing is compiled for a page that is out of sight, as that would disturb a tuning run.
+void KernelsWorkspace::refreshListings() {
+  if (!task_ || !isVisible() || schedule_->editor()->isReadOnly()) {
+    return;
+  }
+  const Subject subject{schedule_->text(), document().target().name()};
   if (std::exchange(subject_, subject) == subject) {
     return;
   }
-  clearListing(tr("Compiling…"));
-  listingJob_.start([kernel = model_->tasks[task].kernel, schedule = chosen->schedule,
-                     target = target_](const JobContext&) { return listKernel(*kernel, schedule, target); },
-                    [this](KernelListing listing) { showListing(std::move(listing)); });
+  for (CodeView* view : {loops_->view(), llvmIr_, assembly_}) {
+    view->setStale(true);
+  }
+  lister_.list(document().model()->tasks[*task_].kernel, subject.schedule, document().target());
 }
 
-void KernelsWorkspace::clearListing(const QString& message) {
-  listing_.reset();
-  for (CodeView* view : {expression_, schedule_, loops_, machineCode_}) {
-    view->setMessage(message);
+void KernelsWorkspace::clearListings(const QString& message) {
+  llvmIr_->setMessage(message);
+  assembly_->setMessage(message);
+  loops_->setMessage(message);
+}
+
+void KernelsWorkspace::markKin(const LineOrigin& chosen, const CodePane* source) {
+  for (CodePane* pane : panes()) {
+    pane->markKin(chosen, pane != source);
   }
 }
 
-void KernelsWorkspace::showListing(KernelListing listing) {
-  listing_ = std::move(listing);
-  expression_->setCode(toQString(listing_->kernel), Language::Kernel);
-  schedule_->setCode(toQString(listing_->schedule), Language::Schedule);
-  showLoops();
-  showMachineCode();
-}
-
-void KernelsWorkspace::showLoops() {
-  if (listing_) {
-    const bool lowered = loopStage_->currentIndex() == 0;
-    loops_->setCode(toQString(lowered ? listing_->loweredLoops : listing_->optimizedLoops), Language::Loops);
+// A Kernel node stands for every line, so it marks none.
+void KernelsWorkspace::markSelectedNode() {
+  markedNode_ = document().selection().node;
+  auto fused = operators_.end();
+  if (markedNode_ && markedNode_ != kernelNode_) {
+    fused =
+        std::ranges::find(operators_, *markedNode_, [](const FusedOperator& each) { return each.node->id; });
+    fused = fused != operators_.end() ? fused
+                                      : std::ranges::find_if(operators_, [this](const FusedOperator& each) {
+                                          return standsFor(*document().model(), *each.node, *markedNode_);
+                                        });
   }
+  markKin(fused == operators_.end() ? LineOrigin() : originOf(*fused), nullptr);
 }
 
-void KernelsWorkspace::showMachineCode() {
-  if (listing_) {
-    const bool ir = machineStage_->currentIndex() == 0;
-    machineCode_->setCode(toQString(ir ? listing_->llvmIr : listing_->assembly),
-                          ir ? Language::LlvmIr : Language::Assembly);
+// A line's own stage comes first among its tags, before those that were inlined into it.
+void KernelsWorkspace::selectNodeOf(const LineOrigin& origin) {
+  for (OriginTag tag : origin.partOf) {
+    for (const FusedOperator& fused : operators_) {
+      const NodeId node = fused.node->id;
+      // An operator that a pass added may share its origins with another kernel, which would then be shown.
+      if (std::ranges::count(originOf(fused).subject, tag) > 0 && document().taskOf(node) == task_ &&
+          kernelNodeOf(*document().model(), document().model()->tasks[*task_], node) == kernelNode_) {
+        markedNode_ = node;
+        document().selectNode(node);
+        return;
+      }
+    }
   }
 }
 

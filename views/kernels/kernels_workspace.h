@@ -1,66 +1,75 @@
 #pragma once
 
-#include <QSortFilterProxyModel>
 #include <optional>
 
-#include "driver/listing.h"
 #include "views/common/workspace.h"
-#include "views/kernels/task_table_model.h"
-
-class QComboBox;
+#include "views/kernels/kernel_lister.h"
 
 namespace hone {
 
+class CodePane;
 class CodeView;
-class Panel;
-class Table;
+class FindBar;
+class KernelOverview;
+class LoopPanel;
+class SchedulePanel;
 
-// The model's kernels, and the chosen one at each level from tensor expression to assembly.
+// The model's kernels, and the chosen one at each level from tensor expression to assembly. Picking a line
+// at one level marks its kin at the others, and selects its node.
 class KernelsWorkspace : public Workspace {
   Q_OBJECT
 
  public:
   explicit KernelsWorkspace(Document& document);
 
-  void setModel(const ModelPtr& model);
-  void setSchedules(const std::vector<ChosenSchedule>& schedules, const Target& target);
-  void selectTask(int task);
-
  protected:
   void showEvent(QShowEvent* event) override;
+  void hideEvent(QHideEvent* event) override;
 
  private:
-  QWidget* makeCodePanes();
-  int currentTask() const;
-  void refreshListing();
-  void clearListing(const QString& message);
-  void showListing(KernelListing listing);
-  void showLoops();
-  void showMachineCode();
+  void arrangeDocks();
+  void addCommands();
+  void followDocument();
+  void followLister();
+  QList<CodePane*> panes() const;
+  Dock* dockOf(const QWidget* widget) const;
+  void setEnlarged(bool enlarged);
+
+  void followSelection();
+  void showKernel(std::optional<int> task, std::optional<NodeId> kernelNode);
+  void refreshListings();
+  void clearListings(const QString& message);
+
+  void markKin(const LineOrigin& chosen, const CodePane* source);
+  void markSelectedNode();
+  void selectNodeOf(const LineOrigin& origin);
 
   struct Subject {
-    int task = 0;
-    Schedule schedule;
+    QString schedule;
+    std::string target;
 
     bool operator==(const Subject& other) const = default;
   };
 
-  ModelPtr model_;
-  Target target_;
+  std::optional<int> task_;  // It stays while the document's selection has none.
+  std::optional<NodeId> kernelNode_;
+  std::optional<NodeId> markedNode_;
   std::optional<Subject> subject_;  // What is listed, or is being listed.
-  std::optional<KernelListing> listing_;
-  Job listingJob_;
+  std::vector<FusedOperator> operators_;
+  QByteArray layoutBeforeEnlarging_;
+  KernelLister lister_;
+  Job expressionJob_;
 
-  TaskTableModel tasks_;
-  QSortFilterProxyModel sortedTasks_;
-  Table* table_ = nullptr;
+  KernelOverview* overview_;
   CodeView* expression_;
-  CodeView* schedule_;
-  CodeView* loops_;
-  CodeView* machineCode_;
-  QComboBox* loopStage_;
-  QComboBox* machineStage_;
-  Panel* schedulePanel_;
+  SchedulePanel* schedule_;
+  LoopPanel* loops_;
+  CodeView* llvmIr_;
+  CodeView* assembly_;
+  FindBar* findBar_ = nullptr;
+  QAction* compare_;
+  QAction* showInGraph_;
+  QAction* enlarge_;
 };
 
 }  // namespace hone

@@ -4,6 +4,8 @@
 #include <QStringList>
 #include <array>
 
+#include "views/common/theme.h"
+
 namespace hone {
 namespace {
 
@@ -31,9 +33,10 @@ const QRegularExpression& patternOf(Language language) {
       compile({.keyword = R"(^(?:kernel|input|weight)\b|\bsum(?=\()|\b(?:max|min)(?=\(\w+:))",
                .type = kElementType,
                .name = kCall}),
-      compile({.keyword = R"(^\w+)"}),
+      compile({.keyword = R"(^\s*\w+)", .name = R"(\?\w*)"}),
       compile(
-          {.keyword = R"(\b(?:for|in|if|else|let|parallel|unrolled|vectorized|allocate|prefetch|buffer)\b)",
+          {.keyword =
+               R"(\b(?:for|in|if|else|let|parallel|unrolled|vectorized|allocate|prefetch|input|output)\b)",
            .type = kElementType,
            .name = kCall}),
       compile({.comment = ";.*",
@@ -57,6 +60,17 @@ QList<Token> tokenize(const QString& line, Language language) {
                    static_cast<TokenKind>(match.lastCapturedIndex() - 1)});
   }
   return tokens;
+}
+
+QList<QTextLayout::FormatRange> colorsOf(const QString& line, Language language) {
+  const QColor colors[] = {theme().mutedText, theme().violet, theme().teal, theme().accent, theme().amber};
+  QList<QTextLayout::FormatRange> ranges;
+  for (const Token& token : tokenize(line, language)) {
+    QTextCharFormat format;
+    format.setForeground(colors[static_cast<size_t>(token.kind)]);
+    ranges.append({token.start, token.length, format});
+  }
+  return ranges;
 }
 
 }  // namespace hone

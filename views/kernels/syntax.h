@@ -2,6 +2,7 @@
 
 #include <QList>
 #include <QString>
+#include <QTextLayout>
 
 namespace hone {
 
@@ -16,5 +17,8 @@ struct Token {
 
 // The parts of one line that get a colour, in order. In these languages no token spans lines.
 QList<Token> tokenize(const QString& line, Language language);
+
+// Their colours in the current theme.
+QList<QTextLayout::FormatRange> colorsOf(const QString& line, Language language);
 
 }  // namespace hone

@@ -1,0 +1,97 @@
+#include "views/kernels/kernel_overview.h"
+
+#include <QAction>
+#include <QScopedValueRollback>
+#include <algorithm>
+
+#include "driver/profile.h"
+#include "views/common/text.h"
+#include "views/common/widgets.h"
+#include "views/kernels/memory_chart.h"
+#include "views/kernels/roofline_chart.h"
+
+namespace hone {
+
+KernelOverview::KernelOverview(Document& document)
+    : document_(document),
+      times_(document),
+      roofline_(new RooflineChart),
+      memory_(new MemoryChart),
+      measure_(makeAction(this, "measureKernels", tr("&Measure Kernels"), Qt::Key_F7)),
+      previous_(makeAction(this, "previousKernel", tr("&Previous Kernel"), Qt::ALT | Qt::Key_Left)),
+      next_(makeAction(this, "nextKernel", tr("&Next Kernel"), Qt::ALT | Qt::Key_Right)) {
+  sortedTasks_.setSourceModel(&tasks_);
+  sortedTasks_.setSortRole(TableModel::kSortRole);
+  table_ = new Table("taskTable", &sortedTasks_, TaskTableModel::Name);
+  table_->setSortingEnabled(true);
+  table_->sortByColumn(TaskTableModel::Number, Qt::AscendingOrder);
+  measure_->setEnabled(false);
+
+  connect(&document, &Document::modelChanged, this, &KernelOverview::showModel);
+  connect(&document, &Document::schedulesChanged, this,
+          [this] { tasks_.setSchedules(document_.schedules()); });
+  connect(&document, &Document::activityChanged, this,
+          [this] { measure_->setEnabled(document_.canMeasureProfile()); });
+  connect(&times_, &KernelTimes::changed, this, &KernelOverview::showTimes);
+  connect(measure_, &QAction::triggered, &document, &Document::measureProfile);
+  connect(previous_, &QAction::triggered, this, [this] { moveBy(-1); });
+  connect(next_, &QAction::triggered, this, [this] { moveBy(1); });
+  connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+          [this](const QModelIndex& row) {
+            if (row.isValid() && !following_) {
+              document_.selectTask(sortedTasks_.mapToSource(row).row());
+            }
+          });
+  connect(&sortedTasks_, &QSortFilterProxyModel::layoutChanged, this, [this] { table_->scrollToTop(); });
+  connect(roofline_, &Chart::picked, this,
+          [this](int item) { document_.selectTask(roofline_->taskOf(item)); });
+  connect(memory_, &Chart::picked, this, [this](int call) { document_.selectNode(memory_->nodeOf(call)); });
+}
+
+void KernelOverview::setWatched(bool watched) {
+  times_.setWatched(watched);
+  if (watched) {
+    table_->scrollTo(table_->currentIndex());
+  }
+}
+
+void KernelOverview::showModel() {
+  tasks_.setModel(document_.model());
+  memory_->setModel(document_.model());
+  table_->setPlaceholder(document_.model() ? tr("This model has no kernels.")
+                                           : tr("The passes are still running…"));
+  showTimes();
+}
+
+void KernelOverview::showTimes() {
+  const std::shared_ptr<const Profile>& profile = document_.profile();
+  tasks_.setTimes(profile, times_.peaks());
+  if (profile && times_.peaks()) {
+    roofline_->plot(*document_.model(), *profile, *times_.peaks());
+    roofline_->selectTask(task_);
+    roofline_->setPlaceholder(tr("No kernel does any arithmetic."));
+  } else {
+    roofline_->clear();
+    roofline_->setPlaceholder(tr("Measure the kernels (%1) to place them under this machine's peaks.")
+                                  .arg(measure_->shortcut().toString(QKeySequence::NativeText)));
+  }
+  emit titleChanged(profile ? tr("Kernels (%1 in all)").arg(formatDuration(profile->seconds))
+                            : tr("Kernels"));
+}
+
+void KernelOverview::setCurrent(std::optional<int> task, std::optional<NodeId> kernelNode) {
+  const QScopedValueRollback following(following_, true);
+  task_ = task;
+  const QModelIndex row = sortedTasks_.mapFromSource(tasks_.index(task.value_or(-1), 0));
+  if (row.row() != table_->currentIndex().row()) {
+    table_->setCurrentIndex(row);
+  }
+  roofline_->selectTask(task);
+  memory_->selectNode(kernelNode);
+}
+
+void KernelOverview::moveBy(int rows) {
+  table_->selectRow(std::max(0, std::min(table_->currentIndex().row() + rows, tasks_.rowCount() - 1)));
+}
+
+}  // namespace hone

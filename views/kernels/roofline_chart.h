@@ -1,0 +1,50 @@
+#pragma once
+
+#include "driver/peaks.h"
+#include "views/kernels/chart.h"
+
+namespace hone {
+
+struct Model;
+struct Profile;
+
+// Each kernel's speed against its operations per byte, under the machine's measured limits.
+class RooflineChart : public Chart {
+  Q_OBJECT
+
+ public:
+  RooflineChart() : Chart("roofline") {}
+
+  void clear();
+  void plot(const Model& model, const Profile& profile, const MachinePeaks& peaks);
+  void selectTask(std::optional<int> task);
+  int taskOf(int item) const { return points_.at(item).task; }
+
+  int itemCount() const override { return static_cast<int>(points_.size()); }
+  QRectF rectOf(int item) const override;
+
+ protected:
+  void paintChart(QPainter& painter) const override;
+  QString describe(int item) const override;
+
+ private:
+  struct Point {
+    int task = 0;
+    QString name;
+    double intensity = 0;  // FLOPs per byte.
+    double gflops = 0;
+    double share = 0;
+    bool tuned = false;
+  };
+
+  QPointF place(double intensity, double gflops) const;
+  void paintRoofs(QPainter& painter) const;
+
+  std::vector<Point> points_;  // By rising intensity. A kernel with no arithmetic has none.
+  double peakGflops_ = 0;
+  double cacheGigabytes_ = 0;  // A second, as is the next.
+  double memoryGigabytes_ = 0;
+  QRectF decades_;  // What is in view, in powers of ten.
+};
+
+}  // namespace hone

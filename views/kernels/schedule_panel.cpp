@@ -1,0 +1,282 @@
+#include "views/kernels/schedule_panel.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QLabel>
+#include <QToolButton>
+
+#include "driver/try_schedule.h"
+#include "kernel/text.h"
+#include "measure/measurer.h"
+#include "views/common/text.h"
+#include "views/common/widgets.h"
+#include "views/kernels/schedule_editor.h"
+
+namespace hone {
+namespace {
+
+constexpr int kTypingPauseMilliseconds = 250;
+constexpr int kMaxStatusLength = 300;
+
+}  // namespace
+
+SchedulePanel::SchedulePanel(Document& document, KernelLister& lister)
+    : document_(document),
+      lister_(lister),
+      editor_(new ScheduleEditor),
+      status_(makeLabel({}, "muted")),
+      check_(makeAction(this, "checkSchedule", tr("Check and &Time"), Qt::CTRL | Qt::Key_Return)),
+      keep_(makeAction(this, "keepSchedule", tr("&Keep for Export"), Qt::CTRL | Qt::Key_K)),
+      tune_(makeAction(this, "tuneFactors", tr("Tune &Open Factors"), Qt::CTRL | Qt::SHIFT | Qt::Key_Return)),
+      revert_(makeAction(this, "revertSchedule", tr("&Revert the Edit"))),
+      drop_(makeAction(this, "dropSchedule", tr("Stop &Using the Kept Schedule"))) {
+  setFocusProxy(editor_);
+  keep_->setIconText(tr("Keep"));
+  tune_->setIconText(tr("Tune"));
+  revert_->setIconText(tr("Revert"));
+  check_->setIconText(tr("Time"));
+  status_->setObjectName("scheduleStatus");
+  status_->setWordWrap(true);
+  status_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  status_->setMinimumWidth(1);
+
+  auto* buttons = new QHBoxLayout;
+  buttons->setSpacing(4);
+  for (QAction* action : {check_, keep_, tune_, revert_}) {
+    QToolButton* button = makeButton(action);
+    button->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    buttons->addWidget(button);
+  }
+  auto* footer = new QVBoxLayout;
+  footer->setContentsMargins(6, 4, 6, 4);
+  footer->setSpacing(4);
+  footer->addWidget(status_);
+  footer->addLayout(buttons);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(editor_, 1);
+  layout->addLayout(footer);
+
+  typingPause_.setSingleShot(true);
+  typingPause_.setInterval(kTypingPauseMilliseconds);
+  document.track({&checkJob_, "cancelCheck", tr("Timing the schedule"), tr("Could not time the schedule"),
+                  TrackedJob::Kind::Timing});
+  connect(&typingPause_, &QTimer::timeout, this, &SchedulePanel::settle);
+  connect(editor_, &ScheduleEditor::textChanged, this, &SchedulePanel::followEdit);
+  connect(&lister, &KernelLister::read, this, &SchedulePanel::showReading);
+  connect(&lister.job(), &Job::stateChanged, this, &SchedulePanel::carryOutRequest, Qt::QueuedConnection);
+  connect(&document, &Document::activityChanged, this, &SchedulePanel::updateState);
+  connect(&document, &Document::schedulesChanged, this, [this] { showText(/*undoable=*/true); });
+  connect(&checkJob_, &Job::stateChanged, this, [this] {
+    if (checkJob_.isRunning()) {
+      say(checkJob_.isStopping() ? tr("Timing was stopped.") : tr("Checking and timing…"));
+    }
+  });
+  connect(&checkJob_, &Job::failed, this,
+          [this](const Problem& problem) { say(problem.message, "complaint"); });
+  for (QAction* action : {check_, keep_, tune_}) {
+    connect(action, &QAction::triggered, this, [this, action] {
+      requested_ = action;
+      settle();
+      carryOutRequest();
+    });
+  }
+  connect(drop_, &QAction::triggered, this, &SchedulePanel::drop);
+  connect(revert_, &QAction::triggered, this, [this] {
+    drafts_.erase(kernelText_);
+    showText(/*undoable=*/true);
+  });
+  setTask(std::nullopt);
+}
+
+const ChosenSchedule* SchedulePanel::chosen() const {
+  return task_ && *task_ < std::ssize(document_.schedules()) ? &document_.schedules()[*task_] : nullptr;
+}
+
+const SchedulePanel::Draft* SchedulePanel::draft() const {
+  const auto found = drafts_.find(kernelText_);
+  return found == drafts_.end() ? nullptr : &found->second;
+}
+
+std::optional<Schedule> SchedulePanel::legalEdit() const {
+  return draft() != nullptr && isRead() && reading_->error.isEmpty() ? std::optional(reading_->schedule)
+                                                                     : std::nullopt;
+}
+
+QString SchedulePanel::title() const {
+  if (draft() != nullptr) {
+    return draft()->title.isEmpty() ? tr("Schedule (edited)") : tr("Schedule (%1)").arg(draft()->title);
+  }
+  if (chosen() == nullptr) {
+    return tr("Schedule");
+  }
+  if (chosen()->source == ScheduleSource::User) {
+    return tr("Schedule (kept)");
+  }
+  return chosen()->source == ScheduleSource::Record ? tr("Schedule (tuned)") : tr("Schedule (default)");
+}
+
+void SchedulePanel::setTask(std::optional<int> task) {
+  checkJob_.cancel();
+  task_ = task;
+  kernelText_ = task ? toQString(toText(*this->task().kernel)) : QString();
+  reading_.reset();
+  failedSchedule_.reset();
+  requested_ = nullptr;
+  say({});
+  showText(/*undoable=*/false);
+}
+
+void SchedulePanel::open(const QString& schedule, const QString& title) {
+  drafts_[kernelText_] = {schedule, title};
+  showText(/*undoable=*/true);
+}
+
+void SchedulePanel::showText(bool undoable) {
+  const QString chosenText = chosen() != nullptr ? toQString(toText(chosen()->schedule)) : QString();
+  const QString earlier = std::exchange(text_, draft() != nullptr ? draft()->text : chosenText);
+  if (!undoable || earlier.isEmpty()) {
+    editor_->setPlainText(text_);
+  } else if (earlier != text_) {
+    editor_->replaceText(text_);
+  }
+  editor_->setReadOnly(chosen() == nullptr && draft() == nullptr);
+  settle();
+}
+
+void SchedulePanel::followEdit() {
+  const QString typed = editor_->toPlainText();
+  if (typed == text_ || !task_) {
+    return;
+  }
+  text_ = typed;
+  requested_ = nullptr;
+  if (chosen() != nullptr && typed == toQString(toText(chosen()->schedule))) {
+    drafts_.erase(kernelText_);
+  } else {
+    drafts_[kernelText_] = {typed};
+  }
+  typingPause_.start();
+  updateState();
+}
+
+void SchedulePanel::settle() {
+  typingPause_.stop();
+  if (isRead()) {  // An edit and its undoing leave the text as it was read, but drop the editor's marks.
+    editor_->setOrigins(reading_->origins);
+    editor_->setError(reading_->errorLine, reading_->error);
+  }
+  updateState();
+  emit textSettled();
+}
+
+void SchedulePanel::showReading(const ScheduleReading& reading) {
+  reading_ = reading;
+  if (!isRead()) {
+    return;
+  }
+  editor_->setOrigins(reading.origins);
+  editor_->setError(reading.errorLine, reading.error);
+  if (!reading.error.isEmpty()) {
+    say(reading.errorLine < 0 ? reading.error
+                              : tr("Line %1: %2").arg(reading.errorLine + 1).arg(reading.error),
+        "complaint");
+  } else if (reading.hasOpenFactors) {
+    say(tr("The listings show a first guess at the open factors."));
+  } else {
+    say(draft() != nullptr ? tr("Export does not use this until you keep it.")
+                           : tr("Write ? for a size to tune it."));
+  }
+  updateState();
+}
+
+void SchedulePanel::say(const QString& message, const char* role) {
+  status_->setText(message.size() > kMaxStatusLength ? message.left(kMaxStatusLength) + u'…' : message);
+  setRole(status_, role);
+}
+
+// A command stays enabled while the text is unread, so that its key works straight after typing.
+void SchedulePanel::updateState() {
+  const bool mayBeLegal = task_ && !text_.isEmpty() && (!isRead() || reading_->error.isEmpty());
+  const bool mayBeKept = !isRead() || (!reading_->hasOpenFactors && reading_->schedule != failedSchedule_);
+  check_->setEnabled(mayBeLegal && document_.canStartTiming());
+  tune_->setEnabled(check_->isEnabled() && (isRead() ? reading_->hasOpenFactors : draft() != nullptr));
+  keep_->setEnabled(mayBeLegal && mayBeKept && draft() != nullptr);
+  revert_->setEnabled(draft() != nullptr);
+  drop_->setEnabled(task_ && document_.model() && *task_ < std::ssize(document_.model()->tasks) &&
+                    document_.settings().schedules.contains(task().name));
+  emit titleChanged(title());
+}
+
+// Timing waits for the listings too, because compiling them would disturb it.
+void SchedulePanel::carryOutRequest() {
+  if (requested_ == nullptr || lister_.job().isRunning()) {
+    return;
+  }
+  QAction* command = std::exchange(requested_, nullptr);
+  if (!isRead() || !command->isEnabled()) {
+    return;
+  }
+  if (command == check_) {
+    startCheck();
+  } else if (command == keep_) {
+    keep();
+  } else {
+    say(tr("When tuning ends, Revert shows the best schedule."));
+    document_.tuneTemplate(*task_, text_);
+  }
+}
+
+void SchedulePanel::startCheck() {
+  TryOptions options{document_.target(), document_.settings().threads, document_.worker()};
+  if (chosen() != nullptr && chosen()->schedule != reading_->schedule &&
+      (chosen()->source == ScheduleSource::Record || chosen()->source == ScheduleSource::User)) {
+    options.rival = chosen()->schedule;
+  }
+  checkJob_.start(
+      [model = document_.model(), task = *task_, schedule = reading_->schedule,
+       options](const JobContext& job) { return trySchedule(*model, task, schedule, options, job.progress); },
+      [this, schedule = reading_->schedule](const TryResult& result) { showResult(result, schedule); });
+}
+
+void SchedulePanel::showResult(const TryResult& result, const Schedule& schedule) {
+  QString message;
+  if (result.failure.empty()) {
+    message = tr("Correct. %1, %L2 GFLOPS: %L3× the speed of the default (%4).")
+                  .arg(formatDuration(result.seconds))
+                  .arg(task().flops / result.seconds * 1e-9, 0, 'f', 1)
+                  .arg(result.defaultSeconds / result.seconds, 0, 'f', 2)
+                  .arg(formatDuration(result.defaultSeconds));
+    if (result.rivalSeconds) {
+      message += '\n' + tr("The schedule in use takes %1.").arg(formatDuration(*result.rivalSeconds));
+    }
+  } else {
+    message = (result.failure == kWrongFailure ? tr("Wrong result: %1") : tr("It did not run: %1"))
+                  .arg(toQString(result.detail));
+  }
+  failedSchedule_ = result.failure.empty() ? std::nullopt : std::optional(schedule);
+  document_.log(toQString(task().name) + ": " + message);
+  if (isRead() && reading_->schedule == schedule) {
+    say(message, result.failure.empty() ? "" : "complaint");
+  }
+  updateState();
+}
+
+// The text stays as it was typed until the document has chosen its schedules again.
+void SchedulePanel::keep() {
+  drafts_.erase(kernelText_);
+  say(tr("Export will use this schedule."));
+  document_.setSchedule(task().name, reading_->schedule);
+  updateState();
+}
+
+// It lives on as an edit, so that nothing is lost.
+void SchedulePanel::drop() {
+  drafts_.try_emplace(kernelText_, Draft{toQString(toText(document_.settings().schedules.at(task().name)))});
+  say(tr("Export does not use this until you keep it."));
+  document_.setSchedule(task().name, std::nullopt);
+  updateState();
+}
+
+}  // namespace hone
