@@ -64,15 +64,18 @@ LineOrigin ScheduleTracer::apply(const Step& step) {
   const std::string& stage = operands.at(0);
   LineOrigin origin{.subject = {tagOf(TagKind::Step, steps_++)}};
   OriginTags named;
-  if (step.verb == "pack") {
-    // Readers only change their indices, so they do not come to stand for the weight.
-    const std::string packed = before.freshName(stage + "_packed");
-    sources_[packed] = sources_.at(stage);
-    origin.subject.push_back(tagOf(TagKind::Buffer, packed));
+  if (step.verb == "pack" || step.verb == "cache_read") {
+    // Readers only change their indices, so they do not come to stand for what was copied.
+    for (const Stage& copy : state_.kernel().stages) {
+      if (before.findStage(copy.name) == nullptr) {
+        sources_[copy.name] = {sources_.at(operands[step.verb == "pack" ? 0 : 1]).front()};
+        origin.subject.push_back(tagOf(TagKind::Buffer, copy.name));
+      }
+    }
   } else if (step.verb == "inline") {
     followRewrite(before, stage);
     origin.subject.push_back(sources_.at(stage).front());
-  } else if (step.verb == "algorithm") {
+  } else if (step.verb == "algorithm" || step.verb == "rfactor") {
     for (const std::string& touched : followRewrite(before, stage)) {
       origin.subject.push_back(tagOf(TagKind::Stage, touched));
     }
@@ -84,7 +87,15 @@ LineOrigin ScheduleTracer::apply(const Step& step) {
     named = {loopTag(stage, operands[1])};
   } else if (step.verb == "prefetch") {
     origin.subject.push_back(tagOf(TagKind::Prefetch, operands[1]));
-  } else if (before.findStage(stage) != nullptr) {
+  } else if (step.verb == "fuse") {
+    add(origin.subject, {loopTag(stage, operands[1]), loopTag(stage, operands[2])});
+    const std::vector<Axis> earlier = before.findStage(stage)->allAxes();
+    for (const Axis& axis : state_.stage(stage).allAxes()) {
+      if (std::ranges::count(earlier, axis.name, &Axis::name) == 0) {
+        origin.subject.push_back(loopTag(stage, axis.name));
+      }
+    }
+  } else {
     for (const Loop& loop : state_.scheduleOf(stage).loops) {
       const std::string whole = step.verb == "split" ? ownerOf(loop.name) : loop.name;
       if (std::find(operands.begin() + 1, operands.end(), whole) != operands.end()) {

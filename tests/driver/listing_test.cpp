@@ -111,6 +111,19 @@ class ListingTest : public QObject {
     QVERIFY(loops_.snapshots[10].problem.empty() && loops_.snapshots[10].changed);
   }
 
+  void everySketchCanBeTraced() {
+    for (const Task& task : model_.tasks) {
+      for (const Sketch& sketch : deriveSketches(*task.kernel, target_)) {
+        const LoopTrace trace = traceLoops(*task.kernel, sketch.instantiate(sketch.guess), target_);
+        for (const Stage& stage : task.kernel->stages) {
+          const LineOrigin origin{.subject = {sourceTag(stage.name)}};
+          const bool isComputed = !related(trace.snapshots.back().loops, origin).isEmpty();
+          QVERIFY2(isComputed, (task.name + " " + sketch.name + " " + stage.name).c_str());
+        }
+      }
+    }
+  }
+
   void aStageLeadsToItsInstructions() {
     const TracedText expression = traceKernel(kernel_);
     const QStringList ofRoot = related(code_.llvmIr, originOf(expression, "root[i: 48"));

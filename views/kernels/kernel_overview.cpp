@@ -17,7 +17,7 @@ KernelOverview::KernelOverview(Document& document)
       times_(document),
       roofline_(new RooflineChart),
       memory_(new MemoryChart),
-      measure_(makeAction(this, "measureKernels", tr("&Measure Kernels"), Qt::Key_F7)),
+      measure_(makeAction(this, "measureKernels", tr("&Measure Kernels"), Qt::CTRL | Qt::Key_T)),
       previous_(makeAction(this, "previousKernel", tr("&Previous Kernel"), Qt::ALT | Qt::Key_Left)),
       next_(makeAction(this, "nextKernel", tr("&Next Kernel"), Qt::ALT | Qt::Key_Right)) {
   sortedTasks_.setSourceModel(&tasks_);
@@ -43,9 +43,10 @@ KernelOverview::KernelOverview(Document& document)
             }
           });
   connect(&sortedTasks_, &QSortFilterProxyModel::layoutChanged, this, [this] { table_->scrollToTop(); });
-  connect(roofline_, &Chart::picked, this,
+  connect(roofline_, &KernelChart::picked, this,
           [this](int item) { document_.selectTask(roofline_->taskOf(item)); });
-  connect(memory_, &Chart::picked, this, [this](int call) { document_.selectNode(memory_->nodeOf(call)); });
+  connect(memory_, &KernelChart::picked, this,
+          [this](int call) { document_.selectNode(memory_->nodeOf(call)); });
 }
 
 void KernelOverview::setWatched(bool watched) {

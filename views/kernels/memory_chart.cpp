@@ -10,7 +10,7 @@
 
 namespace hone {
 
-MemoryChart::MemoryChart() : Chart("memoryPlan") {
+MemoryChart::MemoryChart() : KernelChart("memoryPlan") {
   connect(&job_, &Job::failed, this, [this](const Problem& problem) { setPlaceholder(problem.message); });
 }
 

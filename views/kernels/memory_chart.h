@@ -2,13 +2,13 @@
 
 #include "driver/memory_timeline.h"
 #include "views/common/document.h"
-#include "views/kernels/chart.h"
+#include "views/kernels/kernel_chart.h"
 
 namespace hone {
 
 // The memory plan: a box for each result, as tall as its bytes of the arena and as long as its life. Items
 // are calls.
-class MemoryChart : public Chart {
+class MemoryChart : public KernelChart {
   Q_OBJECT
 
  public:

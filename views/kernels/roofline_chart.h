@@ -1,7 +1,7 @@
 #pragma once
 
 #include "driver/peaks.h"
-#include "views/kernels/chart.h"
+#include "views/kernels/kernel_chart.h"
 
 namespace hone {
 
@@ -9,11 +9,11 @@ struct Model;
 struct Profile;
 
 // Each kernel's speed against its operations per byte, under the machine's measured limits.
-class RooflineChart : public Chart {
+class RooflineChart : public KernelChart {
   Q_OBJECT
 
  public:
-  RooflineChart() : Chart("roofline") {}
+  RooflineChart() : KernelChart("roofline") {}
 
   void clear();
   void plot(const Model& model, const Profile& profile, const MachinePeaks& peaks);

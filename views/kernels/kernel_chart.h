@@ -6,11 +6,11 @@
 namespace hone {
 
 // A painted chart of numbered items, each with a tool tip. A click or an arrow key picks one.
-class Chart : public QWidget {
+class KernelChart : public QWidget {
   Q_OBJECT
 
  public:
-  explicit Chart(const char* id);
+  explicit KernelChart(const char* id);
 
   virtual int itemCount() const = 0;  // With none, the placeholder shows.
   virtual QRectF rectOf(int item) const = 0;

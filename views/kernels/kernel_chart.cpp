@@ -1,4 +1,4 @@
-#include "views/kernels/chart.h"
+#include "views/kernels/kernel_chart.h"
 
 #include <QKeyEvent>
 #include <QPainter>
@@ -11,28 +11,28 @@
 
 namespace hone {
 
-Chart::Chart(const char* id) {
+KernelChart::KernelChart(const char* id) {
   setObjectName(id);
   setFocusPolicy(Qt::StrongFocus);
 }
 
-void Chart::setPlaceholder(const QString& text) {
+void KernelChart::setPlaceholder(const QString& text) {
   placeholder_ = text;
   update();
 }
 
-void Chart::setCurrent(std::optional<int> item) {
+void KernelChart::setCurrent(std::optional<int> item) {
   current_ = item;
   update();
 }
 
-QRectF Chart::plotArea() const {
+QRectF KernelChart::plotArea() const {
   const int line = fontMetrics().height();
   return QRectF(rect()).adjusted(fontMetrics().horizontalAdvance("000.0 MiB") + 10, line + 8, -16,
                                  -2 * line - 6);
 }
 
-void Chart::paintFrame(QPainter& painter, const QString& caption, const QString& across) const {
+void KernelChart::paintFrame(QPainter& painter, const QString& caption, const QString& across) const {
   const QRectF area = plotArea();
   painter.setPen(theme().border);
   painter.setBrush(Qt::NoBrush);
@@ -44,7 +44,7 @@ void Chart::paintFrame(QPainter& painter, const QString& caption, const QString&
                    across);
 }
 
-void Chart::paintHorizontalTick(QPainter& painter, double x, const QString& label) const {
+void KernelChart::paintHorizontalTick(QPainter& painter, double x, const QString& label) const {
   const QRectF area = plotArea();
   painter.setPen(theme().tint(theme().border, 0.5F));
   painter.drawLine(QLineF(x, area.top(), x, area.bottom()));
@@ -52,7 +52,7 @@ void Chart::paintHorizontalTick(QPainter& painter, double x, const QString& labe
   painter.drawText(QRectF(x - 50, area.bottom() + 2, 100, fontMetrics().height()), Qt::AlignCenter, label);
 }
 
-void Chart::paintVerticalTick(QPainter& painter, double y, const QString& label) const {
+void KernelChart::paintVerticalTick(QPainter& painter, double y, const QString& label) const {
   const QRectF area = plotArea();
   painter.setPen(theme().tint(theme().border, 0.5F));
   painter.drawLine(QLineF(area.left(), y, area.right(), y));
@@ -60,7 +60,7 @@ void Chart::paintVerticalTick(QPainter& painter, double y, const QString& label)
   painter.drawText(QRectF(0, y - 20, area.left() - 5, 40), Qt::AlignRight | Qt::AlignVCenter, label);
 }
 
-void Chart::paintEvent(QPaintEvent* /*event*/) {
+void KernelChart::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), theme().surface);
   if (itemCount() > 0) {
@@ -72,7 +72,7 @@ void Chart::paintEvent(QPaintEvent* /*event*/) {
 }
 
 // Of those under the point or just beside it, the one whose middle is nearest.
-std::optional<int> Chart::itemAt(const QPointF& point) const {
+std::optional<int> KernelChart::itemAt(const QPointF& point) const {
   std::optional<int> best;
   std::pair<bool, double> bestDistance;
   for (int item = 0; item < itemCount(); ++item) {
@@ -86,7 +86,7 @@ std::optional<int> Chart::itemAt(const QPointF& point) const {
   return best;
 }
 
-bool Chart::event(QEvent* event) {
+bool KernelChart::event(QEvent* event) {
   if (event->type() != QEvent::ToolTip) {
     return QWidget::event(event);
   }
@@ -96,13 +96,13 @@ bool Chart::event(QEvent* event) {
   return true;
 }
 
-void Chart::mousePressEvent(QMouseEvent* event) {
+void KernelChart::mousePressEvent(QMouseEvent* event) {
   if (const std::optional<int> item = itemAt(event->position())) {
     emit picked(*item);
   }
 }
 
-void Chart::keyPressEvent(QKeyEvent* event) {
+void KernelChart::keyPressEvent(QKeyEvent* event) {
   if (itemCount() > 0 && (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right)) {
     emit picked(
         std::clamp(current_.value_or(-1) + (event->key() == Qt::Key_Left ? -1 : 1), 0, itemCount() - 1));
