@@ -15,7 +15,7 @@ constexpr double kSecondsEach = 0.25;
 constexpr int kMinRuns = 3;
 constexpr int kTasksPerThread = 4;
 constexpr int64_t kMinMemoryBytes = int64_t{128} << 20;
-constexpr int64_t kMaxMemoryBytes = int64_t{1} << 30;
+constexpr int64_t kMaxMemoryBytes = int64_t{512} << 20;
 
 // Noise only adds time, and a peak is an upper limit, so the fastest run counts.
 double fastestRun(const Kernel& kernel, const std::string& schedule, const Target& target,

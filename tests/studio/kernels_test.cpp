@@ -172,7 +172,7 @@ class KernelsTest : public QObject {
     QVERIFY(!body.filter("fmul").isEmpty() && body.filter("sqrt").isEmpty());
 
     user.clickLine("assemblyCode", "sqrt");
-    QCOMPARE(markedIn(user.editor()), QStringList({"unroll out i.1", "vectorize out j"}));
+    QCOMPARE(markedIn(user.editor()), QStringList({"split out i 4", "unroll out i.1", "vectorize out j"}));
     QCOMPARE(markedIn(user.view("llvmCode")).filter("sqrt").size(), 1);
     user.press(Qt::Key_Down, Qt::ShiftModifier);
     user.press(Qt::Key_C, Qt::ControlModifier);

@@ -25,6 +25,7 @@ KernelOverview::KernelOverview(Document& document)
   table_ = new Table("taskTable", &sortedTasks_, TaskTableModel::Name);
   table_->setSortingEnabled(true);
   table_->sortByColumn(TaskTableModel::Number, Qt::AscendingOrder);
+  measure_->setIconText(tr("Measure"));
   measure_->setEnabled(false);
 
   connect(&document, &Document::modelChanged, this, &KernelOverview::showModel);

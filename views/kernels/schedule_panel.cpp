@@ -34,7 +34,7 @@ SchedulePanel::SchedulePanel(Document& document, KernelLister& lister)
   keep_->setIconText(tr("Keep"));
   tune_->setIconText(tr("Tune"));
   revert_->setIconText(tr("Revert"));
-  check_->setIconText(tr("Time"));
+  check_->setIconText(tr("Check"));
   status_->setObjectName("scheduleStatus");
   status_->setWordWrap(true);
   status_->setTextInteractionFlags(Qt::TextSelectableByMouse);
