@@ -13,7 +13,7 @@ CodeText::CodeText(TracedText text) : traced(std::move(text)), lines(toQString(t
     lines.removeLast();
   }
   for (QString& line : lines) {
-    line.replace('\t', line.startsWith('\t') ? "  " : " ");
+    line.replace('\t', ' ');
     longestLine = std::max(longestLine, static_cast<int>(line.size()));
   }
 }

@@ -1,6 +1,7 @@
 #include "views/kernels/kernel_overview.h"
 
 #include <QAction>
+#include <QHeaderView>
 #include <QScopedValueRollback>
 #include <algorithm>
 
@@ -11,6 +12,28 @@
 #include "views/kernels/roofline_chart.h"
 
 namespace hone {
+namespace {
+
+// Qt would leave room for a sort arrow in every heading, and so none for the kernels' names.
+void fitColumns(Table& table) {
+  constexpr int kPadding = 17;
+  const std::pair<int, const char*> widestCells[] = {
+      {TaskTableModel::Number, "000"},     {TaskTableModel::Output, "1×000×000×000"},
+      {TaskTableModel::Uses, "000"},       {TaskTableModel::Flops, "00.0 M"},
+      {TaskTableModel::Time, "00.0 ms"},   {TaskTableModel::Share, "00.0%"},
+      {TaskTableModel::Gflops, "0,000.0"}, {TaskTableModel::OfPeak, "000.0%"},
+      {TaskTableModel::Tuned, "Default"}};
+  const QFontMetrics metrics = table.fontMetrics();
+  for (const auto& [column, cell] : widestCells) {
+    const QString heading = table.model()->headerData(column, Qt::Horizontal).toString();
+    table.header()->setSectionResizeMode(column, QHeaderView::Interactive);
+    table.setColumnWidth(
+        column,
+        std::max(metrics.horizontalAdvance(heading), metrics.horizontalAdvance(QString(cell))) + kPadding);
+  }
+}
+
+}  // namespace
 
 KernelOverview::KernelOverview(Document& document)
     : document_(document),
@@ -23,6 +46,7 @@ KernelOverview::KernelOverview(Document& document)
   sortedTasks_.setSourceModel(&tasks_);
   sortedTasks_.setSortRole(TableModel::kSortRole);
   table_ = new Table("taskTable", &sortedTasks_, TaskTableModel::Name);
+  fitColumns(*table_);
   table_->setSortingEnabled(true);
   table_->sortByColumn(TaskTableModel::Number, Qt::AscendingOrder);
   measure_->setIconText(tr("Measure"));

@@ -1,6 +1,7 @@
 // The Kernels workspace's docks and commands.
 
 #include <QAction>
+#include <QLayout>
 #include <QToolButton>
 #include <algorithm>
 
@@ -38,9 +39,6 @@ void KernelsWorkspace::arrangeDocks() {
   tabifyDockWidget(expression, add("roofline", tr("Roofline"), overview_->roofline()));
   tabifyDockWidget(expression, add("memoryPlan", tr("Memory plan"), overview_->memory()));
   expression->raise();
-  resizeDocks({table, schedule}, {255, 410}, Qt::Vertical);
-  resizeDocks({table, expression}, {790, 570}, Qt::Horizontal);
-  resizeDocks({schedule, loops, llvmIr, assembly}, {270, 440, 340, 305}, Qt::Horizontal);
 
   findBar_ = new FindBar({{expression->windowTitle(), expression_},
                           {schedule->windowTitle(), schedule_->editor()},
@@ -74,6 +72,18 @@ void KernelsWorkspace::arrangeDocks() {
   connect(overview_, &KernelOverview::titleChanged, table, &Dock::setWindowTitle);
   connect(schedule_, &SchedulePanel::titleChanged, schedule, &Dock::setWindowTitle);
   setFocusProxy(overview_->table());
+}
+
+// Sizes that are given before the page has its own do not hold.
+void KernelsWorkspace::sizeDocks() {
+  Dock* table = dockOf(overview_->table());
+  const auto share = [](int percent, int whole) { return whole * percent / 100; };
+  resizeDocks({table, dockOf(schedule_)}, {share(39, height()), share(61, height())}, Qt::Vertical);
+  resizeDocks({table, dockOf(expression_)}, {share(60, width()), share(40, width())}, Qt::Horizontal);
+  resizeDocks({dockOf(schedule_), dockOf(loops_), dockOf(llvmIr_), dockOf(assembly_)},
+              {share(20, width()), share(32, width()), share(25, width()), share(23, width())},
+              Qt::Horizontal);
+  layout()->activate();
 }
 
 void KernelsWorkspace::addCommands() {

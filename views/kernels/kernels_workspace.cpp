@@ -114,6 +114,9 @@ QList<CodePane*> KernelsWorkspace::panes() const {
 }
 
 void KernelsWorkspace::showEvent(QShowEvent* event) {
+  if (!std::exchange(wasShown_, true)) {
+    sizeDocks();
+  }
   Workspace::showEvent(event);
   overview_->setWatched(true);
   refreshListings();

@@ -28,6 +28,7 @@ class KernelsWorkspace : public Workspace {
 
  private:
   void arrangeDocks();
+  void sizeDocks();
   void addCommands();
   void followDocument();
   void followLister();
@@ -57,6 +58,7 @@ class KernelsWorkspace : public Workspace {
   std::optional<Subject> subject_;  // What is listed, or is being listed.
   std::vector<FusedOperator> operators_;
   QByteArray layoutBeforeEnlarging_;
+  bool wasShown_ = false;
   KernelLister lister_;
   Job expressionJob_;
 
