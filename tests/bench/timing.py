@@ -44,9 +44,7 @@ def take_turn(run: Callable[[], object], seconds: float) -> list[float]:
     return times
 
 
-def time_interleaved(
-    engines: Engines, rounds: int, turn_seconds: float
-) -> dict[str, Timing]:
+def time_interleaved(engines: Engines, rounds: int, turn_seconds: float) -> dict[str, Timing]:
     names = list(engines)
     turns: dict[str, list[list[float]]] = {name: [] for name in names}
     spin = dict.fromkeys(names, 0.0)

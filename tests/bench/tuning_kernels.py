@@ -39,7 +39,9 @@ def tune_kernel(lab: Lab, model: Path, name: str, *flags: object) -> Run:
 
 def held_out_spearman(lab: Lab, trained: Run, held_out: Run, cost_model: str) -> float:
     flags = ["--train-run", 1, "--train-trials", SHORT, "--test-run", 1, "--cost-model", cost_model]
-    result = lab.hone("cost-model", "evaluate", trained.database, "--test-database", held_out.database, *flags)
+    result = lab.hone(
+        "cost-model", "evaluate", trained.database, "--test-database", held_out.database, *flags
+    )
     return float(result["tasks"][0]["spearman"])
 
 
@@ -47,7 +49,9 @@ def curve_of(run: Run, default_gflops: float) -> list[tuple[int, float]]:
     """In units of the default schedule, which every run times beside its trials, so that runs compare."""
     default_seconds = run.analysis["default_latency_seconds"]
     points = run.analysis["curve"]
-    return [(point["trials"], default_gflops * default_seconds / point["latency_seconds"]) for point in points]
+    return [
+        (point["trials"], default_gflops * default_seconds / point["latency_seconds"]) for point in points
+    ]
 
 
 def study_search(lab: Lab, kernel: str, seeds: int) -> dict[str, list[list[tuple[int, float]]]]:

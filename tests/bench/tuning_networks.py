@@ -24,7 +24,9 @@ def study_budget(lab: Lab, models: Path) -> None:
         run = runs.get(name)
         effort = [run.report["trials"], f"{run.trials_per_second:.1f}"] if run else ["", ""]
         rows.append([name, *effort, f"{time:.2f}", f"{ms[PEER] / time:.2f}x"])
-    print_table("resnet18: by tuning time", ["Run", "Trials", "Trials a second", "Latency, ms", "Speed"], rows)
+    print_table(
+        "resnet18: by tuning time", ["Run", "Trials", "Trials a second", "Latency, ms", "Speed"], rows
+    )
 
 
 def pytorch_engines(network: str, threads: int) -> Engines:

@@ -8,6 +8,7 @@
 #include "codegen/targets.h"
 #include "driver/compile.h"
 #include "driver/library.h"
+#include "driver/model_timing.h"
 #include "driver/runs.h"
 #include "driver/tune_options.h"
 #include "support/error.h"
@@ -138,6 +139,30 @@ done
     const RunSummary run = listRuns(options_.database).at(0);
     QCOMPARE(run.defaultModelSeconds, report.model->defaultSeconds);
     QCOMPARE(run.tunedModelSeconds, report.model->tunedSeconds);
+  }
+
+  void aChampionThatLosesInsideTheModelIsWithdrawn() {
+    const Task& heaviest = *std::ranges::max_element(model_.tasks, {}, &Task::flops);
+    std::vector<TuningTask> tasks = {
+        {heaviest.name, heaviest.kernel, 1, SearchSpace(deriveSketches(*heaviest.kernel, options_.target))}};
+    TuningTask& task = tasks.front();
+    RunLog log(options_.database, RunSettings{.target = options_.target.name(), .threads = 2});
+    task.row = log.addTask(*task.kernel, task.name, 1);
+    // Plain scalar loops, with a false claim to be twice as fast as the default.
+    for (const Choice& choice : {Choice{task.space.guess(0)}, Choice{.stored = std::make_shared<Schedule>()}}) {
+      const double time = choice.stored ? 0.5 : 1;
+      const int64_t row = log.addTrial(
+          {.task = task.row, .schedule = toText(task.scheduleOf(choice)), .seconds = time, .relativeTime = time});
+      task.trials.push_back({.choice = choice, .relativeTime = time, .row = row});
+    }
+    task.champion = 1;
+    task.unitSeconds = 1;
+
+    const ModelTiming timing = timeWholeModel(model_, options_, tasks, log, RunClock(), {}, {});
+    QCOMPARE(timing.withdrawn, 1);
+    QCOMPARE(timing.tunedSeconds, timing.defaultSeconds);
+    QVERIFY(TuningRecords(options_.database).bestSchedule(*task.kernel, options_.target, 2) ==
+            defaultSchedule(*task.kernel, options_.target));
   }
 
   void aRunResumesWithItsOwnOptions() {
