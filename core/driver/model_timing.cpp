@@ -58,7 +58,7 @@ int runsIn(double seconds, Library& library, std::span<const Tensor> inputs) {
 // By task name: its time in `tuned` over its time in `plain`.
 std::map<std::string, double> ratiosInModel(Library& tuned, Library& plain, std::span<const Tensor> inputs,
                                             const Progress& progress) {
-  const int runs = runsIn(kTurnSeconds, plain, inputs);
+  const int runs = std::min(runsIn(kTurnSeconds, plain, inputs), runsIn(kTurnSeconds, tuned, inputs));
   std::map<std::string, std::vector<double>> turns;
   for (int turn = 0; turn < kProfileTurns; ++turn) {
     const Profile before = profileLibrary(plain, inputs, runs, progress);

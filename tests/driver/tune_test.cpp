@@ -149,10 +149,13 @@ done
     RunLog log(options_.database, RunSettings{.target = options_.target.name(), .threads = 2});
     task.row = log.addTask(*task.kernel, task.name, 1);
     // Plain scalar loops, with a false claim to be twice as fast as the default.
-    for (const Choice& choice : {Choice{task.space.guess(0)}, Choice{.stored = std::make_shared<Schedule>()}}) {
+    for (const Choice& choice :
+         {Choice{task.space.guess(0)}, Choice{.stored = std::make_shared<Schedule>()}}) {
       const double time = choice.stored ? 0.5 : 1;
-      const int64_t row = log.addTrial(
-          {.task = task.row, .schedule = toText(task.scheduleOf(choice)), .seconds = time, .relativeTime = time});
+      const int64_t row = log.addTrial({.task = task.row,
+                                        .schedule = toText(task.scheduleOf(choice)),
+                                        .seconds = time,
+                                        .relativeTime = time});
       task.trials.push_back({.choice = choice, .relativeTime = time, .row = row});
     }
     task.champion = 1;
