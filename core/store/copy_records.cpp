@@ -5,7 +5,9 @@
 namespace hone {
 
 void copyRecords(const std::filesystem::path& from, const std::filesystem::path& to) {
-  openForReading(from).run("VACUUM INTO ?", {std::filesystem::absolute(to).native()});
+  const SqlConnection source = openForReading(from);
+  source.run("PRAGMA query_only = OFF");  // It would forbid writing the copy too.
+  source.run("VACUUM INTO ?", {std::filesystem::absolute(to).native()});
 }
 
 }  // namespace hone

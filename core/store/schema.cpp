@@ -1,12 +1,10 @@
 #include "store/schema.h"
 
 #include "support/error.h"
-#include "support/log.h"
 
 namespace hone {
 namespace {
 
-constexpr Logger kLog("store");
 constexpr int64_t kApplicationId = 0x486f6e65;  // "Hone"
 constexpr int64_t kSchemaVersion = 2;
 
@@ -141,7 +139,6 @@ SqlConnection openForWriting(const std::filesystem::path& file) {
     }
     requireOurs(connection);
     if (schemaVersion(connection) == 1) {
-      kLog.debug("bringing {} to format version 2", file.string());
       connection.runScript(kUpgradeToVersion2);
     }
   });

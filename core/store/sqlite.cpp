@@ -97,9 +97,10 @@ void SqlConnection::check(int status) const {
   if (status == SQLITE_NOTADB) {
     throw UserError("'{}' is not a Hone tuning database", file_.string());
   }
-  if (const int reason = sqlite3_system_errno(connection_.get()); status == SQLITE_IOERR && reason != 0) {
-    throw UserError("cannot use the tuning database '{}': {}", file_.string(),
-                    std::generic_category().message(reason));
+  if (status == SQLITE_IOERR || status == SQLITE_FULL) {
+    throw UserError(
+        "cannot use the tuning database '{}': {}. Check that its disk has room; what was stored is kept",
+        file_.string(), sqlite3_errmsg(connection_.get()));
   }
   if (status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE) {
     throw UserError("cannot use the tuning database '{}': {}", file_.string(),

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "kernel/text.h"
+#include "store/copy_records.h"
 #include "store/edit_runs.h"
 #include "store/records.h"
 #include "store/run_log.h"
@@ -220,6 +221,13 @@ class StoreTest : public QObject {
       QVERIFY(records.trials(1).empty());
     });
     QCOMPARE(records.run(1).trials, 1);
+  }
+
+  void aCopyHasTheTrialsOfALiveRun() {
+    OneTaskRun run(file_);
+    run.add(2, 1);
+    copyRecords(file_, folder_->path() / "copy.db");
+    QCOMPARE(bestIn(folder_->path() / "copy.db"), splitBy(2));
   }
 
   void keepsWhatARunLearnt() {
