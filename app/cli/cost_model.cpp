@@ -75,7 +75,7 @@ void printTasks(const Validation& result, const CostModelStudy& study) {
 }
 
 void printSettings(const CostModelStudy& study) {
-  Table rows = {{"Cost model", "Loss", "Trees", "Depth", "Leaves", "Rate", "Leaf hessian", "Training s",
+  Table rows = {{"Cost model", "Loss", "Trees", "Depth", "Leaves", "Rate", "Penalty", "Training s",
                  "Spearman", "RMSE", "Top 5"}};
   std::map<std::string, size_t> shown;
   for (const Validation& result : study.results) {
@@ -85,7 +85,7 @@ void printSettings(const CostModelStudy& study) {
           withFigures({result.options.name, std::string(nameOf(result.options.loss)),
                        fmt::to_string(trees.trees), fmt::to_string(trees.maxDepth),
                        fmt::to_string(trees.maxLeaves), fmt::to_string(trees.learningRate),
-                       fmt::to_string(trees.minLeafHessian), fmt::format("{:.3f}", result.trainingSeconds)},
+                       fmt::to_string(trees.l2Penalty), fmt::format("{:.3f}", result.trainingSeconds)},
                       result.mean));
     }
   }

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <set>
 
+#include "cost/first_estimate.h"
 #include "cost/objective.h"
 #include "support/error.h"
 #include "support/progress.h"
@@ -26,10 +27,10 @@ struct Packs {
     }
   }
 
-  std::vector<double> sums(const std::vector<double>& rowScores) const {
-    std::vector<double> scores(starts.size() - 1);
+  // Adds each program's rows to its score.
+  std::vector<double> addRows(std::vector<double> scores, const std::vector<double>& rowScores) const {
     for (size_t i = 0; i < scores.size(); ++i) {
-      scores[i] = std::accumulate(rowScores.begin() + starts[i], rowScores.begin() + starts[i + 1], 0.0);
+      scores[i] += std::accumulate(rowScores.begin() + starts[i], rowScores.begin() + starts[i + 1], 0.0);
     }
     return scores;
   }
@@ -79,7 +80,9 @@ class PackSumModel : public CostModel {
     std::ranges::transform(samples, programs.begin(), &TrainingSample::features);
     columns_ = usefulColumns(programs);
     const std::unique_ptr<Objective> objective = makeObjective(options_.loss, samples, options_.seed);
-    std::vector<double> scores(samples.size());
+    estimate_ = FirstEstimate(samples);
+    scorePerThroughput_ = objective->scorePerThroughput();
+    std::vector<double> scores = firstScoresOf(programs);
     if (!columns_.empty()) {
       booster_ = boost(Packs(programs, columns_), *objective, scores, shouldStop);
     }
@@ -91,9 +94,9 @@ class PackSumModel : public CostModel {
 
   std::vector<double> predict(std::span<const Features* const> programs) override {
     expect(isTrained(), "the cost model is trained before it predicts");
-    std::vector<double> scores(programs.size());
+    std::vector<double> scores = firstScoresOf(programs);
     if (const Packs packs(programs, columns_); !packs.matrix.values.empty()) {
-      scores = packs.sums(booster_->score(packs.matrix));
+      scores = packs.addRows(scores, booster_->score(packs.matrix));
     }
     std::ranges::transform(scores, scores.begin(), calibration_);
     return scores;
@@ -112,10 +115,19 @@ class PackSumModel : public CostModel {
   }
 
  private:
+  std::vector<double> firstScoresOf(std::span<const Features* const> programs) const {
+    std::vector<double> scores(programs.size());
+    std::ranges::transform(programs, scores.begin(), [&](const Features* program) {
+      return scorePerThroughput_ * estimate_.throughputOf(*program);
+    });
+    return scores;
+  }
+
   std::unique_ptr<Booster> boost(const Packs& packs, Objective& objective, std::vector<double>& scores,
                                  const std::function<bool()>& shouldStop) const {
     std::unique_ptr<Booster> booster =
         factory_(packs.matrix, options_.parameters, static_cast<int32_t>(options_.seed % INT32_MAX));
+    const std::vector<double> first = scores;
     std::vector<float> gradients(packs.matrix.rows());
     std::vector<float> hessians(packs.matrix.rows());
     for (int tree = 0; tree < options_.parameters.trees; ++tree) {
@@ -130,7 +142,7 @@ class PackSumModel : public CostModel {
         std::fill_n(hessians.begin() + packs.starts[i], count,
                     derivatives[i].hessian * static_cast<double>(count));
       }
-      scores = packs.sums(booster->addTree(gradients, hessians));
+      scores = packs.addRows(first, booster->addTree(gradients, hessians));
     }
     return booster;
   }
@@ -140,6 +152,8 @@ class PackSumModel : public CostModel {
   bool isTrained_ = false;
   std::vector<size_t> columns_;       // The features that the booster sees.
   std::unique_ptr<Booster> booster_;  // Unset if no feature told the samples apart.
+  FirstEstimate estimate_;
+  double scorePerThroughput_ = 1;
   Calibration calibration_;
 };
 

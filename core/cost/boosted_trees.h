@@ -35,7 +35,7 @@ std::unique_ptr<Booster> makeXgboostBooster(const FeatureMatrix& rows, const Tre
 std::unique_ptr<Booster> makeLightGbmBooster(const FeatureMatrix& rows, const TreeParameters& parameters,
                                              int32_t seed);
 
-// Ansor's pack sum: a program's score is the sum of its rows' scores.
+// Ansor's pack sum: a program's score is the sum of its rows' scores, here added to a first estimate.
 std::unique_ptr<CostModel> makePackSumModel(BoosterFactory factory, const CostModelOptions& options);
 
 }  // namespace hone

@@ -24,11 +24,9 @@ struct Totals {
   double spills = 0;
   double gatheredLanes = 0;
   double guards = 0;
-  double coreCycles = 0;
-  double cycles = 0;
-  double balancedCycles = 0;  // Counting idle threads' lost time.
+  double lostToImbalance = 0;
   ByCacheLevel missBytes{};
-  ByCacheLevel stallCycles{};
+  Cycles cycles;
 
   void add(const Statement& statement, const StatementCost& cost) {
     const StraightLineTile& tile = cost.tile;
@@ -43,11 +41,9 @@ struct Totals {
     spills += tiles * tile.spills;
     gatheredLanes += tiles * tile.gatheredLanes;
     guards += tiles * tile.guards;
-    coreCycles += cost.coreCycles;
-    cycles += cost.cycles();
-    balancedCycles += cost.cycles() / cost.threadBalance;
+    lostToImbalance += cost.cycles.total() * (1 - cost.threadBalance);
+    cycles.add(cost.cycles);
     std::ranges::transform(missBytes, cost.missBytes, missBytes.begin(), std::plus<>());
-    std::ranges::transform(stallCycles, cost.stallCycles, stallCycles.begin(), std::plus<>());
   }
 };
 
@@ -61,13 +57,13 @@ void writeTile(RowWriter& row, const StraightLineTile& tile, const Target& targe
   row.add("chain", tile.chain);
   row.add("reduction_steps", tile.reductionSteps);
   row.add("instructions", tile.instructions());
-  row.add("cycles_per_point", tile.cycles / tile.points);
+  row.add("cycles_per_point", tile.cycles.total() / tile.points);
 }
 
 // An absent buffer's features are all zero.
 struct OperandFeatures {
   double scope = 0;
-  bool isPrefetched = false;
+  double prefetching = 0;
   double lineUse = 0;
   double vectorStride = 0;
   double loopStride = 0;  // Of the innermost loop outside the register tile that moves it.
@@ -81,7 +77,7 @@ OperandFeatures describeOperand(const Statement& statement, const StatementCost&
   const BufferUse& use = statement.buffers[position];
   const Footprint& footprint = cost.footprints[position];
   OperandFeatures buffer{.scope = 1.0 + use.scope,
-                         .isPrefetched = use.isPrefetched,
+                         .prefetching = static_cast<double>(use.prefetching),
                          .lineUse = footprint.bytes[cost.tile.level] / footprint.lineBytes[cost.tile.level],
                          .passes = 1};
   for (size_t i = use.loopsOutside; i < statement.loops.size(); ++i) {
@@ -110,7 +106,7 @@ void writeOperands(RowWriter& row, const Statement& statement, const StatementCo
         slot < statement.buffers.size() ? describeOperand(statement, cost, slot) : OperandFeatures();
     row.beginGroup("operand" + std::to_string(slot));
     row.add("scope", buffer.scope);
-    row.addFlag("is_prefetched", buffer.isPrefetched);
+    row.add("prefetching", buffer.prefetching);
     row.add("line_use", buffer.lineUse);
     row.add("vector_stride", buffer.vectorStride);
     row.add("loop_stride_bytes", buffer.loopStride);
@@ -134,21 +130,23 @@ void writeStatement(RowWriter& row, const Statement& statement, const StatementC
                     const Totals& totals, const FeatureContext& context) {
   row.beginGroup("statement");
   row.add("inner_branches", statement.innerBranches);
-  row.add("time_share", cost.cycles() / totals.cycles);
-  row.add("stall_share", 1 - cost.coreCycles / cost.cycles());
+  row.add("time_share", cost.cycles.total() / totals.cycles.total());
+  row.add("stall_share", 1 - cost.cycles.core() / cost.cycles.total());
   row.add("thread_balance", cost.threadBalance);
-  row.add("cycles_per_chunk", cost.cycles() / statement.chunks);
+  row.add("cycles_per_chunk", cost.cycles.total() / statement.chunks);
   row.add("scratch_over_l2", statement.threadScratchBytes / static_cast<double>(context.target.level2Bytes));
 }
 
-void writeProgram(RowWriter& row, const Totals& totals, const FeatureContext& context) {
+void writeProgram(RowWriter& row, const LoopProgram& program, const Totals& totals,
+                  const FeatureContext& context) {
   const double flops = std::max(context.flops, 1.0);
   row.beginGroup("program");
   row.add("flops", flops);
+  row.add("output_bytes", static_cast<double>(program.buffers.back().type.byteCount()));
   row.add("statements", totals.statements);
   row.add("code_size", totals.codeSize);
   row.add("idle_lane_share", totals.idleArithmetic / totals.arithmetic);
-  row.add("thread_balance", totals.cycles / totals.balancedCycles);
+  row.add("thread_balance", 1 - totals.lostToImbalance / totals.cycles.total());
   row.beginGroup("per_flop");
   row.add("instructions", totals.instructions / flops);
   row.add("arithmetic", totals.arithmetic / flops);
@@ -160,11 +158,12 @@ void writeProgram(RowWriter& row, const Totals& totals, const FeatureContext& co
   row.add("l1_miss_bytes", totals.missBytes[0] / flops);
   row.add("l2_miss_bytes", totals.missBytes[1] / flops);
   row.add("l3_miss_bytes", totals.missBytes[2] / flops);
-  row.add("l1_stall_cycles", totals.stallCycles[0] / flops);
-  row.add("l2_stall_cycles", totals.stallCycles[1] / flops);
-  row.add("l3_stall_cycles", totals.stallCycles[2] / flops);
-  row.add("core_cycles", totals.coreCycles / flops);
-  row.add("cycles", totals.balancedCycles / flops);
+  row.add("core_cycles", totals.cycles.core() / flops);
+  row.add("cycles", totals.cycles.total() / flops);
+  row.beginGroup("cycles");
+  for (size_t part = 0; part < kCycleParts; ++part) {
+    row.add(kCyclePartNames[part], totals.cycles.parts[part] / flops);
+  }
 }
 
 Features describe(const LoopProgram& program, const FeatureContext& context,
@@ -177,7 +176,7 @@ Features describe(const LoopProgram& program, const FeatureContext& context,
   }
   std::vector<size_t> order(statements.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](size_t i) { return std::pair(-costs[i].cycles(), i); });
+  std::ranges::sort(order, {}, [&](size_t i) { return std::pair(-costs[i].cycles.total(), i); });
   order.resize(std::min(order.size(), kMaxRows));
 
   Features features;
@@ -190,7 +189,7 @@ Features describe(const LoopProgram& program, const FeatureContext& context,
     writeCacheFit(row, costs[i], "l1", context.target.level1Bytes);
     writeCacheFit(row, costs[i], "l2", context.target.level2Bytes);
     writeStatement(row, statements[i], costs[i], totals, context);
-    writeProgram(row, totals, context);
+    writeProgram(row, program, totals, context);
   }
   return features;
 }

@@ -14,6 +14,7 @@ constexpr double kMinWeight = 0.1;
 constexpr int kRivals = 6;
 // Brings the ranking loss's hessians near the squared loss's, so that one set of parameters suits both.
 constexpr double kPairScale = 4;
+constexpr double kLogitsPerThroughput = 15;
 
 double meanThroughput(std::span<const TrainingSample> samples) {
   double total = 0;
@@ -25,23 +26,23 @@ double meanThroughput(std::span<const TrainingSample> samples) {
 
 class SquaredLoss : public Objective {
  public:
-  explicit SquaredLoss(std::span<const TrainingSample> samples)
-      : samples_(samples), mean_(meanThroughput(samples)) {}
+  explicit SquaredLoss(std::span<const TrainingSample> samples) : samples_(samples) {}
+
+  double scorePerThroughput() const override { return 1; }
 
   std::vector<Derivatives> derivativesAt(std::span<const double> scores) override {
     std::vector<Derivatives> derivatives(samples_.size());
     for (size_t i = 0; i < samples_.size(); ++i) {
       const double weight = std::max(samples_[i].throughput, kMinWeight);
-      derivatives[i] = {weight * (mean_ + scores[i] - samples_[i].throughput), weight};
+      derivatives[i] = {weight * (scores[i] - samples_[i].throughput), weight};
     }
     return derivatives;
   }
 
-  Calibration calibrate(std::span<const double> /*scores*/) const override { return {.offset = mean_}; }
+  Calibration calibrate(std::span<const double> /*scores*/) const override { return {}; }
 
  private:
   std::span<const TrainingSample> samples_;
-  double mean_;
 };
 
 // The logistic loss on pairs. A pair weighs as much as its throughputs differ, so timing noise teaches
@@ -53,6 +54,8 @@ class RankingLoss : public Objective {
       tasks_[samples[i].task].push_back(i);
     }
   }
+
+  double scorePerThroughput() const override { return kLogitsPerThroughput; }
 
   std::vector<Derivatives> derivativesAt(std::span<const double> scores) override {
     std::vector<Derivatives> derivatives(samples_.size());

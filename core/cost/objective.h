@@ -22,11 +22,12 @@ struct Calibration {
   double operator()(double score) const { return offset + slope * score; }
 };
 
-// A loss over the samples that it was made with, which must outlive it. Scores start at 0.
+// A loss over the samples that it was made with, which must outlive it.
 class Objective {
  public:
   virtual ~Objective() = default;
 
+  virtual double scorePerThroughput() const = 0;  // Roughly; it turns a first estimate into a score.
   virtual std::vector<Derivatives> derivativesAt(std::span<const double> scores) = 0;
   virtual Calibration calibrate(std::span<const double> scores) const = 0;
 };

@@ -19,13 +19,13 @@ Loss lossNamed(std::string_view name);  // Throws UserError, listing the names.
 
 // Both libraries get the same.
 struct TreeParameters {
-  int trees = 60;
+  int trees = 40;
   int maxDepth = 6;
   int maxLeaves = 24;
   int bins = 32;
-  double learningRate = 0.2;
-  double l2Penalty = 1;
-  double minLeafHessian = 0.5;
+  double learningRate = 0.15;
+  double l2Penalty = 60;
+  double minLeafHessian = 2;
   double featureShare = 0.4;  // Of the features, those that a tree may use.
   double rowShare = 0.7;      // Of the rows, those that a tree learns from. LightGBM picks them by gradient.
 

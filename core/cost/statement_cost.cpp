@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
+#include <span>
 
 #include "support/bytes.h"
 
@@ -14,7 +16,12 @@ constexpr ByCacheLevel kBytesPerCycle = {32, 16, 5};
 // Lost at the start of each run of neighbouring lines, before the hardware sees where it leads.
 constexpr ByCacheLevel kCyclesPerRun = {0.5, 8, 30};
 // Of a transfer's time, what arithmetic fails to hide even when there is enough of it.
-constexpr double kExposedShare = 0.2;
+constexpr double kExposedShare = 0.45;
+constexpr double kPageBytes = 4096;  // The hardware follows no run further.
+constexpr double kWalksFollowed = 32;
+constexpr double kCyclesToStartThreads = 3000;
+constexpr double kCyclesPerChunk = 30;
+constexpr size_t kMaxSharers = 12;  // Keeps the time linear in the statements.
 
 // A buffer that several statements of a loop use counts once.
 void addWorkingSets(const std::vector<Statement>& statements, std::vector<StatementCost>& costs) {
@@ -63,7 +70,7 @@ Traffic trafficOf(const Statement& statement, const StatementCost& cost, size_t 
     return evictedShare(std::max(cost.workingSet[level], crowded), cacheBytes);
   };
   Traffic traffic{footprint.lineBytes[cost.tile.level], footprint.runBytes[cost.tile.level]};
-  double kept = 1;  // The share of the traffic that even the whole program's working set lets stay.
+  double kept = 1;  // The share of the lines that outlast every loop's iterations.
   bool isFirstWalk = true;
   for (size_t level = cost.tile.level; level-- > 0;) {
     const double evicted = evictedAt(level + 1);
@@ -72,7 +79,7 @@ Traffic trafficOf(const Statement& statement, const StatementCost& cost, size_t 
     kept = std::min(kept, 1 - evicted);
     // The hardware follows a few dozen walks at once, so rows that are walked side by side count whole.
     isFirstWalk &= footprint.lineBytes[level + 1] <=
-                   32 * std::max<double>(footprint.runBytes[level + 1], kCacheLineBytes);
+                   kWalksFollowed * std::max<double>(footprint.runBytes[level + 1], kCacheLineBytes);
     traffic.runBytes = isFirstWalk ? footprint.runBytes[level] : traffic.runBytes;
   }
   // Scratch memory starts out wherever its writer left it.
@@ -85,29 +92,61 @@ Traffic trafficOf(const Statement& statement, const StatementCost& cost, size_t 
 
 // Misses come in bursts: a block that is read eight times is fetched during the first pass alone, and only
 // that pass's arithmetic can hide the wait, unless prefetches spread it out.
-double stallOf(const Statement& statement, const StatementCost& cost, size_t buffer, size_t cache,
-               const Traffic& traffic) {
-  const double run = std::clamp<double>(traffic.runBytes, kCacheLineBytes, 4096);
-  const bool isPrefetched = statement.buffers[buffer].isPrefetched;
+void addWaits(const Statement& statement, StatementCost& cost, size_t buffer, size_t cache,
+              const Traffic& traffic) {
+  // Prefetches go as far as the second cache.
+  const Prefetching prefetching = cache == 0 ? Prefetching::None : statement.buffers[buffer].prefetching;
+  const double run = std::clamp<double>(traffic.runBytes, kCacheLineBytes, kPageBytes);
   const double cycles = traffic.bytes * (1 / kBytesPerCycle[cache] + kCyclesPerRun[cache] / run);
   const size_t level = cost.tile.level > 0 ? cost.tile.level - 1 : 0;
   const double read =
       cost.footprints[buffer].lineBytes[level] * statement.iterations() / statement.iterationsFrom(level);
-  const double hidingShare = isPrefetched ? 1 : std::min(traffic.bytes / read, 1.0);
-  return std::max(kExposedShare * cycles, cycles - (1 - kExposedShare) * hidingShare * cost.coreCycles);
+  const double hidingShare = prefetching == Prefetching::Spread ? 1 : std::min(traffic.bytes / read, 1.0);
+  cost.missBytes[cache] += traffic.bytes;
+  cost.cycles.parts[kTransfers + cache] += kExposedShare * cycles;
+  cost.cycles.parts[kStalls + cache] +=
+      std::max(0.0, (1 - kExposedShare) * (cycles - hidingShare * cost.cycles.core()));
 }
 
-void addMemoryCosts(const Statement& statement, StatementCost& cost, const Target& target, int threads) {
-  // A kernel's arguments share the last cache with the other threads, and with the rest of the model.
-  const ByCacheLevel sizes = {static_cast<double>(target.level1Bytes),
-                              static_cast<double>(target.level2Bytes),
-                              static_cast<double>(target.level3Bytes) / threads};
-  for (size_t cache = 0; cache < kCacheLevels; ++cache) {
-    for (size_t buffer = 0; buffer < statement.buffers.size(); ++buffer) {
-      const Traffic traffic = trafficOf(statement, cost, buffer, sizes[cache]);
-      cost.missBytes[cache] += traffic.bytes;
-      // Memory is the source of an argument only once, however many statements read it.
-      cost.stallCycles[cache] += stallOf(statement, cost, buffer, cache, traffic);
+// The level of the working set across which `statement` finds a buffer's lines where `other` left them, as
+// the tail of an uneven tile does. Unset if they go over different parts of it.
+std::optional<size_t> sharingLevel(const Statement& statement, const BufferUse& use, const Statement& other) {
+  const auto otherUse = std::ranges::find(other.buffers, use.id, &BufferUse::id);
+  if (otherUse == other.buffers.end()) {
+    return std::nullopt;
+  }
+  std::optional<size_t> parted;
+  size_t level = 0;
+  for (; level < std::min(statement.loops.size(), other.loops.size()); ++level) {
+    const EnclosingLoop& mine = statement.loops[level];
+    const EnclosingLoop& theirs = other.loops[level];
+    if (mine.id != theirs.id) {
+      break;
+    }
+    if (mine.range.interval() != theirs.range.interval()) {
+      if (use.follows(mine) || otherUse->follows(theirs)) {
+        return std::nullopt;
+      }
+      parted = parted.value_or(level + 1);
+    }
+  }
+  return parted.value_or(level);
+}
+
+void addMemoryCosts(const Statement& statement, StatementCost& cost, std::span<const Statement* const> busier,
+                    const ByCacheLevel& sizes) {
+  for (size_t buffer = 0; buffer < statement.buffers.size(); ++buffer) {
+    const BufferUse& use = statement.buffers[buffer];
+    double sharedAcross = INFINITY;
+    for (const Statement* other : busier) {
+      if (const std::optional<size_t> level = sharingLevel(statement, use, *other)) {
+        sharedAcross = std::min(sharedAcross, cost.workingSet[*level]);
+      }
+    }
+    for (size_t cache = 0; cache < kCacheLevels; ++cache) {
+      Traffic traffic = trafficOf(statement, cost, buffer, sizes[cache]);
+      traffic.bytes *= evictedShare(sharedAcross, sizes[cache]);
+      addWaits(statement, cost, buffer, cache, traffic);
     }
   }
 }
@@ -126,12 +165,27 @@ std::vector<StatementCost> estimateCosts(const std::vector<Statement>& statement
     cost.tile = tileOf(statement, cost.footprints, target);
     const double tiles = statement.iterations() / cost.tile.points;
     cost.instructions = tiles * cost.tile.instructions();
-    cost.coreCycles = tiles * cost.tile.cycles;
+    cost.cycles.add(cost.tile.cycles, tiles);
     cost.threadBalance = statement.chunks / (std::ceil(statement.chunks / threads) * threads);
   }
   addWorkingSets(statements, costs);
-  for (size_t i = 0; i < statements.size(); ++i) {
-    addMemoryCosts(statements[i], costs[i], target, threads);
+
+  const ByCacheLevel sizes = {static_cast<double>(target.level1Bytes),
+                              static_cast<double>(target.level2Bytes),
+                              static_cast<double>(target.level3Bytes) / threads};
+  std::vector<size_t> order(statements.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](size_t i) { return std::pair(-costs[i].instructions, i); });
+  std::vector<const Statement*> busier;
+  for (size_t i : order) {
+    StatementCost& cost = costs[i];
+    addMemoryCosts(statements[i], cost, busier, sizes);
+    const double handedOut = threads > 1 && busier.empty() ? statements[i].chunks - 1 : 0;
+    cost.cycles.parts[kThreads] = cost.cycles.total() * (1 / cost.threadBalance - 1) +
+                                  (handedOut > 0 ? kCyclesToStartThreads + kCyclesPerChunk * handedOut : 0);
+    if (busier.size() < kMaxSharers) {
+      busier.push_back(&statements[i]);
+    }
   }
   return costs;
 }

@@ -18,12 +18,9 @@ struct StatementCost {
   std::vector<double> workingSet;
   StraightLineTile tile;
   double instructions = 0;
-  double threadBalance = 1;    // The share of the time that threads have work.
-  ByCacheLevel missBytes{};    // What flows into each cache.
-  double coreCycles = 0;       // With every operand in the first cache.
-  ByCacheLevel stallCycles{};  // Spent waiting for what flows into each cache.
-
-  double cycles() const { return coreCycles + stallCycles[0] + stallCycles[1] + stallCycles[2]; }
+  double threadBalance = 1;  // The share of the time that threads have work.
+  ByCacheLevel missBytes{};  // What flows into each cache.
+  Cycles cycles;
 };
 
 // One for each of a program's statements, which compete for the caches.

@@ -72,7 +72,7 @@ class Collector {
       case StmtKind::Store:
         return addStatement(stmt);
       case StmtKind::Prefetch:
-        return prefetched_.push_back(stmt.name);
+        return prefetched_.push_back(&stmt);
     }
   }
 
@@ -146,7 +146,7 @@ class Collector {
         use = statement.buffers.insert(use, buffers_.at(name));
         use->indices = indices;
         use->places = 0;
-        use->isPrefetched = std::ranges::count(prefetched_, name) != 0;
+        use->prefetching = prefetchingOf(*use);
       }
       const auto isSame = [&](const auto& place) {
         return place.first == use->id && *place.second == indices;
@@ -165,17 +165,34 @@ class Collector {
     }
   }
 
+  Prefetching prefetchingOf(const BufferUse& use) const {
+    const auto prefetch = std::ranges::find(prefetched_, use.name, &StmtNode::name);
+    if (prefetch == prefetched_.end()) {
+      return Prefetching::None;
+    }
+    const Expr address = resolve((*prefetch)->indices.back());
+    const bool followsPasses = std::ranges::any_of(around_.loops, [&](const EnclosingLoop& loop) {
+      return usesVariable(address, loop.range.variable) && !use.follows(loop);
+    });
+    return followsPasses ? Prefetching::Spread : Prefetching::Ahead;
+  }
+
   Expr resolve(const Expr& expr) const { return lets_.empty() ? expr : substitute(expr, lets_); }
 
   Statement around_;  // What surrounds the node being visited.
   size_t loopCount_ = 0;
   Substitution lets_;
-  std::vector<std::string> prefetched_;
+  std::vector<const StmtNode*> prefetched_;
   std::map<std::string, BufferUse> buffers_;
   std::vector<Statement> statements_;
 };
 
 }  // namespace
+
+bool BufferUse::follows(const EnclosingLoop& loop) const {
+  return std::ranges::any_of(indices,
+                             [&](const Expr& index) { return usesVariable(index, loop.range.variable); });
+}
 
 double Statement::iterationsFrom(size_t loop) const {
   double count = 1;

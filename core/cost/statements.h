@@ -10,6 +10,12 @@ namespace hone {
 
 enum class LoopRole : uint8_t { Serial, Unrolled, Vectorized, Parallel };
 
+enum class Prefetching : uint8_t {
+  None,
+  Ahead,   // A fixed distance in front of the reads.
+  Spread,  // The next block, over all the passes through this one.
+};
+
 struct EnclosingLoop {
   LoopRange range;  // Only the iterations whose branches lead to the statement.
   LoopRole role = LoopRole::Serial;
@@ -28,8 +34,10 @@ struct BufferUse {
   std::vector<Expr> indices;  // Of the first access, over the loops' variables.
   int places = 1;             // How many different index lists the statement has for it.
   bool isRead = false;
-  bool isPrefetched = false;
+  Prefetching prefetching = Prefetching::None;
   size_t id = 0;  // Counts the program's buffers by name.
+
+  bool follows(const EnclosingLoop& loop) const;
 };
 
 // A Store with what surrounds it.

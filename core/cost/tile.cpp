@@ -13,10 +13,10 @@ constexpr double kLoadsPerCycle = 2;
 constexpr double kInstructionsPerCycle = 4;
 constexpr double kAccumulateLatency = 4;
 constexpr double kLatencyThroughMemory = 11;
-constexpr double kCyclesPerGatheredLane = 1.2;
+constexpr double kCyclesPerGatheredLane = 0.6;
 constexpr double kCyclesPerGuard = 1;
-// Instructions that are not the bottleneck still get in its way a little.
-constexpr double kCyclesPerAccess = 0.06;
+constexpr double kCyclesPerRenaming = 1;
+constexpr double kCyclesPerAccess = 0.2;
 constexpr double kCyclesPerIteration = 0.3;
 constexpr double kCyclesToLeaveLoop = 6;
 
@@ -75,15 +75,21 @@ StraightLineTile shapeOfTile(const Statement& statement, const Footprint& stored
   return tile;
 }
 
-double cyclesOf(const StraightLineTile& tile, const Statement& statement) {
+Cycles cyclesOf(const StraightLineTile& tile, const Statement& statement) {
   const double loads = tile.loads + tile.spills;
   const double stores = tile.stores + tile.spills;
   const double latency = tile.spills > 0 ? kLatencyThroughMemory : kAccumulateLatency;
   const double bottleneck = std::max({tile.arithmetic / kArithmeticPerCycle, loads / kLoadsPerCycle, stores,
                                       tile.instructions() / kInstructionsPerCycle, tile.chain * latency});
   const double trips = tile.level > 0 ? statement.loops[tile.level - 1].extent() : 1;
-  return bottleneck + kCyclesPerGatheredLane * tile.gatheredLanes + kCyclesPerGuard * tile.guards +
-         kCyclesPerAccess * (loads + stores) + kCyclesPerIteration + kCyclesToLeaveLoop / trips;
+  Cycles cycles;
+  cycles.parts[kBottleneck] = bottleneck;
+  cycles.parts[kAccesses] = kCyclesPerAccess * (loads + stores);
+  cycles.parts[kLoops] = kCyclesPerIteration + kCyclesToLeaveLoop / trips;
+  cycles.parts[kGathers] = kCyclesPerGatheredLane * tile.gatheredLanes;
+  cycles.parts[kGuards] = kCyclesPerGuard * tile.guards;
+  cycles.parts[kRenaming] = kCyclesPerRenaming * tile.renamed;
+  return cycles;
 }
 
 }  // namespace
@@ -96,6 +102,7 @@ StraightLineTile tileOf(const Statement& statement, const std::vector<Footprint>
   tile.arithmetic = work.arithmetic * tile.vectors;
 
   double smallestOperand = 0;
+  double largestOperand = 0;
   double guardedVectors = 1;
   for (size_t i = 1; i < statement.buffers.size(); ++i) {
     const Access load = accessOf(statement, footprints, i, tile.level, lanes);
@@ -103,6 +110,7 @@ StraightLineTile tileOf(const Statement& statement, const std::vector<Footprint>
     tile.loads += load.isInRegisters ? 0 : load.vectors * places;
     tile.gatheredLanes += load.gatheredLanes * places;
     smallestOperand = i == 1 ? load.vectorsPerStep : std::min(smallestOperand, load.vectorsPerStep);
+    largestOperand = std::max(largestOperand, load.vectorsPerStep);
     guardedVectors = i == 1 ? load.vectors : guardedVectors;
   }
   tile.guards = work.guards * guardedVectors;
@@ -117,6 +125,10 @@ StraightLineTile tileOf(const Statement& statement, const std::vector<Footprint>
     const double updates = tile.vectors / store.vectors;
     tile.loads += tile.stores;
     tile.chain = tile.reductionSteps > 1 ? updates : 0;
+    // Where an operand is used once, LLVM puts a step's sum in that operand's register. With several steps in
+    // the tile, the sums then wander over twice the registers.
+    const bool wanders = tile.chain > 1 && largestOperand == store.vectors;
+    tile.renamed = wanders && 2 * store.vectors >= target.vectorRegisters ? store.vectors : 0;
     tile.spills = std::clamp(tile.registers - target.vectorRegisters, 0.0, store.vectors) * updates;
   }
   tile.cycles = cyclesOf(tile, statement);

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "cost/cycles.h"
 #include "cost/footprint.h"
 #include "cost/operations.h"
 
@@ -23,7 +24,8 @@ struct StraightLineTile {
   double spills = 0;          // Accumulator updates that go through memory for want of registers.
   double chain = 0;           // Updates of one accumulator, each of which waits for the last.
   double reductionSteps = 1;  // Runs in a row that update the same values.
-  double cycles = 0;          // With every operand in the first cache.
+  double renamed = 0;         // Accumulators that LLVM tends to move from register to register.
+  Cycles cycles;
 
   double instructions() const {
     return arithmetic + guards + loads + stores + gatheredLanes + 2 * spills + 1;

@@ -81,13 +81,13 @@ std::vector<TreeParameters> parameterGrid() {
   std::vector<TreeParameters> grid;
   for (int deeper : {0, -2, 2}) {
     for (int slower : {1, 2}) {
-      for (double leafScale : {1, 4}) {
+      for (double penaltyScale : {1.0, 0.1}) {
         TreeParameters& parameters = grid.emplace_back();
         parameters.maxDepth += deeper;
         parameters.maxLeaves = deeper < 0 ? defaults.maxLeaves / 3 : defaults.maxLeaves * (1 + deeper);
         parameters.trees *= slower;
         parameters.learningRate /= slower;
-        parameters.minLeafHessian *= leafScale;
+        parameters.l2Penalty *= penaltyScale;
       }
     }
   }
