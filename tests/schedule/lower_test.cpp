@@ -57,6 +57,30 @@ class LowerTest : public QObject {
     QCOMPARE(toText(loopsOf(kProduct, "pack b 1/8 0 1").buffers[1].type), std::string("f32[3, 32, 8]"));
   }
 
+  void aCachedOperandIsCopiedOnePanelAtATime() {
+    const std::string ofInputs = QString(kProduct).replace("weight", "input").toStdString();
+    const LoopProgram program = loopsOf(ofInputs,
+                                        "split out j 8\nreorder out j.0 i\ncompute_at product out i\n"
+                                        "cache_read product b j/8 k j\ncompute_at b_cached out j.0");
+    QVERIFY(QString::fromStdString(toText(program)).contains("b_cached: f32[1, 32, 8]"));
+  }
+
+  void fusedAxesKeepTheOutputsShapeAndNeedNoDivision() {
+    const LoopProgram program =
+        loopsOf("kernel 1\ninput a: f32[3, 5, 7]\nout[y: 3, x: 5, c: 7] = -a[y, x, c]",
+                "fuse out y x\nsplit out y_x 4\nunroll out y_x.1");
+    QCOMPARE(toText(program.buffers.back().type), std::string("f32[3, 5, 7]"));
+    const QString text = QString::fromStdString(toText(optimizeLoops(program, {})));
+    QVERIFY2(!text.contains("//") && !text.contains('%'), qPrintable(text));
+  }
+
+  void prefetchesRunTheGivenLinesAhead() {
+    const LoopProgram program =
+        loopsOf(kProduct, "reorder product k j\nvectorize product j\nprefetch product b 3");
+    QVERIFY2(QString::fromStdString(toText(program)).contains("product.k * 20 + 48]"),
+             toText(program).c_str());
+  }
+
   void illegalStepsAreRefusedWithTheReason() {
     for (const auto& refused : std::vector<std::pair<const char*, const char*>>{
              {"parallel product k", "reduction loop"},
@@ -65,6 +89,15 @@ class LowerTest : public QObject {
              {"inline product", "reduction"},
              {"pack a 0 1", "only weights"},
              {"compute_at out product i", "later one"},
+             {"rfactor product i 4", "not a reduction axis"},
+             {"rfactor product k 4096", "far more"},
+             {"split product k 4\nrfactor product k 4", "must come before"},
+             {"fuse product j k", "both or neither"},
+             {"fuse out j i", "must follow"},
+             {"cache_read product a i", "follows 'k'"},
+             {"cache_read product a i z", "the stage has: i, j, k"},
+             {"cache_read out a i", "just one place"},
+             {"prefetch product b 4 4", "write it as"},
              {"unroll out z", "the stage has: i, j"},
              {"tile out", "no such step"}}) {
       QVERIFY2(refusalOf([&] { loopsOf(kProduct, refused.first); }).contains(refused.second), refused.first);
