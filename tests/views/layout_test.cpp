@@ -41,23 +41,33 @@ Edges edgesOf(const Nodes& nodes) {
   return edges;
 }
 
+// What a reader finds by following the wires down from each box.
 Edges drawnEdges(const GraphLayout& layout) {
+  std::vector<std::set<int>> carried(layout.jointCount);
+  for (int box = 0; box < std::ssize(layout.boxes); ++box) {
+    carried[box] = {box};
+  }
   Edges edges;
   for (const WireSegment& wire : layout.wires) {
-    if (wire.target) {
-      edges.emplace(wire.source, *wire.target);
+    for (const int source : std::set(carried[wire.tail])) {
+      if (layout.endsOnBox(wire)) {
+        edges.emplace(source, wire.head);
+      } else {
+        carried[wire.head].insert(source);
+      }
     }
   }
   return edges;
 }
 
-bool startsOnItsSource(const GraphLayout& layout, const WireSegment& wire) {
-  const QRectF& box = layout.boxes[wire.source];
-  return wire.from == QPointF(box.center().x(), box.bottom()) ||
-         std::ranges::any_of(layout.wires, [&](const WireSegment& other) {
-           return other.source == wire.source && other.to.x() == wire.from.x() &&
-                  other.from.y() < wire.from.y() && wire.from.y() <= other.to.y();
-         });
+bool startsOnSomething(const GraphLayout& layout, const WireSegment& wire) {
+  if (wire.head == wire.tail && wire.tail < std::ssize(layout.boxes)) {
+    const QRectF& box = layout.boxes[wire.tail];
+    return wire.from == QPointF(box.center().x(), box.bottom());
+  }
+  return std::ranges::any_of(layout.wires, [&](const WireSegment& other) {
+    return other.head == wire.tail && other.to == wire.from;
+  });
 }
 
 }  // namespace
@@ -85,8 +95,8 @@ class LayoutTest : public QObject {
       QVERIFY(drawnEdges(layout) == edgesOf(nodes));
       for (const WireSegment& wire : layout.wires) {
         QVERIFY(wire.from.y() < wire.to.y());
-        QVERIFY(startsOnItsSource(layout, wire));
-        QVERIFY(!wire.target || layout.boxes[*wire.target].contains(wire.to + QPointF(0, 1)));
+        QVERIFY(startsOnSomething(layout, wire));
+        QVERIFY(!layout.endsOnBox(wire) || layout.boxes[wire.head].contains(wire.to + QPointF(0, 1)));
         const QRectF swept = QRectF(wire.from, wire.to).normalized().adjusted(-1, 1, 1, -1);
         QVERIFY(std::ranges::none_of(layout.boxes, [&](const QRectF& box) { return box.intersects(swept); }));
       }
@@ -123,17 +133,59 @@ class LayoutTest : public QObject {
     QCOMPARE(layout.boxes[weight].top(), layout.boxes[last].top());
   }
 
-  // A lane for every edge here would take 200 million cells.
-  void hugeFanInKeepsEveryEdge() {
-    Nodes nodes;
-    std::vector<int> chain = {addNode(nodes, {})};
-    while (chain.size() < 20'000) {
-      chain.push_back(addNode(nodes, {chain.back()}));
+  void aBoxsWiresAreThoseOfItsEdges() {
+    for (unsigned seed = 0; seed < 50; ++seed) {
+      const Nodes nodes = randomGraph(seed);
+      const GraphLayout whole = layOut(nodes);
+      for (int box = 0; box < std::ssize(nodes); ++box) {
+        const std::vector<bool> isOwn = whole.wiresOf(std::vector{box});
+        GraphLayout part = whole;
+        std::erase_if(part.wires, [&](const WireSegment& wire) { return !isOwn[&wire - part.wires.data()]; });
+        const Edges found = drawnEdges(part);
+        for (const auto& edge : edgesOf(nodes)) {
+          QVERIFY(found.contains(edge) || (edge.first != box && edge.second != box));
+        }
+        for (const WireSegment& wire : part.wires) {
+          QVERIFY(!part.endsOnBox(wire) || wire.head == box || found.contains({box, wire.head}));
+        }
+      }
     }
-    addNode(nodes, chain);
+  }
+
+  void denseBlockNeedsOneLane() {
+    Nodes nodes;
+    std::vector<int> features = {addNode(nodes, {})};
+    for (int layer = 0; layer < 24; ++layer) {
+      features.push_back(addNode(nodes, {addNode(nodes, {addNode(nodes, features)})}));
+    }
+    addNode(nodes, features);
     const GraphLayout layout = layOut(nodes);
     QVERIFY(drawnEdges(layout) == edgesOf(nodes));
-    QVERIFY(layout.wires.size() < 20 * nodes.size());
+    QVERIFY(layout.bounds.width() < 180);
+    QCOMPARE(std::ranges::max(layout.wires, {}, &WireSegment::strands).strands, 24);
+  }
+
+  void branchesKeepTheirSidesInAnyOrder() {
+    for (const bool swapped : {false, true}) {
+      Nodes nodes;
+      addNode(nodes, {});
+      addNode(nodes, {addNode(nodes, {0}), addNode(nodes, {0})});
+      nodes[swapped ? 1 : 2].rank = 1;
+      const GraphLayout layout = layOut(nodes);
+      QCOMPARE(layout.boxes[1].left() > layout.boxes[2].left(), swapped);
+    }
+  }
+
+  // No two of these edges can share a lane, and a lane for each would take 16 million cells.
+  void nestedShortcutsKeepEveryEdge() {
+    Nodes nodes;
+    addNode(nodes, {});
+    for (int node = 1; node < 8000; ++node) {
+      addNode(nodes, {node - 1, std::min(node - 1, 7999 - node)});
+    }
+    const GraphLayout layout = layOut(nodes);
+    QVERIFY(drawnEdges(layout) == edgesOf(nodes));
+    QVERIFY(layout.wires.size() < 50 * nodes.size());
   }
 
   void emptyGraphHasNoBoxes() { QVERIFY(layOut({}).boxes.empty()); }

@@ -1,4 +1,4 @@
-// The data behind the widgets: item models, graph scenes and syntax tokens.
+// The data behind the widgets: item models and syntax tokens.
 
 #include <QAbstractItemModelTester>
 #include <QSortFilterProxyModel>
@@ -6,22 +6,14 @@
 #include <algorithm>
 
 #include "views/common/text.h"
-#include "views/graph/comparison.h"
-#include "views/graph/graph_models.h"
-#include "views/graph/inspector.h"
 #include "views/kernels/syntax.h"
 #include "views/kernels/task_table_model.h"
-#include "views/tuning/task_progress_model.h"
 
 namespace hone {
 namespace {
 
 QString textAt(const QAbstractItemModel& model, int row, int column) {
   return model.index(row, column).data().toString();
-}
-
-const SceneBox& boxNamed(const Scene& scene, const QString& name) {
-  return scene.boxes.at(std::ranges::find(scene.boxes, name, &SceneBox::name) - scene.boxes.begin());
 }
 
 QStringList tokensOf(const QString& line, Language language, TokenKind kind) {
@@ -41,42 +33,10 @@ class ModelsTest : public QObject {
 
   ModelPtr model_;
 
-  int stepOf(std::string_view pass) const {
-    return static_cast<int>(std::ranges::find(model_->steps, pass, &PassStep::pass) - model_->steps.begin());
-  }
-
-  int stepCount() const { return static_cast<int>(model_->steps.size()); }
-
  private slots:
   void initTestCase() {
     QLocale::setDefault(QLocale::c());
     model_ = std::make_shared<Model>(openModel(HONE_SAMPLE_MODEL));
-  }
-
-  void everyPassHasATitleAndACount() {
-    PassListModel passes;
-    const QAbstractItemModelTester tester(&passes);
-    passes.setModel(model_);
-    QCOMPARE(passes.rowCount(), stepCount());
-    for (int step = 0; step < stepCount(); ++step) {
-      QVERIFY(textAt(passes, step, PassListModel::Title) != toQString(model_->steps[step].pass));
-    }
-    QVERIFY(textAt(passes, stepCount() - 1, PassListModel::Nodes).toInt() <
-            textAt(passes, 0, PassListModel::Nodes).toInt());
-  }
-
-  void rewritesAreListedWithTheirNodes() {
-    RewriteListModel rewrites;
-    const QAbstractItemModelTester tester(&rewrites);
-    QStringList subjects;
-    for (int step = 0; step < stepCount(); ++step) {
-      rewrites.setStep(model_, step);
-      QCOMPARE(rewrites.rowCount(), std::ssize(model_->steps[step].rewrites));
-      for (int row = 0; step == stepOf("eliminate-no-ops") && row < rewrites.rowCount(); ++row) {
-        subjects << textAt(rewrites, row, RewriteListModel::Subject);
-      }
-    }
-    QVERIFY(subjects.contains("shortcut"));
   }
 
   void tasksSortByValueAndFollowSchedules() {
@@ -101,66 +61,6 @@ class ModelsTest : public QObject {
     QCOMPARE(textAt(tasks, 1, TaskTableModel::Tuned), "Tuned");
     tasks.setModel(model_);
     QVERIFY(tasks.scheduleOf(1) == nullptr);
-  }
-
-  void progressCountsEachTasksTrials() {
-    TaskProgressModel progress;
-    const QAbstractItemModelTester tester(&progress);
-    progress.restart(model_);
-    progress.addTrials(
-        std::vector<TrialEvent>{{.task = 1, .taskBestGflops = 2}, {.task = 1, .taskBestGflops = 7}});
-    QCOMPARE(textAt(progress, 0, TaskProgressModel::Trials), "0");
-    QCOMPARE(textAt(progress, 1, TaskProgressModel::Trials), "2");
-    QCOMPARE(textAt(progress, 1, TaskProgressModel::BestGflops), "7.0");
-  }
-
-  void constantsAreFoldedIntoTheirUsers() {
-    const Comparison imported = compareStep(model_->steps, 0);
-    QVERIFY(imported.before == nullptr);
-    QCOMPARE(std::ranges::count(imported.after->boxes, "Constant", &SceneBox::title), 0);
-    QCOMPARE(boxNamed(*imported.after, "stem_conv").constants, "32×3×3×3");
-    QCOMPARE(boxNamed(*imported.after, "stem_conv").shape, "1×32×32×32");
-  }
-
-  void marksComeFromTheRewrites() {
-    const Comparison folding = compareStep(model_->steps, stepOf("fold-constants"));
-    QCOMPARE(boxNamed(*folding.before, "batch_vector").mark, Mark::Removed);
-    QCOMPARE(boxNamed(*folding.before, "flatten").mark, Mark::Changed);
-
-    const Comparison noOps = compareStep(model_->steps, stepOf("eliminate-no-ops"));
-    QCOMPARE(boxNamed(*noOps.before, "shortcut").mark, Mark::Removed);
-    QCOMPARE(boxNamed(*noOps.after, "stem_relu").mark, Mark::None);
-
-    const Comparison layout = compareStep(model_->steps, stepOf("transform-layout"));
-    QCOMPARE(boxNamed(*layout.before, "block_conv1").mark, Mark::Changed);
-    QVERIFY(std::ranges::count(layout.after->boxes, Mark::Added, &SceneBox::mark) > 0);
-
-    const Comparison fusion = compareStep(model_->steps, stepOf("fuse-operators"));
-    QCOMPARE(boxNamed(*fusion.before, "block_add").mark, Mark::Fused);
-    QVERIFY(std::ranges::count(fusion.after->boxes, Mark::Fused, &SceneBox::mark) > 0);
-
-    const Comparison memory = compareStep(model_->steps, stepOf("plan-memory"));
-    QVERIFY(std::ranges::count(memory.after->boxes, Mark::Changed, &SceneBox::mark) > 0);
-  }
-
-  void everyNodeCanBeFoundAndDescribed() {
-    for (int step = 0; step < stepCount(); ++step) {
-      const Comparison comparison = compareStep(model_->steps, step);
-      for (const NodePtr& node : model_->steps[step].graph.nodes()) {
-        QVERIFY(comparison.after->boxOfNode.at(node->id) < std::ssize(comparison.after->boxes));
-        QCOMPARE(describeNode(*model_, step, node->id).first().lines, QStringList{titleOf(*node)});
-      }
-    }
-  }
-
-  void bothSidesEndTogether() {
-    const Comparison fusion = compareStep(model_->steps, stepOf("fuse-operators"));
-    const QRectF before = fusion.before->layout.bounds;
-    const QRectF after = fusion.after->layout.bounds;
-    QVERIFY(after.height() < before.height());
-    QCOMPARE(fusion.heights.toAfter(before.top()), after.top());
-    QCOMPARE(fusion.heights.toAfter(before.bottom()), after.bottom());
-    QCOMPARE(fusion.heights.toBefore(fusion.heights.toAfter(before.center().y())), before.center().y());
   }
 
   void codeIsSplitIntoTokens() {

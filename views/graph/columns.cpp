@@ -31,21 +31,6 @@ struct Link {
   int lower = 0;
 };
 
-// For each cell, the most boxes on one path that starts at it and goes toward `side`.
-std::vector<int> chainLengths(const Layers& layers, std::vector<int> Layers::Cell::* side) {
-  std::vector<int> lengths(layers.cells.size());
-  const size_t count = layers.rows.size();
-  for (size_t step = 0; step < count; ++step) {
-    for (const int cell : layers.rows[side == &Layers::Cell::above ? step : count - 1 - step]) {
-      for (const int neighbour : layers.cells[cell].*side) {
-        lengths[cell] = std::max(lengths[cell], lengths[neighbour]);
-      }
-      lengths[cell] += layers.cells[cell].isLane ? 0 : 1;
-    }
-  }
-  return lengths;
-}
-
 // For each cell, the one straight above it in its column, or itself. Lanes are straightened first, then the
 // links on the longest chains of boxes, so that a network's trunk is one column with its shortcuts beside it.
 std::vector<int> alignCells(const Layers& layers) {

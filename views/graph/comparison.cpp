@@ -4,106 +4,81 @@
 #include <cmath>
 #include <map>
 
+#include "views/common/ascending_run.h"
+#include "views/common/job.h"
+#include "views/graph/lineage.h"
+
 namespace hone {
 namespace {
 
-using HeightPair = std::pair<double, double>;
+using Heights = std::pair<double, double>;
 
-double interpolate(const std::vector<double>& from, const std::vector<double>& to, double y) {
-  if (from.size() < 2) {
+// Past the ends, both move alike.
+double interpolate(const std::vector<Heights>& pairs, double Heights::* from, double Heights::* to,
+                   double y) {
+  if (pairs.empty()) {
     return y;
   }
-  const auto next = std::upper_bound(from.begin() + 1, from.end() - 1, y) - from.begin();
-  return std::lerp(to[next - 1], to[next], (y - from[next - 1]) / (from[next] - from[next - 1]));
+  const auto next = std::ranges::upper_bound(pairs, y, {}, from);
+  if (next == pairs.begin() || next == pairs.end()) {
+    const Heights& end = next == pairs.begin() ? pairs.front() : pairs.back();
+    return y - end.*from + end.*to;
+  }
+  const Heights& last = *std::prev(next);
+  return std::lerp(last.*to, (*next).*to, (y - last.*from) / ((*next).*from - last.*from));
 }
 
-// The longest run of `pairs`, which are sorted by their first height, whose second height ascends too. It
-// leaves out the few nodes that a pass moved past others.
-std::vector<HeightPair> longestAscendingRun(const std::vector<HeightPair>& pairs) {
-  std::vector<int> ends;  // ends[n] is the pair that ends the lowest run of length n + 1.
-  std::vector<int> previous(pairs.size());
-  for (int index = 0; index < std::ssize(pairs); ++index) {
-    const auto place =
-        std::ranges::lower_bound(ends, pairs[index].second, {}, [&](int end) { return pairs[end].second; });
-    previous[index] = place == ends.begin() ? -1 : *std::prev(place);
-    if (place == ends.end()) {
-      ends.push_back(index);
-    } else {
-      *place = index;
-    }
-  }
-  std::vector<HeightPair> run;
-  for (int index = ends.empty() ? -1 : ends.back(); index >= 0; index = previous[index]) {
-    run.push_back(pairs[index]);
-  }
-  std::ranges::reverse(run);
-  return run;
-}
-
-Correspondence correspond(const Scene& before, const Scene& after, const PassStep& step) {
+Correspondence correspond(const Scene& before, const Scene& after, const Model& model, int step) {
   std::map<double, double> matches = {{before.layout.bounds.top(), after.layout.bounds.top()},
                                       {before.layout.bounds.bottom(), after.layout.bounds.bottom()}};
   const auto match = [&](NodeId old, NodeId replacement) {
-    const auto from = before.boxOfNode.find(old);
-    const auto to = after.boxOfNode.find(replacement);
-    if (from != before.boxOfNode.end() && to != after.boxOfNode.end()) {
-      matches.emplace(before.layout.boxes[from->second].top(), after.layout.boxes[to->second].top());
+    const std::optional<int> from = before.boxOf(old);
+    const std::optional<int> to = after.boxOf(replacement);
+    if (from && to) {
+      matches.emplace(before.layout.boxes[*from].top(), after.layout.boxes[*to].top());
     }
   };
   for (const SceneBox& box : before.boxes) {
     match(box.node, box.node);
   }
-  for (const Rewrite& rewrite : step.rewrites) {
-    if (!rewrite.before.empty() && !rewrite.after.empty()) {
-      match(rewrite.before.back(), rewrite.after.back());
+  for (const Rewrite& rewrite : model.steps[step].rewrites) {
+    if (!rewrite.after.empty()) {
+      match(subjectOf(model, step, rewrite), rewrite.after.back());
     }
   }
-
-  Correspondence heights;
-  for (const auto& [from, to] : longestAscendingRun({matches.begin(), matches.end()})) {
-    heights.before.push_back(from);
-    heights.after.push_back(to);
-  }
-  return heights;
-}
-
-using Side = std::vector<NodeId> Rewrite::*;
-
-std::vector<NodeId> counterparts(const PassStep& step, NodeId node, Side from, Side to) {
-  std::vector<NodeId> found = {node};
-  for (const Rewrite& rewrite : step.rewrites) {
-    if (std::ranges::find(rewrite.*from, node) != (rewrite.*from).end()) {
-      found.insert(found.end(), (rewrite.*to).begin(), (rewrite.*to).end());
-    }
-  }
-  return found;
+  // This leaves out the few nodes that a pass moved past others.
+  return {longestAscendingRun(std::vector<Heights>(matches.begin(), matches.end()))};
 }
 
 }  // namespace
 
-double Correspondence::toAfter(double y) const { return interpolate(before, after, y); }
+double Correspondence::toAfter(double y) const {
+  return interpolate(pairs, &Heights::first, &Heights::second, y);
+}
 
-double Correspondence::toBefore(double y) const { return interpolate(after, before, y); }
+double Correspondence::toBefore(double y) const {
+  return interpolate(pairs, &Heights::second, &Heights::first, y);
+}
 
-StepComparison compareStep(std::span<const PassStep> steps, int step, const std::stop_token& stop) {
-  const PassStep& current = steps[step];
-  if (step == 0) {
-    return {.after = std::make_shared<Scene>(makeScene(current.graph, {}, stop))};
+Correspondence Correspondence::through(double before, double after) const {
+  Correspondence pinned = *this;
+  std::erase_if(pinned.pairs,
+                [&](const Heights& pair) { return (pair.first - before) * (pair.second - after) <= 0; });
+  pinned.pairs.insert(std::ranges::lower_bound(pinned.pairs, before, {}, &Heights::first), {before, after});
+  return pinned;
+}
+
+StepComparison compareStep(const std::shared_ptr<const Model>& model, int step, const SceneOptions& options,
+                           const std::stop_token& stop) {
+  const PassMarks marks =
+      step == 0 ? PassMarks() : markRewrites(model->steps[step - 1].graph, model->steps[step]);
+  StepComparison comparison{
+      .model = model, .step = step, .after = shareLarge(makeScene(*model, step, marks.after, options, stop))};
+  if (step > 0) {
+    comparison.before = shareLarge(makeScene(*model, step - 1, marks.before, options, stop));
+    comparison.heights = correspond(*comparison.before, *comparison.after, *model, step);
   }
-  const Graph& previous = steps[step - 1].graph;
-  const PassMarks marks = markRewrites(previous, current);
-  StepComparison comparison{.before = std::make_shared<Scene>(makeScene(previous, marks.before, stop)),
-                            .after = std::make_shared<Scene>(makeScene(current.graph, marks.after, stop))};
-  comparison.heights = correspond(*comparison.before, *comparison.after, current);
   return comparison;
-}
-
-std::vector<NodeId> counterpartsAfter(const PassStep& step, NodeId node) {
-  return counterparts(step, node, &Rewrite::before, &Rewrite::after);
-}
-
-std::vector<NodeId> counterpartsBefore(const PassStep& step, NodeId node) {
-  return counterparts(step, node, &Rewrite::after, &Rewrite::before);
 }
 
 }  // namespace hone

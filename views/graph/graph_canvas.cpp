@@ -3,87 +3,67 @@
 #include <QApplication>
 #include <QPainter>
 #include <QScrollBar>
+#include <QToolTip>
 #include <QWheelEvent>
 #include <algorithm>
 #include <cmath>
 
+#include "views/common/text.h"
 #include "views/common/theme.h"
 #include "views/common/widgets.h"
-#include "views/graph/scene_painter.h"
 
 namespace hone {
 namespace {
 
-constexpr double kLeastZoom = 0.005;
+constexpr double kLeastZoom = 1e-5;
 constexpr double kMostZoom = 3;
 constexpr double kZoomPerWheelUnit = 1.0015;
 constexpr int kScrollStep = 32;
+constexpr int kAlwaysInView = 32;
 
-// A scene smaller than the view is centred in it.
-void setRange(QScrollBar* bar, double start, double length, int viewLength) {
-  const double spare = std::max(0.0, viewLength - length);
-  const int first = qRound(start - spare / 2);
-  bar->setRange(first, first + qRound(length + spare - viewLength));
+void setRange(QScrollBar* bar, double start, double end, int viewLength) {
+  const int kept = std::min(kAlwaysInView, viewLength / 2);
+  bar->setRange(qRound(start) - viewLength + kept, qRound(end) - kept);
   bar->setPageStep(viewLength);
   bar->setSingleStep(kScrollStep);
 }
 
 }  // namespace
 
-GraphCanvas::GraphCanvas() {
+GraphCanvas::GraphCanvas(const char* id) {
+  setObjectName(id);
   setFrameShape(QFrame::NoFrame);
-  // A bar that came and went would resize the view while it zooms.
-  setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+  setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  QPalette colors = viewport()->palette();
-  colors.setColor(viewport()->backgroundRole(), theme().canvas);
-  viewport()->setPalette(colors);
+  // This lets a pan move the pixels that are there, and paint only the strip that comes into view.
+  viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
+  onThemeChanged(this, [this] { redraw(); });
 }
 
 void GraphCanvas::setScene(std::shared_ptr<const Scene> scene) {
   scene_ = std::move(scene);
-  selected_.clear();
+  emphasis_ = {};
+  main_.reset();
+  drag_.reset();
   updateScrollRanges();
-  place({trunkX(), bounds().top()}, {viewCenter().x(), 0});
+  redraw();
+}
+
+void GraphCanvas::select(std::span<const NodeId> nodes, std::optional<int> main) {
+  main_ = main;
+  emphasis_.selected = scene_ ? scene_->boxesOf(nodes) : std::vector<int>();
+  emphasis_.wires = main ? scene_->layout.wiresOf(std::vector{*main}) : std::vector<bool>();
+  redraw();
+}
+
+void GraphCanvas::setMatches(std::span<const NodeId> nodes) {
+  emphasis_.matches = scene_ ? scene_->boxesOf(nodes) : std::vector<int>();
+  redraw();
+}
+
+void GraphCanvas::redraw() {
   viewport()->update();
-}
-
-// A network's main line runs down from its first input.
-double GraphCanvas::trunkX() const {
-  return scene_ && !scene_->boxes.empty() ? scene_->layout.boxes[0].center().x() : 0;
-}
-
-void GraphCanvas::select(std::span<const NodeId> nodes) {
-  const std::vector<int> boxes = scene_ ? scene_->boxesOf(nodes) : std::vector<int>();
-  selected_ = {boxes.begin(), boxes.end()};
-  viewport()->update();
-}
-
-// All of the selection if that fits in the view, and otherwise its last box.
-QRectF GraphCanvas::selectionRect() const {
-  QRectF all;
-  for (const int box : selected_) {
-    all |= scene_->layout.boxes[box];
-  }
-  const bool fits =
-      all.width() * zoom_ <= viewport()->width() && all.height() * zoom_ <= viewport()->height();
-  return fits ? all : scene_->layout.boxes[*selected_.rbegin()];
-}
-
-bool GraphCanvas::showsSelection() const {
-  return selected_.empty() || QRectF(viewport()->rect()).contains(sceneToView().mapRect(selectionRect()));
-}
-
-void GraphCanvas::centerOnSelection() {
-  if (!selected_.empty()) {
-    place(selectionRect().center(), viewCenter());
-  }
-}
-
-void GraphCanvas::setZoom(double zoom) {
-  // At the top of a graph, its first node stays in view.
-  const bool atTop = verticalScrollBar()->value() == verticalScrollBar()->minimum();
-  zoomAround(zoom, {viewCenter().x(), atTop ? 0 : viewCenter().y()});
+  emit contentChanged();
 }
 
 double GraphCanvas::zoomToFit() const {
@@ -92,17 +72,26 @@ double GraphCanvas::zoomToFit() const {
                 : 1;
 }
 
-void GraphCanvas::follow(const GraphCanvas& leader, const std::function<double(double)>& toOwnHeight) {
-  zoom_ = leader.zoom_;
-  updateScrollRanges();
-  // The line on which the two agree slides down the view as the leader scrolls, so both reach their ends
-  // together.
-  const QScrollBar& bar = *leader.verticalScrollBar();
-  const double scrolled = (bar.value() - bar.minimum()) / std::max(1.0, 1.0 * bar.maximum() - bar.minimum());
-  const QPointF there = leader.toScene({leader.viewCenter().x(), scrolled * leader.viewport()->height()});
-  place({there.x() - leader.trunkX() + trunkX(), toOwnHeight(there.y())},
-        {viewCenter().x(), scrolled * viewport()->height()});
+void GraphCanvas::zoomAround(double zoom, QPointF viewPoint) {
+  zoom = std::clamp(zoom, kLeastZoom, kMostZoom);
+  if (zoom == zoom_) {
+    return;
+  }
+  {
+    const QSignalBlocker onlyOnce(this);
+    const QPointF fixed = toScene(viewPoint);
+    zoom_ = zoom;
+    updateScrollRanges();
+    place(fixed, viewPoint);
+  }
   viewport()->update();
+  emit moved();
+}
+
+void GraphCanvas::place(QPointF scenePoint, QPointF viewPoint) {
+  const QPoint scroll = (scenePoint * zoom_ - viewPoint).toPoint();
+  horizontalScrollBar()->setValue(scroll.x());
+  verticalScrollBar()->setValue(scroll.y());
 }
 
 QTransform GraphCanvas::sceneToView() const {
@@ -110,38 +99,97 @@ QTransform GraphCanvas::sceneToView() const {
       .scale(zoom_, zoom_);
 }
 
-void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
+QPointF GraphCanvas::toScene(QPointF viewPoint) const {
+  return (viewPoint + QPointF(horizontalScrollBar()->value(), verticalScrollBar()->value())) / zoom_;
+}
+
+bool GraphCanvas::viewportEvent(QEvent* event) {
+  if (event->type() != QEvent::ToolTip) {
+    return QAbstractScrollArea::viewportEvent(event);
+  }
+  const auto* help = static_cast<QHelpEvent*>(event);
+  const std::optional<int> box = boxAt(help->pos());
+  const QString text =
+      box ? plainToolTip(scene_->boxes[*box].title + '\n' + scene_->boxes[*box].name) : QString();
+  QToolTip::showText(help->globalPos(), text, viewport(), box ? viewRectOf(*box).toRect() : QRect());
+  return true;
+}
+
+void GraphCanvas::paintEvent(QPaintEvent* event) {
+  QPainter painter(viewport());
+  for (const QRect& part : event->region()) {
+    painter.resetTransform();
+    painter.setClipRect(part);
+    painter.fillRect(part, theme().canvas);
+    if (scene_) {
+      painter.setTransform(sceneToView());
+      paintScene(painter, *scene_, {toScene(part.topLeft()), QSizeF(part.size()) / zoom_}, theme(),
+                 emphasis_);
+    }
+  }
+  painter.end();
   if (!scene_) {
     paintPlaceholder(viewport(), tr("Laying out the graph…"));
-    return;
   }
-  QPainter painter(viewport());
-  painter.setTransform(sceneToView());
-  paintScene(painter, *scene_, sceneToView().inverted().mapRect(QRectF(viewport()->rect())), selected_);
 }
 
+// What was a third of the way across still is.
 void GraphCanvas::resizeEvent(QResizeEvent* event) {
   const QSignalBlocker notTheUsersMove(this);
-  const double x = (horizontalScrollBar()->value() + event->oldSize().width() / 2.0) / zoom_;
+  const QPointF fixed = toScene({std::max(0, event->oldSize().width()) / 3.0, 0});
   updateScrollRanges();
-  place({x, toScene({}).y()}, {viewCenter().x(), 0});
+  place(fixed, {viewport()->width() / 3.0, 0});
 }
 
-void GraphCanvas::scrollContentsBy(int /*dx*/, int /*dy*/) {
-  viewport()->update();
+void GraphCanvas::scrollContentsBy(int dx, int dy) {
+  viewport()->scroll(dx, dy);
   emit moved();
 }
 
 void GraphCanvas::wheelEvent(QWheelEvent* event) {
   if (event->modifiers().testFlag(Qt::ControlModifier)) {
-    zoomAround(zoom_ * std::pow(kZoomPerWheelUnit, event->angleDelta().y()), event->position());
+    const double zoom = zoom_ * std::pow(kZoomPerWheelUnit, event->angleDelta().y());
+    zoomAround(std::max(zoom, std::min(zoom_, zoomToFit() / 2)), event->position());
+  } else if (event->modifiers().testFlag(Qt::ShiftModifier)) {
+    horizontalScrollBar()->setValue(horizontalScrollBar()->value() - event->angleDelta().y());
   } else {
     QAbstractScrollArea::wheelEvent(event);
   }
 }
 
+void GraphCanvas::keyPressEvent(QKeyEvent* event) {
+  const int key = event->modifiers().testFlag(Qt::ShiftModifier) || !scene_ ? 0 : event->key();
+  if (key == Qt::Key_Left || key == Qt::Key_Right) {
+    emit stepRequested(key == Qt::Key_Left ? -1 : 1);
+  } else if (key == Qt::Key_Up || key == Qt::Key_Down) {
+    pickNext(key == Qt::Key_Up ? -1 : 1);
+  } else if (key == Qt::Key_Home || key == Qt::Key_End) {
+    const bool toTop = key == Qt::Key_Home;
+    place({toScene({}).x(), toTop ? bounds().top() : bounds().bottom()},
+          {0, toTop ? 0 : viewRect().height()});
+  } else if ((key == Qt::Key_Return || key == Qt::Key_Enter) && main_) {
+    emit boxActivated(*main_);
+  } else {
+    QAbstractScrollArea::keyPressEvent(event);
+  }
+}
+
+// In the order of the run. With nothing selected, it takes the first box in view.
+void GraphCanvas::pickNext(int direction) {
+  for (int box = main_ ? *main_ + direction : 0; box >= 0 && box < std::ssize(scene_->boxes);
+       box += main_ ? direction : 1) {
+    const bool hasOwnNode = scene_->boxOf(scene_->boxes[box].node) == box;
+    if (hasOwnNode && (main_ || viewRect().intersects(viewRectOf(box)))) {
+      emit boxPicked(box);
+      return;
+    }
+  }
+}
+
 void GraphCanvas::mousePressEvent(QMouseEvent* event) {
-  drag_ = Drag{event->position(), toScene(event->position())};
+  if (event->button() != Qt::RightButton) {
+    drag_ = Drag{event->position(), toScene(event->position())};
+  }
 }
 
 void GraphCanvas::mouseMoveEvent(QMouseEvent* event) {
@@ -162,42 +210,34 @@ void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
   if (!drag || drag->panning) {
     return;
   }
-  if (const std::optional<NodeId> node = nodeAt(event->position())) {
-    emit nodeClicked(*node);
+  if (const std::optional<int> box = boxAt(event->position())) {
+    emit boxPicked(*box);
   } else {
     emit backgroundClicked();
   }
 }
 
 void GraphCanvas::mouseDoubleClickEvent(QMouseEvent* event) {
-  if (const std::optional<NodeId> node = nodeAt(event->position())) {
-    emit nodeActivated(*node);
+  if (const std::optional<int> box = boxAt(event->position())) {
+    emit boxActivated(*box);
   }
 }
 
-std::optional<NodeId> GraphCanvas::nodeAt(QPointF viewPoint) const {
-  const std::optional<int> box = scene_ ? scene_->boxAt(toScene(viewPoint)) : std::nullopt;
-  return box ? std::optional(scene_->boxes[*box].node) : std::nullopt;
+void GraphCanvas::contextMenuEvent(QContextMenuEvent* event) {
+  const std::optional<int> box = boxAt(event->pos());
+  if (box && event->reason() == QContextMenuEvent::Mouse) {
+    emit boxPicked(*box);
+  }
+  emit menuRequested(event->globalPos());
+}
+
+std::optional<int> GraphCanvas::boxAt(QPointF viewPoint) const {
+  return scene_ ? scene_->boxAt(toScene(viewPoint)) : std::nullopt;
 }
 
 void GraphCanvas::updateScrollRanges() {
-  setRange(horizontalScrollBar(), bounds().left() * zoom_, bounds().width() * zoom_, viewport()->width());
-  setRange(verticalScrollBar(), bounds().top() * zoom_, bounds().height() * zoom_, viewport()->height());
-}
-
-void GraphCanvas::zoomAround(double zoom, QPointF viewPoint) {
-  const QPointF fixed = toScene(viewPoint);
-  zoom_ = std::clamp(zoom, kLeastZoom, kMostZoom);
-  updateScrollRanges();
-  place(fixed, viewPoint);
-  viewport()->update();
-  emit moved();
-}
-
-void GraphCanvas::place(QPointF scenePoint, QPointF viewPoint) {
-  const QPoint scroll = (scenePoint * zoom_ - viewPoint).toPoint();
-  horizontalScrollBar()->setValue(scroll.x());
-  verticalScrollBar()->setValue(scroll.y());
+  setRange(horizontalScrollBar(), bounds().left() * zoom_, bounds().right() * zoom_, viewport()->width());
+  setRange(verticalScrollBar(), bounds().top() * zoom_, bounds().bottom() * zoom_, viewport()->height());
 }
 
 }  // namespace hone

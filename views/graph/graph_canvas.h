@@ -1,64 +1,67 @@
 #pragma once
 
 #include <QAbstractScrollArea>
-#include <functional>
 #include <memory>
-#include <set>
 
 #include "views/graph/scene.h"
+#include "views/graph/scene_painter.h"
 
 namespace hone {
 
-// Shows a scene, to zoom, pan and pick from.
+// Shows a scene, to zoom, pan and pick from. Any part of the scene can be brought to any part of the view.
 class GraphCanvas : public QAbstractScrollArea {
   Q_OBJECT
 
  public:
-  GraphCanvas();
+  explicit GraphCanvas(const char* id);
 
   void setScene(std::shared_ptr<const Scene> scene);  // Null while there is none yet.
-  const Scene* scene() const { return scene_.get(); }
+  const std::shared_ptr<const Scene>& scene() const { return scene_; }
 
-  void select(std::span<const NodeId> nodes);
-  const std::set<int>& selectedBoxes() const { return selected_; }
-  bool showsSelection() const;
-  void centerOnSelection();
+  // `main` is the one box, of those that `nodes` are in, that the view keeps track of.
+  void select(std::span<const NodeId> nodes, std::optional<int> main);
+  void setMatches(std::span<const NodeId> nodes);
+  const Emphasis& emphasis() const { return emphasis_; }
+  std::optional<int> mainBox() const { return main_; }
 
   double zoom() const { return zoom_; }
-  void setZoom(double zoom);
+  void zoomAround(double zoom, QPointF viewPoint);
   double zoomToFit() const;
-
-  // Takes the leader's zoom, and moves to the place that `toOwnHeight` says matches the leader's.
-  void follow(const GraphCanvas& leader, const std::function<double(double)>& toOwnHeight);
+  void place(QPointF scenePoint, QPointF viewPoint);
 
   QTransform sceneToView() const;
+  QPointF toScene(QPointF viewPoint) const;
+  QRectF viewRect() const { return viewport()->rect(); }
+  QRectF viewRectOf(int box) const { return sceneToView().mapRect(scene_->layout.boxes[box]); }
 
  signals:
   void moved();
-  void nodeClicked(int node);
-  void nodeActivated(int node);
+  void contentChanged();
+  void boxPicked(int box);
+  void boxActivated(int box);
   void backgroundClicked();
+  void menuRequested(const QPoint& screenPoint);
+  void stepRequested(int passes);
 
  protected:
+  bool viewportEvent(QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
   void scrollContentsBy(int dx, int dy) override;
   void wheelEvent(QWheelEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;
   void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void contextMenuEvent(QContextMenuEvent* event) override;
 
  private:
   QRectF bounds() const { return scene_ ? scene_->layout.bounds : QRectF(); }
-  QPointF viewCenter() const { return QRectF(viewport()->rect()).center(); }
-  QPointF toScene(QPointF viewPoint) const { return sceneToView().inverted().map(viewPoint); }
-  double trunkX() const;
-  QRectF selectionRect() const;
-  std::optional<NodeId> nodeAt(QPointF viewPoint) const;
+  std::optional<int> boxAt(QPointF viewPoint) const;
   void updateScrollRanges();
-  void zoomAround(double zoom, QPointF viewPoint);
-  void place(QPointF scenePoint, QPointF viewPoint);
+  void pickNext(int direction);
+  void redraw();
 
   struct Drag {
     QPointF pressedAt;
@@ -67,7 +70,8 @@ class GraphCanvas : public QAbstractScrollArea {
   };
 
   std::shared_ptr<const Scene> scene_;
-  std::set<int> selected_;
+  Emphasis emphasis_;
+  std::optional<int> main_;
   double zoom_ = 1;
   std::optional<Drag> drag_;
 };

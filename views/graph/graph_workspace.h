@@ -1,18 +1,20 @@
 #pragma once
 
-#include <optional>
-
 #include "views/common/workspace.h"
 #include "views/graph/comparison.h"
-#include "views/graph/graph_models.h"
+#include "views/graph/image_export.h"
+#include "views/graph/rewrite_list_model.h"
 
-class QSplitter;
+class QComboBox;
+class QStackedWidget;
 
 namespace hone {
 
-class GraphCanvas;
+class ComparisonView;
 class Inspector;
-class Panel;
+class PassPanel;
+class SearchBox;
+class StepDiff;
 class Table;
 
 // The passes, and the graph before and after the chosen one.
@@ -22,43 +24,61 @@ class GraphWorkspace : public Workspace {
  public:
   explicit GraphWorkspace(Document& document);
 
-  void setModel(const ModelPtr& model);
-
- signals:
-  void taskActivated(int task);
+  bool isDrawing() const { return layoutJob_.isRunning(); }
 
  private:
-  void addActions();
-  void connectCanvas(GraphCanvas* canvas);
-  void stepBy(int steps);
-  void showStep(int step);
+  // Following the document: graph_workspace.cpp.
+  void showModel();
+  void showSelection();
+  void redraw();
   void showComparison(StepComparison comparison);
-  void showRewrite(int row);
-  void selectNode(const GraphCanvas* side, NodeId node);
-  void clearSelection();
-  void activateNode(const GraphCanvas* side, NodeId node);
-  void revealSelection();
-  void keepTogether(const GraphCanvas* leader);
-  void fitGraph();
-  int stepOf(const GraphCanvas* side) const { return side == before_ ? step_ - 1 : step_; }
+  void showDetails();
+  void pickRewrite(int row);
+  void pickNode(std::optional<NodeId> node);
+  bool isCurrent() const;  // The drawing is of the document's model and step.
 
-  ModelPtr model_;
+  // Commands: graph_commands.cpp.
+  QWidget* makeToolBar();
+  QAction* addCommand(const char* id, const QString& text, const QKeySequence& keys,
+                      std::function<void()> run);
+  QAction* addSwitch(const char* id, const QString& text, const QKeySequence& keys,
+                     std::function<void(bool)> set);
+  void updateCommands();
+  void showAsText(bool asText);
+  void showHeat(bool shown);
+  void measureIfWanted();
+  void offerFoldDepths();
+  void setFolded(const std::string& scope, bool folded);
+  void foldSelection();
+  void activateSelection();
+  void showMenu(const QPoint& screenPoint);
+  void askToExport(ImageFormat format);
+  void exportTo(const QString& file, ImageFormat format);
+
+  ModelPtr model_;  // The document's, or its preview.
   int step_ = 0;
-  std::optional<NodeId> followed_;  // The node that the user picked, which stays in view from pass to pass.
-  Correspondence heights_;
+  std::optional<NodeId> node_;
+  bool revealsNode_ = false;  // The node was chosen while its drawing was under way.
+  Folding folding_;
+  bool wantsProfile_ = false;  // The heat overlay waits to start a measurement.
   Job layoutJob_;
+  Job exportJob_;
 
-  PassListModel passes_;
   RewriteListModel rewrites_;
-  Table* passList_;
+  PassPanel* passes_;
   Table* rewriteList_;
-  GraphCanvas* before_;
-  GraphCanvas* after_;
+  ComparisonView* view_;
+  StepDiff* text_;
+  QStackedWidget* pages_;
   Inspector* inspector_;
-  Panel* rewritePanel_;
-  Panel* beforePanel_;
-  Panel* afterPanel_;
-  QSplitter* sides_ = nullptr;
+  SearchBox* search_;
+  QComboBox* foldDepth_;
+  Dock* rewriteDock_ = nullptr;
+  QAction* heat_ = nullptr;
+  QAction* fold_ = nullptr;
+  QAction* unfold_ = nullptr;
+  QAction* openKernel_ = nullptr;
+  QList<QAction*> exports_;
 };
 
 }  // namespace hone

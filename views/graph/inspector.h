@@ -1,34 +1,31 @@
 #pragma once
 
-#include <QList>
-#include <QPlainTextEdit>
+#include <QTextEdit>
 
-#include "driver/model.h"
+#include "views/common/job.h"
+#include "views/graph/node_facts.h"
 
 namespace hone {
 
-struct NodeFact {
-  QString heading;
-  QStringList lines;
-};
-
-// What there is to say of a node in the graph of model.steps[step].
-QList<NodeFact> describeNode(const Model& model, int step, NodeId id);
-
-// The position in model.tasks of the task that a Kernel node runs.
-std::optional<int> taskOfNode(const Model& model, const Node& node);
-
-// Shows facts as plain text that wraps and can be copied.
-class Inspector : public QPlainTextEdit {
+// What there is to say of one node, as text that wraps and can be copied. It is worked out off the GUI
+// thread.
+class Inspector : public QTextEdit {
   Q_OBJECT
 
  public:
   Inspector();
 
-  void setFacts(const QList<NodeFact>& facts);
+  void inspect(const std::optional<InspectedNode>& subject);
 
  protected:
   void paintEvent(QPaintEvent* event) override;
+
+ private:
+  void setFacts(const QList<NodeFact>& facts);
+
+  std::optional<InspectedNode> subject_;
+  QList<NodeFact> facts_;
+  Job job_{Job::Overlap::Allowed};
 };
 
 }  // namespace hone

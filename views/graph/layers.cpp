@@ -1,15 +1,11 @@
 #include "views/graph/layers.h"
 
 #include <algorithm>
-#include <numeric>
 #include <tuple>
 
 namespace hone {
 namespace {
 
-// Lanes could number nodes times layers. Past this allowance the longest edges are drawn directly instead.
-constexpr int64_t kLaneCellsPerNode = 16;
-constexpr int64_t kFreeLaneCells = 50'000;
 constexpr int kOrderingRounds = 4;
 
 using Users = std::vector<std::vector<int>>;
@@ -49,56 +45,21 @@ std::vector<int> assignLayers(const std::vector<LayoutNode>& nodes, const Users&
   return layers;
 }
 
-// How many layers each node's lane passes through.
-std::vector<int> laneLengths(const Users& users, const std::vector<int>& layers) {
-  std::vector<int> lengths(users.size());
-  for (int node = 0; node < std::ssize(users); ++node) {
-    for (const int user : users[node]) {
-      lengths[node] = std::max(lengths[node], layers[user] - layers[node] - 1);
-    }
-  }
-  std::vector<int> shortestFirst(users.size());
-  std::iota(shortestFirst.begin(), shortestFirst.end(), 0);
-  std::ranges::sort(shortestFirst, {}, [&](int node) { return std::pair(lengths[node], node); });
-  int64_t allowance = kFreeLaneCells + kLaneCellsPerNode * std::ssize(users);
-  for (const int node : shortestFirst) {
-    allowance -= lengths[node];
-    if (allowance < 0) {
-      lengths[node] = 0;
-    }
-  }
-  return lengths;
-}
-
-int addCell(Layers& layers, Layers::Cell cell) {
-  if (cell.layer >= std::ssize(layers.rows)) {
-    layers.rows.resize(cell.layer + 1);
-  }
-  const int index = static_cast<int>(layers.cells.size());
-  cell.position = static_cast<int>(layers.rows[cell.layer].size());
-  layers.rows[cell.layer].push_back(index);
-  layers.cells.push_back(std::move(cell));
-  return index;
-}
-
-void link(Layers& layers, int upper, int lower) {
-  layers.cells[upper].below.push_back(lower);
-  layers.cells[lower].above.push_back(upper);
-}
-
-void connectToUsers(Layers& layers, int node, const std::vector<int>& users, int laneLength) {
-  const int top = layers.cells[node].layer;
-  std::vector<int> trunk = {node};
-  for (int step = 1; step <= laneLength; ++step) {
-    trunk.push_back(addCell(layers, {.node = node, .isLane = true, .layer = top + step}));
-    link(layers, trunk[step - 1], trunk[step]);
-  }
-  for (const int user : users) {
-    const int step = layers.cells[user].layer - top - 1;
-    if (step <= laneLength) {
-      link(layers, trunk[step], user);
-    } else {
-      layers.unrouted.emplace_back(node, user);
+// The order that crossings then improve on. It depends on nothing that a pass changes in passing, such as
+// where a node stands in the list, so a branch keeps its side from one graph to the next.
+void orderByRank(Layers& layers, const std::vector<LayoutNode>& nodes) {
+  const std::vector<int> upward = chainLengths(layers, &Layers::Cell::above);
+  const std::vector<int> downward = chainLengths(layers, &Layers::Cell::below);
+  const int longest = upward.empty() ? 0 : std::ranges::max(upward);
+  const auto key = [&](int cell) {
+    const bool isLane = layers.cells[cell].isLane;
+    return std::tuple(isLane, upward[cell] + downward[cell] - 1 < longest, isLane ? 0 : nodes[cell].rank,
+                      cell);
+  };
+  for (std::vector<int>& row : layers.rows) {
+    std::ranges::sort(row, {}, key);
+    for (int position = 0; position < std::ssize(row); ++position) {
+      layers.cells[row[position]].position = position;
     }
   }
 }
@@ -127,7 +88,7 @@ void sortRow(Layers& layers, std::vector<int>& row, std::vector<int> Layers::Cel
   }
 }
 
-// The last sweep goes down: a lane cell has one cell above it, so no two lanes cross afterwards.
+// The last sweep goes down: most lane cells have one cell above them, so lanes seldom cross afterwards.
 void orderRows(Layers& layers) {
   for (int round = 0; round <= kOrderingRounds; ++round) {
     for (auto row = layers.rows.rbegin(); round > 0 && row != layers.rows.rend(); ++row) {
@@ -141,18 +102,40 @@ void orderRows(Layers& layers) {
 
 }  // namespace
 
+int Layers::add(Cell cell) {
+  if (cell.layer >= std::ssize(rows)) {
+    rows.resize(cell.layer + 1);
+  }
+  const int index = static_cast<int>(cells.size());
+  rows[cell.layer].push_back(index);
+  cells.push_back(std::move(cell));
+  return index;
+}
+
+std::vector<int> chainLengths(const Layers& layers, std::vector<int> Layers::Cell::* side) {
+  std::vector<int> lengths(layers.cells.size());
+  const size_t count = layers.rows.size();
+  for (size_t step = 0; step < count; ++step) {
+    for (const int cell : layers.rows[side == &Layers::Cell::above ? step : count - 1 - step]) {
+      for (const int neighbour : layers.cells[cell].*side) {
+        lengths[cell] = std::max(lengths[cell], lengths[neighbour]);
+      }
+      lengths[cell] += layers.cells[cell].isLane ? 0 : 1;
+    }
+  }
+  return lengths;
+}
+
 Layers makeLayers(const std::vector<LayoutNode>& nodes) {
   const Users users = usersOf(nodes);
   const std::vector<int> layerOf = assignLayers(nodes, users);
-  const std::vector<int> lengths = laneLengths(users, layerOf);
 
   Layers layers;
   for (int node = 0; node < std::ssize(nodes); ++node) {
-    addCell(layers, {.node = node, .width = nodes[node].size.width(), .layer = layerOf[node]});
+    layers.add({.width = nodes[node].size.width(), .layer = layerOf[node]});
   }
-  for (int node = 0; node < std::ssize(nodes); ++node) {
-    connectToUsers(layers, node, users[node], lengths[node]);
-  }
+  addLanes(layers, users);
+  orderByRank(layers, nodes);
   orderRows(layers);
   return layers;
 }

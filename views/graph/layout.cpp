@@ -32,12 +32,15 @@ class Drawing {
       const QSizeF size = nodes_[node].size;
       layout_.boxes.emplace_back(QPointF(centres_[node] - size.width() / 2, bandOf(node).top), size);
     }
-    for (int node = 0; node < std::ssize(nodes_); ++node) {
-      drawArrivals(node);
-      drawTrunk(node);
+    layout_.jointCount = static_cast<int>(layers_.cells.size());
+    for (const std::vector<int>& row : layers_.rows) {
+      for (const int cell : row) {
+        drawCell(cell);
+      }
     }
     for (const auto& [source, target] : layers_.unrouted) {
-      layout_.wires.push_back({exitOf(source), entryOf(target), source, target});
+      const QPointF start(centres_[source], layout_.boxes[source].bottom());
+      layout_.wires.push_back({start, entryOf(target), source, target});
     }
     measure();
     return std::move(layout_);
@@ -55,7 +58,7 @@ class Drawing {
       double sideways = 0;
       for (const int index : row) {
         const Layers::Cell& cell = layers_.cells[index];
-        height = std::max(height, cell.isLane ? 0 : nodes_[cell.node].size.height());
+        height = std::max(height, cell.isLane ? 0 : nodes_[index].size.height());
         for (const int lower : cell.below) {
           sideways = std::max(sideways, std::abs(centres_[lower] - centres_[index]));
         }
@@ -65,43 +68,42 @@ class Drawing {
     }
   }
 
-  // Wires meet a box side by side, in the order that they come from; one from straight above keeps the
-  // middle.
-  void drawArrivals(int node) {
-    std::vector<int> uppers = layers_.cells[node].above;
-    std::ranges::sort(uppers, {}, [&](int upper) { return centres_[upper]; });
-    const auto count = static_cast<double>(uppers.size());
-    const auto straight =
-        std::ranges::find(uppers, centres_[node], [&](int upper) { return centres_[upper]; });
-    const double middle =
-        straight == uppers.end() ? (count - 1) / 2 : static_cast<double>(straight - uppers.begin());
-    const double spacing = std::min(kPortSpacing, nodes_[node].size.width() / 2 / count);
-    for (int port = 0; port < std::ssize(uppers); ++port) {
-      const QPointF to = entryOf(node) + QPointF((port - middle) * spacing, 0);
-      layout_.wires.push_back({exitOf(uppers[port]), to, layers_.cells[uppers[port]].node, node});
+  void drawCell(int index) {
+    const Layers::Cell& cell = layers_.cells[index];
+    if (cell.isLane && cell.above.size() == 1 && layers_.cells[cell.above[0]].below.size() == 1 &&
+        centres_[cell.above[0]] == centres_[index]) {
+      runs_[index] = runs_[cell.above[0]];
+      layout_.wires[runs_[index]].to = exitOf(index);
+      return;
+    }
+    const int arriving = drawArrivals(index);
+    if (!cell.below.empty()) {
+      const QPointF start =
+          cell.isLane ? entryOf(index) : QPointF(centres_[index], layout_.boxes[index].bottom());
+      runs_[index] = layout_.wires.size();
+      layout_.wires.push_back({start, exitOf(index), index, index, cell.isLane ? arriving : 1});
     }
   }
 
-  // The stub under a box and the lane that continues it, with each straight run as one segment.
-  void drawTrunk(int node) {
-    QPointF start(centres_[node], layout_.boxes[node].bottom());
-    int cell = node;
-    while (!layers_.cells[cell].below.empty()) {
-      const std::vector<int>& below = layers_.cells[cell].below;
-      const auto lane = std::ranges::find_if(below, [&](int lower) { return layers_.cells[lower].isLane; });
-      if (lane == below.end()) {
-        break;
-      }
-      if (centres_[*lane] != centres_[cell]) {
-        layout_.wires.push_back({start, exitOf(cell), node});
-        start = entryOf(*lane);
-        layout_.wires.push_back({exitOf(cell), start, node});
-      }
-      cell = *lane;
+  // Wires meet a box side by side, in the order that they come from; one from straight above keeps the
+  // middle. Returns how many results arrive.
+  int drawArrivals(int cell) {
+    std::vector<int> uppers = layers_.cells[cell].above;
+    std::ranges::sort(uppers, {}, [&](int upper) { return centres_[upper]; });
+    const auto count = static_cast<double>(uppers.size());
+    const auto straight =
+        std::ranges::find(uppers, centres_[cell], [&](int upper) { return centres_[upper]; });
+    const double middle =
+        straight == uppers.end() ? (count - 1) / 2 : static_cast<double>(straight - uppers.begin());
+    int strands = 0;
+    for (int port = 0; port < std::ssize(uppers); ++port) {
+      const double spacing = std::min(kPortSpacing, layers_.cells[cell].width / 2 / count);
+      const WireSegment run = layout_.wires[runs_[uppers[port]]];
+      const QPointF to = entryOf(cell) + QPointF((port - middle) * spacing, 0);
+      layout_.wires.push_back({run.to, to, run.tail, cell, run.strands});
+      strands += run.strands;
     }
-    if (hasUsers_[node]) {
-      layout_.wires.push_back({start, exitOf(cell), node});
-    }
+    return strands;
   }
 
   void measure() {
@@ -114,25 +116,40 @@ class Drawing {
     layout_.bounds.adjust(-kMargin, -kMargin, kMargin, kMargin);
   }
 
-  static std::vector<bool> findUsed(const std::vector<LayoutNode>& nodes) {
-    std::vector<bool> used(nodes.size());
-    for (const LayoutNode& node : nodes) {
-      for (const int input : node.inputs) {
-        used[input] = true;
-      }
-    }
-    return used;
-  }
-
   const std::vector<LayoutNode>& nodes_;
   const Layers& layers_;
   const std::vector<double> centres_;
-  const std::vector<bool> hasUsers_ = findUsed(nodes_);
+  std::vector<size_t> runs_ = std::vector<size_t>(centres_.size());  // The wire that leaves each cell.
   std::vector<Band> bands_;
   GraphLayout layout_;
 };
 
 }  // namespace
+
+std::vector<bool> GraphLayout::wiresOf(std::span<const int> nodes) const {
+  std::vector<bool> downstream(jointCount);
+  for (const int node : nodes) {
+    downstream[node] = true;
+  }
+  std::vector<bool> upstream = downstream;
+  std::vector<bool> feeds(jointCount);
+  std::vector<bool> found(wires.size());
+  for (size_t index = 0; index < wires.size(); ++index) {
+    const WireSegment& wire = wires[index];
+    found[index] = downstream[wire.tail];
+    if (found[index] && wire.head >= std::ssize(boxes)) {
+      downstream[wire.head] = true;
+    }
+  }
+  for (size_t index = wires.size(); index-- > 0;) {
+    const WireSegment& wire = wires[index];
+    if (wire.head == wire.tail ? feeds[wire.tail] : upstream[wire.head]) {
+      found[index] = feeds[wire.tail] = true;
+      upstream[wire.tail] = upstream[wire.tail] || wire.tail >= std::ssize(boxes);
+    }
+  }
+  return found;
+}
 
 GraphLayout layOut(const std::vector<LayoutNode>& nodes, const std::stop_token& stop) {
   const Layers layers = makeLayers(nodes);

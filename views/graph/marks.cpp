@@ -70,20 +70,20 @@ PassMarks markRewrites(const Graph& before, const PassStep& step) {
   return marks;
 }
 
-MarkStyle styleOf(Mark mark) {
+MarkStyle styleOf(Mark mark, const Theme& colors) {
   switch (mark) {
     case Mark::Removed:
-      return {MarkText::tr("− removed"), theme().red, Qt::DashLine};
+      return {MarkText::tr("− removed"), colors.red, Qt::DashLine};
     case Mark::Added:
-      return {MarkText::tr("+ added"), theme().green};
+      return {MarkText::tr("+ added"), colors.green};
     case Mark::Changed:
-      return {MarkText::tr("~ changed"), theme().amber};
+      return {MarkText::tr("~ changed"), colors.amber};
     case Mark::Fused:
-      return {MarkText::tr("» fused"), theme().violet};
+      return {MarkText::tr("» fused"), colors.violet};
     case Mark::None:
       break;
   }
-  return {{}, theme().wire};
+  return {{}, colors.wire};
 }
 
 }  // namespace hone

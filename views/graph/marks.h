@@ -8,6 +8,8 @@
 
 namespace hone {
 
+struct Theme;
+
 enum class Mark : uint8_t { None, Removed, Added, Changed, Fused };
 using Marks = std::unordered_map<NodeId, Mark>;
 
@@ -26,6 +28,6 @@ struct MarkStyle {
   Qt::PenStyle outline = Qt::SolidLine;
 };
 
-MarkStyle styleOf(Mark mark);
+MarkStyle styleOf(Mark mark, const Theme& colors);
 
 }  // namespace hone
