@@ -20,7 +20,6 @@ VARIANTS: dict[str, tuple[int, list[str]]] = {
     "guided": (SHORT, []),
     "random-scores": (SHORT, ["--cost-model", "random"]),
 }
-TVM_FORMS = {"matmul": ["matmul"], "convolution": ["winograd", "nhwc"]}
 
 
 def sibling_python(venv: str) -> Path:
@@ -35,6 +34,11 @@ def spread(values: Iterable[float], digits: int) -> str:
 def tune_kernel(lab: Lab, model: Path, name: str, *flags: object) -> Run:
     """The convolution's second task only transposes its result."""
     return lab.tune(model, name, "--tasks", 0, "--no-model-timing", *flags)
+
+
+def tune_variant(lab: Lab, model: Path, name: str, seed: int) -> Run:
+    trials, flags = VARIANTS[name]
+    return tune_kernel(lab, model, f"{name}-{seed}", "--trials", trials, "--seed", seed, *flags)
 
 
 def held_out_spearman(lab: Lab, trained: Run, held_out: Run, cost_model: str) -> float:
@@ -57,12 +61,8 @@ def curve_of(run: Run, default_gflops: float) -> list[tuple[int, float]]:
 def study_search(lab: Lab, kernel: str, seeds: int) -> dict[str, list[list[tuple[int, float]]]]:
     """Prints its tables, and returns each variant's curves."""
     model = write_kernel_model(kernel, lab.folder)
-    runs: dict[str, list[Run]] = {name: [] for name in VARIANTS}
-    for seed in range(seeds):
-        for name, (trials, flags) in VARIANTS.items():
-            runs[name].append(
-                tune_kernel(lab, model, f"{name}-{seed}", "--trials", trials, "--seed", seed, *flags)
-            )
+    by_seed = [{name: tune_variant(lab, model, name, seed) for name in VARIANTS} for seed in range(seeds)]
+    runs = {name: [each[name] for each in by_seed] for name in VARIANTS}
     libraries = {f"{name}-{seed}": run.library for name in runs for seed, run in enumerate(runs[name])}
     ms = lab.time(model, {"default": lab.compile(model, "default"), **libraries}, rounds=17, turn=0.05)
     megaflops = runs["random"][0].analysis["tasks"][0]["flops"] / 1e6
@@ -103,24 +103,26 @@ def meta_schedule(lab: Lab, *arguments: object) -> Json:
     return result
 
 
-def study_tvm(lab: Lab, kernel: str, seconds: float) -> None:
-    """TVM gets the whole time for each of its forms of the kernel, and Hone the least that TVM took."""
-    model = write_kernel_model(kernel, lab.folder)
-    reports: dict[str, Json] = {}
-    for form in TVM_FORMS[kernel]:
-        folder = lab.folder / f"{kernel}-tvm-{form}"
-        if not (folder / "report.json").exists():
-            say(f"{kernel}: tuning with TVM, {form}")
-            report = meta_schedule(lab, "tune", model, "-o", folder, "--time", seconds, "--form", form)
-            (folder / "report.json").write_text(json.dumps(report))
-        reports[str(folder)] = json.loads((folder / "report.json").read_text())
-    ours = tune_kernel(lab, model, "beside-tvm", "--time", min(each["seconds"] for each in reports.values()))
-    timings = meta_schedule(lab, "time", model, "--tvm", *reports, "--hone", ours.library)
+def tune_with_tvm(lab: Lab, model: Path, seconds: float) -> tuple[Path, Json]:
+    folder = lab.folder / f"{model.stem}-tvm"
+    if not (folder / "report.json").exists():
+        say(f"{model.stem}: tuning with TVM")
+        report = meta_schedule(lab, "tune", model, "-o", folder, "--time", seconds)
+        (folder / "report.json").write_text(json.dumps(report))
+    return folder, json.loads((folder / "report.json").read_text())
 
-    names = {folder: f"TVM {report['version']}, {report['form']}" for folder, report in reports.items()}
-    names[str(ours.library)], reports[str(ours.library)] = "Hone", ours.report
+
+def study_tvm(lab: Lab, kernel: str, seconds: float) -> None:
+    """Hone's run is the search study's first, unless that took longer than TVM did."""
+    model = write_kernel_model(kernel, lab.folder)
+    folder, theirs = tune_with_tvm(lab, model, seconds)
+    ours = tune_variant(lab, model, "xgb", 0)
+    if ours.report["seconds"] > theirs["seconds"]:
+        ours = tune_kernel(lab, model, "beside-tvm", "--time", theirs["seconds"])
+    timings = meta_schedule(lab, "time", model, "--tvm", folder, "--hone", ours.library)
+    entrants = [(f"TVM {theirs['version']}", theirs, folder), ("Hone", ours.report, ours.library)]
     rows: list[list[object]] = [
-        [name, f"{reports[key]['seconds']:.0f}", reports[key]["trials"], f"{timings[key]['median_ms']:.3f}"]
-        for key, name in names.items()
+        [name, f"{report['seconds']:.0f}", report["trials"], f"{timings[str(path)]['median_ms']:.3f}"]
+        for name, report, path in entrants
     ]
     print_table(f"{kernel}: beside MetaSchedule", ["Tuner", "Tuning, s", "Trials", "Latency, ms"], rows)
