@@ -45,8 +45,10 @@ class Round {
   RoundRow& row() { return row_; }
   const std::vector<Point>& hints() const { return hints_; }
   bool canPredict() const { return tools_.model != nullptr && tools_.model->isTrained(); }
-  // How many candidates can be admitted within the effort.
-  double affordableAdmissions() const { return effortSeconds_ / task_.secondsPerAdmission; }
+  // How many candidates can be admitted within the effort; 0 until their cost is known.
+  double affordableAdmissions() const {
+    return task_.secondsPerAdmission > 0 ? effortSeconds_ / task_.secondsPerAdmission : 0;
+  }
 
   // Those that are new and that `lower` accepts, in order. They are lowered on every core.
   std::vector<Candidate> admit(std::span<const Choice> choices, const char* origin);

@@ -224,6 +224,13 @@ class SearchTest : public QObject {
     QCOMPARE(experiment.record(), Decisions({5, 5, 5}));
   }
 
+  void aResumedRunBreedsLittleUntilItKnowsWhatThatCosts() {
+    TuningTask task = splitTask(2);
+    Random random(0);
+    const Target target;
+    QCOMPARE(Round(task, {target, 1, nullptr, random}, 0).affordableAdmissions(), 0.0);
+  }
+
   void earlierRecordsAreAStartForTheSameAndSimilarKernels() {
     Experiment earlier{{splitTask(32)}};
     earlier.run(100);
