@@ -113,10 +113,6 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>无法选择调度</translation>
     </message>
     <message>
-        <source>Opened %1. Nodes: %L2, distinct kernels: %L3</source>
-        <translation>已打开 %1。节点：%L2，不同的内核：%L3</translation>
-    </message>
-    <message>
         <source>Could not change the target</source>
         <translation>无法更改目标</translation>
     </message>
@@ -127,6 +123,10 @@ Free software under the GNU GPL, version 3 or later.</source>
     <message>
         <source>Could not use the tuning records</source>
         <translation>无法使用调优记录</translation>
+    </message>
+    <message>
+        <source>Opened %1. Distinct kernels: %2</source>
+        <translation>已打开 %1。不同的内核：%2</translation>
     </message>
 </context>
 <context>

@@ -113,10 +113,6 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>無法選擇排程</translation>
     </message>
     <message>
-        <source>Opened %1. Nodes: %L2, distinct kernels: %L3</source>
-        <translation>已開啟 %1。節點：%L2，相異的核心函式：%L3</translation>
-    </message>
-    <message>
         <source>Could not change the target</source>
         <translation>無法變更目標</translation>
     </message>
@@ -127,6 +123,10 @@ Free software under the GNU GPL, version 3 or later.</source>
     <message>
         <source>Could not use the tuning records</source>
         <translation>無法使用調校紀錄</translation>
+    </message>
+    <message>
+        <source>Opened %1. Distinct kernels: %2</source>
+        <translation>已開啟 %1。相異的核心函式：%2</translation>
     </message>
 </context>
 <context>

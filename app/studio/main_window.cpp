@@ -122,6 +122,7 @@ void MainWindow::addOutputDocks() {
     resizeDocks({dock}, {kOutputHeight}, Qt::Vertical);
     dock->hide();
   }
+  resizeDocks({problems_, log_}, {kFirstSize.width() / 2, kFirstSize.width() / 2}, Qt::Horizontal);
   showProblems_ = makeToggle(problems_, "showProblems", tr("Pro&blems"), Qt::CTRL | Qt::SHIFT | Qt::Key_M);
   showLog_ = makeToggle(log_, "showLog", tr("L&og"), Qt::CTRL | Qt::SHIFT | Qt::Key_L);
 }

@@ -2,7 +2,7 @@
 
 #include "views/common/document.h"
 
-#include <QFileInfo>
+#include <QLocale>
 
 #include "codegen/targets.h"
 #include "views/common/document_state.h"
@@ -90,10 +90,8 @@ void Document::State::adopt(const Project& project, ModelPtr opened) {
   unfit.clear();
   profile = nullptr;
   keepSelection(earlier);
-  self.log(Document::tr("Opened %1. Nodes: %L2, distinct kernels: %L3")
-               .arg(self.file())
-               .arg(model->steps[0].graph.nodes().size())
-               .arg(model->tasks.size()));
+  self.log(Document::tr("Opened %1. Distinct kernels: %2")
+               .arg(self.file(), QLocale().toString(std::ssize(model->tasks))));
   emit self.modelChanged();
   emit self.selectionChanged();
   emit self.profileChanged();
