@@ -23,7 +23,9 @@ def areas() -> dict[str, list[Path]]:
 def refresh(lupdate: str, folders: list[Path], files: list[Path]) -> list[str]:
     """Returns lupdate's complaints, each of which is text that would not find its translation."""
     options = ["-silent", "-locations", "none", "-no-obsolete", "-disable-heuristic", "similartext"]
-    sources = sorted(path for folder in folders for path in folder.rglob("*") if path.suffix in (".h", ".cpp"))
+    sources = sorted(
+        path for folder in folders for path in folder.rglob("*") if path.suffix in (".h", ".cpp")
+    )
     command: list[str | Path] = [lupdate, *options, "-I", ROOT, *sources, "-ts", *files]
     done = subprocess.run(command, check=True, capture_output=True, text=True)
     return [line for line in done.stderr.splitlines() if line.strip()]
@@ -34,7 +36,11 @@ def read_messages(file: Path) -> dict[tuple[str, str, str], str | None]:
     messages: dict[tuple[str, str, str], str | None] = {}
     for context in ElementTree.parse(file).iter("context") if file.exists() else []:
         for message in context.iter("message"):
-            key = (context.findtext("name", ""), message.findtext("source", ""), message.findtext("comment", ""))
+            key = (
+                context.findtext("name", ""),
+                message.findtext("source", ""),
+                message.findtext("comment", ""),
+            )
             translation = message.find("translation")
             finished = translation is not None and translation.get("type") is None
             text = "".join(translation.itertext()).strip() if translation is not None else ""

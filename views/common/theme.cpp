@@ -2,6 +2,8 @@
 
 #include <QApplication>
 #include <QPalette>
+#include <QProxyStyle>
+#include <QStyleOption>
 #include <QToolTip>
 #include <algorithm>
 #include <cmath>
@@ -142,6 +144,49 @@ const Theme kDark{
 
 const Theme* current = &kLight;
 
+// Fusion outlines a field in a darker shade of the window's colour, which on a dark surface is no outline.
+class OutlinedFusion : public QProxyStyle {
+ public:
+  OutlinedFusion() : QProxyStyle(QStringLiteral("Fusion")) {}
+
+  void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override {
+    const auto draw = [&](const QStyleOption& shown) {
+      QProxyStyle::drawPrimitive(element, &shown, painter, widget);
+    };
+    const bool isField =
+        element == PE_FrameLineEdit || element == PE_IndicatorCheckBox || element == PE_IndicatorRadioButton;
+    if (!isField ||
+        !(drawOutlined<QStyleOptionFrame>(option, draw) || drawOutlined<QStyleOptionButton>(option, draw))) {
+      draw(*option);
+    }
+  }
+
+  void drawComplexControl(ComplexControl control, const QStyleOptionComplex* option, QPainter* painter,
+                          const QWidget* widget) const override {
+    const auto draw = [&](const QStyleOptionComplex& shown) {
+      QProxyStyle::drawComplexControl(control, &shown, painter, widget);
+    };
+    if (!drawOutlined<QStyleOptionSpinBox>(option, draw) &&
+        !drawOutlined<QStyleOptionComboBox>(option, draw)) {
+      draw(*option);
+    }
+  }
+
+ private:
+  template <typename Option, typename Draw>
+  static bool drawOutlined(const QStyleOption* option, const Draw& draw) {
+    const auto* typed = qstyleoption_cast<const Option*>(option);
+    if (typed == nullptr || !current->dark) {
+      return false;
+    }
+    Option outlined = *typed;
+    outlined.palette.setColor(QPalette::Window, current->wire);
+    draw(outlined);
+    return true;
+  }
+};
+
 // Its name is the theme's, so Qt's own signal carries the news.
 QObject& themeNotifier() {
   static QObject notifier;
@@ -173,7 +218,7 @@ const Theme& theme() { return *current; }
 void applyTheme(ThemeName name) {
   current = name == ThemeName::Dark ? &kDark : &kLight;
   if (qApp->styleSheet().isEmpty()) {
-    QApplication::setStyle(QStringLiteral("Fusion"));
+    QApplication::setStyle(new OutlinedFusion);
   }
   QApplication::setPalette(paletteFor(theme()));
   QToolTip::setPalette(paletteFor(theme()));
