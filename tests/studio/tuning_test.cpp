@@ -149,6 +149,8 @@ class TuningTest : public QObject {
     user.type("seed", "7");
     user.type("seedsToCompare", "2");
     user.click("compareCostModelsButton");
+    user.waitUntil("the first run has ended",
+                   [&] { return user.cell("runs", 1, RunsModel::State) == "Finished"; });
     user.waitForStored({1, 2, 3, 4});
     QStringList made;
     for (const RunSummary& run : listRuns(user.database())) {

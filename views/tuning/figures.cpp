@@ -151,7 +151,7 @@ Figure Figures::throughput() const {
   }
 
   Series best = std::move(figure.series.front());
-  best.name = options_.task ? tr("Best so far") : tr("Whole model, best so far");
+  best.name = options_.task ? tr("Best so far") : tr("All kernels, best so far");
   best.color = 1;
   Series timed{.name = tr("Trial"), .style = Style::Dots};
   Series failed{.name = tr("Failed"), .style = Style::Crosses, .color = kFailureColor};
@@ -290,8 +290,10 @@ Figure Figures::features() const {
   Figure figure{.xTitle = tr("Share of the gain (%)"), .series = seriesForLines(Style::Bars)};
   for (const auto& [name, values] : ranked) {
     for (const Line& line : lines_) {
-      figure.series[line.color].points.push_back(
-          {values[line.color] * 100, static_cast<double>(figure.categories.size())});
+      if (values[line.color] > 0) {
+        figure.series[line.color].points.push_back(
+            {values[line.color] * 100, static_cast<double>(figure.categories.size())});
+      }
     }
     figure.categories << toQString(name);
   }

@@ -102,8 +102,8 @@ void RunsPanel::select(const std::vector<int64_t>& runs) {
 }
 
 void RunsPanel::update(const RunSummary& run) {
-  // A list that is being read may be older than this.
-  if (!runs_.rowOf(run.id) && listJob_.isRunning()) {
+  // The run before a new one has ended, and a list that is being read may lack the new one.
+  if (!runs_.rowOf(run.id)) {
     reload();
   }
   runs_.update(run);

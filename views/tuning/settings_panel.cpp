@@ -74,6 +74,7 @@ SettingsPanel::SettingsPanel(Document& document, TuningQueue& queue)
   connect(compare_, &QAction::triggered, this, &SettingsPanel::compareCostModels);
   connect(pause_, &QAction::triggered, this, [this] { queue_.setPaused(!queue_.status().paused); });
   connect(stop_, &QAction::triggered, &queue, &TuningQueue::stop);
+  connect(form_, &TuningForm::unfolded, this, &SettingsPanel::unfolded);
   connect(form_, &TuningForm::threadsChosen, &document, &Document::setThreads);
   connect(form_, &TuningForm::recordsFileChosen, this, [this](const QString& file) {
     document_.setRecordsFile(file);
@@ -92,23 +93,31 @@ SettingsPanel::SettingsPanel(Document& document, TuningQueue& queue)
   showStatus();
 }
 
-void SettingsPanel::start() {
+TuneOptions SettingsPanel::takeOptions() {
   form_->commitTyping();
-  queue_.start({form_->options()});
+  TuneOptions options = form_->options();
+  for (std::filesystem::path* file : {&options.tuningRecords, &options.costModelParameters}) {
+    if (!file->empty()) {
+      *file = document_.model()->file.parent_path() / *file;
+    }
+  }
+  return options;
 }
+
+void SettingsPanel::start() { queue_.start({takeOptions()}); }
 
 // The two take turns, so that a machine that slows down favours neither.
 void SettingsPanel::compareCostModels() {
-  form_->commitTyping();
+  const TuneOptions shared = takeOptions();
   std::vector<TuneOptions> runs;
   for (int seed = 0; seed < form_->seedsToCompare(); ++seed) {
     for (const char* costModel : {"xgb", "lgb"}) {
-      TuneOptions& options = runs.emplace_back(form_->options());
+      TuneOptions& options = runs.emplace_back(shared);
       options.costModel = costModel;
       options.search = TuneOptions().search;
       options.seed += seed;
       options.name += options.name.empty() ? "" : std::string(" ") + costModel;
-      // Parameters are for one of the two, and the second would start from the first one's records.
+      // Parameters are for one of the two, and the second could start from the first one's records.
       options.costModelParameters.clear();
       options.tuningRecords.clear();
     }
@@ -122,9 +131,8 @@ void SettingsPanel::tuneTemplate(int task, const QString& schedule) {
                      {tr("Something else is being timed. Let it end, or stop it.")});
     return;
   }
-  form_->commitTyping();
   const std::string& name = document_.model()->tasks.at(task).name;
-  TuneOptions options = form_->options();
+  TuneOptions options = takeOptions();
   options.tasks = {name};
   options.templates = {{name, schedule.toStdString()}};
   options.name = tr("Template for %1").arg(toQString(name)).toStdString();

@@ -10,6 +10,7 @@ namespace hone {
 class Document;
 class TuningForm;
 class TuningQueue;
+struct TuneOptions;
 
 // The form, and the actions that start, pause and stop tuning.
 class SettingsPanel : public QFrame {
@@ -18,7 +19,11 @@ class SettingsPanel : public QFrame {
  public:
   SettingsPanel(Document& document, TuningQueue& queue);
 
+ signals:
+  void unfolded(bool unfolded);  // The rarer settings.
+
  private:
+  TuneOptions takeOptions();
   void start();
   void compareCostModels();
   void tuneTemplate(int task, const QString& schedule);

@@ -100,9 +100,10 @@ TuningForm::TuningForm()
   form->addRow(more);
   form->addRow(rare);
 
-  connect(more, &QToolButton::clicked, this, [more, rare] {
+  connect(more, &QToolButton::clicked, this, [this, more, rare] {
     rare->setVisible(rare->isHidden());
     more->setArrowType(rare->isHidden() ? Qt::RightArrow : Qt::DownArrow);
+    emit unfolded(!rare->isHidden());
   });
   connect(threads_, &QSpinBox::valueChanged, this, &TuningForm::threadsChosen);
   connect(records_, &PathField::chosen, this, &TuningForm::recordsFileChosen);

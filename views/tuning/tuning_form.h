@@ -35,6 +35,7 @@ class TuningForm : public QWidget {
  signals:
   void recordsFileChosen(const QString& file);  // Empty asks for the default.
   void threadsChosen(int threads);
+  void unfolded(bool unfolded);
 
  private:
   QWidget* makeRareSettings();

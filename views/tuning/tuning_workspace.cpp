@@ -24,6 +24,7 @@ namespace {
 enum Axis { ByTrials, ByTime };
 
 constexpr int kMostSummaryRows = 4;
+constexpr int kFormHeight = 300;
 
 // Underlines a kernel's name with a bar as long as its share of the trials.
 class BudgetDelegate : public QStyledItemDelegate {
@@ -108,7 +109,7 @@ QWidget* TuningWorkspace::makeCentre() {
   return centre;
 }
 
-void TuningWorkspace::addDocks(QWidget* settings) {
+void TuningWorkspace::addDocks(SettingsPanel* settings) {
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
   Dock* form = addDock("tuningSettings", tr("Settings"), settings, Qt::LeftDockWidgetArea);
@@ -149,9 +150,14 @@ void TuningWorkspace::addDocks(QWidget* settings) {
   for (Dock* dock : {latency, error, budget}) {
     dock->raise();
   }
-  resizeDocks({form, budget}, {300, 310}, Qt::Horizontal);
+  resizeDocks({form, predictions}, {290, 340}, Qt::Horizontal);
   resizeDocks({latency, error}, {370, 370}, Qt::Horizontal);
-  resizeDocks({form, runs, budget, predictions, latency}, {300, 350, 380, 270, 270}, Qt::Vertical);
+  resizeDocks({form, runs, budget, predictions, latency}, {kFormHeight, 350, 380, 270, 270}, Qt::Vertical);
+  connect(settings, &SettingsPanel::unfolded, this, [this, form, runs](bool unfolded) {
+    const int both = form->height() + runs->height();
+    const int height = unfolded ? both * 4 / 5 : kFormHeight;
+    resizeDocks({form, runs}, {height, std::max(both - height, 1)}, Qt::Vertical);
+  });
 }
 
 void TuningWorkspace::connectViews() {

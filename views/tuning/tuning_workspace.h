@@ -20,6 +20,7 @@ class ExportMenu;
 class Panel;
 class RunsPanel;
 class ScoreBar;
+class SettingsPanel;
 class Table;
 
 // Starts tuning, and shows whichever runs are selected: the one that is going on, a stored one, or several
@@ -42,7 +43,7 @@ class TuningWorkspace : public Workspace {
   Chart* addChart(const char* id, const QString& title, const QString& placeholder,
                   Figure (Figures::*figure)() const);
   QWidget* makeCentre();
-  void addDocks(QWidget* settings);
+  void addDocks(SettingsPanel* settings);
   void connectViews();
 
   void loadSelectedRuns();

@@ -82,7 +82,7 @@ class Chart::Canvas : public QCustomPlot {
     legend->setRowSpacing(0);
     legend->setBorderPen(Qt::NoPen);
     legend->setBrush(Qt::NoBrush);
-    legend->setIconSize(18, 12);
+    legend->setIconSize(18, chart.fontMetrics().height());
     legend->setIconTextPadding(4);
     setAutoAddPlottableToLegend(false);
   }
@@ -191,10 +191,14 @@ class Chart::Canvas : public QCustomPlot {
     const QColor color = colorOf(series);
     QCPGraph* dots = addPoints(thinDots(series.points, view, kMostDots), false);
     dots->setLineStyle(QCPGraph::lsNone);
-    dots->setScatterStyle(
-        series.style == Style::Crosses
-            ? QCPScatterStyle(QCPScatterStyle::ssCross, color, 6)
-            : QCPScatterStyle(QCPScatterStyle::ssCircle, Qt::NoPen, faded(color, 0.55F), 5));
+    QCPScatterStyle style(QCPScatterStyle::ssCross, color, 6);
+    if (series.style == Style::Dots) {
+      style.setShape(QCPScatterStyle::ssCircle);
+      style.setSize(5);
+      style.setPen(Qt::NoPen);
+      style.setBrush(faded(color, 0.6F));
+    }
+    dots->setScatterStyle(style);
     return dots;
   }
 
@@ -212,7 +216,8 @@ class Chart::Canvas : public QCustomPlot {
       high->setBrush(faded(color, 0.18F));
       high->setChannelFillGraph(low);
     }
-    QCPGraph* line = add(series.points, QPen(color, 2, series.dashed ? Qt::DashLine : Qt::SolidLine));
+    QCPGraph* line =
+        add(series.points, series.dashed ? QPen(color, 2, Qt::DashLine, Qt::FlatCap) : QPen(color, 2));
     if (series.points.size() == 1) {
       line->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDisc, color, 5));
     }

@@ -23,6 +23,7 @@ class Chart : public QWidget {
   void setDescriber(std::function<QString(int tag)> describe);  // Gives a point's tool tip.
   void showAll();
 
+  QSize sizeHint() const override { return {320, 230}; }
   QPoint positionOf(const ChartPoint& point) const;
   QImage toImage() const;  // Of what is in view, at a size that does not depend on the window.
 

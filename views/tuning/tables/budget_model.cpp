@@ -22,7 +22,7 @@ void BudgetModel::setRuns(const RunSet& set) {
   };
   mostTrials_ = 1;
   for (const RunAnalysis& run : set.comparison.runs) {
-    rows[0].name = tr("Whole model");
+    rows[0].name = tr("All kernels");
     rows[0].flops = run.flops;
     rows[0].defaultSeconds = rows[0].defaultSeconds ? rows[0].defaultSeconds : run.defaultSeconds;
     include(rows[0], run.summary.trials, run.curve);
