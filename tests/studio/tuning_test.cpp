@@ -1,8 +1,6 @@
-#include <QAction>
-#include <QComboBox>
-#include <QFile>
 #include <QInputDialog>
 #include <QLineEdit>
+#include <QProcess>
 #include <QSignalSpy>
 #include <QTabBar>
 #include <QTemporaryDir>
@@ -141,6 +139,31 @@ class TuningTest : public QObject {
     user.waitForStored({1});
     QCOMPARE(listRuns(user.database()).size(), 1);
     QVERIFY(user.document().findings().isEmpty());
+  }
+
+  void resumesARunThatWasKilled() {
+    Tuner user(model_);
+    user.store({{.trialsPerTask = 2}});
+    QProcess command;
+    command.start(HONE_BIN_DIR "/hone", {"tune", model_, "-o", user.document().recordsFile()});
+    user.waitUntil("it has trials", [&] {
+      const RunSummary latest = listRuns(user.database()).back();
+      return latest.id == 2 && latest.trials >= 3;
+    });
+    command.kill();
+    QVERIFY(command.waitForFinished());
+
+    user.document().reload();
+    user.waitUntil("it is listed", [&] { return user.cell("runs", 0, RunsModel::State) == "Cut short"; });
+    user.waitUntilOpen();
+    user.clickRow("runs", 0);
+    user.waitForStored({2});
+    const size_t kept = user.shown().trials.size();
+    user.choose("resumeRun");
+    user.waitForTrials(kept + 1);
+    user.click("stopTuningButton");
+    user.waitForStored({2});
+    QCOMPARE(user.cell("runs", 0, RunsModel::State), "Stopped");
   }
 
   void comparesTheCostModelsFairly() {
