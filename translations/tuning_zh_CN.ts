@@ -20,16 +20,16 @@
         <translation>提升</translation>
     </message>
     <message>
-        <source>Whole model</source>
-        <translation>整个模型</translation>
-    </message>
-    <message>
         <source>The best: %1</source>
         <translation>最佳：%1</translation>
     </message>
     <message>
         <source>Over the default schedule</source>
         <translation>相对于默认调度</translation>
+    </message>
+    <message>
+        <source>All kernels</source>
+        <translation>所有内核</translation>
     </message>
 </context>
 <context>
@@ -53,10 +53,6 @@
     <message>
         <source>Best so far</source>
         <translation>当前最佳</translation>
-    </message>
-    <message>
-        <source>Whole model, best so far</source>
-        <translation>整个模型的当前最佳</translation>
     </message>
     <message>
         <source>Trial</source>
@@ -93,6 +89,10 @@
     <message>
         <source>Share of the gain (%)</source>
         <translation>增益占比（%）</translation>
+    </message>
+    <message>
+        <source>All kernels, best so far</source>
+        <translation>所有内核的当前最佳</translation>
     </message>
 </context>
 <context>

@@ -20,16 +20,16 @@
         <translation>提升</translation>
     </message>
     <message>
-        <source>Whole model</source>
-        <translation>整個模型</translation>
-    </message>
-    <message>
         <source>The best: %1</source>
         <translation>最佳：%1</translation>
     </message>
     <message>
         <source>Over the default schedule</source>
         <translation>相對於預設排程</translation>
+    </message>
+    <message>
+        <source>All kernels</source>
+        <translation>所有核心函式</translation>
     </message>
 </context>
 <context>
@@ -53,10 +53,6 @@
     <message>
         <source>Best so far</source>
         <translation>目前最佳</translation>
-    </message>
-    <message>
-        <source>Whole model, best so far</source>
-        <translation>整個模型的目前最佳</translation>
     </message>
     <message>
         <source>Trial</source>
@@ -93,6 +89,10 @@
     <message>
         <source>Share of the gain (%)</source>
         <translation>增益占比（%）</translation>
+    </message>
+    <message>
+        <source>All kernels, best so far</source>
+        <translation>所有核心函式的目前最佳</translation>
     </message>
 </context>
 <context>

@@ -137,6 +137,7 @@ void TuningWorkspace::addDocks(SettingsPanel* settings) {
                                        tr("This appears when a run that trained its cost model has ended."),
                                        &Figures::features, kBelow));
 
+  budgetTable_->setMinimumWidth(fontMetrics().averageCharWidth() * 52);  // Room for the kernels' names.
   budgetTable_->setItemDelegateForColumn(BudgetModel::Name, new BudgetDelegate(this));
   budgetTable_->setPlaceholder(tr("Each kernel's share of the trials appears here."));
   trialsTable_->setPlaceholder(tr("Each trial appears here. Activate one to open its schedule."));
