@@ -138,6 +138,8 @@ void TuningWorkspace::addDocks(SettingsPanel* settings) {
                                        &Figures::features, kBelow));
 
   budgetTable_->setMinimumWidth(fontMetrics().averageCharWidth() * 52);  // Room for the kernels' names.
+  budgetTable_->setTextElideMode(Qt::ElideMiddle);                       // Names differ at their ends.
+  trialsTable_->setTextElideMode(Qt::ElideMiddle);
   budgetTable_->setItemDelegateForColumn(BudgetModel::Name, new BudgetDelegate(this));
   budgetTable_->setPlaceholder(tr("Each kernel's share of the trials appears here."));
   trialsTable_->setPlaceholder(tr("Each trial appears here. Activate one to open its schedule."));

@@ -82,7 +82,7 @@ class Chart::Canvas : public QCustomPlot {
     legend->setRowSpacing(0);
     legend->setBorderPen(Qt::NoPen);
     legend->setBrush(Qt::NoBrush);
-    legend->setIconSize(18, chart.fontMetrics().height());
+    legend->setIconSize(18, chart.fontMetrics().height() + 2);
     legend->setIconTextPadding(4);
     setAutoAddPlottableToLegend(false);
   }
