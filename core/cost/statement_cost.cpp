@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <optional>
 #include <span>
@@ -17,6 +18,11 @@ constexpr ByCacheLevel kBytesPerCycle = {32, 16, 5};
 constexpr ByCacheLevel kCyclesPerRun = {0.5, 8, 30};
 // Of a transfer's time, what arithmetic fails to hide even when there is enough of it.
 constexpr double kExposedShare = 0.45;
+// The last cache's reported size may be a whole socket's, of which a core reaches a part and shares that.
+constexpr double kMaxLastCacheBytes = 8 << 20;
+// No cache evicts in exact order of use, so losses start before it is full and are total only well after.
+constexpr double kFirstEviction = 0.6;
+constexpr double kEvictionRange = 1;
 constexpr double kPageBytes = 4096;  // The hardware follows no run further.
 constexpr double kWalksFollowed = 32;
 constexpr double kCyclesToStartThreads = 3000;
@@ -52,9 +58,8 @@ void addWorkingSets(const std::vector<Statement>& statements, std::vector<Statem
   }
 }
 
-// No cache evicts in exact order of use, so losses start before it is full and are total only well after.
 double evictedShare(double bytes, double cacheBytes) {
-  return std::clamp(bytes / cacheBytes - 0.6, 0.0, 1.0);
+  return std::clamp((bytes / cacheBytes - kFirstEviction) / kEvictionRange, 0.0, 1.0);
 }
 
 struct Traffic {
@@ -151,6 +156,57 @@ void addMemoryCosts(const Statement& statement, StatementCost& cost, std::span<c
   }
 }
 
+// The statements of one parallel loop, or all those that run on one thread.
+struct Region {
+  struct Chunks {
+    double count = 1;
+    double cycles = 0;  // Of all of them.
+  };
+  // Uneven tiles give chunks of several sizes. Each size has its own first iteration.
+  std::map<std::vector<int64_t>, Chunks> sizes;
+  double cycles = 0;
+  double chunks = 1;
+
+  double elapsedCycles(int threads) const {
+    double elapsed = cycles / threads;
+    for (const auto& [first, alike] : sizes) {
+      elapsed = std::max(elapsed, std::ceil(alike.count / threads) * alike.cycles / alike.count);
+    }
+    return elapsed;
+  }
+};
+
+void addThreadCosts(const std::vector<Statement>& statements, std::vector<StatementCost>& costs,
+                    int threads) {
+  const auto regionOf = [](const Statement& statement) {
+    return statement.chunks > 1 ? statement.loops.front().id + 1 : 0;
+  };
+  std::map<size_t, Region> regions;
+  for (size_t i = 0; i < statements.size(); ++i) {
+    std::vector<int64_t> first;
+    double count = 1;
+    for (const EnclosingLoop& loop : statements[i].loops) {
+      if (loop.role == LoopRole::Parallel && statements[i].chunks > 1) {
+        first.push_back(loop.range.begin);
+        count *= loop.extent();
+      }
+    }
+    Region& region = regions[regionOf(statements[i])];
+    Region::Chunks& alike = region.sizes[first];
+    alike = {std::max(alike.count, count), alike.cycles + costs[i].cycles.total()};
+    region.cycles += costs[i].cycles.total();
+    region.chunks = statements[i].chunks;
+  }
+  for (size_t i = 0; i < statements.size(); ++i) {
+    const Region& region = regions[regionOf(statements[i])];
+    const double occupied = threads * region.elapsedCycles(threads);
+    const double handingOut = region.chunks > 1 ? kCyclesToStartThreads + kCyclesPerChunk * region.chunks : 0;
+    costs[i].threadBalance = region.cycles / occupied;
+    costs[i].cycles.parts[kThreads] =
+        (occupied + handingOut - region.cycles) * costs[i].cycles.total() / region.cycles;
+  }
+}
+
 }  // namespace
 
 std::vector<StatementCost> estimateCosts(const std::vector<Statement>& statements, const Target& target,
@@ -166,26 +222,24 @@ std::vector<StatementCost> estimateCosts(const std::vector<Statement>& statement
     const double tiles = statement.iterations() / cost.tile.points;
     cost.instructions = tiles * cost.tile.instructions();
     cost.cycles.add(cost.tile.cycles, tiles);
-    cost.threadBalance = statement.chunks / (std::ceil(statement.chunks / threads) * threads);
   }
   addWorkingSets(statements, costs);
 
-  const ByCacheLevel sizes = {static_cast<double>(target.level1Bytes),
-                              static_cast<double>(target.level2Bytes),
-                              static_cast<double>(target.level3Bytes) / threads};
+  const ByCacheLevel sizes = {
+      static_cast<double>(target.level1Bytes), static_cast<double>(target.level2Bytes),
+      std::min(static_cast<double>(target.level3Bytes) / threads, kMaxLastCacheBytes)};
   std::vector<size_t> order(statements.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](size_t i) { return std::pair(-costs[i].instructions, i); });
   std::vector<const Statement*> busier;
   for (size_t i : order) {
-    StatementCost& cost = costs[i];
-    addMemoryCosts(statements[i], cost, busier, sizes);
-    const double handedOut = threads > 1 && busier.empty() ? statements[i].chunks - 1 : 0;
-    cost.cycles.parts[kThreads] = cost.cycles.total() * (1 / cost.threadBalance - 1) +
-                                  (handedOut > 0 ? kCyclesToStartThreads + kCyclesPerChunk * handedOut : 0);
+    addMemoryCosts(statements[i], costs[i], busier, sizes);
     if (busier.size() < kMaxSharers) {
       busier.push_back(&statements[i]);
     }
+  }
+  if (threads > 1) {
+    addThreadCosts(statements, costs, threads);
   }
   return costs;
 }

@@ -38,7 +38,7 @@ def original(tmp_path_factory):
     (folder / "product.hk").write_text(KERNEL)
     database = folder / "records.db"
     for run in (1, 2):
-        flags = ["--trials", len(TILES), "--search", "random", "--threads", 1]
+        flags = ["--trials", len(TILES), "--search", "random", "--threads", 1, "--no-model-timing"]
         hone("tune", folder / "product.hk", "-o", database, *flags)
         for position, (rows, columns) in enumerate(TILES):
             edit(

@@ -173,6 +173,40 @@ class CostTest : public QObject {
     QVERIFY(std::abs(stepOf(0.6) / stepOf(1) - 1) < 0.2);
   }
 
+  // The true time is the first part plus twice a second. Training sees no program under half the best's
+  // speed.
+  void reachesBeyondTheTrainingTrials_data() { learnsARanking_data(); }
+
+  void reachesBeyondTheTrainingTrials() {
+    const auto programOf = [](double flops, double core, double stalls) {
+      Features program{std::vector<float>(featureNames().size())};
+      for (const auto& [name, value] :
+           {std::pair("program.flops", flops), {"cycles.bottleneck", core}, {"cycles.l2_stalls", stalls}}) {
+        program.values.at(std::ranges::find(featureNames(), name) - featureNames().begin()) =
+            static_cast<float>(value);
+      }
+      return program;
+    };
+    std::vector<Features> features(200);
+    std::vector<TrainingSample> samples;
+    for (int i = 0; i < 200; ++i) {
+      const int task = i / 100;
+      const double best = task == 0 ? 1 : 10;
+      const double core = 1 + 0.04 * (i % 10);
+      const double stalls = 0.03 * std::floor(i % 100 / 10.0);
+      features[i] = programOf(task, best * core, best * stalls);
+      samples.push_back({&features[i], 1 / (core + 2 * stalls), task});
+    }
+    const std::unique_ptr<CostModel> model = makeCostModel(fetchOptions());
+    model->train(samples, {});
+    const std::array slow = {programOf(0, 4, 0), programOf(0, 1, 2), programOf(1, 80, 0)};
+    const Values scores = model->predict(std::array{&slow[0], &slow[1], &slow[2]});
+    QVERIFY(scores[0] > scores[1] && scores[1] > scores[2]);
+    if (fetchOptions().loss == Loss::Squared) {  // The other learns order alone.
+      QVERIFY(rmse(scores, Values{1 / 4.0, 1 / 5.0, 1 / 8.0}).value() < 0.05);
+    }
+  }
+
   void givesSeededRandomScores() {
     const SyntheticPrograms programs(300, 1);
     const auto scoresOf = [&](uint64_t seed) {

@@ -171,6 +171,38 @@ class FeaturesTest : public QObject {
                      {"per_flop.l1_miss_bytes", 10 * kSize * 64 + kSize * 4});
   }
 
+  // The last two rows are a statement of their own, but they find b where the other rows left it.
+  void chargesATailForNoLinesThatItShares() {
+    const auto rows = [](int64_t count) {
+      const Expr i = variable("o") * 5 + variable("i");
+      const Stmt copy = makeStore("c", {i, variable("j")}, at("b", 0, variable("j")), "c");
+      return loop("i", count, loop("j", 16, copy, LoopKind::Vectorized));
+    };
+    COMPARE_FEATURES(programOf(loop("o", 4, makeIf(less(variable("o"), 3), rows(5), rows(2)))),
+                     {"per_flop.l2_miss_bytes", (17 + 1) * 64});
+  }
+
+  // Two threads take a chunk each, but one has seven eighths of the rows.
+  void seesThatUnevenChunksLeaveAThreadIdle() {
+    const auto rows = [](int64_t count) {
+      const Expr i = variable("o") * 224 + variable("i");
+      return loop("i", count,
+                  loop("j", kSize, makeStore("c", {i, variable("j")}, at("a", i, variable("j")), "c")));
+    };
+    const Stmt body = makeIf(less(variable("o"), 1), rows(224), rows(32));
+    COMPARE_FEATURES(programOf(makeParallel({{"o", 0, 2}}, body)), {"statement.thread_balance", 0.5 * 8 / 7});
+  }
+
+  void tellsKindsOfPrefetchApart() {
+    const auto programWith = [](const Expr& address) {
+      const Stmt copy = makeStore("c", {0, variable("i")}, at("a", 0, variable("i")), "c");
+      return programOf(loop("pass", 4, loop("i", 16, makeBlock({makePrefetch("a", {0, address}), copy}))));
+    };
+    COMPARE_FEATURES(programWith(variable("i") + 64), {"operand0.prefetching", 0},
+                     {"operand1.prefetching", 1});
+    COMPARE_FEATURES(programWith(variable("pass") * 16 + variable("i")), {"operand1.prefetching", 2});
+  }
+
   void seesThroughDividedIndicesAndLets() {
     const Expr t = variable("t");
     const Expr row = floorDiv(t, 16);
