@@ -120,6 +120,9 @@ void StartPage::showEvent(QShowEvent* /*event*/) {
   if (recent_->count() == 0) {
     recent_->addWidget(makeLabel(tr("Models and projects that you open will be listed here."), "muted"));
   }
+  for (int i = 0; i < recent_->count(); ++i) {
+    recent_->itemAt(i)->widget()->show();  // The layout would leave it until after the first painting.
+  }
 }
 
 }  // namespace hone
