@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "app/cli/export_report.h"
 #include "app/cli/flags.h"
 #include "app/cli/interrupt.h"
 #include "app/cli/progress_bar.h"
@@ -22,6 +23,7 @@ struct CompileFlags {
   std::string prefix = CompileOptions().prefix;
   std::set<std::string> disabledPasses;
   std::optional<int64_t> run;
+  ExportOptions extras;
   bool json = false;
 };
 
@@ -76,7 +78,10 @@ void runCompile(const CompileFlags& flags) {
                                 {.disabledPasses = project.disabledPasses});
   bar.clear();
   const CompileOptions options = optionsFor(flags, project, model);
-  const CompileReport report = compile(model, options, flags.output, progress);
+  ExportOptions output = flags.extras;
+  output.library = flags.output;
+  const ExportReport exported = exportModel(model, options, output, progress);
+  const CompileReport& report = exported.compiled;
   bar.clear();
 
   if (!options.tuningRecords.empty() && report.tunedKernels == 0) {
@@ -84,21 +89,23 @@ void runCompile(const CompileFlags& flags) {
                options.tuningRecords.string(), options.target.name());
   }
   if (flags.json) {
-    printJson({{"library", report.library.string()},
-               {"header", report.header.string()},
-               {"target", options.target.name()},
-               {"kernels", report.kernels},
-               {"tuned_kernels", report.tunedKernels},
-               {"schedules", describeSchedules(model, report.schedules)},
-               {"library_bytes", report.libraryBytes},
-               {"arena_bytes", report.arenaBytes},
-               {"seconds", stopwatch.seconds()}});
+    printJson(withExportFields({{"library", report.library.string()},
+                                {"header", report.header.string()},
+                                {"target", options.target.name()},
+                                {"kernels", report.kernels},
+                                {"tuned_kernels", report.tunedKernels},
+                                {"schedules", describeSchedules(model, report.schedules)},
+                                {"library_bytes", report.libraryBytes},
+                                {"arena_bytes", report.arenaBytes},
+                                {"seconds", stopwatch.seconds()}},
+                               exported));
     return;
   }
   fmt::print("Wrote {} ({:.1f} MB) and {} in {:.1f} s.\n", report.library.string(), report.libraryBytes / 1e6,
              report.header.string(), stopwatch.seconds());
   fmt::print("Target {}; {} of {} kernels tuned; {:.1f} MB of working memory.\n", options.target.name(),
              report.tunedKernels, report.kernels, report.arenaBytes / 1e6);
+  printExport(exported, output);
   if (!options.tuningRecords.empty() || !options.schedules.empty()) {
     printSchedules(model, report.schedules, options.threads);
   }
@@ -128,6 +135,7 @@ void addCompileCommand(CLI::App& app) {
                               "--prefix", "--run", "--disable-pass"}) {
     project->excludes(setting);
   }
+  addExportFlags(command, flags->extras);
   addJsonFlag(command, flags->json);
   command.callback([flags] { runCompile(*flags); });
 }

@@ -2,14 +2,14 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "app/cli/flags.h"
-#include "app/cli/report.h"
-#include "driver/library.h"
-#include "driver/npz.h"
+#include "app/cli/interrupt.h"
+#include "app/cli/library_report.h"
+#include "app/cli/progress_bar.h"
+#include "driver/project.h"
+#include "driver/run_inputs.h"
 #include "support/error.h"
 
 namespace hone::cli {
@@ -17,148 +17,141 @@ namespace {
 
 constexpr int kDefaultTimedRuns = 10;
 constexpr int kMaxRuns = 100'000'000;
-constexpr int64_t kValuesShown = 5;
+constexpr int kDefaultClasses = 5;
 
 struct RunFlags {
   std::string library;
   std::optional<std::string> inputs;
   std::optional<std::string> outputs;
+  std::optional<std::string> expect;
+  std::optional<std::string> model;
+  std::optional<std::string> baseline;
+  std::optional<std::string> labels;
+  std::optional<double> relativeTolerance;
+  std::optional<double> absoluteTolerance;
+  std::optional<int> top;
   std::optional<int> repeat;
   int threads = 0;
   bool printTime = false;
+  bool profile = false;
   bool json = false;
 };
 
-std::vector<Tensor> randomInputs(const Library& library) {
-  std::vector<Tensor> inputs;
-  for (const NamedType& input : library.inputs()) {
-    inputs.push_back(Tensor::random(input.type, inputs.size()));
+void checkFlags(const RunFlags& flags) {
+  for (const auto& read : {std::optional(flags.library), flags.inputs, flags.expect, flags.model,
+                           flags.baseline, flags.labels}) {
+    refuseToOverwrite(read.value_or(""), flags.outputs.value_or(""));
   }
-  return inputs;
-}
-
-std::vector<Tensor> readInputs(const std::string& file, const Library& library) {
-  const NamedTensors arrays = readNpz(file);
-  std::vector<std::string> expected;
-  for (const NamedType& input : library.inputs()) {
-    expected.push_back(fmt::format("'{}' {}", input.name, toText(input.type)));
-  }
-  for (const auto& [name, array] : arrays) {
-    if (std::ranges::find(library.inputs(), name, &NamedType::name) == library.inputs().end()) {
-      throw UserError("{}: the model has no input named '{}'. Its inputs are: {}", file, name,
-                      fmt::join(expected, ", "));
+  for (const std::optional<double>& tolerance : {flags.relativeTolerance, flags.absoluteTolerance}) {
+    if (tolerance && !flags.expect && !flags.model) {
+      throw UserError("--rtol and --atol need something to compare with: give --expect or --model");
+    }
+    if (tolerance && (!std::isfinite(*tolerance) || *tolerance < 0)) {
+      throw UserError("--rtol and --atol must be finite and not negative");
     }
   }
-  std::vector<Tensor> inputs;
-  for (const NamedType& input : library.inputs()) {
-    const auto array = arrays.find(input.name);
-    if (array == arrays.end()) {
-      throw UserError("{}: there is no array for the input {}", file, expected[inputs.size()]);
+}
+
+std::vector<Tensor> inputsFor(const RunFlags& flags, const Library& library) {
+  if (flags.inputs) {
+    return readInputs(*flags.inputs, library.inputs());
+  }
+  if (!library.inputs().empty()) {
+    if (flags.expect) {
+      throw UserError("--expect needs the --inputs that those outputs came from");
     }
-    // The library would refuse these too, but it cannot name the file.
-    if (const TensorType& given = array->second.type(); given != input.type) {
-      throw UserError("{}: the input '{}' has the wrong {}: it is {}, and the model takes {}", file,
-                      input.name, given.dtype != input.type.dtype ? "type" : "shape", toText(given),
-                      toText(input.type));
+    fmt::print(stderr, "hone: no --inputs given, so the inputs are random\n");
+  }
+  return randomInputs(library.inputs());
+}
+
+// The library knows the shapes that it was compiled for, so the user need not repeat them.
+Model openSource(const std::filesystem::path& file, const Library& library, const Progress& progress) {
+  const Project project = file.extension() == kProjectExtension ? readProject(file) : Project{.model = file};
+  InputShapes shapes;
+  if (project.model.extension() != ".hk") {
+    for (const NamedType& input : library.inputs()) {
+      shapes[input.name] = input.type.extents();
     }
-    inputs.push_back(array->second);
   }
-  return inputs;
+  try {
+    return openModel(project.model, shapes, progress, {.disabledPasses = project.disabledPasses});
+  } catch (const UserError& error) {
+    throw UserError("cannot open --model with the library's input shapes: {}", error.what());
+  }
 }
 
-Json statisticsOf(std::vector<double> times) {
-  std::ranges::sort(times);
-  const size_t count = times.size();
-  const double mean = std::accumulate(times.begin(), times.end(), 0.0) / static_cast<double>(count);
-  double squares = 0;
-  for (double time : times) {
-    squares += (time - mean) * (time - mean);
-  }
-  return {{"mean", mean},
-          {"median", (times[(count - 1) / 2] + times[count / 2]) / 2},
-          {"max", times.back()},
-          {"min", times.front()},
-          {"std", std::sqrt(squares / static_cast<double>(count))}};
+Verification verifyAsAsked(const RunFlags& flags, Library& library, std::span<const Tensor> inputs,
+                           const Progress& progress) {
+  const auto expected = flags.expect ? readExpected(*flags.expect, library.outputs()) : std::vector<Tensor>();
+  const auto model = flags.model ? std::optional(openSource(*flags.model, library, progress)) : std::nullopt;
+  const Tolerance tolerance{flags.relativeTolerance.value_or(Tolerance().relative), flags.absoluteTolerance};
+  return verifyLibrary(library, inputs, expected, model ? &*model : nullptr, tolerance, progress);
 }
 
-std::string firstValues(const Tensor& tensor) {
-  const int64_t count = tensor.type().elementCount();
-  std::string text;
-  for (int64_t index = 0; index < std::min(count, kValuesShown); ++index) {
-    text += isFloat(tensor.type().dtype) ? fmt::format("{:.6g} ", tensor.at(index).real)
-                                         : fmt::format("{} ", tensor.at(index).integer);
-  }
-  return count > kValuesShown ? text + "..." : text;
-}
-
-std::string outputKey(size_t position) { return fmt::format("output_{}", position); }
-
-void printAsText(const Library& library, const std::vector<Tensor>& outputs, const Json& milliseconds) {
-  Table rows;
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    rows.push_back(
-        {outputKey(i), library.outputs()[i].name, toText(outputs[i].type()), firstValues(outputs[i])});
-  }
-  printTable(rows);
-  if (!milliseconds.is_null()) {
-    Table summary(2);
-    for (const auto& statistic : milliseconds.items()) {
-      summary[0].push_back(statistic.key() + " (ms)");
-      summary[1].push_back(fmt::format("{:.4f}", statistic.value().get<double>()));
+void timeAsAsked(const RunFlags& flags, Library& library, std::span<const Tensor> inputs,
+                 LibraryReport& report, const Progress& progress) {
+  std::vector libraries{&library};
+  std::optional<Library> baseline;
+  if (flags.baseline) {
+    libraries.push_back(&baseline.emplace(*flags.baseline, flags.threads));
+    if (!std::ranges::equal(baseline->inputs(), library.inputs(), {}, &NamedType::type, &NamedType::type)) {
+      throw UserError("{} takes other inputs than {}, so they cannot be compared", *flags.baseline,
+                      flags.library);
     }
-    fmt::print("\nExecution time summary:\n");
-    printTable(summary);
   }
-}
-
-void printAsJson(const Library& library, const std::vector<Tensor>& outputs, const Json& milliseconds,
-                 int runs) {
-  Json result = {{"target", library.target()}, {"outputs", Json::array()}, {"repeat", runs}};
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    result["outputs"].push_back(describeTensor(library.outputs()[i].name, outputs[i].type()));
+  const std::vector<TimeStatistics> times = timeLibraries(libraries, inputs, report.runs, progress);
+  report.time = times[0];
+  if (baseline) {
+    report.baselineTime = times[1];
   }
-  if (!milliseconds.is_null()) {
-    result["time_ms"] = milliseconds;
-  }
-  printJson(result);
 }
 
 void runLibrary(const RunFlags& flags) {
-  if (flags.outputs) {
-    refuseToOverwrite(flags.library, *flags.outputs);
-    refuseToOverwrite(flags.inputs.value_or(""), *flags.outputs);
-  }
+  checkFlags(flags);
   Library library(flags.library, flags.threads);
-  if (!flags.inputs && !library.inputs().empty()) {
-    fmt::print(stderr, "hone: no --inputs given, so the inputs are random\n");
+  const std::vector<Tensor> inputs = inputsFor(flags, library);
+  const auto labels = flags.labels ? readLabels(*flags.labels) : std::vector<std::string>();
+  const bool classifies = flags.labels || flags.top;
+  if (classifies) {
+    checkLabels(library.outputs().at(0).type, labels);
   }
-  const std::vector<Tensor> inputs =
-      flags.inputs ? readInputs(*flags.inputs, library) : randomInputs(library);
+  const bool times = flags.printTime || flags.baseline;
+  LibraryReport report{.library = library.description(),
+                       .runs = flags.repeat.value_or(times ? kDefaultTimedRuns : 1)};
 
-  if (flags.printTime) {
-    library.run(inputs);  // The first run pages in the weights.
+  // Drawing would disturb the timings, so only the comparison shows a bar.
+  const Progress silent{stopOnInterrupt()};
+  if (flags.expect || flags.model) {
+    ProgressBar bar;
+    report.verification = verifyAsAsked(flags, library, inputs, bar.progress(silent.stop));
   }
-  const int runs = flags.repeat.value_or(flags.printTime ? kDefaultTimedRuns : 1);
-  std::vector<Tensor> outputs;
-  std::vector<double> times;
-  for (int run = 0; run < runs; ++run) {
-    const Stopwatch stopwatch;
-    outputs = library.run(inputs);
-    times.push_back(stopwatch.seconds() * 1e3);
+  if (times) {
+    timeAsAsked(flags, library, inputs, report, silent);
+  }
+  if (flags.profile) {
+    report.profile = profileLibrary(library, inputs, flags.repeat.value_or(0), silent);
+  }
+  for (int run = times || flags.profile ? 1 : report.runs; run > 0; --run) {
+    silent.update("Running", 0);
+    report.outputs = library.run(inputs);
+  }
+  if (classifies) {
+    report.classes = topClasses(report.outputs[0], labels, flags.top.value_or(kDefaultClasses));
   }
 
   if (flags.outputs) {
-    NamedTensors arrays;
-    for (const Tensor& output : outputs) {
-      arrays.emplace(outputKey(arrays.size()), output);
-    }
-    writeNpz(*flags.outputs, arrays);
+    writeOutputs(*flags.outputs, report.outputs);
   }
-  const Json milliseconds = flags.printTime ? statisticsOf(std::move(times)) : Json();
   if (flags.json) {
-    printAsJson(library, outputs, milliseconds, runs);
+    printJson(toJson(report));
   } else {
-    printAsText(library, outputs, milliseconds);
+    printAsText(report);
+  }
+  if (report.verification && !report.verification->agrees()) {
+    std::fflush(stdout);
+    throw UserError("the outputs differ from {}{}", flags.expect.value_or("those of the unoptimised graph"),
+                    flags.model ? "" : "; add --model MODEL to find the first pass and node that diverge");
   }
 }
 
@@ -166,7 +159,7 @@ void runLibrary(const RunFlags& flags) {
 
 void addRunCommand(CLI::App& app) {
   const auto flags = std::make_shared<RunFlags>();
-  CLI::App& command = *app.add_subcommand("run", "Run a compiled library, and optionally time it");
+  CLI::App& command = *app.add_subcommand("run", "Run a compiled library, and time, profile or check it");
   command.add_option("LIB", flags->library, "A library written by `hone compile`")
       ->type_name("FILE")
       ->required();
@@ -178,6 +171,22 @@ void addRunCommand(CLI::App& app) {
                    "Print the mean, median, max, min and std of the run time");
   command.add_option("--repeat", flags->repeat, "Number of runs (default: 1, or 10 with --print-time)")
       ->check(CLI::Range(1, kMaxRuns));
+  command.add_option("--baseline", flags->baseline, "Time another library in turns with this one")
+      ->type_name("LIB.so");
+  command.add_flag("--profile", flags->profile, "Print each kernel's time, share and GFLOPS");
+  command.add_option("--expect", flags->expect, "Compare the outputs with these arrays")
+      ->type_name("REF.npz");
+  command
+      .add_option(
+          "--model", flags->model,
+          "The library's model or project: locates a mismatch, and alone compares with its unoptimised graph")
+      ->type_name("FILE");
+  command.add_option("--rtol", flags->relativeTolerance, "Relative tolerance (default: 0.001)");
+  command.add_option("--atol", flags->absoluteTolerance,
+                     "Absolute tolerance (default: rtol times the reference's root mean square)");
+  command.add_option("--top", flags->top, "Print this many of the best classes (default with --labels: 5)")
+      ->check(CLI::Range(1, kMaxRuns));
+  command.add_option("--labels", flags->labels, "The classes' names, one a line")->type_name("FILE");
   addThreadsFlag(command, flags->threads, "Run on this many threads");
   addJsonFlag(command, flags->json);
   command.callback([flags] { runLibrary(*flags); });

@@ -12,15 +12,8 @@
 #include "views/common/icons.h"
 #include "views/common/settings.h"
 #include "views/common/widgets.h"
-#if __has_include("views/run/export_dialog.h")
 #include "views/run/export_dialog.h"
 #include "views/run/run_dialog.h"
-#else
-namespace hone {
-static void showRunDialog(Document&, QWidget*) {}
-static void showExportDialog(Document&, QWidget*) {}
-}  // namespace hone
-#endif
 
 namespace hone {
 namespace {

@@ -110,6 +110,23 @@ using RunFunction = int(void*, const CTensor*, int, CTensor*, int);
 
 }  // namespace
 
+std::vector<NamedType> inputsOf(const Model& model) {
+  std::vector<NamedType> inputs;
+  for (const NodePtr& input : model.steps[0].graph.inputs()) {
+    inputs.push_back({input->name, input->type});
+  }
+  return inputs;
+}
+
+std::vector<NamedType> outputsOf(const Model& model) {
+  const Graph& graph = model.steps[0].graph;
+  std::vector<NamedType> outputs;
+  for (const GraphOutput& output : graph.outputs()) {
+    outputs.push_back({output.name, graph.node(output.node).type});
+  }
+  return outputs;
+}
+
 LibraryDescription describeLibrary(const std::filesystem::path& file) {
   return SharedObject(file).describe();
 }

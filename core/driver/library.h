@@ -23,6 +23,10 @@ struct NamedType {
   bool operator==(const NamedType& other) const = default;
 };
 
+// As a library of the model has them.
+std::vector<NamedType> inputsOf(const Model& model);
+std::vector<NamedType> outputsOf(const Model& model);
+
 // What a library says of itself.
 struct LibraryDescription {
   std::vector<NamedType> inputs;

@@ -1,0 +1,53 @@
+#include "app/cli/export_report.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "app/cli/library_report.h"
+
+namespace hone::cli {
+
+void addExportFlags(CLI::App& command, ExportOptions& options) {
+  command.add_flag("--c-example", options.cExample,
+                   "Also write LIB_example.c, a program that runs the library");
+  command.add_flag("--python-loader", options.pythonLoader,
+                   "Also write LIB_loader.py, which runs it on NumPy arrays");
+  command.add_flag("--check", options.check,
+                   "First compare it with the unoptimised graph and time it, if this machine can run it");
+}
+
+Json withExportFields(Json result, const ExportReport& report) {
+  result.update({{"cpu_features", report.cpuFeatures},
+                 {"glibc", report.needs.glibc},
+                 {"system_libraries", report.needs.libraries}});
+  if (!report.cExample.empty()) {
+    result["c_example"] = report.cExample.string();
+  }
+  if (!report.pythonLoader.empty()) {
+    result["python_loader"] = report.pythonLoader.string();
+  }
+  if (report.verification) {
+    result["check"] = toJson(*report.verification);
+    result["time_ms"] = millisecondsJson(report.time.value());
+  }
+  return result;
+}
+
+void printExport(const ExportReport& report, const ExportOptions& options) {
+  fmt::print("It needs glibc {} or later{}{}.\n", report.needs.glibc,
+             report.cpuFeatures.empty() ? "" : ", and a CPU with ", fmt::join(report.cpuFeatures, ", "));
+  for (const std::filesystem::path& file : {report.cExample, report.pythonLoader}) {
+    if (!file.empty()) {
+      fmt::print("Wrote {}.\n", file.string());
+    }
+  }
+  if (report.time) {
+    fmt::print("It agrees with the unoptimised graph on random inputs, and takes {:.3f} ms on {} thread{}.\n",
+               report.time->median * 1e3, report.threads, report.threads == 1 ? "" : "s");
+  } else if (options.check) {
+    fmt::print("It was not checked, since this machine cannot run its target.\n");
+  }
+}
+
+}  // namespace hone::cli

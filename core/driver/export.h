@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "codegen/library_file.h"
+#include "driver/compile.h"
+#include "driver/library_timing.h"
+#include "driver/verify.h"
+
+namespace hone {
+
+// What an export does besides writing the library and its header.
+struct ExportOptions {
+  std::filesystem::path library;
+  bool cExample = false;
+  bool pythonLoader = false;
+  // Where this machine can run the library: compare it with the unoptimised graph on random inputs, and time
+  // it.
+  bool check = false;
+};
+
+struct ExportReport {
+  CompileReport compiled;
+  std::filesystem::path cExample;  // Each is empty unless it was asked for.
+  std::filesystem::path pythonLoader;
+  std::vector<std::string> cpuFeatures;
+  SystemNeeds needs;
+  // Set if it was checked. The time is on `threads` threads.
+  std::optional<Verification> verification;
+  std::optional<TimeStatistics> time;
+  int threads = 0;
+};
+
+// The library failed its check, and no file was replaced.
+class ExportRefused : public std::runtime_error {
+ public:
+  ExportRefused(const std::filesystem::path& library, Divergence found);
+
+  Divergence divergence;
+};
+
+// On failure or cancellation, earlier files stay whole.
+ExportReport exportModel(const Model& model, const CompileOptions& options, const ExportOptions& output,
+                         const Progress& progress = {});
+
+}  // namespace hone

@@ -1,0 +1,242 @@
+#include "driver/verify_steps.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <unordered_set>
+
+namespace hone {
+namespace {
+
+// The same values with dimension 1 moved to the end.
+Tensor withChannelsLast(const Tensor& tensor) {
+  const std::vector<int64_t> extents = tensor.type().extents();
+  const int64_t channels = extents[1];
+  const int64_t pixels = tensor.type().elementCount() / extents[0] / channels;
+  const int size = byteSize(tensor.type().dtype);
+  Tensor moved(tensor.type());
+  for (int64_t from = 0, plane = 0; plane < extents[0] * channels; ++plane) {
+    for (int64_t pixel = 0; pixel < pixels; ++pixel, ++from) {
+      const int64_t to = (plane / channels * pixels + pixel) * channels + plane % channels;
+      std::memcpy(moved.data() + to * size, tensor.data() + from * size, size);
+    }
+  }
+  return moved;
+}
+
+// Compares the nodes after a pass with those that they stand for before it.
+class PassJudge {
+ public:
+  PassJudge(const Graph& earlier, const NodeValues& before, const NodeValues& after,
+            const Tolerance& tolerance)
+      : earlier_(earlier), before_(before), after_(after), tolerance_(tolerance) {
+    for (const NodePtr& node : earlier.nodes()) {
+      for (NodeId origin : node->origins) {
+        byOrigin_[origin].push_back(node->id);
+      }
+    }
+  }
+
+  // The difference from the nearest counterpart. Unset if the node has none.
+  std::optional<Difference> judge(const Node& node) const {
+    std::optional<Difference> least;
+    const auto offer = [&](const Tensor& value) {
+      const Difference difference = differenceOf(after_.at(node.id), value, tolerance_);
+      if (!least || difference.mismatches < least->mismatches) {
+        least = difference;
+      }
+    };
+    for (NodeId id : counterpartsOf(node)) {
+      const Tensor& value = before_.at(id);
+      if (value.type() == node.type) {
+        offer(value);
+      }
+      if (id != node.id && isChannelsLastOf(node.type, value.type())) {
+        offer(withChannelsLast(value));
+      }
+    }
+    return least;
+  }
+
+ private:
+  static bool isChannelsLastOf(const TensorType& last, TensorType first) {
+    if (first.rank() < 3 || first.elementCount() == 0) {
+      return false;
+    }
+    std::rotate(first.shape.begin() + 1, first.shape.begin() + 2, first.shape.end());
+    return first == last;
+  }
+
+  std::vector<NodeId> counterpartsOf(const Node& node) const {
+    if (earlier_.contains(node.id)) {
+      return {node.id};
+    }
+    std::vector<NodeId> counterparts;
+    // One that a pass adds takes the origins of the layer that it serves, whose values it does not hold.
+    if (node.op == "Transpose" || node.op == kReshapeOp) {
+      return counterparts;
+    }
+    for (NodeId origin : node.origins) {
+      if (const auto sharing = byOrigin_.find(origin); sharing != byOrigin_.end()) {
+        // A weight may rightly change, as when a scale is folded into it.
+        std::ranges::copy_if(sharing->second, std::back_inserter(counterparts), [&](NodeId id) {
+          return earlier_.node(id).op != kConstantOp && std::ranges::count(counterparts, id) == 0;
+        });
+      }
+    }
+    // A kernel stands for the last of its members, and would match an earlier one if it lost a step.
+    if (node.op == kKernelOp) {
+      std::unordered_set<NodeId> read;
+      for (NodeId id : counterparts) {
+        read.insert(earlier_.node(id).inputs.begin(), earlier_.node(id).inputs.end());
+      }
+      std::erase_if(counterparts, [&](NodeId id) { return read.contains(id); });
+    }
+    return counterparts;
+  }
+
+  const Graph& earlier_;
+  const NodeValues& before_;
+  const NodeValues& after_;
+  Tolerance tolerance_;
+  std::unordered_map<NodeId, std::vector<NodeId>> byOrigin_;
+};
+
+const Node& ownerOf(const Graph& graph, NodeId id) {
+  const Node* node = &graph.node(id);
+  while (node->op == kReshapeOp) {
+    node = &graph.node(node->inputs[0]);
+  }
+  return *node;
+}
+
+// Whether the memory plan puts the result of a later one of `calls` over `stored`.
+bool isOverwritten(const Node& stored, std::span<const Node* const> calls) {
+  bool isLater = false;
+  for (const Node* call : calls) {
+    if (isLater && std::max(*call->arenaOffset, *stored.arenaOffset) <
+                       std::min(*call->arenaOffset + call->type.byteCount(),
+                                *stored.arenaOffset + stored.type.byteCount())) {
+      return true;
+    }
+    isLater = isLater || call == &stored;
+  }
+  return false;
+}
+
+bool holdsKernelsOf(const LibraryDescription& library, const Model& model,
+                    std::span<const Node* const> calls) {
+  const auto fingerprint = [](const Task& task) { return fingerprintOf(*task.kernel); };
+  if (!library.canBeObserved || library.calls.size() != calls.size() ||
+      !std::ranges::equal(library.kernels, model.tasks, {}, &KernelLabel::fingerprint, fingerprint)) {
+    return false;
+  }
+  // A kernel's result is read with its node's type, so each call must be of that node's kernel.
+  std::unordered_map<NodeId, size_t> taskOf;
+  for (size_t task = 0; task < model.tasks.size(); ++task) {
+    for (NodeId node : model.tasks[task].nodes) {
+      taskOf[node] = task;
+    }
+  }
+  return std::ranges::equal(library.calls, calls, {}, {},
+                            [&](const Node* call) { return taskOf.at(call->id); });
+}
+
+}  // namespace
+
+Divergence divergenceAt(Divergence::Stage stage, const Model& model, int step, NodeId id,
+                        const Difference& difference) {
+  const PassStep& pass = model.steps[step];
+  const Node& node = pass.graph.node(id);
+  Divergence divergence{
+      .stage = stage,
+      .node = id,
+      .step = step,
+      .pass = pass.pass,
+      .nodeName = node.name.empty() ? fmt::format("%{}", id) : node.name,
+      .op = node.fusedOps.empty() ? node.op : fmt::format("{}", fmt::join(node.fusedOps, "+")),
+      .difference = difference};
+  for (const Rewrite& rewrite : pass.rewrites) {
+    if (stage == Divergence::Stage::Pass && divergence.rule.empty() &&
+        std::ranges::count(rewrite.after, id) != 0) {
+      divergence.rule = rewrite.rule;
+    }
+  }
+  return divergence;
+}
+
+// The search goes back from the wrong output for as long as nodes are wrong or cannot be judged, so a node
+// that a pass rightly gave other values is not blamed for a fault elsewhere.
+Divergence locateInPass(const Model& model, int step, const NodeValues& before, const NodeValues& after,
+                        NodeId output, const Difference& difference, const Tolerance& tolerance) {
+  const Graph& graph = model.steps[step].graph;
+  const PassJudge judge(model.steps[step - 1].graph, before, after, tolerance);
+  std::pair first(output, difference);
+  std::unordered_set<NodeId> suspects{output};
+  for (auto position = graph.nodes().rbegin(); position != graph.nodes().rend(); ++position) {
+    const Node& node = **position;
+    if (!suspects.contains(node.id)) {
+      continue;
+    }
+    const std::optional<Difference> verdict = node.id == output ? difference : judge.judge(node);
+    if (verdict && verdict->agrees()) {
+      continue;
+    }
+    suspects.insert(node.inputs.begin(), node.inputs.end());
+    if (verdict) {
+      first = {node.id, *verdict};
+    }
+  }
+  return divergenceAt(Divergence::Stage::Pass, model, step, first.first, first.second);
+}
+
+Divergence locateInLibrary(const Model& model, Library& library, std::span<const Tensor> inputs,
+                           const NodeValues& values, const Tolerance& tolerance, const Progress& progress) {
+  const Graph& graph = model.finalGraph();
+  std::vector<const Node*> calls;
+  for (const NodePtr& node : graph.nodes()) {
+    if (node->op == kKernelOp) {
+      calls.push_back(node.get());
+    }
+  }
+  if (!holdsKernelsOf(library.description(), model, calls)) {
+    return {.stage = Divergence::Stage::OtherLibrary};
+  }
+  size_t checked = 0;
+  Difference difference;
+  const std::vector<Tensor> outputs = library.run(inputs, [&](size_t finished, std::byte* result) {
+    progress.update("Checking kernels", 1);
+    if (finished > 0 && difference.agrees()) {
+      const Node& node = *calls[finished - 1];
+      difference =
+          differenceOf(Tensor(node.type, {result, [](std::byte*) {}}), values.at(node.id), tolerance);
+      checked = finished;
+    }
+  });
+
+  // Graphs are computed without the memory plan, so a fault in that shows only here.
+  const int last = static_cast<int>(model.steps.size()) - 1;
+  if (difference.agrees()) {
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      const Node& stored = ownerOf(graph, graph.outputs()[i].node);
+      if (isOverwritten(stored, calls)) {
+        return divergenceAt(Divergence::Stage::Pass, model, last, stored.id,
+                            differenceOf(outputs[i], values.at(stored.id), tolerance));
+      }
+    }
+    return {.stage = Divergence::Stage::Rounding};
+  }
+  const Node& node = *calls[checked - 1];
+  const bool lostInput = std::ranges::any_of(node.inputs, [&](NodeId input) {
+    return isOverwritten(ownerOf(graph, input), std::span(calls).first(checked));
+  });
+  Divergence divergence = divergenceAt(lostInput ? Divergence::Stage::Pass : Divergence::Stage::Kernel, model,
+                                       last, node.id, difference);
+  const KernelLabel& kernel = library.description().kernels[library.description().calls[checked - 1]];
+  divergence.kernel = kernel.name;
+  divergence.tuned = kernel.tuned;
+  return divergence;
+}
+
+}  // namespace hone

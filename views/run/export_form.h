@@ -1,0 +1,52 @@
+#pragma once
+
+#include <QWidget>
+
+#include "driver/export.h"
+#include "views/common/document.h"
+
+class QCheckBox;
+class QComboBox;
+class QLabel;
+class QLineEdit;
+
+namespace hone {
+
+class FileField;
+struct RunSummary;
+
+// Where the library goes, what it is compiled for, and what is written beside it.
+class ExportForm : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit ExportForm(Document& document);
+
+  Project project() const;  // The document's settings, with this form's choices.
+  ExportOptions options() const;
+  bool replacesFiles() const { return replacesFiles_; }
+  void refresh();  // Looks again for files that an export would replace.
+
+ signals:
+  void changed();
+
+ private:
+  void followSettings();
+  void readRuns();
+  void showRuns(const std::vector<RunSummary>& runs, std::optional<int64_t> chosen);
+
+  Document& document_;
+  Project shown_;  // The settings that the fields were last filled from.
+  FileField* library_;
+  QComboBox* target_;
+  QComboBox* run_;
+  QLineEdit* prefix_;
+  QCheckBox* cExample_;
+  QCheckBox* pythonLoader_;
+  QCheckBox* check_;
+  QLabel* replaced_;
+  bool replacesFiles_ = false;
+  Job runsJob_;
+};
+
+}  // namespace hone

@@ -1,0 +1,95 @@
+#include "views/run/export_results.h"
+
+#include <QBoxLayout>
+#include <QFormLayout>
+#include <QLabel>
+
+#include "views/common/text.h"
+#include "views/common/widgets.h"
+#include "views/run/result_widgets.h"
+
+namespace hone {
+namespace {
+
+QString joined(const std::vector<std::string>& words) {
+  QStringList list;
+  for (const std::string& word : words) {
+    list << toQString(word);
+  }
+  return list.join(", ");
+}
+
+}  // namespace
+
+ExportResults::ExportResults(Document& document)
+    : verdict_(new Verdict(document, "exportVerdict")),
+      facts_(new QWidget),
+      size_(new ResultFigure("exportSize", tr("Size"))),
+      latency_(new ResultFigure("exportLatency", tr("Expected latency"))),
+      kernels_(new ResultFigure("exportKernels", tr("Kernels tuned"))),
+      features_(makeParagraph("exportFeatures")),
+      system_(makeParagraph("exportSystem")),
+      files_(makeParagraph("exportFiles")) {
+  setAttribute(Qt::WA_StyledBackground);
+  auto* figures = new QHBoxLayout;
+  figures->setContentsMargins(0, 0, 0, 8);
+  for (ResultFigure* figure : {size_, latency_, kernels_}) {
+    figures->addWidget(figure, 1);
+  }
+  auto* rows = new QFormLayout(facts_);
+  rows->setContentsMargins({});
+  rows->setHorizontalSpacing(14);
+  rows->addRow(figures);
+  rows->addRow(makeLabel(tr("CPU features"), "muted"), features_);
+  rows->addRow(makeLabel(tr("System"), "muted"), system_);
+  rows->addRow(makeLabel(tr("Files"), "muted"), files_);
+
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(14, 12, 14, 8);
+  column->setSpacing(12);
+  column->addWidget(verdict_);
+  column->addWidget(facts_);
+  column->addStretch();
+}
+
+void ExportResults::showReport(const ExportReport& report, bool checkWasAsked,
+                               const std::filesystem::path& project) {
+  const CompileReport& compiled = report.compiled;
+  if (report.verification) {
+    verdict_->showAgreement(tr("Exported. It agrees with the unoptimised graph"), *report.verification);
+  } else {
+    verdict_->showNotice(tr("Exported without a check"),
+                         checkWasAsked ? tr("This machine cannot run the target.") : QString());
+  }
+  size_->setValue(formatBytes(compiled.libraryBytes),
+                  tr("%1 working memory").arg(formatBytes(compiled.arenaBytes)));
+  if (report.time) {
+    latency_->setValue(formatDuration(report.time->median),
+                       tr("Here, threads: %1").arg(QLocale().toString(report.threads)));
+  } else {
+    latency_->setValue({}, tr("Not measured"));
+  }
+  const auto edited = std::ranges::count(compiled.schedules, ScheduleSource::User, &ChosenSchedule::source);
+  kernels_->setValue(QLocale().toString(compiled.tunedKernels) + " / " + QLocale().toString(compiled.kernels),
+                     edited > 0 ? tr("Edited: %1").arg(QLocale().toString(qint64{edited})) : QString());
+  features_->setText(report.cpuFeatures.empty() ? tr("Only the architecture's base")
+                                                : joined(report.cpuFeatures));
+  system_->setText(
+      tr("glibc %1 or later (%2)").arg(toQString(report.needs.glibc), joined(report.needs.libraries)));
+  QStringList names;
+  for (const auto& file :
+       {compiled.library, compiled.header, report.cExample, report.pythonLoader, project}) {
+    if (!file.empty()) {
+      names << pathText(file.filename());
+    }
+  }
+  files_->setText(names.join('\n'));
+  facts_->show();
+}
+
+void ExportResults::showRefusal(const Divergence& divergence) {
+  verdict_->showDivergence(tr("Not exported: it differs from the unoptimised graph"), divergence);
+  facts_->hide();
+}
+
+}  // namespace hone

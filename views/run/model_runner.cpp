@@ -1,0 +1,83 @@
+#include "views/run/model_runner.h"
+
+#include <algorithm>
+
+#include "codegen/targets.h"
+#include "driver/run_inputs.h"
+#include "support/progress_part.h"
+
+namespace hone {
+namespace {
+
+constexpr int kClassesShown = 5;
+
+}  // namespace
+
+std::optional<PictureInput> pictureInputOf(const Model& model) {
+  const std::vector<NodePtr> inputs = model.steps[0].graph.inputs();
+  return inputs.size() == 1 ? PictureInput::of(inputs[0]->type) : std::nullopt;
+}
+
+RunResult ModelRunner::run(const RunRequest& request, const Progress& progress) {
+  // The user's files come first, so that a mistake in one is told before the wait for the compiler.
+  RunResult result{.ports = outputsOf(*model_),
+                   .threads = options_.threads == 0 ? usableCores() : options_.threads};
+  std::vector<Tensor> inputs;
+  if (request.source == RunRequest::Source::Picture) {
+    const PictureInput input = pictureInputOf(*model_).value();
+    result.picture = input.read(request.picture);
+    inputs = {input.toTensor(result.picture, request.picture)};
+  } else {
+    inputs = request.source == RunRequest::Source::Arrays ? readInputs(request.inputs, inputsOf(*model_))
+                                                          : randomInputs(inputsOf(*model_));
+  }
+  std::vector<std::string> labels;
+  if (!request.labels.empty()) {
+    checkLabels(result.ports.at(0).type, labels = readLabels(request.labels));
+  }
+  std::vector<Tensor> expected;
+  if (request.reference == RunRequest::Reference::Arrays) {
+    expected = readExpected(request.expected, result.ports);
+  }
+
+  if (!library_) {
+    library_.emplace(loadCompiled(*model_, options_, partOf(progress, 0, 0.35)));
+  }
+  for (const Tensor& output : library_->run(inputs)) {
+    std::ranges::copy(output.bytes(), result.outputs.emplace_back(output.type()).data());
+  }
+  if (request.source != RunRequest::Source::Random && holdsClassScores(result.ports.at(0).type)) {
+    result.classes = topClasses(result.outputs[0], labels, kClassesShown);
+  }
+  if (request.reference != RunRequest::Reference::None) {
+    result.verification = verifyLibrary(*library_, inputs, expected, model_.get(), request.tolerance,
+                                        partOf(progress, 0.35, 0.6));
+  }
+  if (request.times) {
+    time(inputs, result, partOf(progress, 0.6, 1));
+  }
+  return result;
+}
+
+void ModelRunner::time(std::span<const Tensor> inputs, RunResult& result, const Progress& progress) {
+  const bool isTuned =
+      std::ranges::any_of(chooseSchedules(*model_, options_), [](const ChosenSchedule& chosen) {
+        return chosen.source == ScheduleSource::Record || chosen.source == ScheduleSource::User;
+      });
+  std::vector libraries{&library_.value()};
+  if (isTuned) {
+    if (!untuned_) {
+      untuned_.emplace(loadCompiled(*model_, {.target = options_.target, .threads = options_.threads},
+                                    partOf(progress, 0, 0.6)));
+    }
+    libraries.push_back(&*untuned_);
+  }
+  const std::vector<TimeStatistics> times =
+      timeLibraries(libraries, inputs, 0, partOf(progress, isTuned ? 0.6 : 0, 1));
+  result.untunedTime = times.back();
+  if (isTuned) {
+    result.tunedTime = times.front();
+  }
+}
+
+}  // namespace hone

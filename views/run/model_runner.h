@@ -1,0 +1,61 @@
+#pragma once
+
+#include <QImage>
+#include <optional>
+
+#include "driver/compile.h"
+#include "driver/library_timing.h"
+#include "driver/top_classes.h"
+#include "driver/verify.h"
+#include "views/common/document.h"
+#include "views/run/picture.h"
+
+namespace hone {
+
+struct RunRequest {
+  enum class Source : uint8_t { Random, Arrays, Picture };
+  enum class Reference : uint8_t { None, Unoptimised, Arrays };
+
+  Source source = Source::Random;
+  std::filesystem::path inputs;
+  PictureOptions picture;
+  std::filesystem::path labels;  // Empty for none.
+  Reference reference = Reference::None;
+  std::filesystem::path expected;
+  Tolerance tolerance;
+  bool times = true;
+};
+
+struct RunResult {
+  std::vector<NamedType> ports;
+  std::vector<Tensor> outputs;
+  QImage picture;  // As the model saw it.
+  std::vector<RankedClass> classes;
+  std::optional<TimeStatistics> untunedTime;
+  std::optional<TimeStatistics> tunedTime;  // Unset if every kernel has its default schedule.
+  int threads = 0;
+  std::optional<Verification> verification;
+};
+
+// Runs one model with one set of options, on a job's thread. It compiles each library once, so the next input
+// costs only its run.
+class ModelRunner {
+ public:
+  ModelRunner(ModelPtr model, CompileOptions options)
+      : model_(std::move(model)), options_(std::move(options)) {}
+
+  RunResult run(const RunRequest& request, const Progress& progress);
+
+ private:
+  void time(std::span<const Tensor> inputs, RunResult& result, const Progress& progress);
+
+  ModelPtr model_;
+  CompileOptions options_;
+  std::optional<Library> library_;
+  std::optional<Library> untuned_;
+};
+
+// Set if the model has one input, and that can hold a picture.
+std::optional<PictureInput> pictureInputOf(const Model& model);
+
+}  // namespace hone

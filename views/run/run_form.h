@@ -1,0 +1,58 @@
+#pragma once
+
+#include <QWidget>
+#include <array>
+
+#include "views/run/model_runner.h"
+
+class QCheckBox;
+class QComboBox;
+class QDoubleSpinBox;
+class QFormLayout;
+class QLineEdit;
+class QSpinBox;
+
+namespace hone {
+
+class FileField;
+
+// What to run the model on, and what to compare it with.
+class RunForm : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit RunForm(Document& document);
+
+  RunRequest request() const;
+  QString complaint() const;  // What is missing or wrong in the form; empty if nothing.
+
+ private:
+  using ColourFields = std::array<QDoubleSpinBox*, 3>;
+
+  void addInputRows();
+  void addCheckRows();
+  QWidget* makeColourRow(ColourFields& fields, const char* id, const std::array<double, 3>& values,
+                         double least);
+  void followModel();
+  void showRows();
+
+  Document& document_;
+  QFormLayout* rows_;
+  QComboBox* source_ = nullptr;
+  FileField* inputs_ = nullptr;
+  FileField* picture_ = nullptr;
+  QSpinBox* size_ = nullptr;
+  ColourFields mean_{};
+  ColourFields deviation_{};
+  QCheckBox* blueFirst_ = nullptr;
+  FileField* labels_ = nullptr;
+  QComboBox* reference_ = nullptr;
+  FileField* expected_ = nullptr;
+  QLineEdit* relative_ = nullptr;
+  QLineEdit* absolute_ = nullptr;
+  QCheckBox* times_ = nullptr;
+  QSize pictureSize_;
+  bool classifies_ = false;
+};
+
+}  // namespace hone
