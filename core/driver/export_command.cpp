@@ -22,7 +22,7 @@ std::string shellWord(std::string_view text) {
 }
 
 fs::path projectForCommand(const Project& project, const fs::path& library) {
-  if (project.disabledPasses.empty() && project.schedules.empty()) {
+  if (project.schedules.empty()) {
     return {};
   }
   return library.parent_path() / (library.stem().string() + "_export" + std::string(kProjectExtension));
@@ -47,6 +47,9 @@ std::string exportCommand(const Project& project, const ExportOptions& output) {
     add(project.run || fs::exists(project.tuningRecords, absent), "--tuning-records",
         absolute(project.tuningRecords));
     add(project.run.has_value(), "--run", std::to_string(project.run.value_or(0)));
+    for (const std::string& pass : project.disabledPasses) {
+      add(true, "--disable-pass", pass);
+    }
     add(project.threads != 0, "--threads", std::to_string(project.threads));
     add(project.prefix != Project().prefix, "--prefix", project.prefix);
   }

@@ -12,8 +12,8 @@ namespace hone {
 // `text` as one word of a POSIX shell, quoted only if it needs to be.
 std::string shellWord(std::string_view text);
 
-// Flags cannot say which passes are off or give edited schedules. For such settings, this is the project file
-// that the command reads and that must be written beside the library. For others it is empty.
+// Flags cannot give edited schedules. With any, this is the project file that the command reads, and that
+// must be written beside the library. Otherwise it is empty.
 std::filesystem::path projectForCommand(const Project& project, const std::filesystem::path& library);
 
 // The `hone compile` command that writes the same bytes, from any folder.

@@ -27,3 +27,13 @@ def test_two_models_in_one_c_program(tmp_path):
     libraries = ["dense.so", "flip.so", "-lm", "-Wl,-rpath,$ORIGIN"]
     subprocess.run(["cc", *flags, "-I.", source, *libraries, "-o", "two_models"], cwd=tmp_path, check=True)
     assert subprocess.check_output([tmp_path / "two_models"], text=True, timeout=120) == "passed\n"
+
+
+def test_fork_and_unloading(tmp_path):
+    model = save_model(tmp_path, model_from_text("g (float[256,256] x) => (float[256,256] y) { y = Neg(x) }"))
+    hone("compile", model, "-o", tmp_path / "model.so")
+    source = Path(__file__).with_name("lifecycle.c")
+    flags = ["-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-pthread"]
+    subprocess.run(["cc", *flags, "-I.", source, "-ldl", "-o", "lifecycle"], cwd=tmp_path, check=True)
+    command = [tmp_path / "lifecycle", tmp_path / "model.so"]
+    assert subprocess.check_output(command, text=True, timeout=120) == "passed\n"

@@ -1,0 +1,90 @@
+"""What `hone compile` writes and reports besides the library."""
+
+import importlib
+import re
+import subprocess
+
+import numpy as np
+import pytest
+
+from oracle import assert_same, model_from_text, reference_outputs
+from program import SAMPLE, assert_refused, hone, hone_json, save_model
+
+NAMES = {"x": 'in "1" */ ??/\n\\', "n": "数 {0} %s", "y": "out\\", "m": "%n'\t1"}
+
+
+def odd_model():
+    model = model_from_text(
+        """g (float[2,3] x, int64 n) => (float[2,3] y, int64 m) <float half = {0.5}, int64 seven = {7}> {
+          y = Add(x, half)
+          m = Sub(n, seven)
+        }"""
+    )
+    for value in [*model.graph.input, *model.graph.output]:
+        value.name = NAMES[value.name]
+    for node in model.graph.node:
+        node.input[0], node.output[0] = NAMES[node.input[0]], NAMES[node.output[0]]
+    return model
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("模型 folder")
+    flags = ["--prefix", "odd", "--c-example", "--python-loader", "--check"]
+    model = save_model(folder, odd_model())
+    return folder, hone_json("compile", model, "-o", folder / "it's 模型.so", *flags)
+
+
+def test_the_c_example_builds_as_its_comment_says(exported):
+    folder, report = exported
+    with open(report["c_example"]) as source:
+        command = re.search(r"^//   cc (.*)$", source.read(), re.MULTILINE)[1]
+    strict = "cc -std=c99 -pedantic -Wall -Wextra -Werror "
+    printed = subprocess.check_output(strict + command, shell=True, cwd=folder, text=True)
+    assert printed == f"{NAMES['y']} f32[2, 3]:{' 0.5' * 5}\n{NAMES['m']} i64[]: -7\n"
+
+
+def test_the_python_loader_matches_onnx_runtime(exported, monkeypatch):
+    monkeypatch.syspath_prepend(exported[0])
+    loader = importlib.import_module("it_s_模型_loader")
+    x = np.arange(6, dtype=np.float32).reshape(3, 2).T
+    inputs = {NAMES["x"]: x, NAMES["n"]: np.array(3)}
+    expected = reference_outputs(odd_model(), inputs)
+    with loader.Model(threads=2) as model:
+        first = model.run(inputs)
+        assert_same(model.run(x.astype(np.float64), 3), expected)
+        model.run(x + 1, 4)
+        assert_same(first, expected)
+        for wrong, reason in [((x.T, 3), "shape"), ((x, 3.5), "int64"), ((x,), "2 inputs")]:
+            with pytest.raises(ValueError, match=reason):
+                model.run(*wrong)
+    with pytest.raises(ValueError, match="closed"):
+        model.run(inputs)
+
+
+def test_needs_are_those_of_the_file(exported):
+    _, report = exported
+    assert report["check"]["agrees"]
+    assert report["time_ms"]["median"] > 0
+    dump = subprocess.check_output(["readelf", "-W", "-d", "-V", report["library"]], text=True)
+    versions = re.findall(r"GLIBC_([\d.]+)", dump)
+    assert report["glibc"] == max(versions, key=lambda version: [int(part) for part in version.split(".")])
+    assert sorted(report["system_libraries"]) == sorted(re.findall(r"NEEDED.*\[(.*)\]", dump))
+    symbols = subprocess.check_output(["nm", "-Dj", "--defined-only", report["library"]], text=True)
+    functions = ["abi_version", "create", "describe", "destroy", "last_error", "run"]
+    assert sorted(symbols.split()) == [f"odd_{function}" for function in functions]
+
+
+def test_exports_are_reproducible(tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    hone("compile", SAMPLE, "-o", tmp_path / "a.so")
+    hone("compile", SAMPLE, "-o", "b.so", "--check", cwd=tmp_path / "elsewhere")
+    assert (tmp_path / "a.so").read_bytes() == (tmp_path / "elsewhere/b.so").read_bytes()
+
+
+def test_an_example_that_cannot_be_written_leaves_nothing(tmp_path):
+    model = save_model(tmp_path, odd_model())
+    assert_refused("compile", model, "-o", tmp_path / 'a"b.so', "--c-example", naming=["double quote"])
+    (tmp_path / "a_loader.py").mkdir()
+    assert_refused("compile", model, "-o", tmp_path / "a.so", "--python-loader", naming=["a_loader.py"])
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a_loader.py", "model.onnx"]
