@@ -47,7 +47,7 @@ SystemNeeds systemNeedsOf(const std::filesystem::path& library) {
       continue;
     }
     for (const llvm::object::VerNeed& needed : readFrom(library, elf.getVersionDependencies(section))) {
-      needs.libraries.emplace_back(needed.File.c_str());
+      needs.libraries.push_back(needed.File);
       for (const llvm::object::VernAux& entry : needed.AuxV) {
         llvm::StringRef name = entry.Name.c_str();  // LLVM leaves the rest of the string table after it.
         if (llvm::VersionTuple version; name.consume_front("GLIBC_") && !version.tryParse(name)) {

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <QTest>
 #include <cmath>
 #include <limits>
