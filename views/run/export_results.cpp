@@ -1,7 +1,6 @@
 #include "views/run/export_results.h"
 
-#include <QBoxLayout>
-#include <QFormLayout>
+#include <QGridLayout>
 #include <QLabel>
 
 #include "views/common/text.h"
@@ -36,13 +35,18 @@ ExportResults::ExportResults(Document& document)
   for (ResultFigure* figure : {size_, latency_, kernels_}) {
     figures->addWidget(figure, 1);
   }
-  auto* rows = new QFormLayout(facts_);
+  auto* rows = new QGridLayout(facts_);
   rows->setContentsMargins({});
   rows->setHorizontalSpacing(14);
-  rows->addRow(figures);
-  rows->addRow(makeLabel(tr("CPU features"), "muted"), features_);
-  rows->addRow(makeLabel(tr("System"), "muted"), system_);
-  rows->addRow(makeLabel(tr("Files"), "muted"), files_);
+  rows->setColumnStretch(1, 1);
+  rows->addLayout(figures, 0, 0, 1, 2);
+  for (const auto& [caption, value] : {std::pair(tr("CPU features"), features_),
+                                       std::pair(tr("System"), system_), std::pair(tr("Files"), files_)}) {
+    const int row = rows->rowCount();
+    rows->addWidget(makeLabel(caption, "muted"), row, 0, Qt::AlignTop);
+    rows->addWidget(value, row, 1);
+    value->setAlignment(Qt::AlignTop);
+  }
 
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(14, 12, 14, 8);
