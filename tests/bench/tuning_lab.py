@@ -1,6 +1,7 @@
 """Tuning runs for the studies in tuning.py. Each is kept in a folder, so a study can be done in parts."""
 
 import json
+import shutil
 import subprocess
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -49,13 +50,16 @@ class Lab:
             self.hone("compile", model, "-o", library, "--threads", self.threads, *flags)
         return library
 
-    def tune(self, model: Path, name: str, *flags: object) -> Run:
-        """Each run has a database of its own."""
+    def tune(self, model: Path, name: str, *flags: object, resuming: Run | None = None) -> Run:
+        """Each run has a database of its own, which starts as a copy of the one that it is `resuming`."""
         database, saved = (self.folder / f"{model.stem}-{name}.{suffix}" for suffix in ("db", "json"))
         if not saved.exists():
             say(f"{model.stem}: tuning, {name}")
             for leftover in self.folder.glob(f"{model.stem}-{name}.*"):
                 leftover.unlink()
+            if resuming:
+                shutil.copy(resuming.database, database)
+                flags = (*flags, "--resume")
             report = self.hone("tune", model, "-o", database, "--threads", self.threads, *flags)
             saved.write_text(json.dumps(report))
         analysis = self.hone("compare", database, "--curves")["runs"][0]

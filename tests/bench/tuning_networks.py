@@ -13,10 +13,9 @@ TRIALS = {"resnet18": 1200, "vgg16": 500, "squeezenet1_1": 1500}
 
 def study_budget(lab: Lab, models: Path) -> None:
     model = exported_model("resnet18", models)
-    runs = {
-        f"{seconds}s": lab.tune(model, f"{seconds}s", "--time", seconds)
-        for seconds in (SHORT_SECONDS, LONG_SECONDS)
-    }
+    short = lab.tune(model, "short", "--time", SHORT_SECONDS)
+    long = lab.tune(model, "long", "--time", LONG_SECONDS, resuming=short)
+    runs = {f"{SHORT_SECONDS} s": short, f"{LONG_SECONDS} s": long}
     libraries = {"untuned": lab.compile(model, "default")} | {name: run.library for name, run in runs.items()}
     ms = lab.time(model, libraries, rounds=16, turn=0.25)
     rows: list[list[object]] = []
