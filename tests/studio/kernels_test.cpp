@@ -304,6 +304,8 @@ class KernelsTest : public QObject {
     user.click("tuneFactorsButton");
     user.waitUntil("tuning is asked for", [&] { return !requests.isEmpty(); });
     QCOMPARE(requests.first(), QVariantList({0, open}));
+    user.waitUntil("the template is tuned", [&] { return user.cell(0, TaskTableModel::Tuned) == "Tuned"; });
+    QCOMPARE(user.textOf("scheduleCode"), open);
   }
 
   void anyTwoSchedulesCanBeCompared() {

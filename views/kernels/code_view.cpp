@@ -54,7 +54,9 @@ void CodeView::setStale(bool stale) {
 }
 
 void CodeView::setSearchText(const QString& text) {
-  searchText_ = text;
+  if (std::exchange(searchText_, text) != text) {
+    horizontalScrollBar()->setValue(0);  // An earlier match may have led far to the right.
+  }
   viewport()->update();
 }
 

@@ -14,9 +14,11 @@
 namespace hone {
 namespace {
 
-// Qt would leave room for a sort arrow in every heading, and so none for the kernels' names.
+// Fitted by Qt, the figures would leave no room for the kernels' names.
 void fitColumns(Table& table) {
   constexpr int kPadding = 17;
+  constexpr int kHeadingPadding = 24;  // With room for the sort arrow.
+  table.header()->setStyleSheet("QHeaderView::section { padding-right: 0; }");
   const std::pair<int, const char*> widestCells[] = {
       {TaskTableModel::Number, "000"},     {TaskTableModel::Output, "1×000×000×000"},
       {TaskTableModel::Uses, "000"},       {TaskTableModel::Flops, "00.0 M"},
@@ -27,9 +29,8 @@ void fitColumns(Table& table) {
   for (const auto& [column, cell] : widestCells) {
     const QString heading = table.model()->headerData(column, Qt::Horizontal).toString();
     table.header()->setSectionResizeMode(column, QHeaderView::Interactive);
-    table.setColumnWidth(
-        column,
-        std::max(metrics.horizontalAdvance(heading), metrics.horizontalAdvance(QString(cell))) + kPadding);
+    table.setColumnWidth(column, std::max(metrics.horizontalAdvance(heading) + kHeadingPadding,
+                                          metrics.horizontalAdvance(QString(cell)) + kPadding));
   }
 }
 
