@@ -342,6 +342,14 @@
         <source>After: %1</source>
         <translation>之后：%1</translation>
     </message>
+    <message>
+        <source>Could not measure the kernels</source>
+        <translation>无法测量内核</translation>
+    </message>
+    <message>
+        <source>This machine cannot run code for the chosen target.</source>
+        <translation>本机无法运行为所选目标生成的代码。</translation>
+    </message>
 </context>
 <context>
     <name>hone::Inspector</name>

@@ -342,6 +342,14 @@
         <source>After: %1</source>
         <translation>之後：%1</translation>
     </message>
+    <message>
+        <source>Could not measure the kernels</source>
+        <translation>無法量測核心函式</translation>
+    </message>
+    <message>
+        <source>This machine cannot run code for the chosen target.</source>
+        <translation>本機無法執行為所選目標產生的程式碼。</translation>
+    </message>
 </context>
 <context>
     <name>hone::Inspector</name>

@@ -11,6 +11,7 @@
 #include <QXmlStreamReader>
 
 #include "driver/profile.h"
+#include "kernel/text.h"
 #include "studio_user.h"
 #include "support/files.h"
 #include "views/common/diff_view.h"
@@ -77,11 +78,19 @@ class GraphUser : public StudioUser {
     waitUntil("the inspector has the text", [&] { return find<Inspector>()->toPlainText().contains(text); });
   }
 
-  void exportPicture(int format, const QString& file) {
-    click("exportGraphButton");
+  static void clickInPopup(const QString& text) {
     auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
-    expect(menu != nullptr, "the formats are offered");
-    QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(menu->actions().at(format)).center());
+    expect(menu != nullptr, "a menu is up");
+    const QList<QAction*> actions = menu->actions();
+    const auto action =
+        std::ranges::find(actions, text, [](const QAction* entry) { return entry->text().remove('&'); });
+    expect(action != actions.end(), "the menu has the entry");
+    QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(*action).center());
+  }
+
+  void exportPicture(const QString& format, const QString& file) {
+    click("exportGraphButton");
+    clickInPopup("Export Graph as " + format + "…");
     chooseInFileDialog(file);
   }
 };
@@ -232,6 +241,40 @@ class GraphTest : public QObject {
     QCOMPARE(user.titles(), "Input Neg Relu block/1 Tanh Output");
     user.pressAndSettle(Qt::Key_BracketLeft, Qt::ControlModifier);
     QCOMPARE(user.titles(), "Input block/0 block/1 Tanh Output");
+
+    QContextMenuEvent rightClick(QContextMenuEvent::Mouse, user.centreOf(user.after(), "block/1"), {});
+    QApplication::sendEvent(user.after().viewport(), &rightClick);
+    user.clickInPopup("Fold block");
+    user.settle();
+    QCOMPARE(user.titles(), "Input block Tanh Output");
+  }
+
+  void theImportedGraphIsDrawnBeforeThePassesEnd() {
+    GraphUser user(scopedModel());
+    int listedInPreview = 0;
+    connect(&user.document(), &Document::modelChanged, &user.window(), [&] {
+      if (user.document().preview() && user.find<GraphWorkspace>()->isDrawing()) {
+        listedInPreview = user.find<QTreeView>("passList")->model()->rowCount();
+      }
+    });
+    user.open(HONE_SAMPLE_MODEL);
+    QCOMPARE(listedInPreview, 1);
+    user.settle();
+    QVERIFY(user.after().viewRect().contains(user.after().viewRectOf(0)));
+    user.close();
+  }
+
+  void aKernelFileIsOneStep() {
+    writeFile(toPath(folder_.filePath("twice.hk")),
+              toText(*openModel(toPath(scopedModel())).tasks.at(0).kernel));
+    GraphUser user(folder_.filePath("twice.hk"));
+    user.after().setFocus();
+    user.pressAndSettle(Qt::Key_Right);
+    QCOMPARE(user.pass(), "import");
+    user.press(Qt::Key_Down);
+    user.press(Qt::Key_Down);
+    QCOMPARE(user.selected(user.after()).kind, SceneBox::Kind::Kernel);
+    user.waitForInspector("FLOPs");
   }
 
   void theTextDiffSharesTheSelection() {
@@ -275,7 +318,7 @@ class GraphTest : public QObject {
   void picturesAreExported() {
     GraphUser user(scopedModel());
     const QString stem = folder_.filePath("my 图");
-    user.exportPicture(0, stem);
+    user.exportPicture("SVG", stem);
     user.waitUntil("the SVG is written", [&] { return QFile::exists(stem + ".svg"); });
     QXmlStreamReader svg(QByteArray::fromStdString(readFile(toPath(stem + ".svg"))));
     QStringList texts;
@@ -287,7 +330,7 @@ class GraphTest : public QObject {
     QVERIFY(!svg.hasError());
     QVERIFY(texts.contains("Relu") && texts.join(QString()).contains("<b>头 & 尾</b>"));
 
-    user.exportPicture(1, stem);
+    user.exportPicture("PNG", stem);
     user.waitUntil("the PNG is written", [&] { return QFile::exists(stem + ".png"); });
     const QImage image(stem + ".png");
     const GraphLayout& layout = user.after().scene()->layout;

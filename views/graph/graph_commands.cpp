@@ -9,6 +9,7 @@
 #include <QStackedWidget>
 #include <QToolButton>
 
+#include "codegen/targets.h"
 #include "views/common/icons.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
@@ -80,8 +81,11 @@ QWidget* GraphWorkspace::makeToolBar() {
   addCommand("findNextNode", tr("Find Ne&xt"), Qt::Key_F3, [this] { search_->stepBy(1); });
   addCommand("findPreviousNode", tr("Find Pre&vious"), Qt::SHIFT | Qt::Key_F3,
              [this] { search_->stepBy(-1); });
-  openKernel_ = addCommand("openKernel", tr("Open &Kernel"), {},
-                           [this] { document().showTask(*document().selection().task); });
+  openKernel_ = addCommand("openKernel", tr("Open &Kernel"), {}, [this] {
+    if (const std::optional<int> task = document().selection().task) {
+      document().showTask(*task);
+    }
+  });
   endGroup();
 
   foldDepth_->setObjectName("foldDepth");
@@ -165,9 +169,15 @@ void GraphWorkspace::updateCommands() {
 void GraphWorkspace::showAsText(bool asText) {
   pages_->setCurrentWidget(asText ? static_cast<QWidget*>(text_) : view_);
   text_->showStep(asText ? model_ : nullptr, step_);
+  showDetails();
 }
 
 void GraphWorkspace::showHeat(bool shown) {
+  if (shown && !hostCanRun(document().target())) {
+    document().report(tr("Could not measure the kernels"),
+                      {tr("This machine cannot run code for the chosen target.")});
+    shown = false;
+  }
   heat_->setChecked(shown);
   wantsProfile_ = shown && !document().profile();
   measureIfWanted();

@@ -61,6 +61,7 @@ void StepDiff::showStep(std::shared_ptr<const Model> model, int step) {
   }
   model_ = std::move(model);
   step_ = step;
+  trace_ = {};
   isCurrent_ = false;
   if (!model_) {
     textJob_.cancel();
