@@ -56,6 +56,10 @@ TableModel::Cell RewriteListModel::cell(int row, int column) const {
   QString subject;
   if (const std::vector<const Node*>& named = before.empty() ? after : before; !named.empty()) {
     subject = named[0]->name.empty() ? titleOf(*named[0]) : toQString(named[0]->name);
+    // Where names end in their operator, a narrow column would show nothing else.
+    if (const QString ending = '/' + titleOf(*named[0]); subject.endsWith(ending) && subject != ending) {
+      subject.chop(ending.size());
+    }
   }
   const QString rule = toQString(rewrite.rule);
   return {.text = column == Rule ? rule : subject,
