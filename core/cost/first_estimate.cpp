@@ -8,7 +8,7 @@ namespace {
 
 constexpr int kSteps = 6;
 // Pulls each weight's logarithm towards 0, and the trust towards 1.
-constexpr double kWeightPenalty = 0.03;
+constexpr double kWeightPenalty = 0.4;
 constexpr double kTrustPenalty = 0.01;
 // A larger error, in the logarithm, counts in proportion and not as its square.
 constexpr double kOutlierError = 0.15;
