@@ -77,7 +77,8 @@ def test_random_scores_predict_nothing(database):
 def test_leaves_out_the_schedules_that_it_learned_from(database, original):
     report = evaluate(database, "--train-trials", 20, "--test-run", 1, "--test-database", original)
     assert (report["train_trials"], report["tasks"][0]["trials"]) == (20, 10)
-    assert_refused("cost-model", "evaluate", database, "--train-run", 1, "--test-run", 1, naming=["not among"])
+    same_run = ["--train-run", 1, "--test-run", 1]
+    assert_refused("cost-model", "evaluate", database, *same_run, naming=["not among"])
 
 
 def test_skips_trials_that_say_nothing_of_speed(database):
