@@ -155,7 +155,7 @@ class TemplateReader {
     if (!factor.name.empty()) {
       named_[factor.name] = sketch_.knobs.size();
     }
-    std::vector<int64_t> choices = factor.listed.empty() ? std::move(suggestion.choices) : factor.listed;
+    std::vector<int64_t> choices = factor.listed.empty() ? suggestion.choices : factor.listed;
     if (step.verb == "split" && operand > 2 && !holes_.empty() && holes_.back().step == position &&
         !holes_.back().isFree) {
       suggestion.wanted = std::min(suggestion.wanted, sketch_.guess[holes_.back().knob]);
