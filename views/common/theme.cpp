@@ -92,7 +92,7 @@ QString styleSheetFor(const Theme& colors) {
 }
 
 QPalette paletteFor(const Theme& colors) {
-  QPalette palette(colors.dark ? colors.border : colors.window, colors.window);
+  QPalette palette(colors.window, colors.window);
   palette.setColor(QPalette::AlternateBase, colors.canvas);
   palette.setColor(QPalette::Link, colors.accent);
   palette.setColor(QPalette::LinkVisited, colors.accent);

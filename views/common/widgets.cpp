@@ -6,6 +6,7 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QSplitter>
 #include <QStyle>
 #include <QToolButton>
@@ -14,6 +15,22 @@
 #include "views/common/theme.h"
 
 namespace hone {
+namespace {
+
+// Chinese writes a mnemonic after the text, as "(&O)". Qt would leave "(O)" on buttons, tabs and tool tips.
+void dropMnemonicFromButtons(QAction* action) {
+  static const QRegularExpression kMnemonic(QStringLiteral(R"(\(&\w\))"));
+  auto follow = [action, earlier = QString()]() mutable {
+    const QString before = std::exchange(earlier, action->text());
+    if (before != action->text() && (before + action->text()).contains(kMnemonic)) {
+      action->setIconText(action->text().remove(kMnemonic));
+    }
+  };
+  follow();
+  QObject::connect(action, &QAction::changed, action, follow);
+}
+
+}  // namespace
 
 void setRole(QWidget* widget, const char* role) {
   widget->setProperty("role", QLatin1String(role));
@@ -33,9 +50,10 @@ QAction* makeAction(QObject* owner, const char* id, const QString& text, const Q
   auto* action = new QAction(text, owner);
   action->setObjectName(id);
   action->setShortcut(shortcut);
+  dropMnemonicFromButtons(action);
   if (!shortcut.isEmpty()) {
     action->setToolTip(
-        QStringLiteral("%1 (%2)").arg(action->toolTip(), shortcut.toString(QKeySequence::NativeText)));
+        QStringLiteral("%1 (%2)").arg(action->iconText(), shortcut.toString(QKeySequence::NativeText)));
   }
   return action;
 }
