@@ -8,7 +8,7 @@ from tuning_kernels import COST_MODELS
 from tuning_lab import Lab, print_table
 
 SHORT_SECONDS, LONG_SECONDS = 180, 900
-TRIALS = {"resnet18": 1200, "vgg16": 500, "squeezenet1_1": 1500}
+TRIALS = {"resnet18": 1200, "vgg16": 400, "squeezenet1_1": 1200}
 
 
 def study_budget(lab: Lab, models: Path) -> None:
