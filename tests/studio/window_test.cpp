@@ -334,7 +334,8 @@ class WindowTest : public QObject {
       const Workspace* page = user.find<WorkspaceStack>()->pages()[key - Qt::Key_1].workspace;
       QVERIFY(page->isVisible());
       const QSize least = user.window().minimumSizeHint();
-      QVERIFY2(least.width() <= 1280 && least.height() <= 680, QTest::toString(least));
+      QVERIFY2(least.width() <= 1280 && least.height() <= 680,
+               qPrintable(QString("%1x%2").arg(least.width()).arg(least.height())));
 
       QMultiMap<QString, QAction*> shortcuts;
       collectShortcuts(*user.window().menuBar(), shortcuts);
