@@ -29,16 +29,18 @@ def study_budget(lab: Lab, models: Path) -> None:
 
 
 def pytorch_engines(network: str, threads: int) -> Engines:
-    """As it comes, and traced, frozen and given oneDNN's layouts."""
+    """As it comes, and with its batch norms folded and its channels last."""
     import torch  # Here, since its threads have no place in the other studies.
+    from torch.fx.experimental.optimization import fuse
 
     from networks import seeded_network
 
     torch.set_num_threads(threads)
     torch.set_grad_enabled(False)
     eager, image = seeded_network(network)
-    frozen = torch.jit.optimize_for_inference(torch.jit.trace(eager, image))
-    return {"PyTorch, eager": lambda: eager(image), "PyTorch, frozen": lambda: frozen(image)}
+    folded = fuse(eager).to(memory_format=torch.channels_last)
+    pixels = image.contiguous(memory_format=torch.channels_last)
+    return {"PyTorch": lambda: eager(image), "PyTorch, channels last": lambda: folded(pixels)}
 
 
 def study_cost_models(lab: Lab, models: Path) -> None:
@@ -53,7 +55,7 @@ def study_cost_models(lab: Lab, models: Path) -> None:
         libraries = {name: runs[network, name].library for name in COST_MODELS}
         libraries["untuned"] = lab.compile(model, "default")
         others = pytorch_engines(network, lab.threads)
-        for name, time in lab.time(model, libraries, rounds=8, turn=0.25, others=others).items():
+        for name, time in lab.time(model, libraries, rounds=6, turn=0.2, others=others).items():
             effort = [""] * 4
             if run := runs.get((network, name)):
                 phases = run.analysis["phase_seconds"]
