@@ -14,9 +14,10 @@ namespace hone {
 // One distinct kernel of a model: the unit that is scheduled, tuned and compiled.
 struct Task {
   std::string name;  // From its operators and unique in the model, such as "conv_add_relu_2".
-  std::shared_ptr<const Kernel> kernel;
-  std::vector<NodeId> nodes;  // Those of the final graph that run it.
-  double flops = 0;           // Of one run.
+  std::shared_ptr<const Kernel> kernel;   // At the typical shape: what is tuned.
+  std::vector<NodeId> nodes;              // Those of the final graph that run it.
+  double flops = 0;                       // Of one run.
+  std::shared_ptr<const Kernel> general;  // With its symbols: what is exported. `kernel`, if it has none.
 };
 
 // A model with every pass run. Immutable, so threads may share it.
@@ -25,8 +26,9 @@ struct Model {
   std::vector<PassStep> steps;
   std::vector<Task> tasks;  // In order of first use.
   PassIds disabledPasses;
-  std::vector<std::string> scopes;  // As ImportedModel has them; empty for a kernel file.
-  bool isComplete = true;           // False only in what OpenOptions::onStep is given.
+  std::vector<std::string> scopes;                    // As ImportedModel has them; empty for a kernel file.
+  bool isComplete = true;                             // False only in what OpenOptions::onStep is given.
+  std::map<std::string, std::string> dimensionNames;  // As ImportedModel has them.
 
   const Graph& finalGraph() const { return steps.back().graph; }
 };
@@ -35,6 +37,8 @@ struct OpenOptions {
   PassIds disabledPasses;
   // Called on the opening thread after the import and after each pass, with the steps so far and no tasks.
   std::function<void(const Model& soFar)> onStep;
+  InputShapes typicalShapes;  // These two as in ImportOptions.
+  std::vector<std::string> outputTensors;
 };
 
 // Opens an `.onnx` model or an `.hk` kernel.

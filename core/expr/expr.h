@@ -87,7 +87,7 @@ inline Expr both(const Expr& a, const Expr& b) { return binary(Op::And, a, b); }
 inline Expr either(const Expr& a, const Expr& b) { return binary(Op::Or, a, b); }
 inline Expr boolean(bool value) { return constant(DType::Bool, Scalar{.integer = value ? 1 : 0}); }
 
-// A dimension is an index expression. Today each one is a constant by the time a model is imported.
+// A dimension is an index expression. It is a constant, or depends on symbols (symbol.h).
 using Shape = std::vector<Expr>;
 Shape shapeOf(const std::vector<int64_t>& extents);
 int64_t fixedExtent(const Expr& dimension);  // InternalError if it is not a constant.

@@ -23,7 +23,12 @@ enum class Op : uint8_t {
   FloorMod,  // Integers only; has the divisor's sign.
   Min,       // NaN wins, as in Max.
   Max,
-  Pow,  // Floats only.
+  Pow,     // Floats only.
+  BitAnd,  // Integers only, as far as ShiftRight.
+  BitOr,
+  BitXor,
+  ShiftLeft,  // A shift by the type's width or more, or by a negative count, shifts every bit out.
+  ShiftRight,
   And,  // Bool only, as are Or and Not.
   Or,
   // Two operands, giving bool.
@@ -38,6 +43,18 @@ enum class Op : uint8_t {
   Sqrt,
   Exp,
   Log,
+  Erf,
+  Sin,
+  Cos,
+  Tan,
+  Asin,
+  Acos,
+  Atan,
+  Sinh,
+  Cosh,
+  Asinh,
+  Acosh,
+  Atanh,
   Tanh,
   Floor,
   Ceil,

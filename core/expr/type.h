@@ -16,11 +16,15 @@ enum class DType : uint8_t {
   Int32 = 6,
   Int64 = 7,
   Bool = 9,
+  Float16 = 10,
   Float64 = 11,
   UInt32 = 12,
+  UInt64 = 13,
 };
 
-constexpr bool isFloat(DType type) { return type == DType::Float32 || type == DType::Float64; }
+constexpr bool isFloat(DType type) {
+  return type == DType::Float16 || type == DType::Float32 || type == DType::Float64;
+}
 constexpr bool isSigned(DType type) {
   return type == DType::Int8 || type == DType::Int16 || type == DType::Int32 || type == DType::Int64;
 }

@@ -13,7 +13,8 @@
 namespace hone {
 
 using NodeId = int;
-using Attribute = std::variant<int64_t, double, std::string, std::vector<int64_t>, std::vector<double>>;
+using Attribute =
+    std::variant<int64_t, double, std::string, std::vector<int64_t>, std::vector<double>, Shape>;
 using Attributes = std::map<std::string, Attribute>;
 
 // Operators that the graph itself knows; ops/ defines the rest.
@@ -21,6 +22,20 @@ inline constexpr std::string_view kInputOp = "Input";
 inline constexpr std::string_view kConstantOp = "Constant";
 inline constexpr std::string_view kKernelOp = "Kernel";    // Fused operators.
 inline constexpr std::string_view kReshapeOp = "Reshape";  // Its input's bytes under another shape.
+// Fails the run, with the attribute "message", unless its bool scalar input is true. With no input, it tests
+// the one expression of symbols in the attribute "condition".
+inline constexpr std::string_view kRequireOp = "Require";
+// Gives the value of its i64 scalar input to the symbol in `defines`.
+inline constexpr std::string_view kDimensionOp = "Dimension";
+inline constexpr std::string_view kRoutineOp =
+    "Routine";  // The runtime's function in the attribute "routine".
+inline constexpr std::string_view kIfOp = "If";
+inline constexpr std::string_view kLoopOp = "Loop";
+inline constexpr std::string_view kResultOp =
+    "Result";  // Result "index" of the If or Loop that is its input.
+inline constexpr std::string_view kUnsupportedOp = "Unsupported";  // Only in a graph that is shown, not run.
+
+class Graph;
 
 // One operation and the one tensor that it yields.
 struct Node {
@@ -36,6 +51,11 @@ struct Node {
   std::shared_ptr<const Kernel> kernel;  // Kernel: its parameters follow `inputs`.
   std::vector<std::string> fusedOps;     // Kernel: the operators in it, in order.
   std::optional<int64_t> arenaOffset;    // Kernel: where memory planning put the result.
+  std::vector<Expr> symbolValues;        // Kernel: for each of symbolsOf(*kernel), in the graph's symbols.
+
+  std::vector<Expr> defines;                            // The symbols that get their values when it runs.
+  std::vector<std::shared_ptr<const Graph>> subgraphs;  // If, Loop
+  std::vector<TensorType> resultTypes;                  // If, Loop; their own `type` means nothing.
 };
 
 using NodePtr = std::shared_ptr<const Node>;

@@ -1,3 +1,5 @@
+#include "expr/text.h"
+
 #include <fmt/format.h>
 
 #include <type_traits>
@@ -56,6 +58,8 @@ std::string toText(const Attribute& attribute) {
           return single == value ? fmt::format("{}", single) : fmt::format("{}", value);
         } else if constexpr (std::is_same_v<Value, int64_t> || std::is_same_v<Value, std::string>) {
           return fmt::format("{}", value);
+        } else if constexpr (std::is_same_v<Value, Shape>) {
+          return toText(value);
         } else {
           return fmt::format("[{}]", fmt::join(value, ", "));
         }

@@ -26,6 +26,14 @@ struct Scatter {
   Expr guard;                 // Points where it is false are neither computed nor stored.
 };
 
+// What happens to a stage's values once they are all computed: for each point of `axes`, in row-major order,
+// name[indices] = value. Both may load the stage itself, and see the earlier points' stores.
+struct Update {
+  std::vector<Axis> axes;
+  std::vector<Expr> indices;
+  Expr value;
+};
+
 // name[axes...] = reducer(reduceAxes...) body
 struct Stage {
   std::string name;
@@ -34,6 +42,7 @@ struct Stage {
   Reducer reducer = Reducer::None;
   std::vector<Axis> reduceAxes;
   std::optional<Scatter> scatter;
+  std::optional<Update> update;
 
   TensorType type() const;
   std::vector<Axis> allAxes() const;  // `axes`, then `reduceAxes`.

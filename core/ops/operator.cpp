@@ -8,9 +8,10 @@ namespace {
 
 std::unordered_map<std::string_view, Operator> allOperators() {
   std::unordered_map<std::string_view, Operator> operators;
-  for (auto family :
-       {elementWiseOperators, activationOperators, generatorOperators, movementOperators, resizeOperators,
-        convolutionOperators, poolOperators, matrixOperators, reductionOperators, normalizationOperators}) {
+  for (auto family : {elementWiseOperators, activationOperators, generatorOperators, movementOperators,
+                      resizeOperators, convolutionOperators, poolOperators, matrixOperators,
+                      reductionOperators, normalizationOperators, einsumOperators, quantizationOperators,
+                      signalOperators, indexingOperators, samplingOperators, attentionOperators}) {
     for (const Operator& op : family()) {
       operators.emplace(op.name, op);
     }

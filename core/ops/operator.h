@@ -60,6 +60,12 @@ std::vector<Operator> poolOperators();
 std::vector<Operator> matrixOperators();
 std::vector<Operator> reductionOperators();
 std::vector<Operator> normalizationOperators();
+std::vector<Operator> einsumOperators();
+std::vector<Operator> quantizationOperators();
+std::vector<Operator> signalOperators();
+std::vector<Operator> indexingOperators();
+std::vector<Operator> samplingOperators();
+std::vector<Operator> attentionOperators();
 
 // For type rules.
 enum class Domain : uint8_t { Any, Number, Float, Bool };

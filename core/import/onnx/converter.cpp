@@ -7,8 +7,10 @@ namespace {
 
 std::unordered_map<std::string_view, Converter> allConverters() {
   std::unordered_map<std::string_view, Converter> converters;
-  for (auto family :
-       {mathConverters, shapeConverters, movementConverters, resizeConverters, windowConverters}) {
+  for (auto family : {mathConverters, shapeConverters, movementConverters, resizeConverters, windowConverters,
+                      reductionConverters, normalizationConverters, einsumConverters, quantizationConverters,
+                      signalConverters, indexingConverters, selectionConverters, samplingConverters,
+                      attentionConverters, controlConverters, recurrentConverters}) {
     for (const Converter& converter : family()) {
       converters.emplace(converter.op, converter);
     }

@@ -23,6 +23,17 @@ std::vector<Converter> mathConverters();
 std::vector<Converter> shapeConverters();
 std::vector<Converter> movementConverters();
 std::vector<Converter> resizeConverters();
+std::vector<Converter> reductionConverters();
+std::vector<Converter> normalizationConverters();
+std::vector<Converter> einsumConverters();
+std::vector<Converter> quantizationConverters();
+std::vector<Converter> signalConverters();
+std::vector<Converter> indexingConverters();
+std::vector<Converter> selectionConverters();
+std::vector<Converter> samplingConverters();
+std::vector<Converter> attentionConverters();
+std::vector<Converter> controlConverters();
+std::vector<Converter> recurrentConverters();
 std::vector<Converter> windowConverters();
 
 }  // namespace hone::onnx_import

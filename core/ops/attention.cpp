@@ -1,0 +1,7 @@
+#include "ops/operator.h"
+
+namespace hone {
+
+std::vector<Operator> attentionOperators() { return {}; }
+
+}  // namespace hone
