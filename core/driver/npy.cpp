@@ -19,7 +19,8 @@ constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr int64_t kHeaderAlignment = 64;
 constexpr size_t kMaxRank = 64;  // NumPy's own limit.
 
-constexpr std::array<std::pair<std::string_view, DType>, 10> kTypeCodes{{
+constexpr std::array<std::pair<std::string_view, DType>, 12> kTypeCodes{{
+    {"f2", DType::Float16},
     {"f4", DType::Float32},
     {"f8", DType::Float64},
     {"i1", DType::Int8},
@@ -29,6 +30,7 @@ constexpr std::array<std::pair<std::string_view, DType>, 10> kTypeCodes{{
     {"u1", DType::UInt8},
     {"u2", DType::UInt16},
     {"u4", DType::UInt32},
+    {"u8", DType::UInt64},
     {"b1", DType::Bool},
 }};
 

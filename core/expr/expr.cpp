@@ -20,7 +20,8 @@ bool isIndexArithmetic(const ExprNode& node) {
   if (node.op == Op::Const) {
     return node.value.integer > -kLargestIndex && node.value.integer < kLargestIndex;
   }
-  return node.op != Op::Load && std::ranges::all_of(node.args, [](const Expr& arg) { return arg->isIndex; });
+  return node.op != Op::Load && !isBitwise(node.op) &&
+         std::ranges::all_of(node.args, [](const Expr& arg) { return arg->isIndex; });
 }
 
 Expr make(ExprNode&& node) {
@@ -41,7 +42,7 @@ bool isConstant(const Expr& expr) { return expr->op == Op::Const; }
 void matchTypes(Expr& a, Expr& b) {
   const auto adapts = [](const Expr& literal, DType other) {
     return isConstant(literal) &&
-           (literal->type == DType::Int64 || (literal->type == DType::Float32 && other == DType::Float64));
+           (literal->type == DType::Int64 || (literal->type == DType::Float32 && isFloat(other)));
   };
   if (a->type == b->type) {
     return;
@@ -58,9 +59,11 @@ void matchTypes(Expr& a, Expr& b) {
 void checkDefined(Op op, DType type) {
   const bool logical = op == Op::And || op == Op::Or || op == Op::Not;
   const bool ordering = op == Op::Min || op == Op::Max || isComparison(op);
-  const bool needsFloat = op == Op::Pow || op >= Op::Sqrt;
-  const bool needsInteger = op == Op::FloorDiv || op == Op::FloorMod;
-  if ((!ordering && logical != (type == DType::Bool)) || (isFloat(type) ? needsInteger : needsFloat)) {
+  const bool needsFloat = op == Op::Pow || op == Op::ToBits || op >= Op::Sqrt;
+  const bool needsInteger = op == Op::FloorDiv || op == Op::FloorMod || isBitwise(op);
+  const bool lacksFloat = op == Op::FromBits && (!isUnsigned(type) || byteSize(type) == 1);
+  if (lacksFloat || (!ordering && logical != (type == DType::Bool)) ||
+      (isFloat(type) ? needsInteger : needsFloat)) {
     throw InternalError("'{}' is not defined on {}", spellingOf(op), nameOf(type));
   }
 }
@@ -187,16 +190,17 @@ Expr broadcast(const Expr& value, int lanes) {
 
 Expr unary(Op op, const Expr& operand) {
   checkDefined(op, operand->type);
+  const DType type = resultTypeOf(op, operand->type);
   if (isConstant(operand)) {
-    return constant(operand->type, applyOp(op, operand->type, operand->value));
+    return constant(type, applyOp(op, operand->type, operand->value));
   }
-  return make({.op = op, .type = operand->type, .lanes = operand->lanes, .args = {operand}});
+  return make({.op = op, .type = type, .lanes = operand->lanes, .args = {operand}});
 }
 
 Expr binary(Op op, Expr a, Expr b) {
   matchTypes(a, b);
   checkDefined(op, a->type);
-  const DType type = isComparison(op) ? DType::Bool : a->type;
+  const DType type = resultTypeOf(op, a->type);
   if (isConstant(a) && isConstant(b)) {
     return constant(type, applyOp(op, a->type, a->value, b->value));
   }

@@ -39,11 +39,16 @@ enum class Op : uint8_t {
   Not,
   Neg,
   Abs,
+  // One operand, whose bits become another type of its width.
+  ToBits,    // From a float to an unsigned integer.
+  FromBits,  // And back.
   // One float operand.
   Sqrt,
   Exp,
   Log,
   Erf,
+  Expm1,
+  Log1p,
   Sin,
   Cos,
   Tan,
@@ -63,6 +68,7 @@ enum class Op : uint8_t {
 
 constexpr bool isBinary(Op op) { return op >= Op::Add && op <= Op::Le; }
 constexpr bool isComparison(Op op) { return op >= Op::Eq && op <= Op::Le; }
+constexpr bool isBitwise(Op op) { return op >= Op::BitAnd && op <= Op::ShiftRight; }
 constexpr bool isUnary(Op op) { return op >= Op::Not; }
 constexpr bool isTranscendental(Op op) { return op == Op::Pow || (op >= Op::Exp && op <= Op::Tanh); }
 

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <limits>
 
+#include "expr/symbol.h"
 #include "expr/text.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -14,6 +15,7 @@ namespace {
 
 // Expressions are walked recursively, so their depth is limited.
 constexpr int kMaxNesting = 500;
+constexpr int64_t kMaxTypicalValue = int64_t{1} << 31;
 
 struct Infix {
   std::string_view symbol;
@@ -168,12 +170,19 @@ Expr Parser::primary() {
   if (!rest_.empty() && rest_[0] >= '0' && rest_[0] <= '9') {
     return number();
   }
+  if (accept("$")) {
+    return symbolAfterDollar();
+  }
   if (!isIdentifier(nextWord())) {
     fail("an expression");
   }
   const std::string name = identifier();
   if (accept("[")) {
-    return load(name, typeOfTensor_(name), expressions("]"));
+    if (!typeOfTensor_) {
+      throw UserError("'{}' cannot be read here", name);
+    }
+    const DType type = typeOfTensor_(name);
+    return load(name, type, expressions("]"));
   }
   if (accept("(")) {
     return call(name);
@@ -185,6 +194,24 @@ Expr Parser::primary() {
     return constant(DType::Float32, numberFrom<double>(name));
   }
   return variable(name);
+}
+
+Expr Parser::symbolAfterDollar() {
+  const auto digits = [&] {
+    const std::string_view taken = rest_.substr(0, rest_.find_first_not_of("0123456789"));
+    if (taken.empty()) {
+      fail("the digits of a symbol such as $0@128");
+    }
+    rest_.remove_prefix(taken.size());
+    return taken;
+  };
+  const int position = numberFrom<int>(digits());
+  require("@");
+  const auto typical = numberFrom<int64_t>(digits());
+  if (typical > kMaxTypicalValue) {
+    throw UserError("a symbol's typical value is {}, and the limit is {}", typical, kMaxTypicalValue);
+  }
+  return symbol(position, typical);
 }
 
 Expr Parser::number() {
@@ -207,7 +234,7 @@ Expr Parser::number() {
   }
   rest_.remove_prefix(suffix.size());
   if (isFloat(*type)) {
-    return constant(*type, *type == DType::Float32 ? numberFrom<float>(digits) : numberFrom<double>(digits));
+    return constant(*type, *type != DType::Float64 ? numberFrom<float>(digits) : numberFrom<double>(digits));
   }
   // Read as unsigned, since the lowest i64 is written as the negation of one more than the highest.
   return cast(*type, static_cast<int64_t>(numberFrom<uint64_t>(digits)));

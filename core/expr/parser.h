@@ -35,6 +35,7 @@ class Parser {
   Expr prefixed();
   Expr primary();
   Expr number();
+  Expr symbolAfterDollar();
   Expr call(const std::string& name);
 
   std::string_view rest_;

@@ -1,6 +1,7 @@
 #include "expr/scalar.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -16,6 +17,7 @@ template <typename Function>
 auto withStorage(DType type, Function function) {
   // clang-format off
   switch (type) {
+    case DType::Float16: return function(_Float16{});
     case DType::Float32: return function(float{});
     case DType::Float64: return function(double{});
     case DType::Int8: return function(int8_t{});
@@ -23,6 +25,7 @@ auto withStorage(DType type, Function function) {
     case DType::Int32: return function(int32_t{});
     case DType::UInt16: return function(uint16_t{});
     case DType::UInt32: return function(uint32_t{});
+    case DType::UInt64: return function(uint64_t{});
     case DType::UInt8: case DType::Bool: return function(uint8_t{});
     case DType::Int64: break;
   }
@@ -32,19 +35,19 @@ auto withStorage(DType type, Function function) {
 
 template <typename T>
 Scalar scalarOf(T value) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return {.real = value};
+  if constexpr (std::is_integral_v<T>) {
+    return {.integer = static_cast<int64_t>(value)};
   } else {
-    return {.integer = value};
+    return {.real = static_cast<double>(value)};
   }
 }
 
 template <typename T>
 T valueOf(Scalar scalar) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return static_cast<T>(scalar.real);
-  } else {
+  if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(scalar.integer);
+  } else {
+    return static_cast<T>(scalar.real);
   }
 }
 
@@ -74,6 +77,20 @@ double applyReal(Op op, double a, double b) {
     case Op::Sqrt: return std::sqrt(a);
     case Op::Exp: return std::exp(a);
     case Op::Log: return std::log(a);
+    case Op::Erf: return std::erf(a);
+    case Op::Expm1: return std::expm1(a);
+    case Op::Log1p: return std::log1p(a);
+    case Op::Sin: return std::sin(a);
+    case Op::Cos: return std::cos(a);
+    case Op::Tan: return std::tan(a);
+    case Op::Asin: return std::asin(a);
+    case Op::Acos: return std::acos(a);
+    case Op::Atan: return std::atan(a);
+    case Op::Sinh: return std::sinh(a);
+    case Op::Cosh: return std::cosh(a);
+    case Op::Asinh: return std::asinh(a);
+    case Op::Acosh: return std::acosh(a);
+    case Op::Atanh: return std::atanh(a);
     case Op::Tanh: return std::tanh(a);
     case Op::Floor: return std::floor(a);
     case Op::Ceil: return std::ceil(a);
@@ -101,14 +118,38 @@ int64_t applyInteger(Op op, int64_t a, int64_t b) {
     case Op::FloorMod: return trivialDivisor ? 0 : floorMod(a, b);
     case Op::Min: return std::min(a, b);
     case Op::Max: return std::max(a, b);
-    case Op::And: return a & b;
-    case Op::Or: return a | b;
+    case Op::And: case Op::BitAnd: return a & b;
+    case Op::Or: case Op::BitOr: return a | b;
+    case Op::BitXor: return a ^ b;
+    case Op::ShiftLeft: return ub < 64 ? static_cast<int64_t>(ua << ub) : 0;
+    case Op::ShiftRight: return a >> std::min<uint64_t>(ub, 63);
     case Op::Not: return a ^ 1;
     case Op::Neg: return negated;
     case Op::Abs: return a < 0 ? negated : a;
     default: throw InternalError("'{}' is not defined on integers", spellingOf(op));
   }
   // clang-format on
+}
+
+// Narrower unsigned types fit an i64, so only u64 comes here.
+uint64_t applyUnsigned(Op op, uint64_t a, uint64_t b) {
+  // clang-format off
+  switch (op) {
+    case Op::Div: case Op::FloorDiv: return b == 0 ? 0 : a / b;
+    case Op::Rem: case Op::FloorMod: return b == 0 ? 0 : a % b;
+    case Op::Min: return std::min(a, b);
+    case Op::Max: return std::max(a, b);
+    case Op::ShiftRight: return b < 64 ? a >> b : 0;
+    case Op::Abs: return a;
+    default: return applyInteger(op, static_cast<int64_t>(a), static_cast<int64_t>(b));
+  }
+  // clang-format on
+}
+
+Scalar reinterpret(Scalar value, DType from, DType to) {
+  std::array<std::byte, sizeof(double)> bytes{};
+  writeScalar(bytes.data(), from, 0, value);
+  return readScalar(bytes.data(), to, 0);
 }
 
 template <typename T>
@@ -119,6 +160,14 @@ bool compare(Op op, T a, T b) {
 }  // namespace
 
 Scalar applyOp(Op op, DType type, Scalar a, Scalar b) {
+  if (op == Op::ToBits || op == Op::FromBits) {
+    return reinterpret(a, type, resultTypeOf(op, type));
+  }
+  if (type == DType::UInt64) {
+    const auto left = valueOf<uint64_t>(a);
+    const auto right = valueOf<uint64_t>(b);
+    return isComparison(op) ? truth(compare(op, left, right)) : scalarOf(applyUnsigned(op, left, right));
+  }
   if (isComparison(op)) {
     return truth(isFloat(type) ? compare(op, a.real, b.real) : compare(op, a.integer, b.integer));
   }
@@ -127,12 +176,22 @@ Scalar applyOp(Op op, DType type, Scalar a, Scalar b) {
                 type);
 }
 
+DType resultTypeOf(Op op, DType type) {
+  if (op == Op::ToBits || op == Op::FromBits) {
+    return op == Op::ToBits ? unsignedOfSize(byteSize(type)) : floatOfSize(byteSize(type));
+  }
+  return isComparison(op) ? DType::Bool : type;
+}
+
 Scalar convert(Scalar value, DType from, DType to) {
   if (isFloat(from) == isFloat(to)) {
     return narrow(value, to);
   }
   if (isFloat(to)) {
-    return withStorage(to, [&]<typename T>(T) { return scalarOf(static_cast<T>(value.integer)); });
+    return withStorage(to, [&]<typename T>(T) {
+      return scalarOf(from == DType::UInt64 ? static_cast<T>(valueOf<uint64_t>(value))
+                                            : static_cast<T>(value.integer));
+    });
   }
   if (to == DType::Bool) {
     return truth(value.real != 0);
@@ -143,10 +202,11 @@ Scalar convert(Scalar value, DType from, DType to) {
   if (value.real <= static_cast<double>(lowestOf(to).integer)) {
     return lowestOf(to);
   }
-  if (value.real >= static_cast<double>(highestOf(to).integer)) {
+  if (value.real >= static_cast<double>(valueOf<uint64_t>(highestOf(to)))) {
     return highestOf(to);
   }
-  return {.integer = static_cast<int64_t>(value.real)};
+  return to == DType::UInt64 ? scalarOf(static_cast<uint64_t>(value.real))
+                             : scalarOf(static_cast<int64_t>(value.real));
 }
 
 Scalar lowestOf(DType type) {

@@ -9,7 +9,7 @@
 
 namespace hone {
 
-// One value of any DType: floats use `real`, integers and bool use `integer`.
+// One value of any DType: floats use `real`, integers and bool use `integer`, which holds a u64's bits.
 struct Scalar {
   int64_t integer = 0;
   double real = 0;
@@ -18,6 +18,7 @@ struct Scalar {
 // The one definition of every operation, shared by constant folding, the reference evaluator and the
 // interpreter; generated code is tested against it. `type` is the operands' type.
 Scalar applyOp(Op op, DType type, Scalar a, Scalar b = {});
+DType resultTypeOf(Op op, DType type);
 // Floats go to integers toward zero, saturating, with NaN as 0; integers wrap; non-zero is true.
 Scalar convert(Scalar value, DType from, DType to);
 

@@ -13,19 +13,22 @@ std::string constantText(DType type, Scalar value) {
   if (type == DType::Bool) {
     return value.integer != 0 ? "true" : "false";
   }
+  if (type == DType::UInt64) {
+    return fmt::format("{}u64", static_cast<uint64_t>(value.integer));
+  }
   if (!isFloat(type)) {
     return fmt::format("{}{}", value.integer, type == DType::Int64 ? "" : nameOf(type));
   }
   // fmt gives the shortest digits that read back as the same value.
-  std::string digits = type == DType::Float32 ? fmt::format("{}", static_cast<float>(value.real))
+  std::string digits = type != DType::Float64 ? fmt::format("{}", static_cast<float>(value.real))
                                               : fmt::format("{}", value.real);
   if (!std::isfinite(value.real)) {
-    return type == DType::Float32 ? digits : fmt::format("f64({})", digits);
+    return type == DType::Float32 ? digits : fmt::format("{}({})", nameOf(type), digits);
   }
   if (digits.find_first_of(".e") == std::string::npos) {
     digits += ".0";
   }
-  return type == DType::Float32 ? digits : digits + "f64";
+  return type == DType::Float32 ? digits : digits + std::string(nameOf(type));
 }
 
 std::string listText(const std::vector<Expr>& items) {

@@ -28,8 +28,11 @@ constexpr bool isFloat(DType type) {
 constexpr bool isSigned(DType type) {
   return type == DType::Int8 || type == DType::Int16 || type == DType::Int32 || type == DType::Int64;
 }
+constexpr bool isUnsigned(DType type) { return !isFloat(type) && !isSigned(type) && type != DType::Bool; }
 int byteSize(DType type);
 std::string_view nameOf(DType type);  // "f32", "i64", "u8", "bool"
+DType unsignedOfSize(int bytes);
+DType floatOfSize(int bytes);
 std::optional<DType> dtypeNamed(std::string_view name);
 std::optional<DType> dtypeFromOnnx(int code);
 

@@ -16,7 +16,7 @@ struct Axis {
   Expr index() const { return variable(name); }
 };
 
-enum class Reducer : uint8_t { None, Sum, Max, Min };
+enum class Reducer : uint8_t { None, Sum, Max, Min, Product };
 
 // Lets the output stage iterate over something other than its elements, such as tiles. Each element must be
 // written exactly once.
