@@ -64,13 +64,15 @@ static void advancePhase(struct hone_pool* pool) {
 static void work(struct hone_pool* pool, int64_t self) {
   const struct hone_context* context = pool->context;
   char* scratch = (char*)context->threadScratch + self * context->threadScratchBytes;
+  int64_t isFirst = 1;
   for (int turn = 0; turn < pool->threads; ++turn) {
     struct Member* owner = &pool->members[(self + turn) % pool->threads];
     while (atomic_load_explicit(&owner->next, memory_order_relaxed) < owner->end) {
       const int64_t begin = atomic_fetch_add(&owner->next, pool->chunk);
       const int64_t end = begin + pool->chunk < owner->end ? begin + pool->chunk : owner->end;
       if (begin < end) {
-        pool->tasks(pool->buffers, context->sharedScratch, scratch, begin, end);
+        pool->tasks(pool->buffers, context->sharedScratch, scratch, begin, end, isFirst);
+        isFirst = 0;
       }
     }
   }
@@ -139,8 +141,8 @@ void hone_rt_pool_destroy(struct hone_pool* pool) {
 void hone_rt_parallel(const struct hone_context* context, hone_tasks tasks, void* const* buffers,
                       int64_t count) {
   struct hone_pool* pool = context->pool;
-  if (pool->threads == 1) {
-    tasks(buffers, context->sharedScratch, context->threadScratch, 0, count);
+  if (pool == NULL || pool->threads == 1) {
+    tasks(buffers, context->sharedScratch, context->threadScratch, 0, count, 1);
     return;
   }
   pool->context = context;

@@ -14,12 +14,13 @@ struct hone_context {
   void* threadScratch; /* The calling thread's; the other threads' follow it. */
   void* sharedScratch;
   int64_t threadScratchBytes;
-  struct hone_pool* pool;
+  struct hone_pool* pool; /* NULL for a kernel that runs beside others, on one thread. */
 };
 
-/* Runs the tasks from `begin` to before `end`. */
+/* Runs the tasks from `begin` to before `end`. Unless `isFirst`, this thread has just run others of the same
+   job, and its scratch is as they left it. */
 typedef void (*hone_tasks)(void* const* buffers, void* sharedScratch, void* threadScratch, int64_t begin,
-                           int64_t end);
+                           int64_t end, int64_t isFirst);
 
 /* Those that the affinity mask allows, within any CPU quota. */
 int hone_rt_usable_cores(void);

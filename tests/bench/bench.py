@@ -1,30 +1,40 @@
-"""Checks Hone against ONNX Runtime on six networks, and times the two side by side."""
+"""Checks Hone against ONNX Runtime on convolutional networks, and times it beside that, OpenVINO and PyTorch."""
 
 import argparse
-import hashlib
 import json
 import os
 import platform
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 from hone_library import TOLERANCE, Session, relative_error
+from model_cache import HERE, exported_model, say
+from peers import PEER, bind_peer, open_peer, openvino_engine, pytorch_engines
 from timing import Timing, time_interleaved
 
-HERE = Path(__file__).resolve().parent
 NETWORKS = ["resnet18", "resnet50v2", "vgg16", "squeezenet1_1", "mobilenetv2", "yolov3"]
-PEER = "onnxruntime"
+PEER_TITLES = {PEER: "ONNX Runtime", "openvino": "OpenVINO", "pytorch": "PyTorch"}
+
+
+@dataclass
+class Footprint:
+    """In bytes. The compiling is untuned, and the library is the tuned one if there is one."""
+
+    model: int
+    library: int
+    compiling: int
+    session: int
+    peer_session: int
 
 
 @dataclass
@@ -34,73 +44,65 @@ class Result:
     compile_seconds: float  # Untuned.
     relative_errors: dict[str, float]
     timings: dict[str, Timing]
+    footprint: Footprint | None
 
 
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+class Subject:
+    """One network, and Hone's commands on it."""
 
+    def __init__(self, network: str, options: argparse.Namespace) -> None:
+        self.network, self.options = network, options
+        scripts = () if network in NETWORKS else (("other_networks.py", "networks.py"),)
+        self.model = exported_model(network, options.models, *scripts)
 
-def exported_model(network: str, cache: Path) -> Path:
-    recipe = (HERE / "networks.py").read_text() + (HERE / "yolov3.py").read_text() + version("torch")
-    folder = cache / hashlib.sha256(recipe.encode()).hexdigest()[:12] / network
-    model = folder / f"{network}.onnx"
-    if not model.exists():
-        say(f"{network}: exporting to {model}")
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        unfinished = Path(tempfile.mkdtemp(dir=folder.parent))
-        # In a process of its own, so that PyTorch's threads never share ours.
-        command = [sys.executable, HERE / "networks.py", network, unfinished / model.name]
-        subprocess.run(command, check=True, stdout=sys.stderr)
-        unfinished.rename(folder)
-    return model
+    def hone(self, command: str, output: Path, threads: int, *flags: object) -> int:
+        """Returns the command's peak memory in bytes."""
+        say(f"{self.network}: {command}, threads: {threads}")
+        arguments = [self.options.hone, command, self.model, "-o", output, "--threads", threads, *flags]
+        # A child's peak counts what it shared with its parent at birth, so a small parent has to start it.
+        with tempfile.NamedTemporaryFile("r") as report:
+            timed = ["/usr/bin/time", "--format=%M", "--output", report.name, *map(str, arguments)]
+            subprocess.run(timed, check=True, stdout=subprocess.DEVNULL)
+            return int(report.read()) * 1024
 
+    def measure(self, threads: int, records: Path | None, folder: Path, with_footprint: bool) -> Result:
+        libraries = {"untuned": folder / "untuned.so"}
+        start = time.perf_counter()
+        compiling = self.hone("compile", libraries["untuned"], threads)
+        compile_seconds = time.perf_counter() - start
+        if records:
+            libraries["tuned"] = folder / "tuned.so"
+            self.hone("compile", libraries["tuned"], threads, "--tuning-records", records)
+        errors, timings = self.time(libraries, threads)
+        footprint = self.footprint([*libraries.values()][-1], threads, compiling) if with_footprint else None
+        return Result(self.network, threads, compile_seconds, errors, timings, footprint)
 
-def open_peer(model: Path, threads: int) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL
-    options.intra_op_num_threads = threads
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    def time(self, libraries: dict[str, Path], threads: int) -> tuple[dict[str, float], dict[str, Timing]]:
+        say(f"{self.network}: timing, threads: {threads}")
+        peer = open_peer(self.model, threads)
+        image = np.random.default_rng(0).standard_normal(peer.get_inputs()[0].shape, np.float32)
+        (reference,) = peer.run(None, {"image": image})
+        engines, errors = {PEER: bind_peer(peer, image)}, {}
+        if "openvino" in self.options.peers:
+            engines["openvino"] = openvino_engine(self.model, threads, image)
+        if "pytorch" in self.options.peers and self.network in NETWORKS:
+            set_ups = pytorch_engines(self.network, threads)
+            trial = time_interleaved(set_ups, 1, self.options.turn)
+            engines["pytorch"] = set_ups[min(trial, key=lambda name: trial[name].min_ms)]
+        with ExitStack() as sessions:
+            for name, library in libraries.items():
+                session = sessions.enter_context(Session(library, threads))
+                errors[name] = relative_error(session.run([image])[0], reference)
+                engines[name] = session.bind([image])
+            return errors, time_interleaved(engines, self.options.rounds, self.options.turn)
 
-
-def bind_peer(peer: onnxruntime.InferenceSession, image: np.ndarray) -> Callable[[], object]:
-    """Binding spares the peer the conversion of arrays on each call, which Hone is spared too."""
-    binding = peer.io_binding()
-    binding.bind_cpu_input("image", image)
-    binding.bind_output(peer.get_outputs()[0].name)
-    return lambda: peer.run_with_iobinding(binding)
-
-
-def measure(network: str, threads: int, options: argparse.Namespace, folder: Path) -> Result:
-    model = exported_model(network, options.models)
-
-    def hone(command: str, output: Path, *flags: object) -> None:
-        say(f"{network}: {command}, threads: {threads}")
-        arguments = [options.hone, command, model, "-o", output, "--threads", threads, *flags]
-        subprocess.run(list(map(str, arguments)), check=True, stdout=subprocess.DEVNULL)
-
-    libraries = {"untuned": folder / "untuned.so"}
-    start = time.perf_counter()
-    hone("compile", libraries["untuned"])
-    compile_seconds = time.perf_counter() - start
-    records = options.records or folder / "records.db"
-    if options.tune:
-        hone("tune", records, "--time", options.tune)
-    if options.tune or options.records:
-        libraries["tuned"] = folder / "tuned.so"
-        hone("compile", libraries["tuned"], "--tuning-records", records)
-
-    say(f"{network}: timing, threads: {threads}")
-    peer = open_peer(model, threads)
-    image = np.random.default_rng(0).standard_normal(peer.get_inputs()[0].shape, np.float32)
-    (reference,) = peer.run(None, {"image": image})
-    engines, errors = {PEER: bind_peer(peer, image)}, {}
-    with ExitStack() as sessions:
-        for name, library in libraries.items():
-            session = sessions.enter_context(Session(library, threads))
-            errors[name] = relative_error(session.run([image])[0], reference)
-            engines[name] = session.bind([image])
-        timings = time_interleaved(engines, options.rounds, options.turn)
-    return Result(network, threads, compile_seconds, errors, timings)
+    def footprint(self, library: Path, threads: int, compiling: int) -> Footprint:
+        session, peer_session = (
+            int(subprocess.check_output([sys.executable, HERE / "session_memory.py", file, str(threads)]))
+            for file in (library, self.model)
+        )
+        model = sum(file.stat().st_size for file in self.model.parent.iterdir())
+        return Footprint(model, library.stat().st_size, compiling, session, peer_session)
 
 
 def describe_machine(hone: Path) -> dict[str, object]:
@@ -109,31 +111,54 @@ def describe_machine(hone: Path) -> dict[str, object]:
         "cpu": cpu[1] if cpu else platform.machine(),
         "cores": len(os.sched_getaffinity(0)),
         "hone": subprocess.check_output([hone, "--version"], text=True).split()[-1],
-        PEER: version(PEER),
-        "torch": version("torch"),
+        **{package: version(package) for package in (PEER, "openvino", "torch")},
     }
 
 
-def print_table(machine: dict[str, object], results: list[Result]) -> None:
-    variants = list(results[0].relative_errors)
-    headings = ["Network", "Threads", "ONNX Runtime, ms"]
-    for variant in variants:
-        headings += [f"Hone {variant}, ms", "Speed"]
-    rows = [[*headings, "Compile, s", "Error"], ["---"] + ["---:"] * (len(headings) + 1)]
-    for result in results:
-        peer_ms = result.timings[PEER].median_ms
-        row = [result.network, str(result.threads), f"{peer_ms:.2f}"]
-        for variant in variants:
-            hone_ms = result.timings[variant].median_ms
-            row += [f"{hone_ms:.2f}", f"{peer_ms / hone_ms:.2f}x"]
-        rows.append([*row, f"{result.compile_seconds:.1f}", f"{max(result.relative_errors.values()):.1e}"])
-
-    print(", ".join(f"{name}: {value}" for name, value in machine.items()), end="\n\n")
-    for row in rows:
+def print_rows(headings: list[str], rows: list[list[str]]) -> None:
+    print()
+    for row in [headings, ["---"] + ["---:"] * (len(headings) - 1), *rows]:
         print("| " + " | ".join(row) + " |")
-    spins = (f"{name} {max(r.timings[name].spin_ms for r in results):.1f} ms" for name in [PEER, *variants])
-    print("\nTimes are medians; speed is ONNX Runtime's time over Hone's.")
+
+
+def print_speeds(results: list[Result]) -> None:
+    variants = list(results[0].relative_errors)
+    peers = [peer for peer in PEER_TITLES if all(peer in result.timings for result in results)]
+
+    def speed(result: Result, variant: str) -> float:
+        return result.timings[PEER].median_ms / result.timings[variant].median_ms
+
+    rows = []
+    for threads in sorted({result.threads for result in results}):
+        alike = [result for result in results if result.threads == threads]
+        for result in alike:
+            times = [f"{result.timings[name].median_ms:.2f}" for name in peers + variants]
+            speeds = [f"{speed(result, variant):.2f}x" for variant in variants]
+            error = f"{max(result.relative_errors.values()):.1e}"
+            rows.append([result.network, str(threads), *times, *speeds, error])
+        means = [
+            f"{statistics.geometric_mean(speed(r, variant) for r in alike):.2f}x" for variant in variants
+        ]
+        rows.append(["Geometric mean", str(threads), *[""] * len(peers + variants), *means, ""])
+    engines = [PEER_TITLES[peer] for peer in peers] + [f"Hone {variant}" for variant in variants]
+    print_rows(["Network", "Threads", *engines, *(f"Speed {variant}" for variant in variants), "Error"], rows)
+    spins = (f"{name} {max(r.timings[name].spin_ms for r in results):.1f} ms" for name in peers + variants)
+    print("\nTimes are medians in ms; speed is ONNX Runtime's time over Hone's.")
     print(f"Each turn began once every thread was idle. Most CPU time used after a turn: {', '.join(spins)}.")
+
+
+def print_footprints(results: list[Result]) -> None:
+    rows = [
+        [
+            r.network,
+            f"{r.compile_seconds:.1f}",
+            *(f"{size / 1e6:.0f}" for size in asdict(r.footprint).values()),
+        ]
+        for r in results
+        if r.footprint
+    ]
+    sizes = ["Model", "Library", "Compiling", "Hone's session", "ONNX Runtime's session"]
+    print_rows(["Network", "Compile, s", *(f"{size}, MB" for size in sizes)], rows)
 
 
 def parse_options() -> argparse.Namespace:
@@ -141,29 +166,45 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("--hone", type=Path, required=True, help=argparse.SUPPRESS)
     add("--models", type=Path, required=True, help=argparse.SUPPRESS)
-    add("--networks", nargs="+", choices=NETWORKS, default=NETWORKS, metavar="NAME", help="%(choices)s")
+    others = "or torchvision's, or timm's trained ones; NAME-8 is a batch of 8"
+    add("--networks", nargs="+", default=NETWORKS, metavar="NAME", help=f"{', '.join(NETWORKS)}, {others}")
+    optional = ["openvino", "pytorch"]
+    add("--peers", nargs="*", choices=optional, default=optional, help="beside ONNX Runtime (default: both)")
     add("--threads", nargs="+", type=int, metavar="N", help="default: 1, and every core")
-    add("--tune", type=float, metavar="SECONDS", help="also tune each network at each thread count")
+    add("--tune", type=float, metavar="SECONDS", help="also tune each network, once, on the most threads")
     add("--records", type=Path, metavar="DB", help="tuning records to use, and for --tune to add to")
     add("--rounds", type=int, default=8, metavar="N", help="turns for each engine (default: %(default)s)")
     add("--turn", type=float, default=0.4, metavar="SECONDS", help="length of a turn (default: %(default)s)")
-    add("--json", action="store_true", help="print JSON in place of the table")
+    add("--json", action="store_true", help="print JSON in place of the tables")
     return parser.parse_args()
+
+
+def measure_network(network: str, options: argparse.Namespace, counts: list[int]) -> list[Result]:
+    subject = Subject(network, options)
+    with tempfile.TemporaryDirectory() as folder:
+        records = options.records
+        if options.tune:
+            records = records or Path(folder) / "records.db"
+            subject.hone("tune", records, max(counts), "--time", options.tune)
+        # A folder each, since a process keeps the first library that it loaded from a path.
+        return [
+            subject.measure(threads, records, Path(tempfile.mkdtemp(dir=folder)), threads == max(counts))
+            for threads in counts
+        ]
 
 
 def main() -> int:
     options = parse_options()
     machine = describe_machine(options.hone)
-    results = []
-    for network in options.networks:
-        for threads in options.threads or sorted({1, machine["cores"]}):
-            with tempfile.TemporaryDirectory() as folder:
-                results.append(measure(network, threads, options, Path(folder)))
+    counts = options.threads or sorted({1, len(os.sched_getaffinity(0))})
+    results = [result for network in options.networks for result in measure_network(network, options, counts)]
 
     if options.json:
         print(json.dumps({"machine": machine, "results": list(map(asdict, results))}, indent=2))
     else:
-        print_table(machine, results)
+        print(", ".join(f"{name}: {value}" for name, value in machine.items()))
+        print_speeds(results)
+        print_footprints(results)
     wrong = {result.network for result in results if max(result.relative_errors.values()) > TOLERANCE}
     if wrong:
         say(f"error above {TOLERANCE} in: {', '.join(sorted(wrong))}")

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bench import HERE, exported_model
+from model_cache import HERE, exported_model
 
 NETWORKS = ["resnet50v2", "vgg16"]
 

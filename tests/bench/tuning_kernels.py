@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from statistics import median
 
-from bench import HERE, PEER, say
 from kernels import write_kernel_model
+from model_cache import HERE, say
+from peers import PEER
 from tuning_lab import Json, Lab, Run, print_table
 
 LONG, SHORT = 1000, 300

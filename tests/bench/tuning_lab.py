@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from bench import PEER, bind_peer, open_peer, say
 from hone_library import TOLERANCE, Session, relative_error
+from model_cache import say
+from peers import PEER, bind_peer, open_peer
 from timing import Engines, time_interleaved
 
 Json = dict[str, Any]

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from bench import PEER, exported_model
-from timing import Engines
+from model_cache import exported_model
+from peers import PEER, pytorch_engines
 from tuning_kernels import COST_MODELS
 from tuning_lab import Lab, print_table
 
@@ -26,21 +26,6 @@ def study_budget(lab: Lab, models: Path) -> None:
     print_table(
         "resnet18: by tuning time", ["Run", "Trials", "Trials a second", "Latency, ms", "Speed"], rows
     )
-
-
-def pytorch_engines(network: str, threads: int) -> Engines:
-    """As it comes, and with its batch norms folded and its channels last."""
-    import torch  # Here, since its threads have no place in the other studies.
-    from torch.fx.experimental.optimization import fuse
-
-    from networks import seeded_network
-
-    torch.set_num_threads(threads)
-    torch.set_grad_enabled(False)
-    eager, image = seeded_network(network)
-    folded = fuse(eager).to(memory_format=torch.channels_last)
-    pixels = image.contiguous(memory_format=torch.channels_last)
-    return {"PyTorch": lambda: eager(image), "PyTorch, channels last": lambda: folded(pixels)}
 
 
 def study_cost_models(lab: Lab, models: Path) -> None:

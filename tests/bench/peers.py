@@ -1,0 +1,56 @@
+"""The engines that Hone is timed beside, each set up as its makers advise for low latency."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from timing import Engines
+
+PEER = "onnxruntime"
+
+
+def open_peer(model: Path, threads: int) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL
+    options.intra_op_num_threads = threads
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def bind_peer(peer: onnxruntime.InferenceSession, image: np.ndarray) -> Callable[[], object]:
+    """Binding spares the peer the conversion of arrays on each call, which Hone is spared too."""
+    binding = peer.io_binding()
+    binding.bind_cpu_input("image", image)
+    binding.bind_output(peer.get_outputs()[0].name)
+    return lambda: peer.run_with_iobinding(binding)
+
+
+def openvino_engine(model: Path, threads: int, image: np.ndarray) -> Callable[[], object]:
+    os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
+    import openvino  # Here, since its threads have no place in the other studies.
+
+    settings = {
+        "PERFORMANCE_HINT": "LATENCY",
+        "INFERENCE_PRECISION_HINT": "f32",
+        "INFERENCE_NUM_THREADS": threads,
+    }
+    request = openvino.Core().compile_model(model, "CPU", settings).create_infer_request()
+    request.set_input_tensor(openvino.Tensor(image, shared_memory=True))
+    return lambda: request.infer(share_outputs=True)
+
+
+def pytorch_engines(network: str, threads: int) -> Engines:
+    """As it comes, and with its batch norms folded and its channels last."""
+    import torch  # As above.
+    from torch.fx.experimental.optimization import fuse
+
+    from networks import seeded_network
+
+    torch.set_num_threads(threads)
+    torch.set_grad_enabled(False)
+    eager, image = seeded_network(network)
+    folded = fuse(eager).to(memory_format=torch.channels_last)
+    pixels = image.contiguous(memory_format=torch.channels_last)
+    return {"PyTorch": lambda: eager(image), "PyTorch, channels last": lambda: folded(pixels)}
