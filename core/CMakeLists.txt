@@ -6,7 +6,7 @@ hone_library(hone_target   target   USES hone_support)
 hone_library(hone_expr     expr     USES hone_support)
 hone_library(hone_kernel   kernel   USES hone_expr)
 hone_library(hone_graph    graph    USES hone_kernel)
-hone_library(hone_ops      ops      USES hone_graph)
+hone_library(hone_ops      ops      USES hone_graph hone_runtime)
 hone_library(hone_import   import   USES hone_ops HIDES ONNX::onnx)
 hone_library(hone_passes   passes   USES hone_ops)
 hone_library(hone_loops    loops    USES hone_kernel hone_target)
@@ -21,7 +21,7 @@ hone_library(hone_driver   driver   USES hone_search hone_import hone_passes HID
 
 # The runtime is linked into every exported library, where it may need nothing but libc: no sanitiser,
 # stack protector or fortified call, whatever flags the rest of the build has.
-file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c)
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/*.c)
 set_source_files_properties(${runtime_sources} PROPERTIES
   INCLUDE_DIRECTORIES "${CMAKE_CURRENT_SOURCE_DIR}"
   COMPILE_OPTIONS

@@ -44,11 +44,20 @@ fs::path locate(const fs::path& model, const std::string& location) {
 
 }  // namespace
 
+std::string readHead(const fs::path& file) {
+  std::string head(4096, '\0');
+  std::ifstream stream(file, std::ios::binary);
+  head.resize(stream.read(head.data(), std::ssize(head)).gcount());
+  return head;
+}
+
 Tensor readExternalData(const fs::path& model, const std::map<std::string, std::string>& entries,
                         const TensorType& type) {
   require(entries.contains("location"), "its external data has no location");
   const std::string& location = entries.at("location");
   const fs::path file = locate(model, location);
+  require(!isGitLfsPointer(readHead(file)),
+          "its data file '{}' is a Git LFS pointer. Fetch it with: git lfs pull", location);
   const int64_t offset = numberOf(entries, "offset", 0);
   const int64_t length = numberOf(entries, "length", type.byteCount());
   require(length == type.byteCount(), "it has {} bytes, but its type is {}", length, toText(type));

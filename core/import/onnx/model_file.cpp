@@ -1,77 +1,16 @@
 #include "import/onnx/model_file.h"
 
-#include <onnx/onnx_pb.h>
+#include <fmt/format.h>
 
-#include <type_traits>
+#include <unordered_set>
 
-#include "import/onnx/external_data.h"
+#include "import/onnx/cut_model.h"
+#include "import/onnx/messages.h"
 #include "import/onnx/name_scope.h"
 #include "ops/operator.h"
 
 namespace hone::onnx_import {
 namespace {
-
-constexpr int64_t kOldestOpset = 7;
-constexpr int64_t kNewestOpset = 29;
-
-struct Source {
-  onnx::ModelProto model;
-  std::filesystem::path file;
-};
-using SourcePtr = std::shared_ptr<const Source>;
-
-bool isDefaultDomain(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
-
-template <typename Field>
-Tensor fromField(const TensorType& type, const Field& field) {
-  require(field.size() == type.elementCount(), "it has {} values, but its type is {}", field.size(),
-          toText(type));
-  Tensor tensor(type);
-  for (int i = 0; i < field.size(); ++i) {
-    if constexpr (std::is_floating_point_v<typename Field::value_type>) {
-      writeScalar(tensor.data(), type.dtype, i, {.real = field[i]});
-    } else {
-      writeScalar(tensor.data(), type.dtype, i, {.integer = static_cast<int64_t>(field[i])});
-    }
-  }
-  return tensor;
-}
-
-Tensor readTensor(const onnx::TensorProto& proto, const SourcePtr& source) {
-  const Integers extents(proto.dims().begin(), proto.dims().end());
-  checkExtents(extents);
-  const TensorType type{supportedType(proto.data_type()), shapeOf(extents)};
-  if (proto.data_location() == onnx::TensorProto::EXTERNAL) {
-    std::map<std::string, std::string> entries;
-    for (const auto& entry : proto.external_data()) {
-      entries[entry.key()] = entry.value();
-    }
-    return readExternalData(source->file, entries, type);
-  }
-  if (proto.has_raw_data()) {
-    const std::string& raw = proto.raw_data();
-    require(std::ssize(raw) == type.byteCount(), "it has {} bytes, but its type is {}", raw.size(),
-            toText(type));
-    // Weights are most of a model, so the tensor keeps the parsed message alive and does not copy from it.
-    return {type, {source, reinterpret_cast<std::byte*>(const_cast<char*>(raw.data()))}};
-  }
-  switch (type.dtype) {
-    case DType::Float32:
-      return fromField(type, proto.float_data());
-    case DType::Float64:
-      return fromField(type, proto.double_data());
-    case DType::Int64:
-      return fromField(type, proto.int64_data());
-    case DType::UInt32:
-      return fromField(type, proto.uint64_data());
-    default:
-      return fromField(type, proto.int32_data());
-  }
-}
-
-LazyTensor lazyTensor(const onnx::TensorProto& proto, const SourcePtr& source) {
-  return [&proto, source] { return readTensor(proto, source); };
-}
 
 Attribute readAttribute(const onnx::AttributeProto& proto) {
   switch (proto.type()) {
@@ -85,6 +24,8 @@ Attribute readAttribute(const onnx::AttributeProto& proto) {
       return Integers(proto.ints().begin(), proto.ints().end());
     case onnx::AttributeProto::FLOATS:
       return std::vector<double>(proto.floats().begin(), proto.floats().end());
+    case onnx::AttributeProto::STRINGS:
+      return fmt::to_string(fmt::join(proto.strings(), ","));
     default:  // No supported operator takes these, so the node is refused when its turn comes.
       return onnx::AttributeProto::AttributeType_Name(proto.type());
   }
@@ -99,21 +40,64 @@ std::string readScope(const onnx::NodeProto& proto) {
   return scopeFromName(proto.name());
 }
 
+// Adds those of `names` that are new to `seen`.
+void addUnseen(std::vector<std::string>& list, const std::vector<std::string>& names,
+               std::unordered_set<std::string_view>& seen) {
+  for (const std::string& name : names) {
+    if (!name.empty() && seen.insert(name).second) {
+      list.push_back(name);
+    }
+  }
+}
+
 FileNode readNode(const onnx::NodeProto& proto, const SourcePtr& source) {
   FileNode node{
       .op = isDefaultDomain(proto.domain()) ? proto.op_type() : proto.domain() + "." + proto.op_type(),
       .name = proto.name(),
       .scope = readScope(proto),
       .inputs = {proto.input().begin(), proto.input().end()},
-      .outputs = {proto.output().begin(), proto.output().end()}};
+      .outputs = {proto.output().begin(), proto.output().end()},
+      .source = std::make_shared<const NodeSource>(NodeSource{proto, source})};
   for (const onnx::AttributeProto& attribute : proto.attribute()) {
+    const std::string& name = attribute.name();
     if (attribute.type() == onnx::AttributeProto::TENSOR) {
-      node.tensorAttributes[attribute.name()] = lazyTensor(attribute.t(), source);
+      node.tensorAttributes[name] = lazyTensor(attribute.t(), source);
+    } else if (attribute.type() == onnx::AttributeProto::SPARSE_TENSOR) {
+      node.tensorAttributes[name == "sparse_value" ? "value" : name] =
+          lazyTensor(attribute.sparse_tensor(), source);
+    } else if (attribute.type() == onnx::AttributeProto::GRAPH) {
+      node.subgraphs[name] = std::make_shared<const ModelFile>(readGraph(attribute.g(), source));
+    } else if (name != "value_string" && name != "value_strings") {
+      node.attributes[name] = readAttribute(attribute);
     } else {
-      node.attributes[attribute.name()] = readAttribute(attribute);
+      node.tensorAttributes["value"] = []() -> Tensor { throw UserError("strings are not supported"); };
     }
   }
+  std::unordered_set<std::string_view> seen;
+  for (const auto& [name, subgraph] : node.subgraphs) {
+    addUnseen(node.captures, subgraph->captures, seen);
+  }
   return node;
+}
+
+std::vector<std::string> findCaptures(const ModelFile& graph) {
+  std::unordered_set<std::string_view> seen;
+  for (const FileInput& input : graph.inputs) {
+    seen.insert(input.name);
+  }
+  for (const auto& [name, tensor] : graph.initializers) {
+    seen.insert(name);
+  }
+  for (const FileNode& node : graph.nodes) {
+    seen.insert(node.outputs.begin(), node.outputs.end());
+  }
+  std::vector<std::string> captures;
+  for (const FileNode& node : graph.nodes) {
+    addUnseen(captures, node.inputs, seen);
+    addUnseen(captures, node.captures, seen);
+  }
+  addUnseen(captures, graph.outputs, seen);
+  return captures;
 }
 
 FileInput readInput(const onnx::ValueInfoProto& proto) try {
@@ -135,21 +119,50 @@ FileInput readInput(const onnx::ValueInfoProto& proto) try {
   throw UserError("input '{}': {}", proto.name(), error.what());
 }
 
+// A model of nothing but calls may leave the default domain to its functions.
 int64_t readOpset(const onnx::ModelProto& model) {
-  for (const auto& entry : model.opset_import()) {
-    if (isDefaultDomain(entry.domain())) {
-      require(entry.version() >= kOldestOpset && entry.version() <= kNewestOpset,
-              "it uses opset {}, and Hone reads {} to {}. Export it again, or use onnx.version_converter",
-              entry.version(), kOldestOpset, kNewestOpset);
-      return entry.version();
+  std::vector lists{&model.opset_import()};
+  for (const onnx::FunctionProto& function : model.functions()) {
+    lists.push_back(&function.opset_import());
+  }
+  for (const auto* list : lists) {
+    for (const auto& entry : *list) {
+      if (isDefaultDomain(entry.domain())) {
+        require(entry.version() >= kOldestOpset && entry.version() <= kNewestOpset,
+                "it uses opset {}, and Hone reads {} to {}. Export it again, or use onnx.version_converter",
+                entry.version(), kOldestOpset, kNewestOpset);
+        return entry.version();
+      }
     }
   }
-  throw UserError("it names no ONNX opset; it may be truncated");
+  // With only other domains, the refusal of their operators says more than this could.
+  require(!model.opset_import().empty(), "it names no ONNX opset; it may be truncated");
+  return kNewestOpset;
+}
+
+size_t countNodes(const onnx::GraphProto& graph, int depth = 0) {
+  require(depth <= kMostNesting, "its subgraphs are nested more than {} deep, which is the limit",
+          kMostNesting);
+  size_t count = graph.node_size();
+  for (const onnx::NodeProto& node : graph.node()) {
+    for (const onnx::AttributeProto& attribute : node.attribute()) {
+      count += attribute.has_g() ? countNodes(attribute.g(), depth + 1) : 0;
+    }
+  }
+  return count;
+}
+
+void checkSize(const onnx::GraphProto& graph) {
+  const size_t count = countNodes(graph);
+  require(count <= kMostNodes, "it has {} nodes, and the limit is {}", count, kMostNodes);
 }
 
 void parse(std::string bytes, onnx::ModelProto& model) {
   require(!bytes.empty(), "the file is empty");
-  if (model.ParseFromString(bytes) && model.has_graph()) {
+  const bool isWhole = model.ParseFromString(bytes) && model.has_graph();
+  // Protobuf gives up a little beyond Hone's limit of nesting, and keeps what it has read.
+  checkSize(model.graph());
+  if (isWhole) {
     return;
   }
   // Exporters write the IR version first, so it has been read even if the rest is lost.
@@ -158,32 +171,30 @@ void parse(std::string bytes, onnx::ModelProto& model) {
   throw UserError("the file is not an ONNX model");
 }
 
-}  // namespace
-
-DType supportedType(int64_t code) {
-  const int narrowed = static_cast<int>(code);
-  require(narrowed == code && onnx::TensorProto::DataType_IsValid(narrowed), "the element type {} is unknown",
-          code);
-  const std::optional<DType> type = dtypeFromOnnx(narrowed);
-  require(type.has_value(), "the element type {} is not supported",
-          onnx::TensorProto::DataType_Name(narrowed));
-  return *type;
+// An input that has an initializer is a constant, and one that a cut has dropped may be of any type.
+void readModelInputs(const onnx::GraphProto& graph, ModelFile& file) {
+  const std::unordered_set<std::string_view> dropped(file.droppedInputs.begin(), file.droppedInputs.end());
+  file.inputs.clear();
+  for (const onnx::ValueInfoProto& input : graph.input()) {
+    if (!file.initializers.contains(input.name()) && !dropped.contains(input.name())) {
+      file.inputs.push_back(readInput(input));
+    }
+  }
 }
 
-ModelFile parseModelFile(std::string bytes, const std::filesystem::path& file) {
-  const auto source = std::make_shared<Source>();
-  source->file = file;
-  parse(std::move(bytes), source->model);
-  const onnx::GraphProto& graph = source->model.graph();
-  require(graph.sparse_initializer().empty(), "sparse initializers are not supported");
+}  // namespace
 
-  ModelFile result{.opset = readOpset(source->model)};
+ModelFile readGraph(const onnx::GraphProto& graph, const SourcePtr& source) {
+  ModelFile result{.opset = source->opset};
   for (const onnx::TensorProto& initializer : graph.initializer()) {
     result.initializers[initializer.name()] = lazyTensor(initializer, source);
   }
+  for (const onnx::SparseTensorProto& initializer : graph.sparse_initializer()) {
+    result.initializers[initializer.values().name()] = lazyTensor(initializer, source);
+  }
   for (const onnx::ValueInfoProto& input : graph.input()) {
     if (!result.initializers.contains(input.name())) {
-      result.inputs.push_back(readInput(input));
+      result.inputs.push_back({input.name()});
     }
   }
   for (const onnx::ValueInfoProto& output : graph.output()) {
@@ -192,6 +203,23 @@ ModelFile parseModelFile(std::string bytes, const std::filesystem::path& file) {
   for (const onnx::NodeProto& node : graph.node()) {
     result.nodes.push_back(readNode(node, source));
   }
+  result.captures = findCaptures(result);
+  return result;
+}
+
+ModelFile parseModelFile(std::string bytes, const std::filesystem::path& file,
+                         const std::vector<std::string>& outputTensors) {
+  const auto model = std::make_shared<onnx::ModelProto>();
+  parse(std::move(bytes), *model);
+  const auto source = std::make_shared<const Source>(Source{model, file, readOpset(*model)});
+  inlineLocalFunctions(*model);
+  checkSize(model->graph());
+
+  ModelFile result = readGraph(model->graph(), source);
+  if (!outputTensors.empty()) {
+    cutModel(result, outputTensors);
+  }
+  readModelInputs(model->graph(), result);
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -10,11 +11,19 @@
 
 #include "graph/graph.h"
 
-// An ONNX file as plain data, so that only one source file needs protobuf.
+// An ONNX file as plain data, so that converters need no protobuf.
 namespace hone::onnx_import {
 
 // Reads a tensor when it is first needed, so that an unused one costs nothing and cannot fail.
 using LazyTensor = std::function<Tensor()>;
+
+inline constexpr int64_t kOldestOpset = 1;
+inline constexpr int64_t kNewestOpset = 29;
+inline constexpr size_t kMostNodes = 1'000'000;  // With those of subgraphs and of inlined functions.
+inline constexpr int kMostNesting = 30;          // Of subgraphs in subgraphs, and of functions in functions.
+
+struct ModelFile;
+struct NodeSource;
 
 struct FileNode {
   std::string op;  // Prefixed with its domain, unless that is the default one.
@@ -22,8 +31,11 @@ struct FileNode {
   std::string scope;                // As ImportedModel::scopes has it.
   std::vector<std::string> inputs;  // An empty name skips an optional input or output.
   std::vector<std::string> outputs;
-  Attributes attributes;
+  Attributes attributes;  // A list of strings is one string, with commas between them.
   std::map<std::string, LazyTensor> tensorAttributes;
+  std::map<std::string, std::shared_ptr<const ModelFile>> subgraphs;  // By attribute.
+  std::vector<std::string> captures;  // What those read from outside, at any depth; each once.
+  std::shared_ptr<const NodeSource> source;
 
   const std::string& label() const { return name.empty() && !outputs.empty() ? outputs[0] : name; }
 };
@@ -34,16 +46,25 @@ struct FileInput {
   std::optional<std::vector<std::variant<int64_t, std::string>>> shape;  // A name stands for an open size.
 };
 
+// The model's graph, a subgraph or a function's body. Of a subgraph's inputs only the names are read.
 struct ModelFile {
   int64_t opset = 0;              // Of the default domain.
   std::vector<FileInput> inputs;  // Without those that have an initializer.
   std::vector<std::string> outputs;
   std::vector<FileNode> nodes;
   std::unordered_map<std::string, LazyTensor> initializers;
+  std::vector<std::string> captures;       // Tensors that it reads or yields but does not define; each once.
+  std::vector<std::string> droppedInputs;  // Those that the chosen output tensors do not need.
 };
 
-// `bytes` are the contents of `file`, beside which external data is looked for. Throws UserError.
-ModelFile parseModelFile(std::string bytes, const std::filesystem::path& file);
+// Throws UserError, naming the file, if it is unreadable, too large, or in another framework's format.
+std::string readModelBytes(const std::filesystem::path& file);
+
+// `bytes` are the contents of `file`, beside which external data is looked for. The model's own functions are
+// inlined. `outputTensors`, if any, replace the outputs, and what they do not need is dropped. Throws
+// UserError.
+ModelFile parseModelFile(std::string bytes, const std::filesystem::path& file,
+                         const std::vector<std::string>& outputTensors = {});
 
 // For ONNX's TensorProto.DataType. Throws UserError, naming the type, if Hone lacks it.
 DType supportedType(int64_t code);

@@ -20,10 +20,12 @@ std::vector<const FileNode*> sortNodes(const std::vector<FileNode>& nodes) {
   std::vector<int> waitingFor(nodes.size());
   std::priority_queue<size_t, std::vector<size_t>, std::greater<>> ready;
   for (size_t i = 0; i < nodes.size(); ++i) {
-    for (const std::string& input : nodes[i].inputs) {
-      if (const auto producer = producers.find(input); producer != producers.end()) {
-        users[producer->second].push_back(i);
-        ++waitingFor[i];
+    for (const auto* reads : {&nodes[i].inputs, &nodes[i].captures}) {
+      for (const std::string& input : *reads) {
+        if (const auto producer = producers.find(input); producer != producers.end()) {
+          users[producer->second].push_back(i);
+          ++waitingFor[i];
+        }
       }
     }
     if (waitingFor[i] == 0) {
