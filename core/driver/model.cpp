@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "graph/control.h"
 #include "kernel/in_bounds.h"
+#include "kernel/symbols.h"
 #include "kernel/text.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -15,12 +17,15 @@ constexpr size_t kOperatorsInName = 4;
 
 // A graph of the one kernel, already in its final form. A `.hk` file has no values, so every parameter is an
 // input.
-Graph graphOfKernelFile(const std::filesystem::path& file, const InputShapes& inputShapes) {
+Graph graphOfKernelFile(const std::filesystem::path& file, const ImportOptions& options) {
   const std::string text = readFile(file);
   Kernel kernel;
   try {
-    if (!inputShapes.empty()) {
+    if (!options.inputShapes.empty() || !options.typicalShapes.empty()) {
       throw UserError("a kernel's shapes are written in its file, so input shapes cannot be given");
+    }
+    if (!options.outputTensors.empty()) {
+      throw UserError("a kernel's output is its last stage, so output tensors cannot be given");
     }
     kernel = parseKernel(text);
     checkInBounds(kernel);
@@ -46,6 +51,7 @@ Graph graphOfKernelFile(const std::filesystem::path& file, const InputShapes& in
                                                 .type = parameter.type,
                                                 .origins = {input}}));
   }
+  call.symbolValues = symbolsOf(kernel);
   call.kernel = std::make_shared<const Kernel>(std::move(kernel));
   graph.add(std::make_shared<const Node>(std::move(call)));
   graph.addOutput({name, id});
@@ -66,21 +72,24 @@ std::vector<Task> tasksOf(const Graph& graph) {
   std::vector<Task> tasks;
   std::unordered_map<std::string, size_t> positions;
   std::unordered_map<std::string, int> uses;
-  for (const NodePtr& node : graph.nodes()) {
+  forEachNodeWithin(graph, [&](const Graph&, const NodePtr& node) {
     if (node->op != kKernelOp) {
-      continue;
+      return;
     }
     const auto [known, isNew] = positions.try_emplace(toText(*node->kernel), tasks.size());
     if (isNew) {
       const std::string stem = nameStem(*node);
       const int number = ++uses[stem];
-      tasks.push_back({number == 1 ? stem : fmt::format("{}_{}", stem, number),
-                       node->kernel,
-                       {},
-                       countFlops(*node->kernel)});
+      const auto typical = node->symbolValues.empty()
+                               ? node->kernel
+                               : std::make_shared<const Kernel>(bindSymbols(*node->kernel));
+      tasks.push_back({.name = number == 1 ? stem : fmt::format("{}_{}", stem, number),
+                       .kernel = typical,
+                       .flops = countFlops(*typical),
+                       .general = node->kernel});
     }
     tasks[known->second].nodes.push_back(node->id);
-  }
+  });
   return tasks;
 }
 
@@ -92,20 +101,27 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
   progress.update("Importing", 0);
   const Stopwatch stopwatch;
   const bool isKernel = file.extension() == ".hk";
-  ImportedModel imported = isKernel ? ImportedModel{graphOfKernelFile(file, inputShapes)}
-                                    : importOnnxWithScopes(file, inputShapes);
-  Model model{.file = file,
-              .disabledPasses = options.disabledPasses,
-              .scopes = std::move(imported.scopes),
-              .isComplete = false};
-  model.steps.push_back(
-      {.pass = "import", .graph = std::move(imported.graph), .seconds = stopwatch.seconds()});
+  Model model{.file = file, .disabledPasses = options.disabledPasses, .isComplete = false};
   const auto report = [&] {
     if (options.onStep) {
       options.onStep(model);
     }
   };
-  report();
+  const auto begin = [&](ImportedModel imported) {
+    model.scopes = std::move(imported.scopes);
+    model.dimensionNames = std::move(imported.dimensionNames);
+    model.steps.push_back(
+        {.pass = "import", .graph = std::move(imported.graph), .seconds = stopwatch.seconds()});
+    report();
+  };
+  const ImportOptions importOptions{inputShapes, options.typicalShapes, options.outputTensors};
+  try {
+    begin(isKernel ? ImportedModel{graphOfKernelFile(file, importOptions)}
+                   : importOnnxWithScopes(file, importOptions));
+  } catch (const UnsupportedModel& refusal) {
+    begin(refusal.partial());
+    throw;
+  }
   if (!isKernel) {
     extendByPipeline(model.steps, progress, options.disabledPasses, report);
   }

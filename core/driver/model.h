@@ -36,6 +36,7 @@ struct Model {
 struct OpenOptions {
   PassIds disabledPasses;
   // Called on the opening thread after the import and after each pass, with the steps so far and no tasks.
+  // A model with unsupported operators gets one call, with its partial graph, before it is refused.
   std::function<void(const Model& soFar)> onStep;
   InputShapes typicalShapes;  // These two as in ImportOptions.
   std::vector<std::string> outputTensors;

@@ -20,6 +20,17 @@ std::string valuesText(const Tensor& tensor) {
   return fmt::format(" {{{}}}", fmt::join(values, ", "));
 }
 
+std::string typeText(const Node& node) {
+  if (node.subgraphs.empty()) {
+    return node.op == kUnsupportedOp ? "?" : toText(node.type);
+  }
+  std::vector<std::string> types;
+  for (const TensorType& type : node.resultTypes) {
+    types.push_back(toText(type));
+  }
+  return fmt::format("({})", fmt::join(types, ", "));
+}
+
 std::string nodeText(const Node& node) {
   std::vector<std::string> arguments;
   for (NodeId input : node.inputs) {
@@ -28,7 +39,7 @@ std::string nodeText(const Node& node) {
   for (const auto& [name, value] : node.attributes) {
     arguments.push_back(fmt::format("{}={}", name, toText(value)));
   }
-  std::string text = fmt::format("%{}: {} = {}", node.id, toText(node.type), node.op);
+  std::string text = fmt::format("%{}: {} = {}", node.id, typeText(node), node.op);
   if (!node.fusedOps.empty()) {
     text += fmt::format("<{}>", fmt::join(node.fusedOps, ", "));
   }
@@ -38,6 +49,9 @@ std::string nodeText(const Node& node) {
   if (node.value && node.type.elementCount() <= kMostValuesShown) {
     text += valuesText(node.value);
   }
+  if (!node.defines.empty()) {
+    text += " defines " + toText(node.defines);
+  }
   if (node.arenaOffset) {
     text += fmt::format(" at {}", *node.arenaOffset);
   }
@@ -45,6 +59,19 @@ std::string nodeText(const Node& node) {
     text += fmt::format("  # {:?}", node.name);
   }
   return text;
+}
+
+void appendGraph(std::string& text, const Graph& graph, const std::string& indent) {
+  for (const NodePtr& node : graph.nodes()) {
+    text += indent + nodeText(*node) + '\n';
+    for (size_t i = 0; i < node->subgraphs.size(); ++i) {
+      text += indent + (node->op == kLoopOp ? "  body:\n" : i == 0 ? "  then:\n" : "  else:\n");
+      appendGraph(text, *node->subgraphs[i], indent + "    ");
+    }
+  }
+  for (const GraphOutput& output : graph.outputs()) {
+    text += fmt::format("{}output {:?} = %{}\n", indent, output.name, output.node);
+  }
 }
 
 }  // namespace
@@ -69,12 +96,7 @@ std::string toText(const Attribute& attribute) {
 
 std::string toText(const Graph& graph) {
   std::string text;
-  for (const NodePtr& node : graph.nodes()) {
-    text += nodeText(*node) + '\n';
-  }
-  for (const GraphOutput& output : graph.outputs()) {
-    text += fmt::format("output {:?} = %{}\n", output.name, output.node);
-  }
+  appendGraph(text, graph, "");
   return text;
 }
 

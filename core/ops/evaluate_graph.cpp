@@ -1,31 +1,174 @@
 #include "ops/evaluate_graph.h"
 
+#include <algorithm>
 #include <unordered_map>
 
+#include "graph/control.h"
 #include "kernel/evaluate.h"
+#include "kernel/symbols.h"
 #include "ops/operator.h"
 
 namespace hone {
 namespace {
 
+using Tensors = std::vector<Tensor>;
+
 bool sharesBytes(const Node& node) { return node.op == kReshapeOp || node.op == "Identity"; }
+bool isTrue(const Tensor& scalar) { return scalar.at(0).integer != 0; }
+
+int64_t valueWith(const Expr& expr, const SymbolValues& symbols) {
+  return fixedExtent(bindSymbols(expr, symbols));
+}
+
+Tensor indexTensor(int64_t value) {
+  Tensor tensor({DType::Int64, {}});
+  tensor.values<int64_t>()[0] = value;
+  return tensor;
+}
+
+// A Kernel node's kernel has symbols of its own.
+Kernel boundKernel(const Node& node, const SymbolValues& symbols) {
+  const std::vector<Expr> own = symbolsOf(*node.kernel);
+  SymbolValues values;
+  for (size_t i = 0; i < own.size(); ++i) {
+    values[own[i]->name] = valueWith(node.symbolValues.at(i), symbols);
+  }
+  return bindSymbols(*node.kernel, values);
+}
+
+class Evaluator {
+ public:
+  void bindInputs(const Graph& graph, std::span<const Tensor> inputs) {
+    const std::vector<NodePtr> nodes = graph.inputs();
+    require(inputs.size() == nodes.size(), "the model has {} inputs, but {} were given", nodes.size(),
+            inputs.size());
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const TensorType& wanted = nodes[i]->type;
+      const TensorType& given = inputs[i].type();
+      for (int d = 0; d < std::min(wanted.rank(), given.rank()); ++d) {
+        if (isSymbol(wanted.shape[d])) {
+          symbols_.emplace(wanted.shape[d]->name, fixedExtent(given.shape[d]));
+        }
+      }
+      require(given == bound(wanted), "the input '{}' must be {}, not {}", nodes[i]->name,
+              toText(bound(wanted)), toText(given));
+    }
+  }
+
+  Tensors run(const Graph& graph, std::span<const Tensor> inputs) {
+    std::unordered_map<NodeId, Tensor> values;
+    std::unordered_map<NodeId, Tensors> results;
+    const auto valueOf = [&](NodeId id) { return values.at(id); };
+    size_t nextInput = 0;
+    for (const NodePtr& node : graph.nodes()) {
+      if (node->op == kInputOp) {
+        values[node->id] = inputs[nextInput++];
+      } else if (isControl(*node)) {
+        Tensors operands;
+        std::ranges::transform(node->inputs, std::back_inserter(operands), valueOf);
+        results[node->id] = node->op == kIfOp ? runIf(*node, operands) : runLoop(*node, operands);
+      } else if (node->op == kResultOp) {
+        values[node->id] = results.at(node->inputs[0]).at(integerOf(node->attributes, "index"));
+      } else if (node->op == kRequireOp) {
+        require(node->inputs.empty()
+                    ? valueWith(std::get<Shape>(node->attributes.at("condition")).at(0), symbols_) != 0
+                    : isTrue(valueOf(node->inputs[0])),
+                "{}", textOf(node->attributes, "message"));
+      } else if (node->op == kDimensionOp) {
+        const int64_t size = (values[node->id] = valueOf(node->inputs[0])).at(0).integer;
+        require(size >= 0, "node '{}': the size {} is negative", node->name, size);
+        symbols_[node->defines.at(0)->name] = size;
+      } else {
+        values[node->id] = evaluateNode(*node, std::bind_front(&Graph::node, &graph), valueOf, symbols_);
+      }
+    }
+    Tensors outputs;
+    for (const GraphOutput& output : graph.outputs()) {
+      outputs.push_back(values.at(output.node));
+    }
+    return outputs;
+  }
+
+ private:
+  TensorType bound(const TensorType& type) const { return {type.dtype, bindSymbols(type.shape, symbols_)}; }
+
+  void define(const Node& node, size_t result, const Shape& actual) {
+    const Shape& shape = node.resultTypes[result].shape;
+    for (size_t d = 0; d < shape.size(); ++d) {
+      if (definesSymbol(node, shape[d])) {
+        symbols_[shape[d]->name] = fixedExtent(actual[d]);
+      }
+    }
+  }
+
+  Tensors runIf(const Node& node, std::span<const Tensor> operands) {
+    Tensors results = run(*node.subgraphs[isTrue(operands[0]) ? 0 : 1], operands.subspan(1));
+    for (size_t i = 0; i < results.size(); ++i) {
+      define(node, i, results[i].type().shape);
+    }
+    return results;
+  }
+
+  Tensors runLoop(const Node& node, const Tensors& operands) {
+    const size_t carried = carriedCount(node);
+    Tensors state(operands.begin() + 1, operands.end());  // The body's inputs, but for the first.
+    std::vector<Tensors> slices(node.resultTypes.size() - carried);
+    for (int64_t iteration = 0;; ++iteration) {
+      for (size_t i = 0; i < carried; ++i) {
+        define(node, i, state[1 + i].type().shape);
+      }
+      if (iteration >= operands[0].at(0).integer || !isTrue(state[0])) {
+        break;
+      }
+      state[0] = indexTensor(iteration);
+      const Tensors outputs = run(*node.subgraphs[0], state);
+      std::copy_n(outputs.begin(), 1 + carried, state.begin());
+      for (size_t i = 0; i < slices.size(); ++i) {
+        slices[i].push_back(outputs[1 + carried + i]);
+      }
+    }
+    Tensors results(state.begin() + 1, state.begin() + 1 + static_cast<ptrdiff_t>(carried));
+    for (const Tensors& ofResult : slices) {
+      results.push_back(stack(node, results.size(), ofResult));
+    }
+    return results;
+  }
+
+  Tensor stack(const Node& node, size_t result, const Tensors& slices) {
+    Shape shape = slices.empty() ? Shape(node.resultTypes[result].rank() - 1, 0) : slices[0].type().shape;
+    shape.insert(shape.begin(), slices.size());
+    define(node, result, shape);
+    Tensor stacked(bound(node.resultTypes[result]));
+    expect(stacked.type().shape[0] == shape[0], "a stacked result has one slice for each iteration");
+    std::byte* next = stacked.data();
+    for (const Tensor& slice : slices) {
+      require(slice.type() == slices[0].type(), "node '{}': a stacked output changes from {} to {}",
+              node.name, toText(slices[0].type()), toText(slice.type()));
+      next = std::ranges::copy(slice.bytes(), next).out;
+    }
+    return stacked;
+  }
+
+  SymbolValues symbols_;
+};
 
 }  // namespace
 
-Tensor evaluateNode(const Node& node, const NodeLookup& lookup,
-                    const std::function<Tensor(NodeId)>& valueOf) {
+Tensor evaluateNode(const Node& node, const NodeLookup& lookup, const std::function<Tensor(NodeId)>& valueOf,
+                    const SymbolValues& symbols) {
   if (node.op == kConstantOp) {
     return node.value;
   }
   if (sharesBytes(node)) {
-    return valueOf(node.inputs[0]).reshaped(node.type.shape);
+    return valueOf(node.inputs[0]).reshaped(bindSymbols(node.type.shape, symbols));
   }
-  const NodeKernel call = node.kernel ? NodeKernel{*node.kernel, node.inputs} : kernelOf(node, lookup);
+  NodeKernel call =
+      node.kernel ? NodeKernel{boundKernel(node, symbols), node.inputs} : kernelOf(node, lookup);
   std::vector<Tensor> arguments;
   for (NodeId argument : call.arguments) {
     arguments.push_back(valueOf(argument));
   }
-  return evaluate(call.kernel, arguments);
+  return evaluate(bindSymbols(std::move(call.kernel), symbols), arguments);
 }
 
 double evaluationCost(const Node& node, const NodeLookup& lookup) {
@@ -33,40 +176,17 @@ double evaluationCost(const Node& node, const NodeLookup& lookup) {
     return 0;
   }
   double cost = 0;
-  for (const Stage& stage : kernelOf(node, lookup).kernel.stages) {
-    auto points = static_cast<double>(stage.type().elementCount());
-    for (const Axis& axis : stage.reduceAxes) {
-      points *= static_cast<double>(fixedExtent(axis.extent));
-    }
-    cost += points;
+  for (const Stage& stage : bindSymbols(kernelOf(node, lookup).kernel).stages) {
+    cost += static_cast<double>(stage.type().elementCount()) * pointCount(stage.reduceAxes);
+    cost += stage.update ? pointCount(stage.update->axes) : 0;
   }
   return cost;
 }
 
 std::vector<Tensor> evaluate(const Graph& graph, std::span<const Tensor> inputs) {
-  const std::vector<NodePtr> inputNodes = graph.inputs();
-  require(inputs.size() == inputNodes.size(), "the model has {} inputs, but {} were given", inputNodes.size(),
-          inputs.size());
-  std::unordered_map<NodeId, Tensor> values;
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const Node& input = *inputNodes[i];
-    require(inputs[i].type() == input.type, "the input '{}' must be {}, not {}", input.name,
-            toText(input.type), toText(inputs[i].type()));
-    values[input.id] = inputs[i];
-  }
-
-  const auto lookup = std::bind_front(&Graph::node, &graph);
-  for (const NodePtr& node : graph.nodes()) {
-    if (node->op != kInputOp) {
-      values[node->id] = evaluateNode(*node, lookup, [&](NodeId id) { return values.at(id); });
-    }
-  }
-
-  std::vector<Tensor> outputs;
-  for (const GraphOutput& output : graph.outputs()) {
-    outputs.push_back(values.at(output.node));
-  }
-  return outputs;
+  Evaluator evaluator;
+  evaluator.bindInputs(graph, inputs);
+  return evaluator.run(graph, inputs);
 }
 
 }  // namespace hone

@@ -2,6 +2,8 @@
 
 #include <unordered_map>
 
+#include "expr/text.h"
+#include "graph/control.h"
 #include "passes/rewriter.h"
 
 namespace hone {
@@ -15,13 +17,17 @@ constexpr int64_t kMostBytesCompared = 1024;
 std::string signatureOf(const Node& node) {
   std::string signature = fmt::format("{} {} {}", node.op, toText(node.type), fmt::join(node.inputs, ","));
   for (const auto& [name, value] : node.attributes) {
+    if (node.op == kRequireOp && name == "message") {
+      continue;  // Of two tests of one condition, only the first can fail.
+    }
     const auto* real = std::get_if<double>(&value);
     signature += fmt::format(" {}={}", name, real != nullptr ? fmt::format("{:a}", *real) : toText(value));
   }
   if (node.value && node.type.byteCount() <= kMostBytesCompared) {
     signature.append(reinterpret_cast<const char*>(node.value.data()), node.type.byteCount());
   } else {
-    signature += fmt::format(" {} {}", fmt::ptr(node.value.data()), fmt::ptr(node.kernel.get()));
+    signature += fmt::format(" {} {} {}", fmt::ptr(node.value.data()), fmt::ptr(node.kernel.get()),
+                             toText(node.symbolValues));
   }
   return signature;
 }
@@ -31,6 +37,9 @@ std::string signatureOf(const Node& node) {
 PassResult eliminateCommonSubexpressions(const Graph& graph) {
   std::unordered_map<std::string, NodeId> firstWith;
   const auto mergeWithEarlier = [&](Rewriter&, const Node& node) {
+    if (isControl(node) || !node.defines.empty()) {
+      return Replacement();
+    }
     const auto [first, isNew] = firstWith.emplace(signatureOf(node), node.id);
     return isNew ? Replacement() : Replacement(first->second);
   };

@@ -1,9 +1,21 @@
 #include <ranges>
 #include <unordered_set>
 
+#include "graph/control.h"
 #include "passes/passes.h"
 
 namespace hone {
+namespace {
+
+bool alwaysHolds(const Node& node, const Graph& graph) {
+  if (node.op != kRequireOp || node.inputs.empty()) {
+    return false;
+  }
+  const Tensor& condition = graph.node(node.inputs[0]).value;
+  return condition && condition.at(0).integer != 0;
+}
+
+}  // namespace
 
 PassResult eliminateDeadCode(const Graph& graph) {
   std::unordered_set<NodeId> live;
@@ -11,7 +23,8 @@ PassResult eliminateDeadCode(const Graph& graph) {
     live.insert(output.node);
   }
   for (const NodePtr& node : std::views::reverse(graph.nodes())) {
-    if (live.contains(node->id)) {
+    if (live.contains(node->id) || (isEffect(*node) && !alwaysHolds(*node, graph))) {
+      live.insert(node->id);
       live.insert(node->inputs.begin(), node->inputs.end());
     }
   }

@@ -1,3 +1,7 @@
+#include <unordered_map>
+
+#include "expr/traverse.h"
+#include "kernel/symbols.h"
 #include "ops/operator.h"
 #include "passes/fusion_groups.h"
 #include "passes/rewriter.h"
@@ -5,14 +9,29 @@
 namespace hone {
 namespace {
 
+// Numbers the symbols from 0, so that kernels which differ only in whose sizes they use are equal.
+Kernel withOwnSymbols(Kernel kernel, const std::vector<Expr>& symbols) {
+  if (symbols.empty()) {
+    return kernel;
+  }
+  Substitution own;
+  for (const Expr& outer : symbols) {
+    own.emplace(outer->name, symbol(static_cast<int>(own.size()), typicalExtent(outer)));
+  }
+  return mapExpressions(std::move(kernel),
+                        [&](const Expr& expr) { return expr ? substitute(expr, own) : expr; });
+}
+
 // It has its anchor's name, if there is one. The id is left to the caller.
 Node kernelNode(const std::vector<const Node*>& members, const NodeLookup& lookup) {
   NodeKernel fused = kernelOf(members, lookup);
+  const std::vector<Expr> symbols = symbolsOf(fused.kernel);
   Node node{.op = std::string(kKernelOp),
             .name = members.back()->name,
             .inputs = std::move(fused.arguments),
             .type = members.back()->type,
-            .kernel = std::make_shared<const Kernel>(std::move(fused.kernel))};
+            .kernel = std::make_shared<const Kernel>(withOwnSymbols(std::move(fused.kernel), symbols)),
+            .symbolValues = symbols};
   for (const Node* member : members) {
     node.fusedOps.push_back(member->op);
     node.origins.insert(node.origins.end(), member->origins.begin(), member->origins.end());
@@ -30,7 +49,9 @@ PassResult copyBorrowedOutputs(PassResult fused) {
   result.reserveIdsBelow(graph.nextId());
   std::unordered_map<NodeId, bool> isComputed;
   for (const NodePtr& node : graph.nodes()) {
-    isComputed[node->id] = node->op == kReshapeOp ? isComputed.at(node->inputs[0]) : node->op == kKernelOp;
+    isComputed[node->id] = node->op == kReshapeOp
+                               ? isComputed.at(node->inputs[0])
+                               : node->op == kKernelOp || node->op == kRoutineOp || node->op == kResultOp;
     result.add(node);
   }
   for (GraphOutput output : graph.outputs()) {

@@ -23,7 +23,7 @@ PassResult cutShapeOperands(const Graph& graph);
 // Removes nodes that return their input unchanged.
 PassResult eliminateNoOps(const Graph& graph);
 
-// Removes nodes that no output depends on.
+// Removes nodes that no output or effect depends on.
 PassResult eliminateDeadCode(const Graph& graph);
 
 // Merges nodes that do the same to the same inputs, and small constants that are equal.

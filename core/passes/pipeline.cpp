@@ -6,7 +6,7 @@
 #include <array>
 
 #include "ops/verify_graph.h"
-#include "passes/passes.h"
+#include "passes/subgraphs.h"
 #include "support/error.h"
 
 namespace hone {
@@ -16,8 +16,9 @@ PassResult keepGraph(const Graph& graph) { return {graph}; }
 
 struct Pass {
   std::string_view id;
-  PassResult (*run)(const Graph&);
-  PassResult (*whenDisabled)(const Graph&) = keepGraph;  // Null for a pass that is required.
+  PassFunction run;
+  PassFunction whenDisabled = keepGraph;  // Null for a pass that is required.
+  PassResult (*traverse)(PassFunction, const Graph&) = runFromOutside;
 };
 
 constexpr std::array kPipeline{
@@ -41,13 +42,13 @@ constexpr std::array kPipeline{
     // No rule sees inside a kernel, so this comes after them all.
     Pass{"fuse-operators", fuseOperators, makeKernelOfEachOperator},
     // Only now is it known which results are stored.
-    Pass{"plan-memory", planMemory, nullptr},
+    Pass{"plan-memory", planMemory, nullptr, runFromInside},
 };
 
 // The importer has checked the model, so any error from here on is ours.
 PassStep runPass(const Pass& pass, const Graph& graph, bool disabled) try {
   const Stopwatch stopwatch;
-  PassResult result = (disabled ? pass.whenDisabled : pass.run)(graph);
+  PassResult result = pass.traverse(disabled ? pass.whenDisabled : pass.run, graph);
   const double seconds = stopwatch.seconds();
   verify(result.graph);
   return {std::string(pass.id), std::move(result.graph), std::move(result.rewrites), seconds, disabled};

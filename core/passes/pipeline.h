@@ -32,8 +32,8 @@ using PassIds = std::set<std::string>;
 // Throws UserError on an id that is unknown or required.
 void checkCanDisable(const PassIds& passes);
 
-// Runs every pass, verifying after each. The first step holds `imported`. The last has only Input, Constant,
-// Reshape and Kernel nodes; each Kernel has an arena offset, and each output is a Kernel or a Reshape of one.
+// Runs every pass, verifying after each. The first step holds `imported`. The last has no operator but
+// Reshape, in any subgraph, and each output is a Kernel, a Routine or a Result, or a Reshape of one.
 std::vector<PassStep> runPipeline(Graph imported, const Progress& progress = {},
                                   const PassIds& disabled = {});
 

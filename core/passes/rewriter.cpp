@@ -6,6 +6,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "expr/symbol.h"
+#include "graph/control.h"
 #include "support/error.h"
 
 namespace hone {
@@ -26,7 +28,7 @@ PassResult applyRules(const Graph& graph, const std::vector<Rule>& rules) {
   return rewriter.finish();
 }
 
-Rewriter::Rewriter(const Graph& source) : source_(source), slots_(source.nextId()) {
+Rewriter::Rewriter(const Graph& source) : source_(source), nextId_(source.nextId()) {
   for (const NodePtr& node : source.nodes()) {
     slots_[node->id] = {.node = node, .isPresent = true};
     for (NodeId input : node->inputs) {
@@ -40,7 +42,7 @@ Rewriter::Rewriter(const Graph& source) : source_(source), slots_(source.nextId(
 
 NodeId Rewriter::emit(std::string_view op, std::vector<NodeId> inputs, Attributes attributes) {
   Node node{.op = std::string(op), .inputs = std::move(inputs), .attributes = std::move(attributes)};
-  node.id = static_cast<NodeId>(slots_.size());
+  node.id = nextId_;
   node.type = inferType(node, lookup());
   return emit(std::move(node));
 }
@@ -50,12 +52,12 @@ NodeId Rewriter::emitConstant(Tensor value) {
 }
 
 NodeId Rewriter::emit(Node node) {
-  const auto id = static_cast<NodeId>(slots_.size());
+  const NodeId id = nextId_++;
   node.id = id;
   for (NodeId input : node.inputs) {
     ++slots_[input].uses;
   }
-  slots_.push_back({.node = std::make_shared<const Node>(std::move(node)), .isPresent = true});
+  slots_[id] = {.node = std::make_shared<const Node>(std::move(node)), .isPresent = true};
   order_.push_back(id);
   return id;
 }
@@ -72,13 +74,13 @@ void Rewriter::visit(NodePtr node, const std::vector<Rule>& rules) {
   if (node->op == kInputOp) {
     return;
   }
-  const auto firstNew = static_cast<NodeId>(slots_.size());
+  const NodeId firstNew = nextId_;
   for (const Rule& rule : rules) {
     if (const Replacement replacement = rule.apply(*this, *node)) {
       replace(node->id, *replacement, rule.name, firstNew);
       return;
     }
-    expect(std::ssize(slots_) == firstNew, "a rule that does not apply emits nothing");
+    expect(nextId_ == firstNew, "a rule that does not apply emits nothing");
   }
 }
 
@@ -87,8 +89,8 @@ void Rewriter::replace(NodeId old, NodeId replacement, std::string_view rule, No
   slots_[replacement].uses += std::exchange(slots_[old].uses, 0);
   slots_[old].replacement = replacement;
   // Steps that the rule made and then passed over go first, so that they keep nothing else in use.
-  for (NodeId id = firstNew; id < std::ssize(slots_); ++id) {
-    if (id != replacement && contains(id) && useCount(id) == 0) {
+  for (NodeId id = firstNew; id < nextId_; ++id) {
+    if (id != replacement && contains(id) && useCount(id) == 0 && !isEffect(node(id))) {
       removeWithOrphans(id);
     }
   }
@@ -101,7 +103,7 @@ void Rewriter::replace(NodeId old, NodeId replacement, std::string_view rule, No
   if (replacement < firstNew) {
     rewrite.after.push_back(replacement);
   }
-  for (NodeId id = firstNew; id < std::ssize(slots_); ++id) {
+  for (NodeId id = firstNew; id < nextId_; ++id) {
     if (contains(id)) {
       takeName(id, removed);
       addOrigins(id, node(old).origins);
@@ -121,7 +123,7 @@ std::vector<NodeId> Rewriter::removeWithOrphans(NodeId id) {
     slot.isPresent = false;
     slot.removedBy = rewrites_.size();
     for (NodeId input : slot.node->inputs) {
-      if (--slots_[input].uses == 0 && node(input).op != kInputOp) {
+      if (--slots_[input].uses == 0 && node(input).op != kInputOp && !isEffect(node(input))) {
         removed.push_back(input);
       }
     }
@@ -134,7 +136,8 @@ void Rewriter::takeName(NodeId id, const std::vector<NodeId>& removed) {
   Node named = node(id);
   if (named.name.empty()) {
     const auto kin = std::ranges::find_if(removed, [&](NodeId other) {
-      return node(other).op == named.op && node(other).type.elementCount() == named.type.elementCount();
+      return node(other).op == named.op &&
+             typicalCount(node(other).type.shape) == typicalCount(named.type.shape);
     });
     named.name = node(kin != removed.end() ? *kin : removed.front()).name;
     slots_[id].node = std::make_shared<const Node>(std::move(named));
@@ -149,7 +152,7 @@ void Rewriter::addOrigins(NodeId id, const std::vector<NodeId>& origins) {
 }
 
 Replacement Rewriter::heirOf(NodeId removed) const {
-  const Heirs& heirs = heirs_[slots_[removed].removedBy];
+  const Heirs& heirs = heirs_[slots_.at(removed).removedBy];
   return node(removed).op == kConstantOp ? heirs.ofConstants : heirs.ofOperators;
 }
 
@@ -197,7 +200,7 @@ PassResult Rewriter::finish() {
   followConsumedResults();
   passOnLostOrigins();
   Graph graph;
-  graph.reserveIdsBelow(static_cast<NodeId>(slots_.size()));
+  graph.reserveIdsBelow(nextId_);
   for (NodeId id : order_) {
     if (contains(id)) {
       graph.add(slots_[id].node);

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "graph/attributes.h"
@@ -22,17 +23,18 @@ struct Rule {
 };
 
 // Offers each node, producers first, to the rules in order, until one replaces it. The nodes that this leaves
-// unused go too, and their origins pass to the replacement. All other nodes keep their ids.
+// unused go too, unless they are effects, and their origins pass to the replacement. All other nodes keep
+// their ids.
 PassResult applyRules(const Graph& graph, const std::vector<Rule>& rules);
 
 // A rule's view of the graph, with the earlier rewrites applied.
 class Rewriter {
  public:
-  const Node& node(NodeId id) const { return *slots_[id].node; }
+  const Node& node(NodeId id) const { return *slots_.at(id).node; }
   const Node& input(const Node& user, size_t position = 0) const { return node(user.inputs[position]); }
   NodeLookup lookup() const { return std::bind_front(&Rewriter::node, this); }
-  bool contains(NodeId id) const { return slots_[id].isPresent; }
-  int useCount(NodeId id) const { return slots_[id].uses; }  // As an operand or as an output.
+  bool contains(NodeId id) const { return slots_.contains(id) && slots_.at(id).isPresent; }
+  int useCount(NodeId id) const { return slots_.at(id).uses; }  // As an operand or as an output.
 
   NodeId emit(std::string_view op, std::vector<NodeId> inputs, Attributes attributes = {});
   NodeId emitConstant(Tensor value);
@@ -42,7 +44,7 @@ class Rewriter {
   friend PassResult applyRules(const Graph& graph, const std::vector<Rule>& rules);
 
   struct Slot {
-    NodePtr node;  // Null for an id that an earlier pass used.
+    NodePtr node;
     int uses = 0;
     bool isPresent = false;
     std::optional<NodeId> replacement;
@@ -65,11 +67,12 @@ class Rewriter {
   Replacement heirOf(NodeId removed) const;
   void followConsumedResults();
   void passOnLostOrigins();
-  NodeId current(NodeId id) const { return slots_[id].replacement.value_or(id); }
+  NodeId current(NodeId id) const { return slots_.at(id).replacement.value_or(id); }
   PassResult finish();
 
   const Graph& source_;
-  std::vector<Slot> slots_;  // By id.
+  std::unordered_map<NodeId, Slot> slots_;  // A subgraph has few of the ids below nextId_.
+  NodeId nextId_;
   std::vector<NodeId> order_;
   std::vector<Rewrite> rewrites_;
   std::vector<Heirs> heirs_;  // One for each rewrite.

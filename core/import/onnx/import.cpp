@@ -89,7 +89,7 @@ ImportedModel buildGraph(const ModelFile& file, const InputShapes& inputShapes) 
 
 }  // namespace
 
-ImportedModel importOnnxWithScopes(const std::filesystem::path& file, const InputShapes& inputShapes) {
+ImportedModel importOnnxWithScopes(const std::filesystem::path& file, const ImportOptions& options) {
   std::error_code unreadable;  // readFile reports why.
   const uintmax_t size = std::filesystem::file_size(file, unreadable);
   require(unreadable || size <= kMaxFileBytes,
@@ -97,14 +97,14 @@ ImportedModel importOnnxWithScopes(const std::filesystem::path& file, const Inpu
           file.string());
   std::string bytes = readFile(file);
   try {
-    return buildGraph(parseModelFile(std::move(bytes), file), inputShapes);
+    return buildGraph(parseModelFile(std::move(bytes), file), options.inputShapes);
   } catch (const UserError& error) {
     throw UserError("{}: {}", file.string(), error.what());
   }
 }
 
 Graph importOnnx(const std::filesystem::path& file, const InputShapes& inputShapes) {
-  return importOnnxWithScopes(file, inputShapes).graph;
+  return importOnnxWithScopes(file, {.inputShapes = inputShapes}).graph;
 }
 
 }  // namespace hone

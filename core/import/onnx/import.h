@@ -2,11 +2,13 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "graph/graph.h"
+#include "support/error.h"
 
 namespace hone {
 
@@ -31,6 +33,20 @@ struct ImportedModel {
   std::map<std::string, std::string> dimensionNames;  // By symbol: what the file calls it, if anything.
 };
 
-ImportedModel importOnnxWithScopes(const std::filesystem::path& file, const InputShapes& inputShapes = {});
+// A model with operators that Hone lacks.
+class UnsupportedModel : public UserError {
+ public:
+  UnsupportedModel(const std::string& message, std::shared_ptr<const ImportedModel> partial)
+      : UserError("{}", message), partial_(std::move(partial)) {}
+
+  // To show, not to run. Those operators are Unsupported nodes, with the attribute "operator". So is what
+  // depends on them, whose types are unknown; it has the attribute "blocked" too.
+  const ImportedModel& partial() const { return *partial_; }
+
+ private:
+  std::shared_ptr<const ImportedModel> partial_;
+};
+
+ImportedModel importOnnxWithScopes(const std::filesystem::path& file, const ImportOptions& options = {});
 
 }  // namespace hone
