@@ -145,10 +145,27 @@ class Evaluator {
                     valueAtPoint(source));
       }
     });
-    return source.values = values;
+    source.values = values;
+    if (stage.update) {
+      applyUpdate(stage, source);
+    }
+    return values;
   }
 
  private:
+  void applyUpdate(const Stage& stage, const Source& updated) {
+    const Stage steps{.axes = stage.update->axes, .body = stage.update->value};
+    Source walker{.stage = &steps, .axisExtents = steps.type().extents()};
+    walker.point.resize(steps.axes.size());
+    const Expr destination = stage(stage.update->indices);
+    const Resolved position = resolve(destination, walker);
+    const Resolved value = resolve(steps.body, walker);
+    forEachPoint(walker, 0, steps.axes.size(), [&] {
+      writeScalar(updated.values.data(), stage.body->type, flatPosition(updated, position.args),
+                  valueOf(value));
+    });
+  }
+
   Resolved resolve(const Expr& expr, Source& owner) {
     Resolved resolved{.node = expr.node()};
     if (expr->op == Op::Var) {
@@ -180,7 +197,7 @@ Tensor evaluate(const Kernel& kernel, std::span<const Tensor> arguments) {
 Tensor evaluateAt(const Kernel& kernel, std::span<const Tensor> arguments, std::span<const int64_t> points) {
   Evaluator evaluator(kernel, arguments);
   const Stage& output = kernel.output();
-  if (output.scatter) {
+  if (output.scatter || output.update) {
     evaluator.computeWhole(output);  // Nothing leads back from an element to the point that writes it.
   }
   Tensor values({output.body->type, {points.size()}});

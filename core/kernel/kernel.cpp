@@ -4,12 +4,17 @@
 #include <set>
 
 #include "expr/simplify.h"
+#include "expr/symbol.h"
+#include "expr/text.h"
 #include "expr/traverse.h"
+#include "kernel/loads.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace hone {
 namespace {
+
+constexpr int64_t kLongestAxis = int64_t{1} << 40;
 
 void claimName(std::set<std::string>& taken, const std::string& name) {
   if (!isIdentifier(name)) {
@@ -20,16 +25,31 @@ void claimName(std::set<std::string>& taken, const std::string& name) {
   }
 }
 
+void verifyExtent(const Expr& extent) {
+  const auto isAxis = [](const Expr& node) { return node->op == Op::Var && !isSymbol(node); };
+  if (!extent->isIndex || anyNode(extent, isAxis)) {
+    throw UserError("the extent '{}' must be made of whole numbers and symbols", toText(extent));
+  }
+}
+
+void claimAxes(std::set<std::string>& taken, const std::vector<Axis>& axes) {
+  for (const Axis& axis : axes) {
+    claimName(taken, axis.name);
+    verifyExtent(axis.extent);
+  }
+}
+
 void verifyStage(const Kernel& kernel, const Stage& stage, const std::set<std::string>& earlierTensors) {
   std::set<std::string> axes;
+  bool isUpdating = false;
   const auto check = [&](const Expr& node) {
-    if (node->op == Op::Var && !axes.contains(node->name)) {
+    if (node->op == Op::Var && !isSymbol(node) && !axes.contains(node->name)) {
       throw UserError("'{}' has no axis '{}'", stage.name, node->name);
     }
     if (node->op != Op::Load) {
       return;
     }
-    if (!earlierTensors.contains(node->name)) {
+    if (!earlierTensors.contains(node->name) && !(isUpdating && node->name == stage.name)) {
       throw UserError("'{}' reads '{}', which is not defined before it", stage.name, node->name);
     }
     const TensorType type = kernel.typeOf(node->name);
@@ -38,9 +58,7 @@ void verifyStage(const Kernel& kernel, const Stage& stage, const std::set<std::s
                       nameOf(node->type), node->args.size(), toText(type));
     }
   };
-  for (const Axis& axis : stage.axes) {
-    claimName(axes, axis.name);
-  }
+  claimAxes(axes, stage.axes);
   if (stage.scatter) {
     if (&stage != &kernel.output() || stage.isReduction()) {
       throw UserError("'{}' scatters, which only an output that is no reduction may do", stage.name);
@@ -48,13 +66,36 @@ void verifyStage(const Kernel& kernel, const Stage& stage, const std::set<std::s
     forEachNode(stage.scatter->guard, check);
     std::ranges::for_each(stage.scatter->indices, [&](const Expr& index) { forEachNode(index, check); });
   }
-  for (const Axis& axis : stage.reduceAxes) {
-    claimName(axes, axis.name);
-  }
-  if (stage.reducer == Reducer::Sum && stage.body->type == DType::Bool) {
-    throw UserError("'{}' sums bools; cast them first", stage.name);
+  claimAxes(axes, stage.reduceAxes);
+  if ((stage.reducer == Reducer::Sum || stage.reducer == Reducer::Product) &&
+      stage.body->type == DType::Bool) {
+    throw UserError("'{}' sums or multiplies bools; cast them first", stage.name);
   }
   forEachNode(stage.body, check);
+  if (!stage.update) {
+    return;
+  }
+  // So no schedule can move what the update reads, or a reader of the stage ahead of the update.
+  if (kernel.stages.size() != 1 || stage.isReduction() || stage.scatter) {
+    throw UserError("'{}' is updated, so it must be the kernel's only stage, and no reduction", stage.name);
+  }
+  if (stage.update->value->type != stage.body->type) {
+    throw UserError("'{}' is {}, but its update is {}", stage.name, nameOf(stage.body->type),
+                    nameOf(stage.update->value->type));
+  }
+  isUpdating = true;
+  axes.clear();
+  claimAxes(axes, stage.update->axes);
+  forEachNode(stage(stage.update->indices), check);
+  forEachNode(stage.update->value, check);
+}
+
+int countFloatOperations(const Expr& expr) {
+  int count = 0;
+  forEachNode(expr, [&](const Expr& node) {
+    count += isFloat(node->type) && (isBinary(node->op) || isUnary(node->op)) ? 1 : 0;
+  });
+  return count;
 }
 
 void collectLoads(const Expr& expr, std::vector<Expr>& loads) {
@@ -108,7 +149,10 @@ TensorType Kernel::typeOf(std::string_view tensor) const {
 std::vector<const Stage*> Kernel::readersOf(std::string_view tensor) const {
   std::vector<const Stage*> readers;
   for (const Stage& stage : stages) {
-    if (loadsFrom(stage.body, tensor)) {
+    const bool updateReads =
+        stage.update && tensor != stage.name &&
+        (loadsFrom(stage.update->value, tensor) || loadsFrom(stage(stage.update->indices), tensor));
+    if (updateReads || loadsFrom(stage.body, tensor)) {
       readers.push_back(&stage);
     }
   }
@@ -132,7 +176,7 @@ std::vector<Expr> indicesOf(const std::vector<Axis>& axes) {
 double pointCount(const std::vector<Axis>& axes) {
   double count = 1;
   for (const Axis& axis : axes) {
-    count *= static_cast<double>(fixedExtent(axis.extent));
+    count *= static_cast<double>(typicalExtent(axis.extent));
   }
   return count;
 }
@@ -143,16 +187,27 @@ std::vector<Expr> loadsOf(const Expr& expr) {
   return loads;
 }
 
+std::vector<Expr> loadsOf(const Stage& stage) {
+  std::vector<Expr> loads = loadsOf(stage.body);
+  if (stage.update) {
+    for (const Expr& index : stage.update->indices) {
+      collectLoads(index, loads);
+    }
+    collectLoads(stage.update->value, loads);
+  }
+  return loads;
+}
+
 Expr identityOf(Reducer reducer, DType type) {
-  if (reducer == Reducer::Sum) {
-    return constant(type, Scalar{});
+  if (reducer == Reducer::Sum || reducer == Reducer::Product) {
+    return constant(type, reducer == Reducer::Sum ? 0.0 : 1.0);
   }
   return constant(type, reducer == Reducer::Max ? lowestOf(type) : highestOf(type));
 }
 
 Op combinerOf(Reducer reducer) {
-  if (reducer == Reducer::Sum) {
-    return Op::Add;
+  if (reducer == Reducer::Sum || reducer == Reducer::Product) {
+    return reducer == Reducer::Sum ? Op::Add : Op::Mul;
   }
   return reducer == Reducer::Max ? Op::Max : Op::Min;
 }
@@ -160,7 +215,7 @@ Op combinerOf(Reducer reducer) {
 VariableBounds axisBounds(const Stage& stage) {
   VariableBounds bounds;
   for (const Axis& axis : stage.allAxes()) {
-    bounds.bind(axis.name, {0, fixedExtent(axis.extent) - 1});
+    bounds.bind(axis.name, {0, std::min(boundsOf(axis.extent, {}).high, kLongestAxis) - 1});
   }
   return bounds;
 }
@@ -189,11 +244,12 @@ void dropUnreadStages(Kernel& kernel) {
 double countFlops(const Kernel& kernel) {
   double flops = 0;
   for (const Stage& stage : kernel.stages) {
-    int perPoint = stage.isReduction() && isFloat(stage.body->type) ? 1 : 0;
-    forEachNode(stage.body, [&](const Expr& node) {
-      perPoint += isFloat(node->type) && (isBinary(node->op) || isUnary(node->op)) ? 1 : 0;
-    });
+    const int perPoint =
+        countFloatOperations(stage.body) + (stage.isReduction() && isFloat(stage.body->type) ? 1 : 0);
     flops += perPoint * pointCount(stage.axes) * pointCount(stage.reduceAxes);
+    if (stage.update) {
+      flops += countFloatOperations(stage.update->value) * pointCount(stage.update->axes);
+    }
   }
   return flops;
 }
@@ -205,6 +261,10 @@ void verify(const Kernel& kernel) {
   std::set<std::string> tensors;
   for (const Parameter& parameter : kernel.parameters) {
     claimName(tensors, parameter.name);
+    std::ranges::for_each(parameter.type.shape, verifyExtent);
+    if (parameter.isWeight && hasSymbols(parameter.type.shape)) {
+      throw UserError("the weight '{}' must have a fixed shape", parameter.name);
+    }
   }
   for (const Stage& stage : kernel.stages) {
     verifyStage(kernel, stage, tensors);

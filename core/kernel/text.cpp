@@ -5,19 +5,21 @@
 
 #include "expr/parser.h"
 #include "expr/text.h"
+#include "expr/traverse.h"
+#include "kernel/symbols.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace hone {
 namespace {
 
-constexpr int kFormatVersion = 1;
+constexpr int kNewestFormat = 2;
 constexpr size_t kMaxTensors = 2000;
 constexpr size_t kMaxAxes = 32;
 constexpr double kMaxPoints = 0x1p36;
 
-constexpr std::array<std::pair<Reducer, std::string_view>, 3> kReducers{
-    {{Reducer::Sum, "sum"}, {Reducer::Max, "max"}, {Reducer::Min, "min"}}};
+constexpr std::array<std::pair<Reducer, std::string_view>, 4> kReducers{
+    {{Reducer::Sum, "sum"}, {Reducer::Max, "max"}, {Reducer::Min, "min"}, {Reducer::Product, "product"}}};
 
 std::string axesText(const std::vector<Axis>& axes) {
   std::string text;
@@ -37,13 +39,37 @@ std::string stageText(const Stage& stage) {
   for (const auto& [reducer, word] : kReducers) {
     text += reducer == stage.reducer ? fmt::format("{}({}) ", word, axesText(stage.reduceAxes)) : "";
   }
-  return text + toText(stage.body);
+  text += toText(stage.body);
+  if (stage.update) {
+    text += fmt::format("\nupdate({}) {} = {}", axesText(stage.update->axes),
+                        toText(stage(stage.update->indices)), toText(stage.update->value));
+  }
+  return text;
+}
+
+bool fitsFirstFormat(const Kernel& kernel) {
+  const auto isNewType = [](DType type) { return type == DType::Float16 || type == DType::UInt64; };
+  const auto isNew = [&](const Expr& node) {
+    return isSymbol(node) || isNewType(node->type) || isBitwise(node->op) || node->op == Op::ToBits ||
+           node->op == Op::FromBits || (node->op >= Op::Erf && node->op <= Op::Atanh);
+  };
+  bool fits =
+      std::ranges::none_of(
+          kernel.stages,
+          [](const Stage& stage) { return stage.update || stage.reducer == Reducer::Product; }) &&
+      std::ranges::none_of(kernel.parameters, [&](const Parameter& p) { return isNewType(p.type.dtype); });
+  mapExpressions(kernel, [&](const Expr& expr) {
+    fits = fits && !anyNode(expr, isNew);
+    return expr;
+  });
+  return fits;
 }
 
 Shape checkedShape(Shape shape) {
   double points = 1;
   for (const Expr& dimension : shape) {
-    const int64_t extent = dimension->type == DType::Int64 ? dimension.asInteger().value_or(-1) : -1;
+    const int64_t extent =
+        dimension->type == DType::Int64 ? bindSymbols(dimension).asInteger().value_or(-1) : -1;
     if (extent < 0) {
       throw UserError("the extent '{}' must be a whole number, 0 or more", toText(dimension));
     }
@@ -74,7 +100,7 @@ Parameter parseParameter(Parser& parser, bool isWeight) {
   const std::string typeName = parser.identifier();
   const auto dtype = dtypeNamed(typeName);
   if (!dtype) {
-    throw UserError("'{}' is not a type; use f32, f64, i8 to i64, u8 to u32, or bool", typeName);
+    throw UserError("'{}' is not a type; use f16 to f64, i8 to i64, u8 to u64, or bool", typeName);
   }
   parser.require("[");
   parameter.type = {*dtype, checkedShape(parser.expressions("]"))};
@@ -116,10 +142,23 @@ Stage parseStage(Parser& parser, std::string name) {
   return stage;
 }
 
+void parseUpdate(Parser& parser, Kernel& kernel) {
+  Update update{.axes = parseAxes(parser, ")")};
+  const Expr element = parser.expression();
+  if (kernel.stages.empty() || kernel.output().update || element->op != Op::Load ||
+      element->name != kernel.output().name) {
+    throw UserError("an update stores an element of the stage before it, and a stage has at most one");
+  }
+  parser.require("=");
+  update.indices = element->args;
+  update.value = parser.expression();
+  kernel.stages.back().update = std::move(update);
+}
+
 }  // namespace
 
 std::string toText(const Kernel& kernel) {
-  std::string text = fmt::format("kernel {}\n", kFormatVersion);
+  std::string text = fmt::format("kernel {}\n", fitsFirstFormat(kernel) ? 1 : kNewestFormat);
   for (const Parameter& parameter : kernel.parameters) {
     text += fmt::format("{} {}: {}\n", parameter.isWeight ? "weight" : "input", parameter.name,
                         toText(parameter.type));
@@ -132,7 +171,7 @@ std::string toText(const Kernel& kernel) {
 
 Kernel parseKernel(std::string_view text) {
   Kernel kernel;
-  readLines(text, "kernel", kFormatVersion, [&](std::string_view line, int /*number*/) {
+  readLines(text, "kernel", kNewestFormat, [&](std::string_view line, int /*number*/) {
     if (kernel.parameters.size() + kernel.stages.size() == kMaxTensors) {
       throw UserError("a kernel may have at most {} tensors", kMaxTensors);
     }
@@ -142,6 +181,8 @@ Kernel parseKernel(std::string_view text) {
       kernel.stages.push_back(parseStage(parser, word));
     } else if (word == "input" || word == "weight") {
       kernel.parameters.push_back(parseParameter(parser, word == "weight"));
+    } else if (word == "update" && parser.accept("(")) {
+      parseUpdate(parser, kernel);
     } else {
       throw UserError("expected 'input', 'weight' or a stage such as '{}[i: 8] = ...'", word);
     }

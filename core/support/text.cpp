@@ -13,8 +13,9 @@ void checkHeading(const std::string& line, std::string_view format, int version)
   if (!(std::istringstream(line) >> word >> found) || word != format) {
     throw UserError("the text must start with the line '{} {}'", format, version);
   }
-  if (found != version) {
-    throw UserError("this is {} format {}, and this Hone reads format {}", format, found, version);
+  if (found < 1 || found > version) {
+    throw UserError("this is {} format {}, and this Hone reads format {}{}", format, found, version,
+                    version > 1 ? " and earlier" : "");
   }
 }
 

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "kernel/kernel.h"
+#include "loops/loops.h"
+
+namespace hone {
+
+// `body`, and then the stage's update, if it has one, on `buffer`. The update's order is its meaning, so it
+// takes no schedule: it runs on one thread, in vectors where its last axis carries no dependence.
+Stmt withUpdate(Stmt body, const Stage& stage, const std::string& buffer);
+
+}  // namespace hone
