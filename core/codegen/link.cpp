@@ -123,8 +123,11 @@ void linkLibrary(const std::vector<fs::path>& objects, const std::string& prefix
   libc[isX86 ? "GLIBC_2.14" : first] += " memcpy";
   libc[isX86 ? "GLIBC_2.16" : first] += " aligned_alloc";
   const VersionedSymbols libm{
-      {first, "fmod fmodf tanh tanhf floor floorf ceil ceilf nearbyint nearbyintf trunc truncf cbrt cbrtf"},
-      {"GLIBC_2.27", "logf powf"},
+      {first,
+       "fmod fmodf floor floorf ceil ceilf nearbyint nearbyintf trunc truncf cbrt cbrtf "
+       "erf tanh expm1 expm1f log1p log1pf sin sinf cos cosf sincos sincosf tan tanf "
+       "asin asinf acos acosf atan atanf sinh sinhf cosh coshf asinh asinhf acosh acoshf atanh atanhf"},
+      {"GLIBC_2.27", "powf"},
       {"GLIBC_2.29", "exp log pow"}};
 
   std::vector<std::string> arguments(objects.begin(), objects.end());

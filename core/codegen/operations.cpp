@@ -1,5 +1,10 @@
 #include "codegen/operations.h"
 
+#include <llvm/IR/Module.h>
+
+#include "codegen/elementary.h"
+#include "codegen/half.h"
+#include "expr/scalar.h"
 #include "support/error.h"
 
 namespace hone {
@@ -9,33 +14,26 @@ using llvm::CmpInst;
 using llvm::Value;
 namespace Intrinsic = llvm::Intrinsic;
 
-// exp(x) = 2^n exp(r) with |r| <= ln(2) / 2, where the Taylor series to r^7 is as exact as a float.
-Value* emitExp(llvm::IRBuilder<>& builder, Value* x) {
-  const llvm::IRBuilder<>::FastMathFlagGuard guard(builder);
-  const auto real = [&](double value) { return llvm::ConstantFP::get(x->getType(), value); };
-  // Past these the result is 0 or infinity anyway. NaN fails both tests and stays.
-  x = builder.CreateSelect(builder.CreateFCmpOGT(real(-105), x), real(-105), x);
-  x = builder.CreateSelect(builder.CreateFCmpOLT(real(89), x), real(89), x);
-  // Adding 1.5 * 2^23 rounds to a whole number, which is then in the low bits.
-  Value* shifted = builder.CreateFAdd(builder.CreateFMul(x, real(llvm::numbers::log2e)), real(0x1.8p23));
-  Value* n = builder.CreateFSub(shifted, real(0x1.8p23));
-  constexpr double kLn2High = 0x1.62e4p-1;  // Short enough that its product with n is exact.
-  Value* r = builder.CreateFSub(x, builder.CreateFMul(n, real(kLn2High)));
-  r = builder.CreateFSub(r, builder.CreateFMul(n, real(llvm::numbers::ln2 - kLn2High)));
-  Value* series = real(1.0 / 5040);
-  for (double factorial : {720, 120, 24, 6, 2, 1, 1}) {
-    series = builder.CreateFAdd(builder.CreateFMul(series, r), real(1 / factorial));
+// The maths library's function of the operation's name, called for each lane.
+Value* emitLibraryCall(llvm::IRBuilder<>& builder, Op op, Value* x) {
+  llvm::Type* real = x->getType()->getScalarType();
+  const std::string name = std::string(spellingOf(op)) + (real->isFloatTy() ? "f" : "");
+  const llvm::FunctionCallee function =
+      builder.GetInsertBlock()->getModule()->getOrInsertFunction(name, real, real);
+  const auto call = [&](Value* element) {
+    llvm::CallInst* result = builder.CreateCall(function, element);
+    result->setDoesNotAccessMemory();  // Nothing reads errno.
+    result->setDoesNotThrow();
+    return result;
+  };
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(x->getType());
+  if (vector == nullptr) {
+    return call(x);
   }
-  // Scale in two halves, since 2^n itself may be out of range.
-  llvm::Type* bits = x->getType()->getWithNewType(builder.getInt32Ty());
-  Value* exponent =
-      builder.CreateSub(builder.CreateBitCast(shifted, bits), builder.CreateBitCast(real(0x1.8p23), bits));
-  Value* half = builder.CreateAShr(exponent, 1);
-  for (Value* part : {half, builder.CreateSub(exponent, half)}) {
-    Value* power = builder.CreateShl(builder.CreateAdd(part, llvm::ConstantInt::get(bits, 127)), 23);
-    series = builder.CreateFMul(series, builder.CreateBitCast(power, x->getType()));
+  for (unsigned lane = 0; lane < vector->getNumElements(); ++lane) {
+    x = builder.CreateInsertElement(x, call(builder.CreateExtractElement(x, lane)), lane);
   }
-  return series;
+  return x;
 }
 
 Value* emitExtreme(llvm::IRBuilder<>& builder, CmpInst::Predicate wins, Value* a, Value* b) {
@@ -47,7 +45,11 @@ Value* emitExtreme(llvm::IRBuilder<>& builder, CmpInst::Predicate wins, Value* a
   return builder.CreateSelect(builder.CreateFCmpUNO(b, b), b, extreme);
 }
 
-Value* emitReal(llvm::IRBuilder<>& builder, Op op, DType type, Value* a, Value* b) {
+Value* emitReal(llvm::IRBuilder<>& builder, Op op, Value* a, Value* b) {
+  if (isUnary(op) && isTranscendental(op)) {
+    Value* inlined = a->getType()->getScalarType()->isFloatTy() ? emitElementary(builder, op, a) : nullptr;
+    return inlined != nullptr ? inlined : emitLibraryCall(builder, op, a);
+  }
   const auto call = [&](Intrinsic::ID id) { return builder.CreateUnaryIntrinsic(id, a); };
   // clang-format off
   switch (op) {
@@ -65,9 +67,6 @@ Value* emitReal(llvm::IRBuilder<>& builder, Op op, DType type, Value* a, Value* 
     case Op::Neg: return builder.CreateFNeg(a);
     case Op::Abs: return call(Intrinsic::fabs);
     case Op::Sqrt: return call(Intrinsic::sqrt);
-    case Op::Exp: return type == DType::Float32 ? emitExp(builder, a) : call(Intrinsic::exp);
-    case Op::Log: return call(Intrinsic::log);
-    case Op::Tanh: return call(Intrinsic::tanh);
     case Op::Floor: return call(Intrinsic::floor);
     case Op::Ceil: return call(Intrinsic::ceil);
     case Op::Round: return call(Intrinsic::nearbyint);
@@ -97,6 +96,19 @@ Value* emitDivision(llvm::IRBuilder<>& builder, Op op, bool hasSign, Value* a, V
                               quotient);
 }
 
+// LLVM leaves a shift by the width or more undefined.
+Value* emitShift(llvm::IRBuilder<>& builder, Op op, bool hasSign, Value* a, Value* b) {
+  Value* most = llvm::ConstantInt::get(a->getType(), a->getType()->getScalarSizeInBits() - 1);
+  Value* fits = builder.CreateICmpULE(b, most);
+  Value* count = builder.CreateSelect(fits, b, most);
+  if (op == Op::ShiftRight && hasSign) {
+    return builder.CreateAShr(a, count);
+  }
+  return builder.CreateSelect(
+      fits, op == Op::ShiftLeft ? builder.CreateShl(a, count) : builder.CreateLShr(a, count),
+      llvm::Constant::getNullValue(a->getType()));
+}
+
 Value* emitInteger(llvm::IRBuilder<>& builder, Op op, bool hasSign, Value* a, Value* b) {
   // clang-format off
   switch (op) {
@@ -106,8 +118,10 @@ Value* emitInteger(llvm::IRBuilder<>& builder, Op op, bool hasSign, Value* a, Va
     case Op::Div: case Op::Rem: case Op::FloorDiv: case Op::FloorMod: return emitDivision(builder, op, hasSign, a, b);
     case Op::Min: return builder.CreateBinaryIntrinsic(hasSign ? Intrinsic::smin : Intrinsic::umin, a, b);
     case Op::Max: return builder.CreateBinaryIntrinsic(hasSign ? Intrinsic::smax : Intrinsic::umax, a, b);
-    case Op::And: return builder.CreateAnd(a, b);
-    case Op::Or: return builder.CreateOr(a, b);
+    case Op::And: case Op::BitAnd: return builder.CreateAnd(a, b);
+    case Op::Or: case Op::BitOr: return builder.CreateOr(a, b);
+    case Op::BitXor: return builder.CreateXor(a, b);
+    case Op::ShiftLeft: case Op::ShiftRight: return emitShift(builder, op, hasSign, a, b);
     case Op::Eq: return builder.CreateICmpEQ(a, b);
     case Op::Lt: return builder.CreateICmp(hasSign ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT, a, b);
     case Op::Le: return builder.CreateICmp(hasSign ? CmpInst::ICMP_SLE : CmpInst::ICMP_ULE, a, b);
@@ -119,18 +133,37 @@ Value* emitInteger(llvm::IRBuilder<>& builder, Op op, bool hasSign, Value* a, Va
   // clang-format on
 }
 
+Value* roundedToHalf(llvm::IRBuilder<>& builder, Value* value) {
+  return emitHalfFromBits(builder, emitHalfToBits(builder, value));
+}
+
+Value* emitReinterpretation(llvm::IRBuilder<>& builder, Value* value, DType from, DType to) {
+  if (from == DType::Float16 || to == DType::Float16) {
+    return to == DType::Float16 ? emitHalfFromBits(builder, value) : emitHalfToBits(builder, value);
+  }
+  return builder.CreateBitCast(value, value->getType()->getWithNewType(llvmType(builder.getContext(), to)));
+}
+
 }  // namespace
 
 llvm::Type* llvmType(llvm::LLVMContext& context, DType type, int lanes) {
   llvm::Type* element = llvm::Type::getIntNTy(context, type == DType::Bool ? 1 : 8 * byteSize(type));
   if (isFloat(type)) {
-    element = type == DType::Float32 ? llvm::Type::getFloatTy(context) : llvm::Type::getDoubleTy(context);
+    element = type != DType::Float64 ? llvm::Type::getFloatTy(context) : llvm::Type::getDoubleTy(context);
   }
   return lanes == 1 ? element : llvm::FixedVectorType::get(element, lanes);
 }
 
 Value* emitOperation(llvm::IRBuilder<>& builder, Op op, DType type, Value* a, Value* b) {
-  return isFloat(type) ? emitReal(builder, op, type, a, b) : emitInteger(builder, op, isSigned(type), a, b);
+  if (op == Op::ToBits || op == Op::FromBits) {
+    return emitReinterpretation(builder, a, type, resultTypeOf(op, type));
+  }
+  if (!isFloat(type)) {
+    return emitInteger(builder, op, isSigned(type), a, b);
+  }
+  Value* result = emitReal(builder, op, a, b);
+  const bool isExact = isComparison(op) || op == Op::Min || op == Op::Max || op == Op::Neg || op == Op::Abs;
+  return type == DType::Float16 && !isExact ? roundedToHalf(builder, result) : result;
 }
 
 Value* emitConversion(llvm::IRBuilder<>& builder, Value* value, DType from, DType to, int lanes) {
@@ -138,6 +171,11 @@ Value* emitConversion(llvm::IRBuilder<>& builder, Value* value, DType from, DTyp
   if (to == DType::Bool) {
     Value* zero = llvm::Constant::getNullValue(value->getType());
     return isFloat(from) ? builder.CreateFCmpUNE(value, zero) : builder.CreateICmpNE(value, zero);
+  }
+  if (to == DType::Float16) {
+    // An integer that a float must round is too large for a half anyway.
+    return roundedToHalf(builder,
+                         isFloat(from) ? value : emitConversion(builder, value, from, DType::Float32, lanes));
   }
   if (isFloat(from)) {
     return isFloat(to) ? builder.CreateFPCast(value, type)

@@ -5,7 +5,8 @@
 #include "expr/op.h"
 #include "expr/type.h"
 
-// expr/scalar.h's operations as LLVM instructions, on scalars or vectors. In a register a bool is an i1.
+// expr/scalar.h's operations as LLVM instructions, on scalars or vectors. In a register a bool is an i1,
+// and a float16 is a float that has been rounded to one.
 namespace hone {
 
 llvm::Type* llvmType(llvm::LLVMContext& context, DType type, int lanes = 1);

@@ -11,7 +11,9 @@ using llvm::Value;
 
 constexpr int kWidestLoadBytes = 128;
 
-DType storedAs(DType type) { return type == DType::Bool ? DType::UInt8 : type; }
+DType storedAs(DType type) {
+  return type == DType::Bool || type == DType::Float16 ? unsignedOfSize(byteSize(type)) : type;
+}
 
 bool isDense(const Expr& index) { return index->lanes == 1 || (index->op == Op::Ramp && index[1] == 1); }
 
@@ -77,6 +79,9 @@ Value* ValueEmitter::emitLoad(const Expr& load, Value* guard) {
       value = builder_.CreateInsertElement(value, element, lane);
     }
   }
+  if (load->type == DType::Float16) {
+    return emitOperation(builder_, Op::FromBits, stored, value, nullptr);
+  }
   return stored == load->type ? value : emitConversion(builder_, value, stored, load->type, load->lanes);
 }
 
@@ -136,7 +141,8 @@ void ValueEmitter::emitStore(const std::string& buffer, const Expr& index, const
   const DType stored = storedAs(value->type);
   const llvm::Align alignment(byteSize(stored));
   Value* result =
-      builder_.CreateZExtOrBitCast(emit(value), llvmType(builder_.getContext(), stored, value->lanes));
+      builder_.CreateZExtOrBitCast(emit(value->type == DType::Float16 ? unary(Op::ToBits, value) : value),
+                                   llvmType(builder_.getContext(), stored, value->lanes));
   loaded_.clear();
   if (isDense(index)) {
     builder_.CreateAlignedStore(result, addressOf(buffer, index->lanes == 1 ? index : index[0]), alignment);

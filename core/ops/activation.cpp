@@ -1,3 +1,6 @@
+#include <cmath>
+#include <numbers>
+
 #include "ops/element_wise.h"
 
 namespace hone {
@@ -14,6 +17,31 @@ Expr leaky(const Expr& x, const Expr& slope) { return select(less(x, 0), x * slo
 
 Expr elu(const Elements& x, const Call& call) {
   return select(less(x[0], 0), call.element("alpha") * (unary(Op::Exp, x[0]) - 1), x[0]);
+}
+
+Expr celu(const Elements& x, const Call& call) {
+  const Expr alpha = call.element("alpha");
+  return max(x[0], 0) + min(alpha * (unary(Op::Exp, x[0] / alpha) - 1), 0);
+}
+
+Expr gelu(const Elements& x, const Call& call) {
+  const std::string& form = call.text("approximate");
+  require(form == "none" || form == "tanh", "its attribute 'approximate' is '{}', not none or tanh", form);
+  const auto real = [&](double value) { return constant(x[0]->type, value); };
+  const double slope = std::sqrt(2 / std::numbers::pi);
+  const Expr step = form == "none"
+                        ? unary(Op::Erf, x[0] * real(std::numbers::sqrt2 / 2))
+                        : unary(Op::Tanh, x[0] * (x[0] * x[0] * real(0.044715 * slope) + real(slope)));
+  return x[0] * (step * real(0.5) + real(0.5));
+}
+
+Expr shrink(const Elements& x, const Call& call) {
+  const DType working = isFloat(x[0]->type) ? x[0]->type : DType::Float64;
+  const Expr value = cast(working, x[0]);
+  const Expr limit = elementOf(call.attributes, "lambd", working);
+  const Expr bias = elementOf(call.attributes, "bias", working);
+  return cast(x[0]->type,
+              select(less(value, -limit), value + bias, select(less(limit, value), value - bias, 0)));
 }
 
 Expr hardSigmoid(const Expr& x, const Expr& alpha, const Expr& beta) {
@@ -40,6 +68,11 @@ std::vector<Operator> activationOperators() {
       elementWise("PRelu", 2, Number, [](auto& x, auto&) { return leaky(x[0], x[1]); }),
       elementWise("Clip", 1, Number, clip),
       elementWise("Elu", 1, Float, elu),
+      elementWise("Celu", 1, Float, celu),
+      elementWise("Gelu", 1, Float, gelu),
+      elementWise("Shrink", 1, Number, shrink),
+      elementWise("ThresholdedRelu", 1, Float,
+                  [](auto& x, auto& call) { return select(less(call.element("alpha"), x[0]), x[0], 0); }),
       elementWise("Selu", 1, Float, [](auto& x, auto& call) { return call.element("gamma") * elu(x, call); }),
       elementWise("Sigmoid", 1, Float, [](auto& x, auto&) { return sigmoid(x[0]); }),
       elementWise("Swish", 1, Float,

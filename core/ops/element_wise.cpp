@@ -2,6 +2,8 @@
 
 #include <cctype>
 
+#include "ops/half_precision.h"
+
 namespace hone {
 namespace {
 
@@ -35,17 +37,50 @@ Expr applySwapped(const Elements& x, const Call&) {
   return binary(kOp, x[1], x[0]);
 }
 
+template <Op kOp>
+Expr applyBitwise(const Elements& x, const Call&) {
+  require(!isFloat(x[0]->type), "it needs integers, not {}", nameOf(x[0]->type));
+  return binary(kOp, x[0], x[1]);
+}
+
+Expr bitShift(const Elements& x, const Call& call) {
+  const std::string& direction = call.text("direction");
+  require(direction == "LEFT" || direction == "RIGHT", "its direction is '{}', not LEFT or RIGHT", direction);
+  return direction == "LEFT" ? applyBitwise<Op::ShiftLeft>(x, call) : applyBitwise<Op::ShiftRight>(x, call);
+}
+
+Expr bitwiseNot(const Elements& x, const Call& call) { return applyBitwise<Op::BitXor>({x[0], -1}, call); }
+
 Expr modulo(const Elements& x, const Call& call) {
   const bool hasDividendsSign = call.integer("fmod") != 0;
-  require(hasDividendsSign || !isFloat(x[0]->type), "floats are supported only with fmod=1");
-  return binary(hasDividendsSign ? Op::Rem : Op::FloorMod, x[0], x[1]);
+  const DType type = x[0]->type;
+  if (hasDividendsSign || !isFloat(type)) {
+    return binary(hasDividendsSign ? Op::Rem : Op::FloorMod, x[0], x[1]);
+  }
+  const Expr rest = binary(Op::Rem, x[0], x[1]);
+  const Expr isNegative = less(x[1], 0);
+  return select(equal(rest, 0), select(isNegative, constant(type, -0.0), 0),
+                select(equal(less(rest, 0), isNegative), rest, rest + x[1]));
 }
 
 Expr power(const Elements& x, const Call&) {
   const DType type = x[0]->type;
   require(type != DType::Bool && x[1]->type != DType::Bool, "it needs numbers, not bool");
-  const DType working = isFloat(type) ? type : DType::Float64;
+  const DType working = isFloat(type) ? workingType(type) : DType::Float64;
   return cast(type, binary(Op::Pow, cast(working, x[0]), cast(working, x[1])));
+}
+
+Expr errorFunction(const Elements& x, const Call&) {
+  const DType type = x[0]->type;
+  return cast(type, unary(Op::Erf, cast(isFloat(type) ? type : DType::Float64, x[0])));
+}
+
+Expr isInfinite(const Elements& x, const Call& call) {
+  const auto detects = [&](const std::string& side, Scalar infinity) {
+    return both(boolean(call.integer(side) != 0), equal(x[0], constant(x[0]->type, infinity)));
+  };
+  return either(detects("detect_negative", lowestOf(x[0]->type)),
+                detects("detect_positive", highestOf(x[0]->type)));
 }
 
 Expr sign(const Elements& x, const Call&) {
@@ -61,7 +96,25 @@ Expr where(const Elements& x, const Call& call) {
   return select(x[0], x[1], x[2]);
 }
 
-Expr castTo(const Elements& x, const Call& call) { return cast(dtypeNamed(call.text("to")).value(), x[0]); }
+DType targetType(const Call& call) { return dtypeNamed(call.text("to")).value(); }
+
+Expr bitCast(const Elements& x, const Call& call) {
+  const DType from = x[0]->type;
+  const DType to = targetType(call);
+  require(byteSize(from) == byteSize(to), "{} and {} differ in size", nameOf(from), nameOf(to));
+  const Expr bits = isFloat(from) ? unary(Op::ToBits, x[0]) : cast(unsignedOfSize(byteSize(from)), x[0]);
+  return isFloat(to) ? unary(Op::FromBits, bits) : cast(to, bits);
+}
+
+// A formula of several steps is rounded once, and its constants keep their digits.
+Expr applyInFloat32(Formula formula, Elements elements, Call call) {
+  for (size_t i = 0; i < elements.size(); ++i) {
+    elements[i] = cast(DType::Float32, elements[i]);
+    call.inputs[i].type.dtype = DType::Float32;
+  }
+  const Expr result = formula(elements, call);
+  return isFloat(result->type) ? cast(DType::Float16, result) : result;
+}
 
 }  // namespace
 
@@ -79,7 +132,9 @@ Operator elementWise(std::string_view name, size_t inputs, Domain domain, Formul
     for (const Operand& input : call.inputs) {
       elements.push_back(input.broadcastAt(axes));
     }
-    return call.stages.add(stem, axes, formula(elements, call));
+    const bool widens = domain != Domain::Any && call.inputs[0].dtype() == DType::Float16;
+    return call.stages.add(stem, axes,
+                           widens ? applyInFloat32(formula, elements, call) : formula(elements, call));
   };
   return {name, Fusion::ElementWise, inputs, inputs, define};
 }
@@ -88,7 +143,9 @@ std::vector<Operator> elementWiseOperators() {
   using enum Domain;
   return {
       elementWise("Identity", 1, Any, [](auto& x, auto&) { return x[0]; }),
-      elementWise("Cast", 1, Any, castTo),
+      elementWise("Cast", 1, Any, [](auto& x, auto& call) { return cast(targetType(call), x[0]); }),
+      elementWise("BitCast", 1, Any, bitCast),
+      elementWise("OnesLike", 1, Any, [](auto&, auto& call) { return constant(targetType(call), 1.0); }),
       elementWise("Where", 3, Any, where),
 
       elementWise("Add", 2, Number, applyBinary<Op::Add>),
@@ -107,11 +164,33 @@ std::vector<Operator> elementWiseOperators() {
       elementWise("Sqrt", 1, Float, applyUnary<Op::Sqrt>),
       elementWise("Exp", 1, Float, applyUnary<Op::Exp>),
       elementWise("Log", 1, Float, applyUnary<Op::Log>),
+      elementWise("Erf", 1, Number, errorFunction),
+      elementWise("Expm1", 1, Float, applyUnary<Op::Expm1>),
+      elementWise("Log1p", 1, Float, applyUnary<Op::Log1p>),
+      elementWise("Sin", 1, Float, applyUnary<Op::Sin>),
+      elementWise("Cos", 1, Float, applyUnary<Op::Cos>),
+      elementWise("Tan", 1, Float, applyUnary<Op::Tan>),
+      elementWise("Asin", 1, Float, applyUnary<Op::Asin>),
+      elementWise("Acos", 1, Float, applyUnary<Op::Acos>),
+      elementWise("Atan", 1, Float, applyUnary<Op::Atan>),
+      elementWise("Sinh", 1, Float, applyUnary<Op::Sinh>),
+      elementWise("Cosh", 1, Float, applyUnary<Op::Cosh>),
+      elementWise("Asinh", 1, Float, applyUnary<Op::Asinh>),
+      elementWise("Acosh", 1, Float, applyUnary<Op::Acosh>),
+      elementWise("Atanh", 1, Float, applyUnary<Op::Atanh>),
       elementWise("Tanh", 1, Float, applyUnary<Op::Tanh>),
       elementWise("Floor", 1, Float, applyUnary<Op::Floor>),
       elementWise("Ceil", 1, Float, applyUnary<Op::Ceil>),
       elementWise("Round", 1, Float, applyUnary<Op::Round>),
 
+      elementWise("BitwiseAnd", 2, Number, applyBitwise<Op::BitAnd>),
+      elementWise("BitwiseOr", 2, Number, applyBitwise<Op::BitOr>),
+      elementWise("BitwiseXor", 2, Number, applyBitwise<Op::BitXor>),
+      elementWise("BitwiseNot", 1, Number, bitwiseNot),
+      elementWise("BitShift", 2, Number, bitShift),
+
+      elementWise("IsNaN", 1, Float, [](auto& x, auto&) { return unary(Op::Not, equal(x[0], x[0])); }),
+      elementWise("IsInf", 1, Float, isInfinite),
       elementWise("Equal", 2, Any, applyBinary<Op::Eq>),
       elementWise("Less", 2, Number, applyBinary<Op::Lt>),
       elementWise("LessOrEqual", 2, Number, applyBinary<Op::Le>),

@@ -1,30 +1,219 @@
+#include <numeric>
+
 #include "expr/text.h"
-#include "ops/operator.h"
+#include "ops/half_precision.h"
+#include "ops/reduction.h"
 
 namespace hone {
 namespace {
 
+Integers dimensionsFrom(int64_t first, int64_t rank) {
+  Integers dimensions(rank - first);
+  std::iota(dimensions.begin(), dimensions.end(), first);
+  return dimensions;
+}
+
+const Operand& inputWithChannels(const Call& call) {
+  const Operand& input = call.inputs[0];
+  requireDomain({&input, 1}, Domain::Float);
+  require(input.rank() >= 2, "its input {} has no channel dimension", toText(input.type.shape));
+  return input;
+}
+
+// Of an operand with `count` values, which may be of another float type than the data.
+Expr parameterAt(const Call& call, size_t position, const Expr& count, const Expr& index) {
+  const Operand& operand = call.inputs[position];
+  requireDomain({&operand, 1}, Domain::Float);
+  require(operand.type.shape == Shape{count}, "its input {} has the shape {}, not [{}]", position,
+          toText(operand.type.shape), toText(count));
+  return cast(workingType(call.inputs[0].dtype()), operand({index}));
+}
+
+Expr inverseDeviation(const Call& call, const Expr& variance) {
+  return 1 / unary(Op::Sqrt, variance + call.element("epsilon"));
+}
+
+struct Moments {
+  Operand mean;
+  Operand variance;
+};
+
+// In two passes: the mean of the squares less the square of the mean would cancel.
+Moments addMoments(const Reduction& reduction, const Expr& x) {
+  const Operand mean = reduction.addMean("mean", x);
+  const Expr deviation = x - reduction.own(mean);
+  return {mean, reduction.addMean("variance", deviation * deviation)};
+}
+
+// The first input at `axes`, brought to a mean of 0 and a variance of 1 over `dimensions`.
+Expr standardized(const Call& call, const Integers& dimensions, const std::vector<Axis>& axes) {
+  const Operand& input = call.inputs[0];
+  const Reduction reduction(call.stages, input.type.shape, dimensions, true);
+  const auto [mean, variance] = addMoments(reduction, reduction.at(input));
+  const Operand factor = reduction.addEach("factor", inverseDeviation(call, reduction.own(variance)));
+  return (input(indicesOf(axes)) - mean.broadcastAt(axes)) * factor.broadcastAt(axes);
+}
+
+// Times the second input and plus the third, if there is one. Both broadcast to the first.
+Expr scaledAndShifted(const Call& call, const Expr& value, const std::vector<Axis>& axes) {
+  const Shape& shape = call.inputs[0].type.shape;
+  const auto parameter = [&](size_t position) {
+    const Operand& operand = call.inputs[position];
+    require(broadcastShapes(shape, operand.type.shape) == shape,
+            "its input {}, of the shape {}, does not broadcast to {}", position, toText(operand.type.shape),
+            toText(shape));
+    return operand.broadcastAt(axes);
+  };
+  return call.inputs.size() > 2 ? value * parameter(1) + parameter(2) : value * parameter(1);
+}
+
 // Inference only. The inputs are the data, then a scale, shift, mean and variance for each channel.
 Operand defineBatchNormalization(const Call& call) {
-  requireDomain(call.inputs, Domain::Float);
-  const Operand& input = call.inputs[0];
-  require(input.rank() >= 2, "its input {} has no channel dimension", toText(input.type.shape));
+  const Operand& input = inputWithChannels(call);
+  const DType working = workingType(input.dtype());
   const std::vector<Axis> axes = call.stages.axesFor(input.type.shape);
   const auto statistic = [&](size_t position) {
-    const Operand& operand = call.inputs[position];
-    require(operand.type.shape == Shape{axes[1].extent}, "its input {} has the shape {}, for {} channels",
-            position, toText(operand.type.shape), input.extent(1));
-    return operand({axes[1].index()});
+    return parameterAt(call, position, axes[1].extent, axes[1].index());
   };
-  const Expr factor = statistic(1) / unary(Op::Sqrt, statistic(4) + call.element("epsilon"));
-  return call.stages.add("batch_norm", axes, (input(indicesOf(axes)) - statistic(3)) * factor + statistic(2));
+  const Expr factor =
+      statistic(1) / unary(Op::Sqrt, statistic(4) + elementOf(call.attributes, "epsilon", working));
+  const Expr result = (cast(working, input(indicesOf(axes))) - statistic(3)) * factor + statistic(2);
+  return call.stages.add("batch_norm", axes, cast(input.dtype(), result));
+}
+
+// Over the dimensions from "axis" on.
+Operand defineLayerNormalization(const Call& call) {
+  requireDomain(call.inputs, Domain::Float);
+  const Operand& input = call.inputs[0];
+  const std::vector<Axis> axes = plainAxes(input.type.shape);
+  const Expr value = standardized(call, dimensionsFrom(call.integer("axis"), input.rank()), axes);
+  return call.stages.add("layer_norm", axes, scaledAndShifted(call, value, axes));
+}
+
+Operand defineRmsNormalization(const Call& call) {
+  requireDomain(call.inputs, Domain::Float);
+  const Operand& input = call.inputs[0];
+  const Reduction reduction(call.stages, input.type.shape, dimensionsFrom(call.integer("axis"), input.rank()),
+                            true);
+  const Operand power = reduction.addMean("power", reduction.at(input) * reduction.at(input));
+  const Operand factor = reduction.addEach("factor", inverseDeviation(call, reduction.own(power)));
+  const std::vector<Axis> axes = plainAxes(input.type.shape);
+  return call.stages.add("rms_norm", axes,
+                         scaledAndShifted(call, input(indicesOf(axes)) * factor.broadcastAt(axes), axes));
+}
+
+// With one operand and "axes", it follows its producer's layout as a reduction does.
+Operand defineStandardize(const Call& call) {
+  requireDomain(call.inputs, Domain::Float);
+  const std::vector<Axis> axes = plainAxes(call.inputs[0].type.shape);
+  return call.stages.add("standardize", axes, standardized(call, call.integers("axes"), axes));
+}
+
+Operand defineVariance(const Call& call) {
+  requireDomain(call.inputs, Domain::Float);
+  const Operand& input = call.inputs[0];
+  const Reduction reduction(call.stages, input.type.shape, call.integers("axes"),
+                            call.integer("keepdims") != 0);
+  return addMoments(reduction, reduction.at(input)).variance;
+}
+
+// Unlike the others, it adds epsilon after taking the root.
+Operand defineMeanVarianceNormalization(const Call& call) {
+  requireDomain(call.inputs, Domain::Float);
+  const Operand& input = call.inputs[0];
+  const Reduction reduction(call.stages, input.type.shape, call.integers("axes"), true);
+  const auto [mean, variance] = addMoments(reduction, reduction.at(input));
+  const Operand deviation =
+      reduction.addEach("deviation", unary(Op::Sqrt, reduction.own(variance)) + call.element("epsilon"));
+  const std::vector<Axis> axes = plainAxes(input.type.shape);
+  return call.stages.add("standardize", axes,
+                         (input(indicesOf(axes)) - mean.broadcastAt(axes)) / deviation.broadcastAt(axes));
+}
+
+// The scale and the bias have a value for each channel or, with "per_group", for each group.
+Operand defineGroupNormalization(const Call& call) {
+  const Operand& input = inputWithChannels(call);
+  const int64_t groups = call.integer("num_groups");
+  const std::optional<int64_t> channels = input.type.shape[1].asInteger();
+  require(channels.has_value(), "its number of channels must be fixed; give it with --input-shapes");
+  require(groups > 0 && *channels > 0 && *channels % groups == 0, "{} channels do not make {} equal groups",
+          *channels, groups);
+  const int64_t size = *channels / groups;
+
+  Shape shape = input.type.shape;
+  shape[1] = size;
+  shape.insert(shape.begin() + 1, groups);
+  const std::vector<Axis> groupedAxes = plainAxes(shape);
+  std::vector<Expr> indices = indicesOf(groupedAxes);
+  indices[2] = indices[1] * size + indices[2];
+  indices.erase(indices.begin() + 1);
+  const Operand grouped = call.stages.add("grouped", groupedAxes, input(indices));
+  const Reduction reduction(call.stages, shape, dimensionsFrom(2, grouped.rank()), false);
+  const auto [mean, variance] = addMoments(reduction, reduction.at(grouped));
+  const Operand factor = reduction.addEach("factor", inverseDeviation(call, reduction.own(variance)));
+
+  const std::vector<Axis> axes = plainAxes(input.type.shape);
+  const Expr group = floorDiv(axes[1].index(), size);
+  const auto parameter = [&](size_t position) {
+    return call.integer("per_group") != 0 ? parameterAt(call, position, groups, group)
+                                          : parameterAt(call, position, *channels, axes[1].index());
+  };
+  const Expr value =
+      (input(indicesOf(axes)) - mean({axes[0].index(), group})) * factor({axes[0].index(), group});
+  return call.stages.add("group_norm", axes, value * parameter(1) + parameter(2));
+}
+
+Operand defineLpNormalization(const Call& call) {
+  requireDomain(call.inputs, Domain::Float);
+  const int64_t order = call.integer("p");
+  require(order == 1 || order == 2, "p is {}, and must be 1 or 2", order);
+  const Operand& input = call.inputs[0];
+  const Reduction reduction(call.stages, input.type.shape, call.integers("axes"), true);
+  const Expr x = reduction.at(input);
+  const Expr total =
+      reduction.own(reduction.add("total", Reducer::Sum, order == 1 ? unary(Op::Abs, x) : x * x));
+  const std::vector<Axis> axes = plainAxes(input.type.shape);
+  const Expr norm = reduction.addEach("norm", order == 1 ? total : unary(Op::Sqrt, total)).broadcastAt(axes);
+  return call.stages.add("lp_norm", axes, select(equal(norm, 0), 0, input(indicesOf(axes)) / norm));
+}
+
+// Its one axis in "axes" is the channels'.
+Operand defineLocalResponseNormalization(const Call& call) {
+  const Operand& input = inputWithChannels(call);
+  const int64_t size = call.integer("size");
+  const int64_t channelAxis = call.integers("axes")[0];
+  const std::vector<Axis> axes = plainAxes(input.type.shape);
+  const Axis tap{"r", size};
+  std::vector<Expr> indices = indicesOf(axes);
+  const Expr channel = indices[channelAxis] = indices[channelAxis] + tap.index() - (size - 1) / 2;
+  const Expr neighbour =
+      select(both(lessEqual(0, channel), less(channel, axes[channelAxis].extent)), input(indices), 0);
+  const Operand squares =
+      call.stages.addReduction("squares", axes, Reducer::Sum, {tap}, neighbour * neighbour);
+
+  const Expr base = call.element("bias") + call.element("alpha") / size * squares(indicesOf(axes));
+  // Nearly every model has the default exponent, and roots are far cheaper than pow.
+  const Expr root = unary(Op::Sqrt, base);
+  const Expr divisor = realOf(call.attributes, "beta") == 0.75 ? root * unary(Op::Sqrt, root)
+                                                               : binary(Op::Pow, base, call.element("beta"));
+  return call.stages.add("lrn", axes, input(indicesOf(axes)) / divisor);
 }
 
 }  // namespace
 
-// Not ElementWise, since its statistics do not broadcast from the last dimension.
 std::vector<Operator> normalizationOperators() {
-  return {{"BatchNormalization", Fusion::Movement, 5, 5, defineBatchNormalization}};
+  return {
+      // Not ElementWise, since its statistics do not broadcast from the last dimension.
+      {"BatchNormalization", Fusion::Movement, 5, 5, defineBatchNormalization},
+      {"LayerNormalization", Fusion::Anchor, 2, 3, defineLayerNormalization},
+      {"RMSNormalization", Fusion::Anchor, 2, 2, defineRmsNormalization},
+      {"GroupNormalization", Fusion::Anchor, 3, 3, defineGroupNormalization},
+      {"MeanVarianceNormalization", Fusion::Anchor, 1, 1, defineMeanVarianceNormalization},
+      {"LpNormalization", Fusion::Anchor, 1, 1, defineLpNormalization},
+      {"LRN", Fusion::Anchor, 1, 1, defineLocalResponseNormalization},
+      {"Standardize", Fusion::Anchor, 1, 1, defineStandardize},
+      {"ReduceVariance", Fusion::Anchor, 1, 1, defineVariance},
+  };
 }
 
 }  // namespace hone

@@ -1,70 +1,96 @@
-#include <algorithm>
+#include "ops/reduction.h"
 
-#include "ops/operator.h"
+#include <algorithm>
 
 namespace hone {
 namespace {
 
-// Reduces `input` over the dimensions in the attribute "axes".
-Operand addReduce(const Call& call, const std::string& stem, const Operand& input, Reducer reducer,
-                  bool keepsDimensions) {
-  constexpr std::string_view kReduceNames = "rstuvwpqhxyz";
-  static_assert(kReduceNames.size() == kMaxRank);
-  const std::vector<Axis> inputAxes = plainAxes(input.type.shape);
-  std::vector<Axis> axes;
-  std::vector<Axis> reduceAxes;
-  std::vector<Expr> indices = indicesOf(inputAxes);
-  for (int d = 0; d < input.rank(); ++d) {
-    if (std::ranges::count(call.integers("axes"), d) == 0) {
-      axes.push_back(inputAxes[d]);
-      continue;
-    }
-    reduceAxes.push_back({std::string(1, kReduceNames[reduceAxes.size()]), inputAxes[d].extent});
-    indices[d] = reduceAxes.back().index();
-    if (keepsDimensions) {
-      axes.push_back({inputAxes[d].name, 1});
-    }
-  }
-  return call.stages.addReduction(stem, axes, reducer, reduceAxes, input(indices));
+Reduction reductionOf(const Call& call, bool keepsDimensions) {
+  return {call.stages, call.inputs[0].type.shape, call.integers("axes"), keepsDimensions};
 }
 
-Operand addMap(const Call& call, const std::string& stem, const Operand& input,
-               const std::function<Expr(const Expr&)>& formula) {
-  const std::vector<Axis> axes = call.stages.axesFor(input.type.shape);
-  return call.stages.add(stem, axes, formula(input(indicesOf(axes))));
+Reduction reductionOf(const Call& call, Domain domain = Domain::Number) {
+  requireDomain(call.inputs, domain);
+  return reductionOf(call, call.integer("keepdims") != 0);
 }
+
+// ONNX lets integers through some operators that make sense only on real numbers.
+Expr asReal(const Expr& x) { return isFloat(x->type) ? x : cast(DType::Float64, x); }
 
 Operand addTotal(const Call& call, const Operand& input) {
-  requireDomain(call.inputs, Domain::Number);
-  return addReduce(call, "total", input, Reducer::Sum, call.integer("keepdims") != 0);
+  const Reduction reduction = reductionOf(call);
+  return reduction.add("total", Reducer::Sum, reduction.at(input));
 }
 
 Operand defineSum(const Call& call) { return addTotal(call, call.inputs[0]); }
 
+Operand defineProduct(const Call& call) {
+  const Reduction reduction = reductionOf(call);
+  return reduction.add("multiplied", Reducer::Product, reduction.at(call.inputs[0]));
+}
+
 template <Reducer kReducer>
 Operand defineExtreme(const Call& call) {
-  requireDomain(call.inputs, Domain::Number);
-  return addReduce(call, kReducer == Reducer::Max ? "largest" : "smallest", call.inputs[0], kReducer,
-                   call.integer("keepdims") != 0);
+  const Reduction reduction = reductionOf(call, Domain::Any);
+  return reduction.add(kReducer == Reducer::Max ? "largest" : "smallest", kReducer,
+                       reduction.at(call.inputs[0]));
 }
 
 Operand defineMean(const Call& call) {
-  int64_t count = 1;
-  for (int64_t d : call.integers("axes")) {
-    count *= call.inputs[0].extent(d);
-  }
-  return addMap(call, "mean", defineSum(call), [&](const Expr& total) { return total / count; });
+  const Expr count = reductionOf(call).count();
+  return addMap(call.stages, "mean", defineSum(call),
+                [&](const Expr& total) { return total / cast(total->type, count); });
 }
 
 Operand defineSumSquare(const Call& call) {
   requireDomain(call.inputs, Domain::Number);
-  return addTotal(call, addMap(call, "square", call.inputs[0], [](const Expr& x) { return x * x; }));
+  return addTotal(call, addMap(call.stages, "square", call.inputs[0], [](const Expr& x) { return x * x; }));
 }
 
-Operand defineL2(const Call& call) {
+Operand defineL1(const Call& call) {
+  const Reduction reduction = reductionOf(call);
+  return reduction.add("norm", Reducer::Sum, unary(Op::Abs, reduction.at(call.inputs[0])));
+}
+
+Operand addFunctionOf(const Call& call, const std::string& stem, Op op, const Operand& totals) {
+  return addMap(call.stages, stem, totals,
+                [&](const Expr& total) { return cast(total->type, unary(op, asReal(total))); });
+}
+
+Operand defineL2(const Call& call) { return addFunctionOf(call, "norm", Op::Sqrt, defineSumSquare(call)); }
+
+Operand defineLogSum(const Call& call) { return addFunctionOf(call, "log_sum", Op::Log, defineSum(call)); }
+
+// The largest element is subtracted first, so that exp cannot overflow, unless it is infinite itself.
+Operand defineLogSumExp(const Call& call) {
+  const Reduction reduction = reductionOf(call);
+  const Expr x = asReal(reduction.at(call.inputs[0]));
+  const Expr largest = reduction.own(reduction.add("largest", Reducer::Max, x));
+  const Expr isFinite = less(unary(Op::Abs, largest), constant(x->type, highestOf(x->type)));
+  const Expr shift = reduction.own(reduction.addEach("shift", select(isFinite, largest, 0)));
+  const Expr total = reduction.own(reduction.add("total", Reducer::Sum, unary(Op::Exp, x - shift)));
+  return reduction.addEach("log_sum_exp", cast(call.inputs[0].dtype(), unary(Op::Log, total) + shift));
+}
+
+template <Reducer kReducer>
+Operand definePositionOfExtreme(const Call& call) {
+  const Reduction reduction = reductionOf(call);
+  require(reduction.count().asInteger() != 0, "its axis is empty, so it has no element to choose");
+  return addPositionOfExtreme(reduction, kReducer, reduction.at(call.inputs[0]),
+                              call.integer("select_last_index") != 0);
+}
+
+Operand defineHardmax(const Call& call) {
   requireDomain(call.inputs, Domain::Float);
-  return addMap(call, "norm", defineSumSquare(call),
-                [](const Expr& total) { return unary(Op::Sqrt, total); });
+  const Operand& input = call.inputs[0];
+  const Reduction reduction = reductionOf(call, true);
+  const Operand winner = addPositionOfExtreme(reduction, Reducer::Max, reduction.at(input), false);
+  const std::vector<Axis> axes = plainAxes(input.type.shape);
+  Expr position = 0;
+  for (int64_t d : call.integers("axes")) {
+    position = position * axes[d].extent + axes[d].index();
+  }
+  return call.stages.add("hardmax", axes, cast(input.dtype(), equal(winner.broadcastAt(axes), position)));
 }
 
 // The largest element is subtracted first, so that exp cannot overflow.
@@ -72,25 +98,91 @@ template <bool kLogarithmic>
 Operand defineSoftmax(const Call& call) {
   requireDomain(call.inputs, Domain::Float);
   const Operand& input = call.inputs[0];
+  const Reduction reduction = reductionOf(call, true);
   const std::vector<Axis> axes = plainAxes(input.type.shape);
-  const Operand largest = addReduce(call, "largest", input, Reducer::Max, true);
+  const Operand largest = reduction.add("largest", Reducer::Max, reduction.at(input));
   const Expr shifted = input(indicesOf(axes)) - largest.broadcastAt(axes);
   const Operand powers = call.stages.add("powers", axes, unary(Op::Exp, shifted));
-  const Expr total = addReduce(call, "total", powers, Reducer::Sum, true).broadcastAt(axes);
+  const Expr total = reduction.add("total", Reducer::Sum, reduction.at(powers)).broadcastAt(axes);
   return kLogarithmic ? call.stages.add("log_softmax", axes, shifted - unary(Op::Log, total))
                       : call.stages.add("softmax", axes, powers(indicesOf(axes)) / total);
 }
 
 }  // namespace
 
+Operand addMap(StageBuilder& stages, const std::string& stem, const Operand& input,
+               const std::function<Expr(const Expr&)>& formula) {
+  const std::vector<Axis> axes = stages.axesFor(input.type.shape);
+  return stages.add(stem, axes, formula(input(indicesOf(axes))));
+}
+
+Reduction::Reduction(StageBuilder& stages, const Shape& shape, const Integers& dimensions,
+                     bool keepsDimensions)
+    : stages_(stages), point_(plainAxes(shape)) {
+  constexpr std::string_view kReduceNames = "rstuvwpqhxyz";
+  static_assert(kReduceNames.size() == kMaxRank);
+  for (int64_t d = 0; d < std::ssize(shape); ++d) {
+    Axis& axis = point_[d];
+    if (std::ranges::count(dimensions, d) == 0) {
+      axes_.push_back(axis);
+      continue;
+    }
+    if (keepsDimensions) {
+      axes_.push_back({axis.name, 1});
+    }
+    axis.name = std::string(1, kReduceNames[reduceAxes_.size()]);
+    reduceAxes_.push_back(axis);
+    reducedShape_.push_back(axis.extent);
+  }
+}
+
+Expr Reduction::count() const {
+  Expr count = 1;
+  for (const Expr& extent : reducedShape_) {
+    count = count * extent;
+  }
+  return count;
+}
+
+Operand Reduction::add(const std::string& stem, Reducer reducer, Expr body) const {
+  return stages_.addReduction(stem, axes_, reducer, reduceAxes_, std::move(body));
+}
+
+Operand Reduction::addEach(const std::string& stem, Expr body) const {
+  return stages_.add(stem, axes_, std::move(body));
+}
+
+Operand Reduction::addMean(const std::string& stem, Expr body) const {
+  const Expr total = own(add(stem + "_total", Reducer::Sum, std::move(body)));
+  return addEach(stem, total / cast(total->type, count()));
+}
+
+Operand addPositionOfExtreme(const Reduction& reduction, Reducer reducer, const Expr& value,
+                             bool prefersLast) {
+  Expr wins = equal(value, reduction.own(reduction.add("extreme", reducer, value)));
+  if (isFloat(value->type)) {
+    wins = either(wins, unary(Op::Not, equal(value, value)));
+  }
+  const Expr loser = prefersLast ? Expr(0) : reduction.count();
+  return reduction.add("position", prefersLast ? Reducer::Max : Reducer::Min,
+                       select(wins, reduction.position(), loser));
+}
+
 std::vector<Operator> reductionOperators() {
   return {
       {"ReduceSum", Fusion::Anchor, 1, 1, defineSum},
+      {"ReduceProd", Fusion::Anchor, 1, 1, defineProduct},
       {"ReduceMean", Fusion::Anchor, 1, 1, defineMean},
       {"ReduceMax", Fusion::Anchor, 1, 1, defineExtreme<Reducer::Max>},
       {"ReduceMin", Fusion::Anchor, 1, 1, defineExtreme<Reducer::Min>},
       {"ReduceSumSquare", Fusion::Anchor, 1, 1, defineSumSquare},
+      {"ReduceL1", Fusion::Anchor, 1, 1, defineL1},
       {"ReduceL2", Fusion::Anchor, 1, 1, defineL2},
+      {"ReduceLogSum", Fusion::Anchor, 1, 1, defineLogSum},
+      {"ReduceLogSumExp", Fusion::Anchor, 1, 1, defineLogSumExp},
+      {"ArgMax", Fusion::Anchor, 1, 1, definePositionOfExtreme<Reducer::Max>},
+      {"ArgMin", Fusion::Anchor, 1, 1, definePositionOfExtreme<Reducer::Min>},
+      {"Hardmax", Fusion::Anchor, 1, 1, defineHardmax},
       {"Softmax", Fusion::Anchor, 1, 1, defineSoftmax<false>},
       {"LogSoftmax", Fusion::Anchor, 1, 1, defineSoftmax<true>},
   };

@@ -1,16 +1,24 @@
-// Arithmetic, activations, products and reductions.
+// Arithmetic, activations and products.
 
-#include <algorithm>
+#include <cmath>
 #include <limits>
+#include <utility>
 
-#include "import/onnx/converter.h"
+#include "import/onnx/emit_arithmetic.h"
 
 namespace hone::onnx_import {
 namespace {
 
-Results unchanged(NodeImport& in) { return {in.emit(in.op())}; }
+// Before opset 6, a hint for in-place execution.
+void ignoreConsumedInputs(NodeImport& in) { in.ignore({"consumed_inputs"}); }
+
+Results unchanged(NodeImport& in) {
+  ignoreConsumedInputs(in);
+  return {in.emit(in.op())};
+}
 
 Results withReals(NodeImport& in, std::initializer_list<std::pair<std::string, double>> defaults) {
+  ignoreConsumedInputs(in);
   Attributes attributes;
   for (const auto& [name, fallback] : defaults) {
     attributes[name] = in.real(name, fallback);
@@ -18,7 +26,33 @@ Results withReals(NodeImport& in, std::initializer_list<std::pair<std::string, d
   return {in.emit(in.op(), attributes)};
 }
 
+// The second operand's dimensions line up with the first's from `axis` on.
+Results emitAlignedAt(NodeImport& in, int64_t axis) {
+  const int64_t rest = in.type(0).rank() - axis - in.type(1).rank();
+  require(rest >= 0, "{} does not fit into {} at axis {}", toText(in.type(1)), toText(in.type(0)), axis);
+  return {in.emit(in.op(), {in.input(0), inputWithTrailingOnes(in, 1, rest)}, {})};
+}
+
+// Before opset 7 broadcasting has to be asked for, and may begin at any axis.
+Results convertBinary(NodeImport& in) {
+  if (in.opset() >= 7) {
+    return unchanged(in);
+  }
+  ignoreConsumedInputs(in);
+  const std::optional<int64_t> axis = in.find<int64_t>("axis");
+  return in.integer("broadcast", 0) != 0 && axis ? emitAlignedAt(in, normalizeAxis(*axis, in.type().rank()))
+                                                 : unchanged(in);
+}
+
+// Before opset 7 a vector of slopes is one for each channel.
+Results convertPRelu(NodeImport& in) {
+  ignoreConsumedInputs(in);
+  return in.opset() < 7 && in.type(1).rank() == 1 && in.type().rank() > 2 ? emitAlignedAt(in, 1)
+                                                                          : unchanged(in);
+}
+
 Results chain(NodeImport& in, std::string_view op) {
+  ignoreConsumedInputs(in);
   NodeId result = in.inputCount() == 1 ? in.emit("Identity") : in.input(0);
   for (size_t position = 1; position < in.inputCount(); ++position) {
     result = in.emit(op, {result, in.input(position)}, {});
@@ -26,13 +60,18 @@ Results chain(NodeImport& in, std::string_view op) {
   return {result};
 }
 
-Results emitCast(NodeImport& in, DType type) {
+Results convertMean(NodeImport& in) {
+  const NodeId total = chain(in, "Add")[0];
+  return {in.emit("Div", {total, emitScalar(in, in.type().dtype, static_cast<double>(in.inputCount()))}, {})};
+}
+
+Results emitConversion(NodeImport& in, std::string_view op, DType type) {
   in.ignore({"saturate", "round_mode"});  // They concern 8-bit floats.
-  return {in.emit("Cast", {{"to", std::string(nameOf(type))}})};
+  return {in.emit(op, {in.input(0)}, {{"to", std::string(nameOf(type))}})};
 }
 
 Results convertCast(NodeImport& in) {
-  return emitCast(in, supportedType(required(in.find<int64_t>("to"), "to")));
+  return emitConversion(in, in.op(), supportedType(required(in.find<int64_t>("to"), "to")));
 }
 
 Results convertClip(NodeImport& in) {
@@ -56,43 +95,64 @@ Results convertClip(NodeImport& in) {
 }
 
 Results convertDropout(NodeImport& in) {
-  in.ignore({"ratio", "seed"});
-  require(!in.hasInput(2) || in.integers(2, "training_mode") == Integers{0},
+  in.ignore({"ratio", "seed", "is_test", "consumed_inputs"});
+  const bool trains = in.hasInput(2) && in.integers(2, "training_mode") != Integers{0};
+  require(!trains || (in.hasInput(1) && in.scalar(1, "ratio") == Attribute(0.0)),
           "it is in training mode. Export the model for inference");
-  return {in.emit("Identity")};
+  Results results{in.emit("Identity", {in.input(0)}, {})};
+  if (in.outputCount() > 1) {
+    results.push_back(emitConversion(in, "OnesLike", in.opset() < 10 ? in.type().dtype : DType::Bool)[0]);
+  }
+  return results;
 }
 
-Results convertBatchNormalization(NodeImport& in) {
-  in.ignore({"momentum"});
-  require(in.integer("training_mode", 0) == 0 && in.outputCount() == 1,
-          "it is in training mode. Export the model for inference");
-  require(in.integer("spatial", 1) == 1, "spatial=0 is not supported");
-  return withReals(in, {{"epsilon", 1e-5F}});
+Results convertGelu(NodeImport& in) {
+  return {in.emit("Gelu", {{"approximate", in.text("approximate", "none")}})};
+}
+
+Results convertBitShift(NodeImport& in) {
+  return {in.emit("BitShift", {{"direction", required(in.find<std::string>("direction"), "direction")}})};
+}
+
+Results convertIsInf(NodeImport& in) {
+  return {in.emit("IsInf", {{"detect_negative", in.integer("detect_negative", 1)},
+                            {"detect_positive", in.integer("detect_positive", 1)}})};
+}
+
+NodeId factorOfGemm(NodeImport& in, size_t position, const std::string& transposes) {
+  Integers order = allAxes(in.type(position).rank());
+  if (in.integer(transposes, 0) == 0 || order.size() < 2) {
+    return in.input(position);
+  }
+  std::swap(order.back(), order[order.size() - 2]);
+  return in.emit("Transpose", {in.input(position)}, {{"perm", order}});
+}
+
+// What the graph's Gemm does not take: integers, and from opset 29 a first operand of any rank.
+Results emitGemmAsMatMul(NodeImport& in) {
+  require(in.type(1).rank() == 2, "its second operand must be a matrix, not {}", toText(in.type(1)));
+  const DType type = in.type().dtype;
+  const auto scaled = [&](NodeId value, const std::string& name) {
+    const double factor = in.real(name, 1);
+    require(isFloat(type) || factor == std::round(factor), "on integers its {} must be a whole number", name);
+    return factor == 1 ? value : in.emit("Mul", {value, emitScalar(in, type, factor)}, {});
+  };
+  const NodeId product =
+      scaled(in.emit("MatMul", {factorOfGemm(in, 0, "transA"), factorOfGemm(in, 1, "transB")}, {}), "alpha");
+  return {in.real("beta", 1) != 0 && in.hasInput(2)
+              ? in.emit("Add", {product, scaled(in.input(2), "beta")}, {})
+              : product};
 }
 
 Results convertGemm(NodeImport& in) {
+  in.ignore({"broadcast"});
+  if (!isFloat(in.type().dtype) || (in.opset() >= 29 && in.type().rank() != 2)) {
+    return emitGemmAsMatMul(in);
+  }
   return {in.emit("Gemm", {{"alpha", in.real("alpha", 1)},
                            {"beta", in.real("beta", 1)},
                            {"transA", in.integer("transA", 0)},
                            {"transB", in.integer("transB", 0)}})};
-}
-
-Results convertReduce(NodeImport& in) {
-  const int rank = in.type().rank();
-  Integers axes = normalizeAxes(in.attributeOrInput("axes", 1).value_or(Integers{}), rank);
-  if (in.integer("noop_with_empty_axes", 0) == 0 && axes.empty()) {
-    axes = allAxes(rank);
-  }
-  std::ranges::sort(axes);
-  return {in.emit(in.op(), {{"axes", axes}, {"keepdims", in.integer("keepdims", 1)}})};
-}
-
-// Before opset 13 it flattens its input at the axis, which is to reduce over every axis from there on.
-Results convertSoftmax(NodeImport& in) {
-  const bool flattens = in.opset() < 13;
-  const int64_t axis = normalizeAxis(in.integer("axis", flattens ? 1 : -1), in.type().rank());
-  const Integers all = allAxes(in.type().rank());
-  return {in.emit(in.op(), {{"axes", flattens ? Integers(all.begin() + axis, all.end()) : Integers{axis}}})};
 }
 
 }  // namespace
@@ -102,63 +162,40 @@ std::vector<Converter> mathConverters() {
       {"Sum", kAnyCount, [](NodeImport& in) { return chain(in, "Add"); }},
       {"Min", kAnyCount, [](NodeImport& in) { return chain(in, "Min"); }},
       {"Max", kAnyCount, [](NodeImport& in) { return chain(in, "Max"); }},
+      {"Mean", kAnyCount, convertMean},
       {"Mod", 2, [](NodeImport& in) { return Results{in.emit("Mod", {{"fmod", in.integer("fmod", 0)}})}; }},
+      {"BitShift", 2, convertBitShift},
+      {"IsInf", 1, convertIsInf},
       {"Cast", 1, convertCast},
-      {"CastLike", 2, [](NodeImport& in) { return emitCast(in, in.type(1).dtype); }},
+      {"BitCast", 1, convertCast},
+      {"CastLike", 2, [](NodeImport& in) { return emitConversion(in, "Cast", in.type(1).dtype); }},
       {"Clip", 3, convertClip},
+      {"PRelu", 2, convertPRelu},
+      {"Gelu", 1, convertGelu},
       {"LeakyRelu", 1, [](NodeImport& in) { return withReals(in, {{"alpha", 0.01F}}); }},
+      {"ThresholdedRelu", 1, [](NodeImport& in) { return withReals(in, {{"alpha", 1}}); }},
       {"Elu", 1, [](NodeImport& in) { return withReals(in, {{"alpha", 1}}); }},
+      {"Celu", 1, [](NodeImport& in) { return withReals(in, {{"alpha", 1}}); }},
       {"Selu", 1,
        [](NodeImport& in) { return withReals(in, {{"alpha", 1.6732632F}, {"gamma", 1.050701F}}); }},
       {"Swish", 1, [](NodeImport& in) { return withReals(in, {{"alpha", 1}}); }},
       {"HardSigmoid", 1, [](NodeImport& in) { return withReals(in, {{"alpha", 0.2F}, {"beta", 0.5}}); }},
+      {"Shrink", 1, [](NodeImport& in) { return withReals(in, {{"lambd", 0.5}, {"bias", 0}}); }},
       {"Dropout", 3, convertDropout},
-      {"BatchNormalization", 5, convertBatchNormalization},
       {"Gemm", 3, convertGemm},
-      {"Softmax", 1, convertSoftmax},
-      {"LogSoftmax", 1, convertSoftmax},
   };
-  for (const char* op :
-       {"ReduceSum", "ReduceMean", "ReduceMax", "ReduceMin", "ReduceSumSquare", "ReduceL2"}) {
-    converters.push_back({op, 2, convertReduce});
+  for (const char* op : {"Add", "Sub", "Mul", "Div", "Pow", "Equal", "Less", "Greater", "And", "Or", "Xor"}) {
+    converters.push_back({op, 2, convertBinary});
   }
-  for (const char* op : {"Identity",
-                         "Where",
-                         "Add",
-                         "Sub",
-                         "Mul",
-                         "Div",
-                         "Pow",
-                         "Neg",
-                         "Abs",
-                         "Sign",
-                         "Reciprocal",
-                         "Sqrt",
-                         "Exp",
-                         "Log",
-                         "Tanh",
-                         "Floor",
-                         "Ceil",
-                         "Round",
-                         "Equal",
-                         "Less",
-                         "LessOrEqual",
-                         "Greater",
-                         "GreaterOrEqual",
-                         "And",
-                         "Or",
-                         "Xor",
-                         "Not",
-                         "Relu",
-                         "PRelu",
-                         "Sigmoid",
-                         "HardSwish",
-                         "Softplus",
-                         "Softsign",
-                         "Mish",
-                         "MatMul"}) {
+  // clang-format off
+  for (const char* op : {"Identity", "Where", "Neg", "Abs", "Sign", "Reciprocal", "Sqrt", "Floor", "Ceil", "Round",
+                         "Exp", "Expm1", "Log", "Log1p", "Erf", "Sin", "Cos", "Tan", "Asin", "Acos", "Atan",
+                         "Sinh", "Cosh", "Tanh", "Asinh", "Acosh", "Atanh", "IsNaN", "LessOrEqual",
+                         "GreaterOrEqual", "Not", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "BitwiseNot", "Relu",
+                         "Sigmoid", "HardSwish", "Softplus", "Softsign", "Mish", "MatMul"}) {
     converters.push_back({op, findOperator(op)->maxInputs, unchanged});
   }
+  // clang-format on
   return converters;
 }
 

@@ -1,7 +1,150 @@
-#include "import/onnx/converter.h"
+// Statistics are worked out in float32 or better, which is all that the attribute "stash_type" asks for.
+
+#include <algorithm>
+
+#include "import/onnx/emit_arithmetic.h"
+#include "ops/half_precision.h"
 
 namespace hone::onnx_import {
+namespace {
 
-std::vector<Converter> normalizationConverters() { return {}; }
+double epsilonOf(NodeImport& in) { return in.real("epsilon", 1e-5F); }
+
+int rankWithChannels(NodeImport& in) {
+  require(in.type().rank() >= 2, "its input {} has no channel dimension", toText(in.type()));
+  return in.type().rank();
+}
+
+NodeId workingInput(NodeImport& in, size_t position) {
+  const DType working = workingType(in.type().dtype);
+  return in.type(position).dtype == working ? in.input(position) : emitCast(in, in.input(position), working);
+}
+
+// It normalises by the batch's own statistics, and gives the running ones moved toward those.
+Results emitTrainingBatchNormalization(NodeImport& in, double momentum) {
+  Integers axes = allAxes(rankWithChannels(in));
+  axes.erase(axes.begin() + 1);
+  const NodeId x = workingInput(in, 0);
+  const NodeId mean = emitReduction(in, "ReduceMean", x, axes, false);
+  const NodeId variance = emitReduction(in, "ReduceVariance", x, axes, false);
+  const auto running = [&](size_t position, NodeId current) {
+    const DType working = workingType(in.type().dtype);
+    const NodeId kept = in.emit("Mul", {workingInput(in, position), emitScalar(in, working, momentum)}, {});
+    const NodeId added = in.emit("Mul", {current, emitScalar(in, working, 1 - momentum)}, {});
+    return emitCast(in, in.emit("Add", {kept, added}, {}), in.type(position).dtype);
+  };
+  return {
+      in.emit(in.op(), {in.input(0), in.input(1), in.input(2), mean, variance}, {{"epsilon", epsilonOf(in)}}),
+      running(3, mean), running(4, variance)};
+}
+
+// With spatial=0 each element of a sample has statistics of its own, which broadcast over the batch.
+Results emitElementBatchNormalization(NodeImport& in) {
+  const NodeId variance = in.emit("Add", {in.input(4), emitScalar(in, in.type().dtype, epsilonOf(in))}, {});
+  const NodeId factor = in.emit("Div", {in.input(1), in.emit("Sqrt", {variance}, {})}, {});
+  const NodeId centred = in.emit("Sub", {in.input(0), in.input(3)}, {});
+  return {in.emit("Add", {in.emit("Mul", {centred, factor}, {}), in.input(2)}, {})};
+}
+
+Results convertBatchNormalization(NodeImport& in) {
+  in.ignore({"consumed_inputs", "is_test"});
+  const double momentum = in.real("momentum", 0.9F);
+  if (in.integer("training_mode", 0) != 0) {
+    return emitTrainingBatchNormalization(in, momentum);
+  }
+  require(in.outputCount() == 1,
+          "it is in training mode, which needs opset 14. Export the model for inference");
+  if (in.integer("spatial", 1) == 0 && in.type(1).rank() > 1) {
+    return emitElementBatchNormalization(in);
+  }
+  return {in.emit(in.op(), {{"epsilon", epsilonOf(in)}})};
+}
+
+Results convertLayerNormalization(NodeImport& in) {
+  const DType stash = supportedType(in.integer("stash_type", static_cast<int64_t>(DType::Float32)));
+  const int64_t axis = normalizeAxis(in.integer("axis", -1), in.type().rank());
+  Results results{in.emit(in.op(), {{"axis", axis}, {"epsilon", epsilonOf(in)}})};
+  if (in.outputCount() > 1) {
+    const Integers axes = axesFrom(axis, in.type().rank());
+    const NodeId x = workingInput(in, 0);
+    results.push_back(emitCast(in, emitReduction(in, "ReduceMean", x, axes, true), stash));
+    const NodeId epsilon = emitScalar(in, workingType(in.type().dtype), epsilonOf(in));
+    const NodeId variance = in.emit("Add", {emitReduction(in, "ReduceVariance", x, axes, true), epsilon}, {});
+    results.push_back(emitCast(in, in.emit("Reciprocal", {in.emit("Sqrt", {variance}, {})}, {}), stash));
+  }
+  return results;
+}
+
+// The result has the type of the scale.
+Results convertRmsNormalization(NodeImport& in) {
+  in.ignore({"stash_type"});
+  const Attributes attributes{{"axis", normalizeAxis(in.integer("axis", -1), in.type().rank())},
+                              {"epsilon", epsilonOf(in)}};
+  if (in.type(0).dtype == in.type(1).dtype) {
+    return {in.emit(in.op(), attributes)};
+  }
+  return {emitCast(in, in.emit(in.op(), {workingInput(in, 0), workingInput(in, 1)}, attributes),
+                   in.type(1).dtype)};
+}
+
+Results convertInstanceNormalization(NodeImport& in) {
+  in.ignore({"consumed_inputs"});
+  const int rank = rankWithChannels(in);
+  require(in.type(1).rank() == 1 && in.type(2).rank() == 1,
+          "its scale and bias must be vectors, not {} and {}", toText(in.type(1)), toText(in.type(2)));
+  const NodeId standard = in.emit("Standardize", {workingInput(in, 0)},
+                                  {{"axes", axesFrom(2, rank)}, {"epsilon", epsilonOf(in)}});
+  const bool isHalf = in.type().dtype == DType::Float16;
+  const auto parameter = [&](size_t position) {
+    const NodeId aligned = inputWithTrailingOnes(in, position, rank - 2);
+    return isHalf ? emitCast(in, aligned, DType::Float32) : aligned;
+  };
+  const NodeId result = in.emit("Add", {in.emit("Mul", {standard, parameter(1)}, {}), parameter(2)}, {});
+  return {isHalf ? emitCast(in, result, DType::Float16) : result};
+}
+
+Results convertGroupNormalization(NodeImport& in) {
+  in.ignore({"stash_type"});
+  return {in.emit(in.op(), {{"num_groups", required(in.find<int64_t>("num_groups"), "num_groups")},
+                            {"epsilon", epsilonOf(in)},
+                            {"per_group", in.opset() < 21 ? 1 : 0}})};
+}
+
+Results convertMeanVarianceNormalization(NodeImport& in) {
+  Integers axes = normalizeAxes(in.find<Integers>("axes").value_or(Integers{0, 2, 3}), in.type().rank());
+  std::ranges::sort(axes);
+  return {in.emit(in.op(), {{"axes", axes.empty() ? allAxes(in.type().rank()) : axes},
+                            {"epsilon", in.real("epsilon", 1e-9F)}})};
+}
+
+Results convertLpNormalization(NodeImport& in) {
+  return {in.emit(in.op(), {{"axes", Integers{normalizeAxis(in.integer("axis", -1), in.type().rank())}},
+                            {"p", in.integer("p", 2)}})};
+}
+
+Results convertLocalResponseNormalization(NodeImport& in) {
+  const int64_t size = required(in.find<int64_t>("size"), "size");
+  requireRange({size}, 1, "size");
+  return {in.emit(in.op(), {{"axes", Integers{1}},
+                            {"size", size},
+                            {"alpha", in.real("alpha", 1e-4F)},
+                            {"beta", in.real("beta", 0.75)},
+                            {"bias", in.real("bias", 1)}})};
+}
+
+}  // namespace
+
+std::vector<Converter> normalizationConverters() {
+  return {
+      {"BatchNormalization", 5, convertBatchNormalization},
+      {"LayerNormalization", 3, convertLayerNormalization},
+      {"RMSNormalization", 2, convertRmsNormalization},
+      {"InstanceNormalization", 3, convertInstanceNormalization},
+      {"GroupNormalization", 3, convertGroupNormalization},
+      {"MeanVarianceNormalization", 1, convertMeanVarianceNormalization},
+      {"LpNormalization", 1, convertLpNormalization},
+      {"LRN", 1, convertLocalResponseNormalization},
+  };
+}
 
 }  // namespace hone::onnx_import
