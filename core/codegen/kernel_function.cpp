@@ -9,6 +9,7 @@
 #include "codegen/backend.h"
 #include "codegen/operations.h"
 #include "codegen/values.h"
+#include "expr/simplify.h"
 #include "loops/passes.h"
 #include "support/arithmetic.h"
 #include "support/bytes.h"
@@ -36,7 +37,7 @@ llvm::CallInst* opaqueCopy(llvm::IRBuilderBase& builder, Value* value) {
 struct SharedBuffer {
   std::string name;
   DType type = DType::Float32;
-  int64_t offset = 0;
+  Expr offset;
 };
 
 // Gives each statement a debug line of its own, which LLVM carries through to the assembly.
@@ -70,8 +71,8 @@ struct KernelState {
   Backend& backend;
   const LoopProgram& program;
   std::vector<SharedBuffer> shared;
-  ScratchBytes inUse;
-  ScratchBytes peak;
+  KernelScratch inUse;
+  KernelScratch peak;
   std::optional<StatementLines> lines;
 };
 
@@ -89,10 +90,18 @@ class FunctionEmitter {
       values_.defineBuffer(buffer.name, buffer.type.dtype,
                            pointerIn(function->getArg(0), position++, buffer.name));
     }
+    if (!state.program.symbols.empty()) {
+      Value* sizes =
+          pointerIn(function->getArg(0), static_cast<int>(state.program.buffers.size()), "symbols");
+      for (int position = 0; const Expr& symbol : state.program.symbols) {
+        Value* address = builder_.CreateConstGEP1_64(builder_.getInt64Ty(), sizes, position++);
+        values_.defineVariable(symbol->name,
+                               builder_.CreateLoad(builder_.getInt64Ty(), address, symbol->name));
+      }
+    }
     for (const SharedBuffer& buffer : state.shared) {
-      values_.defineBuffer(
-          buffer.name, buffer.type,
-          builder_.CreatePtrAdd(sharedScratch_, builder_.getInt64(buffer.offset), buffer.name));
+      values_.defineBuffer(buffer.name, buffer.type,
+                           builder_.CreatePtrAdd(sharedScratch_, values_.emit(buffer.offset), buffer.name));
     }
   }
 
@@ -211,15 +220,17 @@ class FunctionEmitter {
 
   void emitInScratch(const StmtNode& allocation) {
     const bool isShared = allocation.scope == MemoryScope::Shared;
-    const auto part = isShared ? &ScratchBytes::shared : &ScratchBytes::perThread;
-    const int64_t offset = state_.inUse.*part;
-    state_.inUse.*part += roundUp(allocation.type.byteCount(), kCacheLineBytes);
-    state_.peak.*part = std::max(state_.peak.*part, state_.inUse.*part);
+    const auto part = isShared ? &KernelScratch::shared : &KernelScratch::perThread;
+    const Expr offset = state_.inUse.*part;
+    const Expr bytes = max(allocation.type.shape[0], 0) * byteSize(allocation.type.dtype);
+    state_.inUse.*part =
+        simplify(offset + floorDiv(bytes + (kCacheLineBytes - 1), kCacheLineBytes) * kCacheLineBytes);
+    state_.peak.*part = simplify(max(state_.peak.*part, state_.inUse.*part));
     if (isShared) {
       state_.shared.push_back({allocation.name, allocation.type.dtype, offset});
     }
-    Value* address = builder_.CreatePtrAdd(isShared ? sharedScratch_ : threadScratch_,
-                                           builder_.getInt64(offset), allocation.name);
+    Value* address = builder_.CreatePtrAdd(isShared ? sharedScratch_ : threadScratch_, values_.emit(offset),
+                                           allocation.name);
     values_.defineBuffer(allocation.name, allocation.type.dtype, address);
     emit(allocation.body[0]);
     state_.inUse.*part = offset;
@@ -235,8 +246,8 @@ class FunctionEmitter {
 
 }  // namespace
 
-ScratchBytes emitKernel(Backend& backend, const std::string& name, const LoopProgram& program,
-                        const Target& target, bool forListing) {
+KernelScratch emitKernel(Backend& backend, const std::string& name, const LoopProgram& program,
+                         const Target& target, bool forListing) {
   const LoopProgram optimized = optimizeLoops(program, target);
   llvm::LLVMContext& context = backend.module().getContext();
   llvm::Type* pointer = llvm::PointerType::getUnqual(context);

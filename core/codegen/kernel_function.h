@@ -15,9 +15,17 @@ struct ScratchBytes {
   int64_t perThread = 0;
 };
 
+// Bytes, in whole cache lines. They depend on nothing but the program's symbols.
+struct KernelScratch {
+  Expr shared = 0;
+  Expr perThread = 0;
+
+  operator ScratchBytes() const { return {fixedExtent(shared), fixedExtent(perThread)}; }
+};
+
 // Runs the loop passes and adds `void name(void* const* buffers, const hone_context*)` to the module. With
 // `forListing`, each instruction's debug line is its statement's number (see NumberedText) plus one.
-ScratchBytes emitKernel(Backend& backend, const std::string& name, const LoopProgram& program,
-                        const Target& target, bool forListing = false);
+KernelScratch emitKernel(Backend& backend, const std::string& name, const LoopProgram& program,
+                         const Target& target, bool forListing = false);
 
 }  // namespace hone

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "expr/linear.h"
+#include "expr/symbol.h"
 #include "support/arithmetic.h"
 
 namespace hone {
@@ -9,12 +11,9 @@ namespace {
 
 constexpr int64_t kUnbounded = Interval::kUnbounded;
 
-// An interval with an end out of range says nothing: the true end may lie anywhere past it.
-Interval checked(__int128 low, __int128 high) {
-  if (low <= -kUnbounded || high >= kUnbounded) {
-    return {};
-  }
-  return {static_cast<int64_t>(low), static_cast<int64_t>(high)};
+Interval saturated(__int128 low, __int128 high) {
+  return {static_cast<int64_t>(std::clamp<__int128>(low, -kUnbounded, kUnbounded - 1)),
+          static_cast<int64_t>(std::clamp<__int128>(high, 1 - kUnbounded, kUnbounded))};
 }
 
 bool isBounded(Interval interval) { return interval.low > -kUnbounded && interval.high < kUnbounded; }
@@ -23,27 +22,30 @@ Interval negated(Interval interval) { return {-interval.high, -interval.low}; }
 
 Interval divisionBounds(Op op, Interval dividend, Interval divisor) {
   const bool floors = op == Op::FloorDiv || op == Op::FloorMod || dividend.low >= 0;
-  if (!divisor.isPoint() || divisor.low <= 0 || !floors) {
+  if (divisor.low < 0 || !floors) {
     return {};
   }
   if (op == Op::FloorMod || op == Op::Rem) {
-    return {0, divisor.low - 1};
+    return {0, divisor.high == kUnbounded ? kUnbounded : std::max<int64_t>(divisor.high - 1, 0)};
   }
-  return isBounded(dividend)
-             ? Interval{floorDiv(dividend.low, divisor.low), floorDiv(dividend.high, divisor.low)}
-             : Interval{};
+  if (!divisor.isPoint() || divisor.low == 0) {
+    return hull(dividend, {0, 0});
+  }
+  return {dividend.low == -kUnbounded ? -kUnbounded : floorDiv(dividend.low, divisor.low),
+          dividend.high == kUnbounded ? kUnbounded : floorDiv(dividend.high, divisor.low)};
 }
 
 }  // namespace
 
 Interval operator+(Interval a, Interval b) {
-  return isBounded(a) && isBounded(b) ? checked(a.low + b.low, a.high + b.high) : Interval{};
+  return saturated(std::min(a.low, b.low) <= -kUnbounded ? -kUnbounded : a.low + b.low,
+                   std::max(a.high, b.high) >= kUnbounded ? kUnbounded : a.high + b.high);
 }
 
 Interval operator*(Interval a, Interval b) {
   const auto [low, high] = std::minmax({__int128{a.low} * b.low, __int128{a.low} * b.high,
                                         __int128{a.high} * b.low, __int128{a.high} * b.high});
-  return checked(low, high);
+  return saturated(low, high);
 }
 
 Interval hull(Interval a, Interval b) { return {std::min(a.low, b.low), std::max(a.high, b.high)}; }
@@ -56,6 +58,30 @@ void VariableBounds::narrow(const std::string& name, Interval interval) {
   const Interval known = of(name);
   entries_.push_back(
       {name, {std::max(known.low, interval.low), std::min(known.high, interval.high)}, depthOf(name)});
+}
+
+void VariableBounds::bindRange(const std::string& name, const Expr& begin, const Expr& end) {
+  const Interval first = boundsOf(begin, *this);
+  const Interval last = boundsOf(end, *this) + Interval{-1, -1};
+  bind(name, {first.low, last.high});
+  if (!first.isPoint()) {
+    assumeAtMost(begin, variable(name));
+  }
+  if (!last.isPoint()) {
+    assumeAtMost(variable(name) + 1, end);
+    // The range is not empty, which says something of its ends.
+    assumeAtMost(begin + 1, end);
+  }
+}
+
+void VariableBounds::assumeAtMost(const Expr& lesser, const Expr& greater) {
+  if (!lesser->isIndex || !greater->isIndex) {
+    return;
+  }
+  Linear fact = linearize(greater - lesser, *this);
+  if (boundsOf(fact, *this).low < 0) {
+    facts_.push_back(std::make_shared<const Linear>(std::move(fact)));
+  }
 }
 
 void VariableBounds::assume(const Expr& condition, bool outcome) {
@@ -75,9 +101,10 @@ void VariableBounds::assume(const Expr& condition, bool outcome) {
   }
   if (const auto limit = greater.asInteger(); limit && lesser->op == Op::Var) {
     narrow(lesser->name, {.high = *limit - gap});
-  }
-  if (const auto limit = lesser.asInteger(); limit && greater->op == Op::Var) {
-    narrow(greater->name, {.low = *limit + gap});
+  } else if (const auto least = lesser.asInteger(); least && greater->op == Op::Var) {
+    narrow(greater->name, {.low = *least + gap});
+  } else if (!facts_.empty() || hasSymbols(condition)) {
+    assumeAtMost(lesser + gap, greater);
   }
 }
 
@@ -89,7 +116,7 @@ const VariableBounds::Entry* VariableBounds::find(const std::string& name) const
 
 Interval VariableBounds::of(const std::string& name) const {
   const Entry* entry = find(name);
-  return entry != nullptr ? entry->interval : Interval{};
+  return entry != nullptr ? entry->interval : isSymbolName(name) ? Interval{.low = 0} : Interval{};
 }
 
 int VariableBounds::depthOf(const std::string& name) const {
@@ -99,19 +126,21 @@ int VariableBounds::depthOf(const std::string& name) const {
 
 Interval boundsOf(const Expr& expr, const VariableBounds& bounds) {
   const auto operand = [&](size_t position) { return boundsOf(expr[position], bounds); };
+  // Arithmetic on data may wrap around, and then one end says nothing without the other.
+  const auto wrapped = [&](Interval range) { return expr->isIndex || isBounded(range) ? range : Interval{}; };
   switch (expr->op) {
     case Op::Const:
-      return checked(expr->value.integer, expr->value.integer);
+      return saturated(expr->value.integer, expr->value.integer);
     case Op::Var:
       return bounds.of(expr->name);
     case Op::Add:
-      return operand(0) + operand(1);
+      return wrapped(operand(0) + operand(1));
     case Op::Sub:
-      return operand(0) + negated(operand(1));
+      return wrapped(operand(0) + negated(operand(1)));
     case Op::Neg:
-      return operand(0) * Interval{-1, -1};
+      return wrapped(negated(operand(0)));
     case Op::Mul:
-      return operand(0) * operand(1);
+      return wrapped(operand(0) * operand(1));
     case Op::Div:
     case Op::Rem:
     case Op::FloorDiv:

@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
+#include "expr/polynomial.h"
+#include "expr/prove.h"
+#include "expr/symbol.h"
 #include "expr/traverse.h"
 #include "support/arithmetic.h"
 
@@ -10,6 +14,7 @@ namespace hone {
 namespace {
 
 constexpr size_t kUsualTerms = 6;
+constexpr int64_t kLargestDivisor = int64_t{1} << 30;
 
 Linear atomic(const Expr& atom) {
   if (const auto value = atom.asInteger(); value && atom->isIndex) {
@@ -17,12 +22,6 @@ Linear atomic(const Expr& atom) {
   }
   return {.terms = {{atom, 1}}};
 }
-
-// dividend = quotient * divisor + remainder
-struct Division {
-  Linear quotient;
-  Linear remainder;
-};
 
 // Moves what is a plain multiple of `divisor` into the quotient; the remainder may still be of any size.
 Division separateMultiples(const Linear& dividend, int64_t divisor) {
@@ -73,48 +72,150 @@ Division divide(const Linear& dividend, int64_t divisor, const VariableBounds& b
   return parts;
 }
 
+std::optional<Division> divideExactly(const Linear& dividend, const Linear& divisor,
+                                      const VariableBounds& bounds) {
+  const Division parts = divideTerms(dividend, divisor);
+  // A remainder just below 0 is as common as one above: `n * s - 1`.
+  for (int64_t carry : {0, -1, 1}) {
+    const Linear rest = Linear(parts.remainder).add(divisor, -carry);
+    if ((rest.terms.empty() && rest.constant == 0) ||
+        (provesNonNegative(rest, bounds) &&
+         provesNonNegative(Linear(divisor).add(rest, -1).add({.constant = -1}), bounds))) {
+      return Division{Linear(parts.quotient).add({.constant = carry}), rest};
+    }
+  }
+  return std::nullopt;
+}
+
+// By a divisor with symbols in it.
+Division divide(const Linear& dividend, const Linear& divisor, const VariableBounds& bounds) {
+  if (divisor.terms.empty()) {
+    return divide(dividend, divisor.constant, bounds);
+  }
+  if (auto exact = divideExactly(dividend, divisor, bounds)) {
+    return *exact;
+  }
+  // In two steps where the first is exact, as for a constant.
+  if (const Term& only = divisor.terms[0];
+      divisor.terms.size() == 1 && divisor.constant == 0 && only.coefficient > 0) {
+    const auto inTwoSteps = [&](const Division& first, const Linear& factor, const Linear& rest) {
+      const Division second = divide(first.quotient, rest, bounds);
+      return Division{second.quotient, multiply(second.remainder, factor).add(first.remainder)};
+    };
+    if (const auto first =
+            only.coefficient > 1 ? divideExactly(dividend, only.coefficient, bounds) : std::nullopt) {
+      return inTwoSteps(*first, {.constant = only.coefficient}, atomic(only.atom));
+    }
+    for (const Expr& atom : factorsOf(only.atom)) {
+      const Linear factor = atomic(atom);
+      const Linear rest = divideTerms(divisor, factor).quotient;
+      const auto first = divideExactly(dividend, factor, bounds);
+      if (first && provesNonNegative(rest, bounds)) {
+        return inTwoSteps(*first, factor, rest);
+      }
+    }
+  }
+  const Expr a = toExpr(dividend, bounds);
+  const Expr b = toExpr(divisor, bounds);
+  return {atomic(floorDiv(a, b)), atomic(floorMod(a, b))};
+}
+
+// One form for the sizes that operators compute in different ways: the dividend has no division of its own,
+// and rounding up is not written as negation.
+Linear divideSize(Linear dividend, int64_t divisor, const VariableBounds& bounds) {
+  const auto isNegative = [](const Term& term) { return term.coefficient < 0; };
+  if (!dividend.terms.empty() && std::ranges::all_of(dividend.terms, isNegative)) {
+    return Linear().add(divideSize(Linear{.constant = divisor - 1}.add(dividend, -1), divisor, bounds), -1);
+  }
+  if (const Division parts = separateMultiples(dividend, divisor); parts.remainder.terms.size() == 1) {
+    const Term& only = parts.remainder.terms[0];
+    const int64_t inner = only.atom->op == Op::FloorDiv ? only.atom[1].asInteger().value_or(0) : 0;
+    if (only.coefficient == 1 && inner > 0 && inner < kLargestDivisor / divisor) {
+      dividend = linearize(only.atom[0], bounds).add({.constant = parts.remainder.constant * inner});
+      return divideSize(dividend, divisor * inner, bounds).add(parts.quotient);
+    }
+  }
+  return divide(dividend, divisor, bounds).quotient;
+}
+
+bool contains(const Linear& sum, const Linear& part) {
+  return std::ranges::all_of(part.terms, [&](const Term& term) {
+    const auto same = std::ranges::find(sum.terms, term.atom, &Term::atom);
+    return same != sum.terms.end() && same->coefficient == term.coefficient;
+  });
+}
+
 // (x // n) * n + x % n is x, which is how merged axes become one index again.
 void recombine(Linear& sum, const VariableBounds& bounds) {
-  for (const Term& remainder : sum.terms) {
-    if (remainder.atom->op != Op::FloorMod || remainder.atom[1].asInteger().value_or(0) <= 0) {
+  for (const Term& term : sum.terms) {
+    if (term.atom->op != Op::FloorMod && term.atom->op != Op::Mul) {
       continue;
     }
-    const auto quotient = std::ranges::find_if(sum.terms, [&](const Term& term) {
-      return term.atom->op == Op::FloorDiv && term.atom->args == remainder.atom->args &&
-             term.coefficient == remainder.coefficient * term.atom[1]->value.integer;
-    });
-    if (quotient != sum.terms.end()) {
-      const Linear parts{.terms = {remainder, *quotient}};
-      sum.add(parts, -1).add(linearize(parts.terms[0].atom[0], bounds), parts.terms[0].coefficient);
-      return recombine(sum, bounds);
+    for (const Expr& remainder : factorsOf(term.atom)) {
+      if (remainder->op != Op::FloorMod ||
+          (remainder[1].asInteger().value_or(0) <= 0 && !hasSymbols(remainder[1]))) {
+        continue;
+      }
+      const Linear weight = divideTerms({.terms = {term}}, atomic(remainder)).quotient;
+      const Linear multiples =
+          multiply(multiply(weight, linearize(remainder[1])), atomic(floorDiv(remainder[0], remainder[1])));
+      if (contains(sum, multiples)) {
+        const Linear whole = multiply(weight, linearize(remainder[0], bounds));
+        sum.add(Linear(multiples).add(term), -1).add(whole);
+        return recombine(sum, bounds);
+      }
     }
   }
 }
 
+// Nothing if it stays an operation of its own.
+std::optional<Linear> linearizeDivision(Op op, const Linear& a, const Linear& b,
+                                        const VariableBounds& bounds) {
+  const bool isQuotient = op == Op::FloorDiv || op == Op::Div;
+  if (b.terms.empty() ? b.constant <= 0 : !hasSymbols(b)) {
+    return std::nullopt;
+  }
+  if (op != Op::FloorDiv && op != Op::FloorMod &&
+      !(provesNonNegative(a, bounds) && provesNonNegative(b, bounds))) {
+    // The rounding does not matter where nothing is left over.
+    const Division parts = b.terms.empty() ? separateMultiples(a, b.constant) : divideTerms(a, b);
+    const bool isExact = hasSymbols(a) && parts.remainder.terms.empty() && parts.remainder.constant == 0;
+    return isExact ? std::optional(isQuotient ? parts.quotient : Linear()) : std::nullopt;
+  }
+  if (isQuotient && b.terms.empty() &&
+      std::ranges::all_of(a.terms, [](const Term& term) { return isMadeOfSymbols(term.atom); })) {
+    return divideSize(a, b.constant, bounds);
+  }
+  const Division parts = divide(a, b, bounds);
+  return isQuotient ? parts.quotient : parts.remainder;
+}
+
 Linear linearizeBinary(Op op, Linear a, Linear b, const VariableBounds& bounds) {
-  switch (op) {
-    case Op::Mul:
-      if (a.terms.empty() || b.terms.empty()) {
-        return a.terms.empty() ? Linear().add(b, a.constant) : Linear().add(a, b.constant);
-      }
-      break;
-    case Op::Min:
-    case Op::Max: {
-      const Interval excess = boundsOf(Linear(a).add(b, -1), bounds);
-      if (excess.high <= 0 || excess.low >= 0) {
-        return (excess.high <= 0) == (op == Op::Min) ? a : b;
-      }
-      break;
+  if (op == Op::Mul && (a.terms.empty() || b.terms.empty() || hasSymbols(a) || hasSymbols(b))) {
+    return a.terms.empty() ? multiply(b, a) : multiply(a, b);
+  }
+  if (op == Op::Min || op == Op::Max) {
+    const Linear excess = Linear(a).add(b, -1);
+    if (provesNonNegative(Linear().add(excess, -1), bounds)) {
+      return op == Op::Min ? a : b;
     }
-    default: {
-      const bool floors = op == Op::FloorDiv || op == Op::FloorMod || boundsOf(a, bounds).low >= 0;
-      if (floors && b.terms.empty() && b.constant > 0) {
-        const Division parts = divide(a, b.constant, bounds);
-        return op == Op::FloorDiv || op == Op::Div ? parts.quotient : parts.remainder;
-      }
+    if (provesNonNegative(excess, bounds)) {
+      return op == Op::Min ? b : a;
     }
   }
-  return atomic(binary(op, toExpr(std::move(a), bounds), toExpr(std::move(b), bounds)));
+  if (op == Op::Div || op == Op::Rem || op == Op::FloorDiv || op == Op::FloorMod) {
+    if (auto divided = linearizeDivision(op, a, b, bounds)) {
+      return *divided;
+    }
+  }
+  const bool commutes = (op == Op::Min || op == Op::Max) && (hasSymbols(a) || hasSymbols(b));
+  Expr first = toExpr(std::move(a), bounds);
+  Expr second = toExpr(std::move(b), bounds);
+  const auto rank = [](const Expr& operand) { return std::pair(operand->op == Op::Const, operand->hash); };
+  if (commutes && rank(second) < rank(first)) {
+    std::swap(first, second);
+  }
+  return atomic(binary(op, first, second));
 }
 
 // Adds `scale * expr`. Sums and multiples, which most indices are, need no forms in between.
@@ -137,14 +238,6 @@ void accumulate(Linear& sum, const Expr& expr, int64_t scale, const VariableBoun
   } else {
     sum.add(Term{expr, scale});
   }
-}
-
-int depthOf(const Expr& expr, const VariableBounds& bounds) {
-  int depth = expr->op == Op::Var ? bounds.depthOf(expr->name) : 0;
-  for (const Expr& arg : expr->args) {
-    depth = std::max(depth, depthOf(arg, bounds));
-  }
-  return depth;
 }
 
 Expr plus(const Expr& sum, const Expr& atom, int64_t coefficient) {
@@ -212,6 +305,14 @@ Interval boundsOf(const Linear& linear, const VariableBounds& bounds) {
     range = range + boundsOf(term.atom, bounds) * Interval{term.coefficient, term.coefficient};
   }
   return range;
+}
+
+int depthOf(const Expr& expr, const VariableBounds& bounds) {
+  int depth = expr->op == Op::Var ? bounds.depthOf(expr->name) : 0;
+  for (const Expr& arg : expr->args) {
+    depth = std::max(depth, depthOf(arg, bounds));
+  }
+  return depth;
 }
 
 }  // namespace hone

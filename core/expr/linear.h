@@ -23,7 +23,8 @@ struct Linear {
   std::optional<int64_t> strideOf(const std::string& variable) const;
 };
 
-// Simplifies as it goes, so `(x * 8 + y) // 8` is `x` where `bounds` keep y in 0..7.
+// Simplifies as it goes, so `(x * 8 + y) // 8` is `x` where `bounds` keep y in 0..7. A divisor with symbols
+// in it is taken not to be 0, since it is the extent of something that has elements.
 Linear linearize(const Expr& expr, const VariableBounds& bounds = {});
 
 // Terms of outer variables come first and the constant last, so that what is invariant in a loop is a
@@ -31,5 +32,6 @@ Linear linearize(const Expr& expr, const VariableBounds& bounds = {});
 Expr toExpr(Linear linear, const VariableBounds& bounds);
 
 Interval boundsOf(const Linear& linear, const VariableBounds& bounds);
+int depthOf(const Expr& expr, const VariableBounds& bounds);  // That of its innermost variable.
 
 }  // namespace hone

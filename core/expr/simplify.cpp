@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "expr/linear.h"
+#include "expr/polynomial.h"
+#include "expr/prove.h"
 #include "expr/traverse.h"
 #include "support/arithmetic.h"
 
@@ -18,6 +19,14 @@ Expr simplifyComparison(const Expr& comparison, const VariableBounds& bounds) {
   const bool isEquality = comparison->op == Op::Eq;
   if (range.isPoint() || range.high < 0 || range.low >= (isEquality ? 1 : 0)) {
     return boolean(isEquality ? range == Interval{0, 0} : range.high < 0);
+  }
+  if (!bounds.facts().empty() || hasSymbols(difference)) {
+    if (provesNonNegative(Linear{.constant = -1}.add(difference, -1), bounds)) {
+      return boolean(!isEquality);
+    }
+    if (provesNonNegative(Linear{.constant = isEquality ? -1 : 0}.add(difference), bounds)) {
+      return boolean(false);
+    }
   }
   int64_t factor = 0;
   for (const Term& term : difference.terms) {

@@ -9,6 +9,22 @@ Stmt make(StmtNode node) { return std::make_shared<const StmtNode>(std::move(nod
 
 }  // namespace
 
+Expr isFirstTask() { return variable("@first"); }
+
+LoopRange rangeTo(std::string variable, const Expr& end, const VariableBounds& bounds) {
+  const Interval range = boundsOf(end, bounds);
+  return {std::move(variable), 0, range.high, range.isPoint() ? Expr() : end};
+}
+
+void bindRange(const LoopRange& range, VariableBounds& bounds) {
+  if (range.limit) {
+    bounds.bindRange(range.variable, range.begin, range.limit);
+    bounds.narrow(range.variable, range.end == Interval::kUnbounded ? Interval{} : range.interval());
+  } else {
+    bounds.bind(range.variable, range.interval());
+  }
+}
+
 bool isEmpty(const Stmt& statement) { return statement->kind == StmtKind::Block && statement->body.empty(); }
 
 Stmt makeBlock(std::vector<Stmt> statements) {

@@ -13,7 +13,7 @@ enum class StmtKind : uint8_t {
   Block,     // body, in order
   For,       // for ranges[0]: body[0]
   Parallel,  // for every point of `ranges`, in any order and on any thread: body[0]
-  If,        // if value: body[0] else body[1]
+  If,        // if value: body[0] else body[1]. A vector value masks the lanes of the one store in body[0].
   Let,       // name = value in body[0]
   Allocate,  // a buffer `name` of `type` in `scope` for body[0]
   Store,     // name[indices] = value
@@ -28,12 +28,15 @@ enum class MemoryScope : uint8_t {
   Stack,   // Small; it ends up in registers when every index is a constant.
 };
 
-// Every loop's bounds are constants: an uneven tile is a branch to a constant-size variant.
+// Without symbols, a loop's bounds are constants: an uneven tile is a branch to a constant-size variant.
 struct LoopRange {
   std::string variable;
   int64_t begin = 0;
   int64_t end = 0;
+  // Set if the end is known only at run time. `end` is then a bound on it, or Interval::kUnbounded.
+  Expr limit;
 
+  Expr actualEnd() const { return limit ? limit : Expr(end); }
   int64_t extent() const { return end - begin; }
   Interval interval() const { return {begin, end - 1}; }
 };
@@ -65,7 +68,19 @@ struct Buffer {
 struct LoopProgram {
   std::vector<Buffer> buffers;
   Stmt body;
+  // If there are any, generated code takes one more buffer after the output: their i64 values in this order.
+  std::vector<Expr> symbols;
+
+  LoopProgram withBody(Stmt other) const { return {buffers, std::move(other), symbols}; }
 };
+
+// For use in a Parallel statement: 1 in the first task of it that a thread runs, and 0 in its later ones.
+// Outside one it is 1.
+Expr isFirstTask();
+
+// From 0 to before `end`.
+LoopRange rangeTo(std::string variable, const Expr& end, const VariableBounds& bounds);
+void bindRange(const LoopRange& range, VariableBounds& bounds);
 
 // The builders drop what does nothing: empty blocks, loops and branches, and known conditions.
 Stmt makeBlock(std::vector<Stmt> statements);
