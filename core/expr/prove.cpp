@@ -109,26 +109,30 @@ class Prover {
       return (op == Op::Min) == goal.needsLowerBound ? provesWith(goal, a) && provesWith(goal, b)
                                                      : provesWith(goal, a) || provesWith(goal, b);
     }
-    if (!proves(b) || (b.terms.empty() && b.constant == 0)) {
+    if (!isModest(b) || !proves(b) || (b.terms.empty() && b.constant == 0)) {
       return false;
     }
     if (!b.terms.empty()) {
-      return op == Op::FloorDiv ? byVariableDivisor(goal, a, b)
+      return op == Op::FloorDiv ? byDividend(goal, a, b)
                                 : provesWith(goal, goal.needsLowerBound ? Linear() : b.add({.constant = -1}));
     }
     if (op == Op::FloorMod) {
       return provesWith(goal, a.add(Term{floorDiv(goal.atom[0], goal.atom[1]), -b.constant}));
+    }
+    if (goal.weight.terms.empty() && std::abs(goal.weight.constant) == 1) {
+      return byDividend(goal, a, b);
     }
     a.constant -= goal.needsLowerBound ? b.constant - 1 : 0;
     return provesWith(goal, a, b.constant);
   }
 
   // a // b >= -n when a + n * b >= 0, and a // b <= n when a < (n + 1) * b.
-  bool byVariableDivisor(const Isolated& goal, const Linear& a, const Linear& b) {
+  bool byDividend(const Isolated& goal, const Linear& a, const Linear& b) {
     if (!goal.weight.terms.empty()) {
       return goal.needsLowerBound && proves(a) && proves(goal.rest);
     }
-    Linear n = linearize(floorDiv(toExpr(goal.rest, bounds_), std::abs(goal.weight.constant)));
+    const int64_t scale = std::abs(goal.weight.constant);
+    Linear n = scale == 1 ? goal.rest : linearize(floorDiv(toExpr(goal.rest, bounds_), scale));
     if (goal.needsLowerBound) {
       return proves(multiply(n, b).add(a));
     }

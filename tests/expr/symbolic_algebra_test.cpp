@@ -32,7 +32,7 @@ Expr randomIndex(std::mt19937& random, int depth) {
   if (depth == 0) {
     return pick({variable("t"), variable("y"), variable("x"), kH, kW, static_cast<int>(random() % 9) - 3});
   }
-  constexpr std::array kOps{Op::Add, Op::Add,      Op::Sub,      Op::Min, Op::Max, Op::Mul,
+  constexpr std::array kOps{Op::Add, Op::Add,      Op::Sub,      Op::Min,      Op::Max, Op::Mul,
                             Op::Mul, Op::FloorDiv, Op::FloorDiv, Op::FloorMod, Op::Div, Op::Rem};
   const size_t choice = random() % kOps.size();
   const Expr left = randomIndex(random, depth - 1);
@@ -48,19 +48,19 @@ class SymbolicAlgebraTest : public QObject {
 
  private slots:
   void equalSizesHaveOneForm() {
-    for (const auto& [a, b] : std::vector<std::pair<const char*, const char*>>{
-             {"(h + 1) * (w + 2)", "2 + w + h * 2 + w * h"},
-             {"h * w * 384 // (w * 384)", "h"},
-             {"h * w * 6 / (w * 2)", "h + 2 * h"},
-             {"h * w * 4 // (w * 8)", "h // 2"},
-             {"h * (w - 2) // (w - 2)", "h"},
-             {"h * w % w", "0"},
-             {"((h - 1) // 2 + 1 - 1) // 2 + 1", "(h + 3) // 4"},
-             {"-(-h // 3)", "(h + 2) // 3"},
-             {"max(h, w)", "max(w, h)"},
-             {"min(h, h + w)", "max(h, 0)"},
-             {"h // 2 <= h", "true"}}) {
-      QCOMPARE(toText(simplify(parse(a))), toText(simplify(parse(b))));
+    for (const auto& [a, b] :
+         std::vector<std::pair<const char*, const char*>>{{"(h + 1) * (w + 2)", "2 + w + h * 2 + w * h"},
+                                                          {"h * w * 384 // (w * 384)", "h"},
+                                                          {"h * w * 6 / (w * 2)", "h + 2 * h"},
+                                                          {"h * w * 4 // (w * 8)", "h // 2"},
+                                                          {"h * (w - 2) // (w - 2)", "h"},
+                                                          {"h * w % w", "0"},
+                                                          {"((h - 1) // 2 + 1 - 1) // 2 + 1", "(h + 3) // 4"},
+                                                          {"-(-h // 3)", "(h + 2) // 3"},
+                                                          {"max(h, w)", "max(w, h)"},
+                                                          {"min(h, h + w)", "max(h, 0)"},
+                                                          {"h // 2 <= h", "true"}}) {
+      QVERIFY2(simplify(parse(a)) == simplify(parse(b)), a);
     }
   }
 
@@ -75,7 +75,7 @@ class SymbolicAlgebraTest : public QObject {
              {"t // w % h", "t // w"},
              {"t // w < h && t % w < w && y * w + x < h * w", "true"},
              {"min(x // 16, (w + 15) // 16 - 1)", "x // 16"}}) {
-      QCOMPARE(toText(simplify(parse(a), bounds)), toText(simplify(parse(b), bounds)));
+      QVERIFY2(simplify(parse(a), bounds) == simplify(parse(b), bounds), a);
     }
     QVERIFY(!provesAtMost(parse("x + 2"), kW, bounds));
   }
@@ -93,8 +93,11 @@ class SymbolicAlgebraTest : public QObject {
       for (int trial = 0; trial < 24; ++trial) {
         const auto h = static_cast<int64_t>(1 + random() % 5);
         const auto w = static_cast<int64_t>(1 + random() % 7);
-        const Substitution point{
-            {kH->name, h}, {kW->name, w}, {"t", random() % (h * w)}, {"y", random() % h}, {"x", random() % w}};
+        const Substitution point{{kH->name, h},
+                                 {kW->name, w},
+                                 {"t", random() % (h * w)},
+                                 {"y", random() % h},
+                                 {"x", random() % w}};
         const int64_t value = fixedExtent(substitute(index, point));
         QVERIFY2(value >= range.low && value <= range.high && substitute(simpleIndex, point) == value &&
                      substitute(simpleTest, point) == substitute(test, point),
