@@ -124,8 +124,9 @@ Value* ValueEmitter::emit(const Expr& expr, Value* guard) {
     case Op::Select:
       return emitSelect(expr, guard);
     case Op::Ramp: {
-      Value* steps = builder_.CreateMul(builder_.CreateStepVector(type), spread(emit(expr[1]), expr->lanes));
-      return builder_.CreateAdd(spread(emit(expr[0]), expr->lanes), steps);
+      Value* steps =
+          builder_.CreateMul(builder_.CreateStepVector(type), spread(emit(expr[1], guard), expr->lanes));
+      return builder_.CreateAdd(spread(emit(expr[0], guard), expr->lanes), steps);
     }
     case Op::Broadcast:
       return spread(emit(expr[0], guard), expr->lanes);
@@ -137,13 +138,21 @@ Value* ValueEmitter::emit(const Expr& expr, Value* guard) {
   }
 }
 
-void ValueEmitter::emitStore(const std::string& buffer, const Expr& index, const Expr& value) {
+void ValueEmitter::emitStore(const std::string& buffer, const Expr& index, const Expr& value, Value* mask) {
   const DType stored = storedAs(value->type);
   const llvm::Align alignment(byteSize(stored));
-  Value* result =
-      builder_.CreateZExtOrBitCast(emit(value->type == DType::Float16 ? unary(Op::ToBits, value) : value),
-                                   llvmType(builder_.getContext(), stored, value->lanes));
+  Value* result = builder_.CreateZExtOrBitCast(
+      emit(value->type == DType::Float16 ? unary(Op::ToBits, value) : value, mask),
+      llvmType(builder_.getContext(), stored, value->lanes));
   loaded_.clear();
+  if (mask != nullptr) {
+    if (isDense(index)) {
+      builder_.CreateMaskedStore(result, addressOf(buffer, index[0], mask), alignment, mask);
+    } else {
+      builder_.CreateMaskedScatter(result, addressOf(buffer, index, mask), alignment, mask);
+    }
+    return;
+  }
   if (isDense(index)) {
     builder_.CreateAlignedStore(result, addressOf(buffer, index->lanes == 1 ? index : index[0]), alignment);
     return;

@@ -23,7 +23,9 @@ class ValueEmitter {
 
   // `guard` is null, or a bool or a vector of them that is false where the value is not used.
   llvm::Value* emit(const Expr& expr, llvm::Value* guard = nullptr);
-  void emitStore(const std::string& buffer, const Expr& index, const Expr& value);
+  // `mask` is null, or a vector of bools that is false in the lanes that are neither computed nor stored.
+  void emitStore(const std::string& buffer, const Expr& index, const Expr& value,
+                 llvm::Value* mask = nullptr);
   llvm::Value* addressOf(const std::string& buffer, const Expr& index, llvm::Value* guard = nullptr);
 
  private:
