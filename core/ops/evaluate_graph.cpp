@@ -7,6 +7,7 @@
 #include "kernel/evaluate.h"
 #include "kernel/symbols.h"
 #include "ops/operator.h"
+#include "ops/routine.h"
 
 namespace hone {
 namespace {
@@ -36,8 +37,24 @@ Kernel boundKernel(const Node& node, const SymbolValues& symbols) {
   return bindSymbols(*node.kernel, values);
 }
 
+// For each node that no output is, the last one that reads it.
+std::unordered_map<NodeId, NodeId> lastReaders(const Graph& graph) {
+  std::unordered_map<NodeId, NodeId> readers;
+  for (const NodePtr& node : graph.nodes()) {
+    for (NodeId input : node->inputs) {
+      readers[input] = node->id;
+    }
+  }
+  for (const GraphOutput& output : graph.outputs()) {
+    readers.erase(output.node);
+  }
+  return readers;
+}
+
 class Evaluator {
  public:
+  explicit Evaluator(const EvaluationHooks& hooks) : hooks_(hooks) {}
+
   void bindInputs(const Graph& graph, std::span<const Tensor> inputs) {
     const std::vector<NodePtr> nodes = graph.inputs();
     require(inputs.size() == nodes.size(), "the model has {} inputs, but {} were given", nodes.size(),
@@ -55,7 +72,8 @@ class Evaluator {
     }
   }
 
-  Tensors run(const Graph& graph, std::span<const Tensor> inputs) {
+  Tensors run(const Graph& graph, std::span<const Tensor> inputs, bool isOutermost = false) {
+    const std::unordered_map<NodeId, NodeId> readers = lastReaders(graph);
     std::unordered_map<NodeId, Tensor> values;
     std::unordered_map<NodeId, Tensors> results;
     const auto valueOf = [&](NodeId id) { return values.at(id); };
@@ -79,7 +97,17 @@ class Evaluator {
         require(size >= 0, "node '{}': the size {} is negative", node->name, size);
         symbols_[node->defines.at(0)->name] = size;
       } else {
-        values[node->id] = evaluateNode(*node, std::bind_front(&Graph::node, &graph), valueOf, symbols_);
+        values[node->id] =
+            evaluateNode(*node, std::bind_front(&Graph::node, &graph), valueOf, symbols_, hooks_);
+      }
+      if (isOutermost && hooks_.onValue && values.contains(node->id)) {
+        hooks_.onValue(*node, values.at(node->id));
+      }
+      for (NodeId input : node->inputs) {
+        if (readers.contains(input) && readers.at(input) == node->id) {
+          values.erase(input);
+          results.erase(input);
+        }
       }
     }
     Tensors outputs;
@@ -149,26 +177,30 @@ class Evaluator {
     return stacked;
   }
 
+  const EvaluationHooks& hooks_;
   SymbolValues symbols_;
 };
 
 }  // namespace
 
 Tensor evaluateNode(const Node& node, const NodeLookup& lookup, const std::function<Tensor(NodeId)>& valueOf,
-                    const SymbolValues& symbols) {
+                    const SymbolValues& symbols, const EvaluationHooks& hooks) {
   if (node.op == kConstantOp) {
     return node.value;
+  }
+  Tensors arguments;
+  if (node.op == kRoutineOp) {
+    std::ranges::transform(node.inputs, std::back_inserter(arguments), valueOf);
+    return evaluateRoutine(node, arguments, {node.type.dtype, bindSymbols(node.type.shape, symbols)});
   }
   if (sharesBytes(node)) {
     return valueOf(node.inputs[0]).reshaped(bindSymbols(node.type.shape, symbols));
   }
   NodeKernel call =
       node.kernel ? NodeKernel{boundKernel(node, symbols), node.inputs} : kernelOf(node, lookup);
-  std::vector<Tensor> arguments;
-  for (NodeId argument : call.arguments) {
-    arguments.push_back(valueOf(argument));
-  }
-  return evaluate(bindSymbols(std::move(call.kernel), symbols), arguments);
+  std::ranges::transform(call.arguments, std::back_inserter(arguments), valueOf);
+  const Kernel kernel = bindSymbols(std::move(call.kernel), symbols);
+  return hooks.runKernel ? hooks.runKernel(kernel, arguments) : evaluate(kernel, arguments);
 }
 
 double evaluationCost(const Node& node, const NodeLookup& lookup) {
@@ -176,17 +208,25 @@ double evaluationCost(const Node& node, const NodeLookup& lookup) {
     return 0;
   }
   double cost = 0;
-  for (const Stage& stage : bindSymbols(kernelOf(node, lookup).kernel).stages) {
+  if (node.op == kRoutineOp) {
+    for (NodeId input : node.inputs) {
+      cost += static_cast<double>(typicalCount(lookup(input).type.shape));
+    }
+    return cost;
+  }
+  const Kernel kernel = bindSymbols(kernelOf(node, lookup).kernel);
+  for (const Stage& stage : kernel.stages) {
     cost += static_cast<double>(stage.type().elementCount()) * pointCount(stage.reduceAxes);
     cost += stage.update ? pointCount(stage.update->axes) : 0;
   }
   return cost;
 }
 
-std::vector<Tensor> evaluate(const Graph& graph, std::span<const Tensor> inputs) {
-  Evaluator evaluator;
+std::vector<Tensor> evaluate(const Graph& graph, std::span<const Tensor> inputs,
+                             const EvaluationHooks& hooks) {
+  Evaluator evaluator(hooks);
   evaluator.bindInputs(graph, inputs);
-  return evaluator.run(graph, inputs);
+  return evaluator.run(graph, inputs, true);
 }
 
 }  // namespace hone

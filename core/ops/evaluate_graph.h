@@ -9,13 +9,21 @@
 
 namespace hone {
 
+struct EvaluationHooks {
+  // Stands in for the reference evaluator of kernels, in subgraphs too. The kernel has no symbols.
+  std::function<Tensor(const Kernel&, std::span<const Tensor> arguments)> runKernel;
+  // Gets each node of the outermost graph that has a value, in order.
+  std::function<void(const Node&, const Tensor&)> onValue;
+};
+
 // The reference result of a graph, as imported or after any pass. `inputs` follow Graph::inputs(), and
 // give the symbols their values. A Require that fails is a UserError.
-std::vector<Tensor> evaluate(const Graph& graph, std::span<const Tensor> inputs);
+std::vector<Tensor> evaluate(const Graph& graph, std::span<const Tensor> inputs,
+                             const EvaluationHooks& hooks = {});
 
 // One operator, Constant, Kernel or Routine, from the values of its data inputs.
 Tensor evaluateNode(const Node& node, const NodeLookup& lookup, const std::function<Tensor(NodeId)>& valueOf,
-                    const SymbolValues& symbols = {});
+                    const SymbolValues& symbols = {}, const EvaluationHooks& hooks = {});
 
 // Roughly how many operations evaluateNode takes.
 double evaluationCost(const Node& node, const NodeLookup& lookup);
