@@ -5,37 +5,46 @@ namespace hone {
 namespace {
 
 Integers filterSizes(const Operand& weight) {
-  const Integers extents = weight.type.extents();
-  return {extents.begin() + 2, extents.end()};
+  return constantExtents({weight.type.shape.begin() + 2, weight.type.shape.end()}, "the size of its filters");
+}
+
+void requireChannels(const Call& call, const Window& window, const Expr& wanted, const Expr& grouped) {
+  const int64_t groups = call.integer("group");
+  const std::string reason =
+      fmt::format("its weight {} does not fit {} input channels in {} group(s)",
+                  toText(call.inputs[1].type.shape), toText(window.channels()), groups);
+  call.stages.requireEqual(window.channels(), wanted, reason);
+  call.stages.requireThat(equal(floorMod(grouped, groups), 0), reason);
 }
 
 // The input channel that the filter k reads as its c-th.
-Expr inputChannel(int64_t groups, int64_t filters, int64_t channels) {
+Expr inputChannel(int64_t groups, const Expr& filters, const Expr& channels) {
   const Expr c = variable("c");
-  return groups == 1 ? c : floorDiv(variable("k"), filters / groups) * (channels / groups) + c;
+  return groups == 1
+             ? c
+             : floorDiv(variable("k"), canonical(filters / groups)) * canonical(channels / groups) + c;
 }
 
-Operand addBias(const Call& call, const Operand& sums, const std::vector<Axis>& axes, int64_t filters) {
+Operand addBias(const Call& call, const Operand& sums, const std::vector<Axis>& axes, const Expr& filters) {
   if (call.inputs.size() < 3) {
     return sums;
   }
   const Operand& bias = call.inputs[2];
-  require(bias.type.shape == Shape{filters}, "its bias has the shape {}, not [{}]", toText(bias.type.shape),
-          filters);
+  call.stages.requireEqual(
+      bias.type.shape, Shape{filters},
+      fmt::format("its bias has the shape {}, not [{}]", toText(bias.type.shape), toText(filters)));
   return call.stages.add("bias", axes, sums(indicesOf(axes)) + bias({variable("k")}));
 }
 
 Operand defineConv(const Call& call) {
-  requireDomain(call.inputs, Domain::Float);
+  requireDomain(call.inputs, Domain::Number);
   const Operand& weight = call.inputs[1];
   const Window window(call, filterSizes(weight));
   const int64_t groups = call.integer("group");
-  const int64_t filters = weight.extent(0);
-  require(window.channels() == weight.extent(1) * groups && filters % groups == 0,
-          "its weight {} does not fit {} input channels in {} group(s)", toText(weight.type.shape),
-          window.channels(), groups);
+  const Expr& filters = weight.type.shape[0];
+  requireChannels(call, window, weight.type.shape[1] * groups, filters);
 
-  const bool isDepthwise = groups > 1 && groups == filters && groups == window.channels();
+  const bool isDepthwise = groups > 1 && filters.asInteger() == groups && window.channels() == filters;
   const Expr k = variable("k");
   const std::vector<Axis> axes = window.outputAxes({"k", filters});
   std::vector<Axis> reduceAxes = window.tapAxes();
@@ -53,15 +62,15 @@ Operand defineConv(const Call& call) {
 }
 
 // The input with stride - 1 zeros between its elements, and a border wide enough for every window.
-Operand addSpread(const Call& call, const Window& window, const Integers& outputs) {
+Operand addSpread(const Call& call, const Window& window, const Shape& outputs) {
   const Operand& input = call.inputs[0];
-  Integers extents;
+  Shape extents;
   std::vector<Expr> indices;
   Expr isElement = boolean(true);
   for (size_t i = 0; i < outputs.size(); ++i) {
     const WindowDimension& d = window.dimensions[i];
-    const Expr position = window.spatialIndex(i) - (d.span() - 1 - d.before);
-    isElement = both(isElement, both(lessEqual(0, position), less(position, d.input * d.stride)));
+    const Expr position = window.spatialIndex(i) - canonical(d.span() - 1 - d.before);
+    isElement = both(isElement, both(lessEqual(0, position), less(position, canonical(d.input * d.stride))));
     if (d.stride > 1) {
       isElement = both(isElement, equal(floorMod(position, d.stride), 0));
     }
@@ -79,16 +88,14 @@ Operand defineConvTranspose(const Call& call) {
   const Operand& weight = call.inputs[1];
   Window window(call, filterSizes(weight));
   const int64_t groups = call.integer("group");
-  const int64_t filters = weight.extent(1) * groups;
-  require(window.channels() == weight.extent(0) && window.channels() % groups == 0,
-          "its weight {} does not fit {} input channels in {} group(s)", toText(weight.type.shape),
-          window.channels(), groups);
+  const Expr filters = canonical(weight.type.shape[1] * groups);
+  requireChannels(call, window, weight.type.shape[0], weight.type.shape[0]);
 
-  Integers outputs;
+  Shape outputs;
   for (const WindowDimension& d : window.dimensions) {
-    outputs.push_back((d.input - 1) * d.stride + d.span() - d.before - d.after);
+    outputs.push_back(canonical((d.input - 1) * d.stride + d.span() - d.before - d.after));
   }
-  checkExtents(outputs);
+  checkShape(outputs);
   const Operand spread = addSpread(call, window, outputs);
   for (WindowDimension& d : window.dimensions) {
     d.stride = 1;
@@ -96,8 +103,8 @@ Operand defineConvTranspose(const Call& call) {
 
   const Expr channel = inputChannel(groups, filters, window.channels());
   std::vector<Axis> reduceAxes = window.tapAxes();
-  std::vector<Expr> weightIndices{channel,
-                                  groups == 1 ? variable("k") : floorMod(variable("k"), filters / groups)};
+  std::vector<Expr> weightIndices{
+      channel, groups == 1 ? variable("k") : floorMod(variable("k"), weight.type.shape[1])};
   for (const Axis& tap : reduceAxes) {
     weightIndices.push_back(tap.extent - 1 - tap.index());
   }

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "expr/text.h"
 #include "ops/operator.h"
@@ -6,21 +8,30 @@
 namespace hone {
 namespace {
 
-void requireEqualDepth(const Call& call, const Expr& left, const Expr& right) {
-  require(left == right, "it cannot multiply {} by {}", toText(call.inputs[0].type.shape),
-          toText(call.inputs[1].type.shape));
+Expr commonDepth(const Call& call, const Expr& left, const Expr& right) {
+  return call.stages.requireEqual(
+      left, right,
+      fmt::format("it cannot multiply {} by {}", toText(call.inputs[0].type.shape),
+                  toText(call.inputs[1].type.shape)));
 }
 
 Operand defineGemm(const Call& call) {
-  requireDomain(call.inputs, Domain::Float);
+  requireDomain(call.inputs, Domain::Number);
   const Operand& a = call.inputs[0];
   const Operand& b = call.inputs[1];
   require(a.rank() == 2 && b.rank() == 2, "it needs two matrices, not {} and {}", toText(a.type.shape),
           toText(b.type.shape));
   const bool transposesA = call.integer("transA") != 0;
   const bool transposesB = call.integer("transB") != 0;
-  const Axis depth{"k", a.type.shape[transposesA ? 0 : 1]};
-  requireEqualDepth(call, depth.extent, b.type.shape[transposesB ? 1 : 0]);
+  const Axis depth{"k",
+                   commonDepth(call, a.type.shape[transposesA ? 0 : 1], b.type.shape[transposesB ? 1 : 0])};
+
+  require(isFloat(a.dtype()) || std::ranges::all_of(std::array{"alpha", "beta"},
+                                                    [&](const char* name) {
+                                                      return std::trunc(realOf(call.attributes, name)) ==
+                                                             realOf(call.attributes, name);
+                                                    }),
+          "on integers, its alpha and beta must be whole numbers");
 
   const std::vector<Axis> axes =
       plainAxes({a.type.shape[transposesA ? 1 : 0], b.type.shape[transposesB ? 0 : 1]});
@@ -38,8 +49,9 @@ Operand defineGemm(const Call& call) {
   }
 
   const Operand& bias = call.inputs[2];
-  require(broadcastShapes(result.type.shape, bias.type.shape) == result.type.shape,
-          "its bias {} is larger than its result {}", toText(bias.type.shape), toText(result.type.shape));
+  call.stages.requireEqual(call.stages.broadcast(result.type.shape, bias.type.shape), result.type.shape,
+                           fmt::format("its bias {} is larger than its result {}", toText(bias.type.shape),
+                                       toText(result.type.shape)));
   const double beta = realOf(call.attributes, "beta");
   if (beta == 0) {
     return result;
@@ -58,11 +70,10 @@ Operand defineMatMul(const Call& call) {
   const Operand& a = call.inputs[0];
   const Operand& b = call.inputs[1];
   require(a.rank() > 0 && b.rank() > 0, "it cannot multiply scalars");
-  const Axis depth{"k", a.type.shape.back()};
-  requireEqualDepth(call, depth.extent, b.type.shape[std::max(b.rank() - 2, 0)]);
+  const Axis depth{"k", commonDepth(call, a.type.shape.back(), b.type.shape[std::max(b.rank() - 2, 0)])};
 
   std::vector<Axis> axes;
-  for (const Expr& extent : broadcastShapes(batchOf(a), batchOf(b))) {
+  for (const Expr& extent : call.stages.broadcast(batchOf(a), batchOf(b))) {
     axes.push_back({fmt::format("b{}", axes.size()), extent});
   }
   std::vector<Axis> left = axes;

@@ -4,15 +4,14 @@
 #include "expr/text.h"
 #include "ops/operator.h"
 #include "ops/padding.h"
-#include "support/arithmetic.h"
 
 namespace hone {
 namespace {
 
 // A stage that reads the first input, each dimension at `source(dimension, the result's index)`.
-Operand addRemapping(const Call& call, const std::string& stem, const Integers& extents,
+Operand addRemapping(const Call& call, const std::string& stem, const Shape& shape,
                      const std::function<Expr(size_t, const Expr&)>& source) {
-  const std::vector<Axis> axes = plainAxes(shapeOf(extents));
+  const std::vector<Axis> axes = plainAxes(shape);
   std::vector<Expr> indices;
   for (size_t d = 0; d < axes.size(); ++d) {
     indices.push_back(source(d, axes[d].index()));
@@ -22,10 +21,10 @@ Operand addRemapping(const Call& call, const std::string& stem, const Integers& 
 
 Operand defineReshape(const Call& call) {
   const Operand& input = call.inputs[0];
-  const Shape shape = shapeOf(call.integers("shape"));
+  const Shape shape = call.dimensions("shape");
   const std::vector<Axis> axes = plainAxes(shape);
-  require(product(call.integers("shape")) == input.type.elementCount(), "it cannot reshape {} to {}",
-          toText(input.type.shape), toText(shape));
+  call.stages.requireThat(equal(countOf(input.type.shape), countOf(shape)),
+                          fmt::format("it cannot reshape {} to {}", toText(input.type.shape), toText(shape)));
   Expr rest = flatIndex(indicesOf(axes), shape);
   std::vector<Expr> indices(input.rank());
   for (size_t d = indices.size(); d-- > 0;) {
@@ -54,70 +53,93 @@ Operand defineTranspose(const Call& call) {
   return call.stages.add("transpose", axes, input(indices));
 }
 
+// The importer has seen to it that the slice lies inside.
 Operand defineSlice(const Call& call) {
-  return addRemapping(call, "slice", call.integers("sizes"), [&](size_t d, const Expr& index) {
-    return index * call.integers("steps")[d] + call.integers("starts")[d];
-  });
+  const Shape starts = call.dimensions("starts");
+  const Shape steps = call.dimensions("steps");
+  return addRemapping(call, "slice", call.dimensions("sizes"),
+                      [&](size_t d, const Expr& index) { return index * steps[d] + starts[d]; });
 }
 
+// An open dimension of the input may turn out to be 1 as well as the wanted size.
 Operand defineExpand(const Call& call) {
   const Operand& input = call.inputs[0];
-  const std::vector<Axis> axes =
-      plainAxes(broadcastShapes(input.type.shape, shapeOf(call.integers("shape"))));
-  return call.stages.add("expand", axes, input.broadcastAt(axes));
+  const Shape& own = input.type.shape;
+  Shape shape = call.dimensions("shape");
+  const std::string reason = fmt::format("the shapes {} and {} do not broadcast", toText(own), toText(shape));
+  shape.insert(shape.begin(), own.size() - std::min(own.size(), shape.size()), 1);
+  const size_t added = shape.size() - own.size();
+  for (size_t d = 0; d < own.size(); ++d) {
+    shape[added + d] = shape[added + d].asInteger() == 1 ? own[d] : shape[added + d];
+  }
+  const std::vector<Axis> axes = plainAxes(shape);
+  std::vector<Expr> indices;
+  for (size_t d = 0; d < own.size(); ++d) {
+    const Axis& axis = axes[added + d];
+    call.stages.requireThat(either(equal(own[d], axis.extent), equal(own[d], 1)), reason);
+    if (own[d] == axis.extent) {
+      indices.push_back(axis.index());
+    } else {
+      indices.push_back(own[d].asInteger() == 1 ? 0 : min(axis.index(), own[d] - 1));
+    }
+  }
+  return call.stages.add("expand", axes, input(indices));
 }
 
 Operand defineTile(const Call& call) {
   const Operand& input = call.inputs[0];
-  const Integers& repeats = call.integers("repeats");
+  const Shape repeats = call.dimensions("repeats");
   require(std::ssize(repeats) == input.rank(), "it has {} repeats for {} dimensions", repeats.size(),
           input.rank());
-  checkExtents(repeats);
-  Integers extents = input.type.extents();
-  std::ranges::transform(extents, repeats, extents.begin(), std::multiplies());
-  return addRemapping(call, "tile", extents, [&](size_t d, const Expr& index) {
-    return repeats[d] == 1 ? index : floorMod(index, input.type.shape[d]);
+  checkShape(repeats);
+  Shape shape = input.type.shape;
+  std::ranges::transform(shape, repeats, shape.begin(), std::multiplies());
+  return addRemapping(call, "tile", shape, [&](size_t d, const Expr& index) {
+    return repeats[d].asInteger() == 1 ? index : floorMod(index, input.type.shape[d]);
   });
 }
 
 // Where a Pad that repeats its input reads, for an index that may lie outside [0, extent).
-Expr repeatedIndex(const std::string& mode, const Expr& index, int64_t extent) {
+Expr repeatedIndex(const std::string& mode, const Expr& index, const Expr& extent) {
   if (mode == "wrap") {
     return floorMod(index, extent);
   }
-  if (mode == "edge" || extent == 1) {
+  if (mode == "edge" || extent.asInteger() == 1) {
     return clampIndex(index, extent);
   }
-  const int64_t period = 2 * (extent - 1);
+  const Expr period = canonical(max(2 * (extent - 1), 1));
   const Expr phase = floorMod(index, period);
   return clampIndex(min(phase, period - phase), extent);  // The clamp only tells bounds inference the range.
 }
 
+// A negative pad cuts, before any pad repeats.
 Operand definePad(const Call& call) {
   const Operand& input = call.inputs[0];
-  const Integers& before = call.integers("before");
-  const Integers& after = call.integers("after");
+  const Shape before = call.dimensions("before");
+  const Shape after = call.dimensions("after");
   const std::string& mode = call.text("mode");
-  Integers extents = input.type.extents();
-  for (size_t d = 0; d < extents.size(); ++d) {
-    extents[d] += before[d] + after[d];
+  Shape shape = input.type.shape;
+  for (size_t d = 0; d < shape.size(); ++d) {
+    shape[d] = shape[d] + before[d] + after[d];
   }
   if (mode == "constant") {
-    return addPadding(call.stages, input, plainAxes(shapeOf(extents)), before, call.element("value"));
+    return addPadding(call.stages, input, plainAxes(shape), before, call.element("value"));
   }
   require(mode == "edge" || mode == "reflect" || mode == "wrap", "the mode '{}' is unknown", mode);
-  return addRemapping(call, "pad", extents, [&](size_t d, const Expr& index) {
-    if (before[d] == 0 && after[d] == 0) {
-      return index;
+  return addRemapping(call, "pad", shape, [&](size_t d, const Expr& index) {
+    if (isProvable(both(lessEqual(before[d], 0), lessEqual(after[d], 0)))) {
+      return index - before[d];
     }
-    require(before[d] >= 0 && after[d] >= 0, "negative pads are supported only in the mode 'constant'");
-    require(input.extent(d) > 0, "the mode '{}' cannot pad an empty dimension", mode);
-    return repeatedIndex(mode, index - before[d], input.extent(d));
+    const Expr first = canonical(max(-before[d], 0));
+    const Expr kept = canonical(input.type.shape[d] - first + min(after[d], 0));
+    call.stages.requireThat(either(less(0, kept), equal(shape[d], 0)),
+                            fmt::format("the mode '{}' cannot pad an empty dimension", mode));
+    return repeatedIndex(mode, index - canonical(max(before[d], 0)), kept) + first;
   });
 }
 
 struct Piece {
-  int64_t offset = 0;
+  Expr offset;
   Expr element;
 };
 
@@ -133,24 +155,28 @@ Expr selectPiece(std::span<const Piece> pieces, const Expr& index) {
 Operand defineConcat(const Call& call) {
   requireDomain(call.inputs, Domain::Any);
   const int64_t axis = call.integer("axis");
-  const Shape& first = call.inputs[0].type.shape;
-  std::vector<Axis> axes = plainAxes(first);
+  Shape common = call.inputs[0].type.shape;
   std::vector<Piece> pieces;
-  int64_t offset = 0;
+  Expr offset = 0;
   for (const Operand& input : call.inputs) {
     Shape shape = input.type.shape;
-    if (shape.size() == first.size()) {
-      shape[axis] = first[axis];
+    if (shape.size() == common.size()) {
+      shape[axis] = common[axis];
     }
-    require(shape == first, "the shapes {} and {} may differ only on axis {}", toText(first),
-            toText(input.type.shape), axis);
-    std::vector<Expr> indices = indicesOf(axes);
+    if (shape != common) {
+      common = call.stages.requireEqual(
+          common, shape,
+          fmt::format("the shapes {} and {} may differ only on axis {}", toText(call.inputs[0].type.shape),
+                      toText(input.type.shape), axis));
+    }
+    std::vector<Expr> indices = indicesOf(plainAxes(shape));
     indices[axis] = indices[axis] - offset;
-    if (input.extent(axis) > 0) {
+    if (input.type.shape[axis].asInteger() != 0) {
       pieces.push_back({offset, input(indices)});
     }
-    offset += input.extent(axis);
+    offset = canonical(offset + input.type.shape[axis]);
   }
+  std::vector<Axis> axes = plainAxes(common);
   axes[axis].extent = offset;
   return call.stages.add(
       "concat", axes,

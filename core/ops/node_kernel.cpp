@@ -27,7 +27,8 @@ NodeKernel kernelOf(std::span<const Node* const> members, const NodeLookup& look
     operands[member->id] = op.define(call);
   }
 
-  NodeKernel result{std::move(stages).finish()};
+  NodeKernel result{.conditions = stages.conditions()};
+  result.kernel = std::move(stages).finish();
   for (const Parameter& parameter : result.kernel.parameters) {
     result.arguments.push_back(argumentOf.at(parameter.name));
   }

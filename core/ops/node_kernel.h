@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "graph/graph.h"
+#include "ops/stage_builder.h"
 
 namespace hone {
 
@@ -13,6 +13,7 @@ using NodeLookup = std::function<const Node&(NodeId)>;
 struct NodeKernel {
   Kernel kernel;
   std::vector<NodeId> arguments;  // One for each parameter.
+  std::vector<ShapeCondition> conditions;
 };
 
 // The stages of `members`, which are operators in the graph's order; the last gives the result. Throws

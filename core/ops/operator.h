@@ -26,6 +26,7 @@ struct Call {
 
   int64_t integer(const std::string& name) const { return integerOf(attributes, name); }
   const Integers& integers(const std::string& name) const { return integersOf(attributes, name); }
+  Shape dimensions(const std::string& name) const { return dimensionsOf(attributes, name); }
   const std::string& text(const std::string& name) const { return textOf(attributes, name); }
   Expr element(const std::string& name) const { return elementOf(attributes, name, inputs[0].dtype()); }
 };

@@ -3,16 +3,16 @@
 namespace hone {
 
 Operand addPadding(StageBuilder& stages, const Operand& input, const std::vector<Axis>& axes,
-                   const Integers& before, const Expr& fill) {
-  Expr inside = boolean(input.type.elementCount() > 0);
+                   const Shape& before, const Expr& fill) {
+  Expr inside = boolean(!hasNoElements(input.type.shape));
   std::vector<Expr> indices;
   for (size_t d = 0; d < axes.size(); ++d) {
     const Expr index = axes[d].index();
-    const int64_t end = before[d] + input.extent(d);
-    if (before[d] > 0) {
+    const Expr end = canonical(before[d] + input.type.shape[d]);
+    if (!isProvable(lessEqual(before[d], 0))) {
       inside = both(inside, lessEqual(before[d], index));
     }
-    if (end < fixedExtent(axes[d].extent)) {
+    if (!isProvable(lessEqual(axes[d].extent, end))) {
       inside = both(inside, less(index, end));
     }
     indices.push_back(index - before[d]);

@@ -16,13 +16,14 @@ Operand defineMaxPool(const Call& call) {
 
 // How many taps of the window at `index` count towards its average. Those past the padding never do.
 Expr countedTaps(const WindowDimension& d, const Expr& index, bool countsPadding) {
-  const int64_t low = countsPadding ? 0 : d.before;
-  const int64_t high = d.before + d.input + (countsPadding ? d.after : 0);
-  const auto tapsBelow = [&](int64_t limit) {
-    return floorDiv(limit + d.dilation - 1 - index * d.stride, d.dilation);
+  const Expr low = countsPadding ? 0 : d.before;
+  const Expr high = d.before + d.input + (countsPadding ? d.after : 0);
+  const auto tapsBelow = [&](const Expr& limit) {
+    return floorDiv(canonical(limit + d.dilation - 1) - index * d.stride, d.dilation);
   };
-  const bool passesHigh = (d.output - 1) * d.stride + d.span() > high;
-  return (passesHigh ? min(tapsBelow(high), d.size) : d.size) - (low > 0 ? max(tapsBelow(low), 0) : 0);
+  const bool passesHigh = !isProvable(lessEqual((d.output - 1) * d.stride + d.span(), high));
+  return (passesHigh ? min(tapsBelow(high), d.size) : d.size) -
+         (low.asInteger() != 0 ? max(tapsBelow(low), 0) : 0);
 }
 
 Operand defineAveragePool(const Call& call) {
@@ -39,12 +40,18 @@ Operand defineAveragePool(const Call& call) {
   return call.stages.add("average", axes, sums(indicesOf(axes)) / cast(sums.dtype(), count));
 }
 
+Operand defineSumPool(const Call& call) {
+  requireDomain(call.inputs, Domain::Float);
+  return addPool(call, Window(call, call.integers("kernel_shape")), "pool_sum", Reducer::Sum);
+}
+
 }  // namespace
 
 std::vector<Operator> poolOperators() {
   return {
       {"MaxPool", Fusion::Anchor, 1, 1, defineMaxPool},
       {"AveragePool", Fusion::Anchor, 1, 1, defineAveragePool},
+      {"SumPool", Fusion::Anchor, 1, 1, defineSumPool},
   };
 }
 

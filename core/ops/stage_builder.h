@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "graph/attributes.h"
 #include "kernel/kernel.h"
+#include "ops/dimensions.h"
 
 namespace hone {
 
@@ -13,6 +15,7 @@ constexpr int64_t kMaxElements = int64_t{1} << 31;
 
 // Throws UserError on a negative extent, or past the limits above.
 void checkExtents(const Integers& extents);
+void checkShape(const Shape& shape);  // The same, as far as it is constant.
 
 // A tensor that stages may read: a parameter or an earlier stage.
 struct Operand {
@@ -21,17 +24,25 @@ struct Operand {
 
   DType dtype() const { return type.dtype; }
   int rank() const { return type.rank(); }
-  int64_t extent(size_t dimension) const { return fixedExtent(type.shape[dimension]); }
+  // Only for a dimension that cannot be left open: throws UserError if it is.
+  int64_t extent(size_t dimension) const { return constantExtent(type.shape[dimension], "a dimension"); }
   Expr operator()(std::vector<Expr> indices) const { return load(name, type.dtype, std::move(indices)); }
   // Its element at a point of a larger shape, by NumPy's broadcasting.
   Expr broadcastAt(const std::vector<Axis>& axes) const;
 };
 
-// The shape that both broadcast to. Throws UserError if there is none.
+// The shape that both broadcast to. Throws UserError if there is none, or if only the run can tell.
 Shape broadcastShapes(const Shape& a, const Shape& b);
 
 // Axes named i, j, k, ...
 std::vector<Axis> plainAxes(const Shape& shape);
+
+// What an operator assumes of open dimensions. The importer has it checked at run time.
+struct ShapeCondition {
+  Expr holds;
+  std::string reason;  // For when it does not.
+  Shape equated;       // From requireEqual: the dimension that is given up, and the one in its place.
+};
 
 // Collects the stages of one operator, or of several that are fused.
 class StageBuilder {
@@ -40,6 +51,18 @@ class StageBuilder {
   Operand add(const std::string& stem, std::vector<Axis> axes, Expr body);
   Operand addReduction(const std::string& stem, std::vector<Axis> axes, Reducer reducer,
                        std::vector<Axis> reduceAxes, Expr body);
+  // A stage that starts as `body` and is then updated in place. `update` gets the stage, to load it.
+  Operand addUpdated(const std::string& stem, std::vector<Axis> axes, Expr body,
+                     const std::function<Update(const Operand& self)>& update);
+
+  // These throw UserError if the condition is false at compile time, and note it if only the run can tell.
+  void requireThat(const Expr& holds, std::string_view reason);
+  // Returns the one to use. The importer gives it to each operand that has the other.
+  Expr requireEqual(const Expr& a, const Expr& b, std::string_view reason);
+  Shape requireEqual(const Shape& a, const Shape& b, std::string_view reason);
+  // As broadcastShapes, but open dimensions that differ must turn out equal.
+  Shape broadcast(const Shape& a, const Shape& b);
+  const std::vector<ShapeCondition>& conditions() const { return conditions_; }
 
   // The axes of the latest stage of this shape, so that a tail reads as its anchor does; else plain ones.
   std::vector<Axis> axesFor(const Shape& shape) const;
@@ -51,6 +74,7 @@ class StageBuilder {
   Operand append(Stage stage);
 
   Kernel kernel_;
+  std::vector<ShapeCondition> conditions_;
   int inputCount_ = 0;
   int weightCount_ = 0;
 };

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "expr/text.h"
 #include "ops/padding.h"
-#include "support/arithmetic.h"
 
 namespace hone {
 namespace {
@@ -13,14 +13,14 @@ std::string axisName(std::string_view names, size_t dimension, size_t count) {
   return std::string(names.substr(names.size() - count + dimension, 1));
 }
 
-int64_t outputExtent(const WindowDimension& d, bool roundsUp) {
-  const int64_t room = d.before + d.input + d.after - d.span();
+Expr outputExtent(const WindowDimension& d, bool roundsUp) {
+  const Expr room = d.before + d.input + d.after - d.span();
   if (!roundsUp) {
-    return floorDiv(room, d.stride) + 1;
+    return canonical(floorDiv(room, d.stride) + 1);
   }
-  // A last window that would start past the input is dropped.
-  const int64_t last = ceilDiv(room, d.stride);
-  return last * d.stride < d.before + d.input ? last + 1 : last;
+  // A last window that would start past the input is dropped. So is no other: it is one of those that fit.
+  const Expr last = divideUp(room, d.stride);
+  return canonical(max(last, divideUp(d.before + d.input + min(d.after - d.span() + d.stride, 0), d.stride)));
 }
 
 }  // namespace
@@ -28,21 +28,21 @@ int64_t outputExtent(const WindowDimension& d, bool roundsUp) {
 Window::Window(const Call& call, const Integers& sizes)
     : call_(call),
       channelsLast_(call.integer("channels_last") != 0),
-      channels_(call.inputs[0].extent(channelsLast_ ? sizes.size() + 1 : 1)) {
+      channels_(call.inputs[0].type.shape[channelsLast_ ? sizes.size() + 1 : 1]) {
   const bool roundsUp = call.attributes.contains("ceil_mode") && call.integer("ceil_mode") != 0;
   for (size_t d = 0; d < sizes.size(); ++d) {
-    WindowDimension dimension{.input = call.inputs[0].extent(d + (channelsLast_ ? 1 : 2)),
+    WindowDimension dimension{.input = call.inputs[0].type.shape[d + (channelsLast_ ? 1 : 2)],
                               .size = sizes[d],
                               .stride = call.integers("strides")[d],
                               .dilation = call.integers("dilations")[d],
-                              .before = call.integers("before")[d],
-                              .after = call.integers("after")[d]};
+                              .before = call.dimensions("before")[d],
+                              .after = call.dimensions("after")[d]};
     dimension.output = outputExtent(dimension, roundsUp);
     dimensions.push_back(dimension);
   }
 }
 
-std::vector<Axis> Window::axes(const Integers& spatialExtents, Axis channel) const {
+std::vector<Axis> Window::axes(const Shape& spatialExtents, Axis channel) const {
   std::vector<Axis> spatial;
   for (size_t d = 0; d < dimensions.size(); ++d) {
     spatial.push_back({axisName("zyx", d, dimensions.size()), spatialExtents[d]});
@@ -51,10 +51,11 @@ std::vector<Axis> Window::axes(const Integers& spatialExtents, Axis channel) con
 }
 
 std::vector<Axis> Window::outputAxes(Axis channel) const {
-  Integers extents;
+  Shape extents;
   for (const WindowDimension& d : dimensions) {
-    require(d.output > 0, "its window of {} does not fit an input of {} with {} of padding", d.span(),
-            d.input, d.before + d.after);
+    call_.stages.requireThat(less(0, d.output),
+                             fmt::format("its window of {} does not fit an input of {} with {} of padding",
+                                         d.span(), toText(d.input), toText(canonical(d.before + d.after))));
     extents.push_back(d.output);
   }
   return axes(extents, std::move(channel));
@@ -73,20 +74,26 @@ std::vector<Axis> Window::tapAxes() const {
 }
 
 Operand Window::padded(const Expr& fill) const {
-  Integers extents;
-  Integers before;
+  Shape extents;
+  Shape before;
   bool isNeeded = false;
   for (const WindowDimension& d : dimensions) {
-    const int64_t reach = (d.output - 1) * d.stride + d.span();
-    extents.push_back(std::max(reach, d.before + d.input));
+    const Expr reach = (d.output - 1) * d.stride + d.span();
+    const Expr whole = d.before + d.input + d.after;
+    Expr extent = canonical(max(reach, d.before + d.input));
+    // An open size has a plainer bound, at the price of a few elements that nothing reads.
+    if (!extent.asInteger() && isProvable(lessEqual(extent, whole))) {
+      extent = canonical(whole);
+    }
+    extents.push_back(extent);
     before.push_back(d.before);
-    isNeeded = isNeeded || extents.back() > d.input;
+    isNeeded = isNeeded || extent != d.input;
   }
   if (!isNeeded) {
     return call_.inputs[0];
   }
   return addPadding(call_.stages, call_.inputs[0], axes(extents, {"c", channels_}),
-                    arrange<int64_t>(0, before, 0), fill);
+                    arrange<Expr>(0, before, 0), fill);
 }
 
 Expr Window::tap(const Operand& source, const Expr& channel) const {

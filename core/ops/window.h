@@ -6,13 +6,13 @@ namespace hone {
 
 // One spatial dimension of a sliding window.
 struct WindowDimension {
-  int64_t input = 0;
+  Expr input;
   int64_t size = 1;
   int64_t stride = 1;
   int64_t dilation = 1;
-  int64_t before = 0;  // Padding.
-  int64_t after = 0;
-  int64_t output = 0;
+  Expr before;  // Padding.
+  Expr after;
+  Expr output;
 
   int64_t span() const { return (size - 1) * dilation + 1; }
 };
@@ -25,9 +25,9 @@ class Window {
 
   std::vector<WindowDimension> dimensions;
 
-  int64_t channels() const { return channels_; }
+  const Expr& channels() const { return channels_; }
   // Axes n, y, x and `channel` in the operator's layout.
-  std::vector<Axis> axes(const Integers& spatialExtents, Axis channel) const;
+  std::vector<Axis> axes(const Shape& spatialExtents, Axis channel) const;
   std::vector<Axis> outputAxes(Axis channel) const;
   Expr spatialIndex(size_t dimension) const;
   std::vector<Axis> tapAxes() const;  // r, s
@@ -47,7 +47,7 @@ class Window {
  private:
   const Call& call_;
   bool channelsLast_;
-  int64_t channels_;
+  Expr channels_;
 };
 
 }  // namespace hone

@@ -1,15 +1,19 @@
-#include "passes/rewriter.h"
+#include "ops/operator.h"
+#include "passes/rearrange.h"
 
 namespace hone {
 namespace {
 
-bool isEmpty(const Node& node) { return node.type.elementCount() == 0; }
+bool isEmpty(const Node& node) { return hasNoElements(node.type.shape); }
 
 Replacement emptyResult(Rewriter& graph, const Node& node) {
-  if (node.op == kConstantOp || !isEmpty(node)) {
+  if ((findOperator(node.op) == nullptr && node.op != kKernelOp && node.op != kRoutineOp) || !isEmpty(node)) {
     return {};
   }
-  return graph.emitConstant(Tensor(node.type));
+  return reshaped(
+      graph,
+      graph.emitConstant(Tensor({node.type.dtype, hasSymbols(node.type.shape) ? Shape{0} : node.type.shape})),
+      node.type.shape);
 }
 
 Replacement emptyConcatOperand(Rewriter& graph, const Node& node) {

@@ -6,15 +6,15 @@ namespace hone {
 namespace {
 
 bool allAre(const Node& node, const std::string& attribute, int64_t value) {
-  return std::ranges::all_of(integersOf(node.attributes, attribute),
-                             [&](int64_t item) { return item == value; });
+  return std::ranges::all_of(dimensionsOf(node.attributes, attribute),
+                             [&](const Expr& item) { return item.asInteger() == value; });
 }
 
 bool always(const Node&) { return true; }
 bool hasNoPadding(const Node& node) { return allAre(node, "before", 0) && allAre(node, "after", 0); }
 bool hasUnitWindow(const Node& node) { return allAre(node, "kernel_shape", 1) && hasNoPadding(node); }
 bool keepsOrder(const Node& node) { return std::ranges::is_sorted(integersOf(node.attributes, "perm")); }
-bool stepsByOne(const Node& node) { return allAre(node, "steps", 1); }
+bool stepsByOne(const Node& node) { return allAre(node, "steps", 1) && allAre(node, "starts", 0); }
 bool hasNoBounds(const Node& node) { return node.attributes.empty(); }
 bool hasOneInput(const Node& node) { return node.inputs.size() == 1; }
 bool hasUnitScales(const Node& node) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ops/dimensions.h"
 #include "passes/rewriter.h"
 
 namespace hone {
@@ -18,7 +19,8 @@ bool hasConstantParameters(const Rewriter& graph, const Node& node) {
 }
 
 bool isFoldable(const Rewriter& graph, const Node& node) {
-  return node.op == "BatchNormalization" && hasConstantParameters(graph, node);
+  return node.op == "BatchNormalization" && hasConstantParameters(graph, node) && node.type.rank() > 1 &&
+         node.type.shape[1].asInteger();
 }
 
 Affine affineOf(const Rewriter& graph, const Node& norm) {
@@ -54,7 +56,7 @@ Tensor scaledWeight(const Tensor& weight, const std::vector<double>& factors, si
 }
 
 Replacement foldIntoLayer(Rewriter& graph, const Node& norm) {
-  if (!isFoldable(graph, norm) || norm.type.dtype != DType::Float32 || norm.type.elementCount() == 0) {
+  if (!isFoldable(graph, norm) || norm.type.dtype != DType::Float32 || hasNoElements(norm.type.shape)) {
     return {};
   }
   const Node& layer = graph.input(norm);

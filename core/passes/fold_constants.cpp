@@ -2,6 +2,7 @@
 
 #include "ops/evaluate_graph.h"
 #include "ops/operator.h"
+#include "ops/symbolic_value.h"
 #include "passes/rewriter.h"
 
 namespace hone {
@@ -13,7 +14,7 @@ constexpr int64_t kLargestGrownConstant = 1 << 16;
 constexpr double kMaxOperations = 2e8;
 
 Replacement fold(Rewriter& graph, const Node& node) {
-  if (findOperator(node.op) == nullptr) {
+  if (findOperator(node.op) == nullptr || dependsOnSymbols(node)) {
     return {};
   }
   int64_t operandElements = 0;
@@ -31,6 +32,28 @@ Replacement fold(Rewriter& graph, const Node& node) {
       evaluateNode(node, graph.lookup(), [&](NodeId id) { return graph.node(id).value; }));
 }
 
+// Arithmetic on open dimensions becomes a constant, or else one Shape node that its users can absorb.
+Replacement foldShapeArithmetic(Rewriter& graph, const Node& node) {
+  const auto isSymbolic = [&](NodeId id) {
+    const Node& operand = graph.node(id);
+    return (operand.op == kConstantOp || operand.op == "Shape") && isSmall(operand.type);
+  };
+  if (node.op == "Shape" || findOperator(node.op) == nullptr ||
+      !std::ranges::all_of(dataInputs(node), isSymbolic)) {
+    return {};
+  }
+  const SymbolicValue value = evaluateSymbolically(node, graph.lookup(), [&](NodeId id) {
+    const Node& operand = graph.node(id);
+    return operand.op == kConstantOp ? symbolicValueOf(operand.value)
+                                     : dimensionsOf(operand.attributes, "extents");
+  });
+  if (value.empty() || !isComplete(value, node.type)) {
+    return {};
+  }
+  const Tensor fixed = asTensor(value, node.type);
+  return fixed ? graph.emitConstant(fixed) : graph.emit("Shape", {}, shapeAttributes(value, node.type));
+}
+
 Replacement dropShapeOperands(Rewriter& graph, const Node& node) {
   const std::span<const NodeId> data = dataInputs(node);
   if (data.size() == node.inputs.size()) {
@@ -42,7 +65,9 @@ Replacement dropShapeOperands(Rewriter& graph, const Node& node) {
 }  // namespace
 
 PassResult foldConstants(const Graph& graph) {
-  return applyRules(graph, {{"fold", fold}, {"propagate-into-attributes", dropShapeOperands}});
+  return applyRules(graph, {{"fold", fold},
+                            {"fold-shape-arithmetic", foldShapeArithmetic},
+                            {"propagate-into-attributes", dropShapeOperands}});
 }
 
 PassResult cutShapeOperands(const Graph& graph) {

@@ -12,10 +12,10 @@ NodeId reshaped(Rewriter& graph, NodeId id, const Shape& shape) {
   if (source.type.shape == shape) {
     return source.id;
   }
-  if (source.op == kConstantOp) {
+  if (source.op == kConstantOp && !hasSymbols(shape)) {
     return graph.emitConstant(source.value.reshaped(shape));
   }
-  return graph.emit(kReshapeOp, {source.id}, {{"shape", fixedExtents(shape)}});
+  return graph.emit(kReshapeOp, {source.id}, {{"shape", dimensionsAttribute(shape)}});
 }
 
 NodeId transposed(Rewriter& graph, NodeId id, Integers order) {

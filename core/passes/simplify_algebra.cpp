@@ -111,6 +111,9 @@ Replacement transposeAsReshape(Rewriter& graph, const Node& node) {
 
 Replacement padIntoConv(Rewriter& graph, const Node& node) {
   const Node& pad = graph.input(node);
+  const auto isConstant = [](const Node& holder, const char* side) {
+    return std::holds_alternative<Integers>(holder.attributes.at(side));
+  };
   if (pad.op != "Pad" || textOf(pad.attributes, "mode") != "constant" ||
       elementOf(pad.attributes, "value", DType::Float64)->value.real != 0) {
     return {};
@@ -118,6 +121,9 @@ Replacement padIntoConv(Rewriter& graph, const Node& node) {
   const size_t firstSpatial = integerOf(node.attributes, "channels_last") != 0 ? 1 : 2;
   Attributes attributes = node.attributes;
   for (const char* side : {"before", "after"}) {
+    if (!isConstant(pad, side) || !isConstant(node, side)) {
+      return {};
+    }
     const Integers& added = integersOf(pad.attributes, side);
     auto& own = std::get<Integers>(attributes.at(side));
     for (size_t d = 0; d < added.size(); ++d) {
@@ -137,12 +143,14 @@ Replacement padIntoConv(Rewriter& graph, const Node& node) {
 // Evenly spaced indices need no table, and a Slice fuses with its neighbours.
 Replacement gatherAsSlice(Rewriter& graph, const Node& node) {
   const Node& indices = graph.input(node, 1);
-  if (indices.op != kConstantOp || node.type.elementCount() == 0) {
+  if (indices.op != kConstantOp || hasNoElements(node.type.shape)) {
     return {};
   }
   const int64_t axis = integerOf(node.attributes, "axis");
-  Integers sizes = graph.input(node).type.extents();
-  const auto index = [&](int64_t i) { return floorMod(indices.value.at(i).integer, sizes[axis]); };
+  Shape sizes = graph.input(node).type.shape;
+  const auto index = [&](int64_t i) {
+    return floorMod(indices.value.at(i).integer, fixedExtent(sizes[axis]));
+  };
   const int64_t count = indices.type.elementCount();
   Integers starts(sizes.size(), 0);
   Integers steps(sizes.size(), 1);
@@ -155,7 +163,8 @@ Replacement gatherAsSlice(Rewriter& graph, const Node& node) {
   }
   sizes[axis] = count;
   const NodeId slice =
-      graph.emit("Slice", {node.inputs[0]}, {{"starts", starts}, {"steps", steps}, {"sizes", sizes}});
+      graph.emit("Slice", {node.inputs[0]},
+                 {{"starts", starts}, {"steps", steps}, {"sizes", dimensionsAttribute(sizes)}});
   return reshaped(graph, slice, node.type.shape);
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "expr/text.h"
 #include "import/onnx/converter.h"
-#include "support/arithmetic.h"
 
 namespace hone::onnx_import {
 namespace {
@@ -34,25 +34,55 @@ Tensor constantValue(NodeImport& in) {
   return required(value, "value");
 }
 
-Results emitFill(NodeImport& in, const Integers& shape, DType type, const Attribute& value) {
-  return {
-      in.emit("ConstantOfShape", {{"shape", shape}, {"dtype", std::string(nameOf(type))}, {"value", value}})};
+Results convertConstantOfShape(NodeImport& in) {
+  const Tensor value = in.tensor("value").value_or(tensorOf<float>(DType::Float32, {}, std::vector{0.0F}));
+  require(value.type().elementCount() == 1, "its value must be one element, not {}", toText(value.type()));
+  return {in.emit("ConstantOfShape", {{"shape", dimensionsAttribute(in.sizes(0, "shape"))},
+                                      {"dtype", std::string(nameOf(value.type().dtype))},
+                                      {"value", elementAttribute(value)}})};
 }
 
-Results convertConstantOfShape(NodeImport& in) {
-  const std::optional<Tensor> value = in.tensor("value");
-  if (!value) {
-    return emitFill(in, in.integers(0, "shape"), DType::Float32, 0.0);
+NodeId emitCast(NodeImport& in, NodeId id, DType type) {
+  return in.typeOf(id).dtype == type ? id : in.emit("Cast", {id}, {{"to", std::string(nameOf(type))}});
+}
+
+// The count is worked out by nodes, which leave no kernel if it follows from dimensions.
+NodeId emitOpenRange(NodeImport& in, DType working) {
+  const auto operand = [&](size_t position) {
+    return emitCast(in, in.emitReshape(in.input(position), {}), working);
+  };
+  const NodeId start = operand(0);
+  const NodeId delta = operand(2);
+  const NodeId isStuck = in.emit("Equal", {delta, in.emitScalar(constant(working, Scalar{}))}, {});
+  in.requireTrue(in.emit("Not", {isStuck}, {}), "its delta is 0");
+  const NodeId span = emitCast(in, in.emit("Sub", {operand(1), start}, {}), DType::Float64);
+  const NodeId steps = in.emit("Ceil", {in.emit("Div", {span, emitCast(in, delta, DType::Float64)}, {})}, {});
+  const NodeId count = in.emit("Max", {emitCast(in, steps, DType::Int64), in.emitScalar(0)}, {});
+  const Expr size = in.graph().sizesIn(count, "length")[0];
+
+  Attributes attributes{{"start", 0},
+                        {"delta", 1},
+                        {"count", size.asInteger() ? Attribute(*size.asInteger()) : Attribute(Shape{size})},
+                        {"dtype", std::string(nameOf(working))}};
+  const std::optional<SymbolicValue> first = in.graph().symbolicValue(start);
+  const std::optional<SymbolicValue> step = in.graph().symbolicValue(delta);
+  if (first && step) {
+    attributes["start"] = *first;
+    attributes["delta"] = *step;
+    return in.emit("Range", attributes);
   }
-  require(value->type().elementCount() == 1, "its value must be one element, not {}", toText(value->type()));
-  return emitFill(in, in.integers(0, "shape"), value->type().dtype, elementAttribute(*value));
+  return in.emit("Add", {start, in.emit("Mul", {in.emit("Range", attributes), delta}, {})}, {});
 }
 
 Results convertRange(NodeImport& in) {
-  in.ignore({"stash_type"});  // It concerns 16-bit floats.
+  in.ignore({"stash_type"});  // 16-bit floats are always worked out in 32.
   const DType type = in.type().dtype;
   require(type != DType::Bool && in.type(1).dtype == type && in.type(2).dtype == type,
           "its operands must be numbers of one type");
+  const DType working = type == DType::Float16 ? DType::Float32 : type;
+  if (!in.isKnown(0) || !in.isKnown(1) || !in.isKnown(2)) {
+    return {emitCast(in, emitOpenRange(in, working), type)};
+  }
   const Attribute start = in.scalar(0, "start");
   const Attribute limit = in.scalar(1, "limit");
   const Attribute delta = in.scalar(2, "delta");
@@ -62,75 +92,108 @@ Results convertRange(NodeImport& in) {
   require(number(delta) != 0, "its delta is 0");
   const double count = std::ceil(static_cast<double>((number(limit) - number(start)) / number(delta)));
   require(count <= kMaxElements, "it has {} elements, and the limit is {}", count, kMaxElements);
-  return {in.emit("Range", {{"start", start},
-                            {"delta", delta},
-                            {"count", static_cast<int64_t>(std::max(count, 0.0))},
-                            {"dtype", std::string(nameOf(type))}})};
+  const NodeId range = in.emit("Range", {{"start", start},
+                                         {"delta", delta},
+                                         {"count", static_cast<int64_t>(std::max(count, 0.0))},
+                                         {"dtype", std::string(nameOf(working))}});
+  return {emitCast(in, range, type)};
 }
 
 Results convertShape(NodeImport& in) {
-  const Integers extents = in.type().extents();
-  const int64_t rank = std::ssize(extents);
+  const Shape& shape = in.type().shape;
+  const int64_t rank = std::ssize(shape);
   const auto position = [&](int64_t axis) {
     return std::clamp<int64_t>(axis < 0 ? axis + rank : axis, 0, rank);
   };
   const int64_t start = position(in.integer("start", 0));
   const int64_t end = std::max(start, position(in.integer("end", rank)));
-  return {in.emit("Shape", {{"extents", Integers(extents.begin() + start, extents.begin() + end)}})};
+  return {in.emit("Shape", {{"extents", dimensionsAttribute({shape.begin() + start, shape.begin() + end})}})};
 }
 
-Results emitReshape(NodeImport& in, const Integers& shape) {
-  return {in.emit(kReshapeOp, {{"shape", shape}})};
+Results convertSize(NodeImport& in) {
+  return {in.emit("Shape", shapeAttributes({countOf(in.type().shape)}, {DType::Int64, {}}))};
+}
+
+Results emitReshape(NodeImport& in, const Shape& shape) {
+  return {in.emit(kReshapeOp, {{"shape", dimensionsAttribute(shape)}})};
 }
 
 Results convertReshape(NodeImport& in) {
   const TensorType& input = in.type();
-  Integers shape = in.integers(1, "shape");
-  const std::string asked = toText(Attribute(shape));
-  if (in.integer("allowzero", 0) == 0) {
-    for (int d = 0; d < std::ssize(shape); ++d) {
-      if (shape[d] == 0) {
-        require(d < input.rank(), "the shape {} copies a dimension that {} lacks", asked, toText(input));
-        shape[d] = fixedExtent(input.shape[d]);
+  const Shape asked = in.offsets(1, "shape");
+  const bool zeroCopies = in.integer("allowzero", 0) == 0;
+  const bool isReadAtRunTime = !in.graph().symbolicValue(in.input(1));
+  const std::string reason = fmt::format("it cannot reshape {} to {}", toText(input), toText(asked));
+
+  // An entry that comes from dimensions is a size. One that is read at run time may also be 0 or -1.
+  Shape shape;
+  std::vector<Expr> isInferred;
+  Expr inferredCount = 0;
+  for (int d = 0; d < std::ssize(asked); ++d) {
+    Expr size = asked[d];
+    const bool mayBeSpecial = size.asInteger() || (isReadAtRunTime && !isProvable(lessEqual(0, size)));
+    isInferred.push_back(mayBeSpecial ? less(size, 0) : boolean(false));
+    inferredCount = inferredCount + cast(DType::Int64, isInferred.back());
+    if (mayBeSpecial) {
+      in.requireThat(lessEqual(-1, size), reason);
+      if (zeroCopies && d >= input.rank()) {
+        in.requireThat(
+            unary(Op::Not, equal(size, 0)),
+            fmt::format("the shape {} copies a dimension that {} lacks", toText(asked), toText(input)));
       }
+      const Expr copied =
+          zeroCopies && d < input.rank() ? select(equal(size, 0), input.shape[d], size) : size;
+      size = select(isInferred.back(), 1, copied);
     }
+    shape.push_back(in.graph().shortened(size, 1));
   }
-  if (const auto open = std::ranges::find(shape, -1); open != shape.end()) {
-    *open = 1;
-    checkExtents(shape);
-    const int64_t rest = product(shape);
-    require(rest != 0 && input.elementCount() % rest == 0, "it cannot reshape {} to {}", toText(input),
-            asked);
-    *open = input.elementCount() / rest;
+  checkShape(shape);
+  in.requireThat(lessEqual(inferredCount, 1), reason);
+  const Expr rest = countOf(shape);
+  const Expr quotient = floorDiv(countOf(input.shape), rest);
+  for (size_t d = 0; d < shape.size(); ++d) {
+    if (isInferred[d].asInteger() == 1) {
+      require(
+          rest.asInteger() != 0 && canonical(equal(quotient * rest, countOf(input.shape))).asInteger() != 0,
+          "{}", reason);
+    }
+    shape[d] = in.graph().shortened(select(isInferred[d], quotient, shape[d]), 1);
   }
   return emitReshape(in, shape);
 }
 
 Results convertFlatten(NodeImport& in) {
-  const Integers extents = in.type().extents();
+  const std::span<const Expr> shape = in.type().shape;
   const int64_t given = in.integer("axis", 1);
-  const int64_t axis = given == std::ssize(extents) ? given : normalizeAxis(given, std::ssize(extents));
-  return emitReshape(in,
-                     {product(std::span(extents).first(axis)), product(std::span(extents).subspan(axis))});
+  const int64_t axis = given == std::ssize(shape) ? given : normalizeAxis(given, std::ssize(shape));
+  return emitReshape(in, {countOf(shape.first(axis)), countOf(shape.subspan(axis))});
 }
 
 Results convertSqueeze(NodeImport& in) {
-  const Integers extents = in.type().extents();
-  const Integers axes =
-      normalizeAxes(in.attributeOrInput("axes", 1).value_or(Integers{}), std::ssize(extents));
-  Integers shape;
-  for (int64_t d = 0; d < std::ssize(extents); ++d) {
-    if (axes.empty() ? extents[d] == 1 : std::ranges::count(axes, d) != 0) {
-      require(extents[d] == 1, "axis {} of {} is not 1", d, toText(in.type()));
-    } else {
-      shape.push_back(extents[d]);
+  const TensorType& input = in.type();
+  const Integers axes = normalizeAxes(in.attributeOrInput("axes", 1).value_or(Integers{}), input.rank());
+  Shape shape;
+  for (int64_t d = 0; d < input.rank(); ++d) {
+    const Expr isOne = equal(input.shape[d], 1);
+    if (axes.empty() ? isProvable(lessEqual(input.shape[d], 1)) && input.shape[d].asInteger() != 0
+                     : std::ranges::count(axes, d) != 0) {
+      in.requireThat(isOne, fmt::format("axis {} of {} is not 1", d, toText(input)));
+      continue;
     }
+    if (axes.empty()) {
+      in.requireThat(
+          unary(Op::Not, isOne),
+          fmt::format("it names no axes, so axis {} of {} would change the result's rank by being 1. "
+                      "Fix that size with --input-shapes",
+                      d, toText(input)));
+    }
+    shape.push_back(input.shape[d]);
   }
   return emitReshape(in, shape);
 }
 
 Results convertUnsqueeze(NodeImport& in) {
-  Integers shape = in.type().extents();
+  Shape shape = in.type().shape;
   Integers axes = required(in.attributeOrInput("axes", 1), "axes");
   axes = normalizeAxes(axes, std::ssize(shape) + std::ssize(axes));
   std::ranges::sort(axes);
@@ -148,7 +211,7 @@ std::vector<Converter> shapeConverters() {
       {"ConstantOfShape", 1, convertConstantOfShape},
       {"Range", 3, convertRange},
       {"Shape", 1, convertShape},
-      {"Size", 1, [](NodeImport& in) { return emitFill(in, {}, DType::Int64, in.type().elementCount()); }},
+      {"Size", 1, convertSize},
       {"Reshape", 2, convertReshape},
       {"Flatten", 1, convertFlatten},
       {"Squeeze", 2, convertSqueeze},

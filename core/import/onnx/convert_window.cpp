@@ -1,18 +1,18 @@
 // Convolutions and pools. Padding becomes explicit, as the attributes `before` and `after`.
 
+#include "import/onnx/convert_window.h"
+
 #include <algorithm>
 
 #include "import/onnx/converter.h"
-#include "support/arithmetic.h"
 
 namespace hone::onnx_import {
 namespace {
 
-Integers spatialExtents(const TensorType& type) {
+Shape spatialExtents(const TensorType& type) {
   require(type.rank() >= 3 && type.rank() <= 5, "{} is not a batch, channels and 1 to 3 spatial dimensions",
           toText(type));
-  const Integers extents = type.extents();
-  return {extents.begin() + 2, extents.end()};
+  return {type.shape.begin() + 2, type.shape.end()};
 }
 
 Integers listOf(NodeImport& in, const std::string& name, size_t count, int64_t lowest) {
@@ -45,97 +45,130 @@ struct Geometry {
   bool isSame() const { return autoPad == "SAME_UPPER" || autoPad == "SAME_LOWER"; }
   int64_t span(size_t d) const { return (sizes[d] - 1) * dilations[d] + 1; }
 
-  void share(size_t d, int64_t total) {
-    before[d] = std::max<int64_t>(autoPad == "SAME_UPPER" ? total / 2 : total - total / 2, 0);
-    after[d] = total - before[d];
+  void share(size_t d, const Expr& total) {
+    before[d] = canonical(max(floorDiv(autoPad == "SAME_UPPER" ? total : total + 1, 2), 0));
+    after[d] = canonical(total - before[d]);
   }
 
   void padIfSame() {
     for (size_t d = 0; isSame() && d < inputs.size(); ++d) {
-      share(d, std::max<int64_t>((ceilDiv(inputs[d], strides[d]) - 1) * strides[d] + span(d) - inputs[d], 0));
+      share(d, max((divideUp(inputs[d], strides[d]) - 1) * strides[d] + span(d) - inputs[d], 0));
     }
   }
 
   Attributes with(Attributes others) const {
     others.insert({{"strides", strides},
                    {"dilations", dilations},
-                   {"before", before},
-                   {"after", after},
+                   {"before", dimensionsAttribute(before)},
+                   {"after", dimensionsAttribute(after)},
                    {"channels_last", 0}});
     return others;
   }
 
-  Integers inputs;
+  Shape inputs;
   Integers sizes;
   Integers strides;
   Integers dilations;
   std::string autoPad;
-  Integers before;
-  Integers after;
+  Shape before;
+  Shape after;
 };
 
-Geometry filterGeometry(NodeImport& in) {
-  const Integers sizes = spatialExtents(in.type(1));
+Geometry filterGeometry(NodeImport& in, NodeId weight) {
+  const Integers sizes = constantExtents(spatialExtents(in.typeOf(weight)), "the size of its filters");
   require(in.find<Integers>("kernel_shape").value_or(sizes) == sizes,
-          "its kernel_shape is not that of its weight {}", toText(in.type(1)));
+          "its kernel_shape is not that of its weight {}", toText(in.typeOf(weight)));
   return {in, sizes};
 }
 
-Results emitConvolution(NodeImport& in, const Geometry& geometry) {
+Attributes withGroups(NodeImport& in, const Geometry& geometry) {
   const int64_t groups = in.integer("group", 1);
   requireRange({groups}, 1, "group");
-  return {in.emit(in.op(), geometry.with({{"group", groups}}))};
+  return geometry.with({{"group", groups}});
 }
 
-Results convertConv(NodeImport& in) {
-  Geometry geometry = filterGeometry(in);
+Attributes convolutionAttributes(NodeImport& in, NodeId weight) {
+  Geometry geometry = filterGeometry(in, weight);
   geometry.padIfSame();
-  return emitConvolution(in, geometry);
+  return withGroups(in, geometry);
 }
 
 Results convertConvTranspose(NodeImport& in) {
-  Geometry geometry = filterGeometry(in);
+  Geometry geometry = filterGeometry(in, in.input(1));
   const size_t count = geometry.inputs.size();
   const Integers extra = listOf(in, "output_padding", count, 0);
-  const bool hasShape = in.find<Integers>("output_shape").has_value();
-  const Integers shape = listOf(in, "output_shape", count, 0);
+  // Some exporters put the batch and the channels in front.
+  const size_t listed = in.find<Integers>("output_shape").value_or(Integers{}).size();
+  const Integers shape =
+      listed == 0 ? Integers{} : listOf(in, "output_shape", listed == count + 2 ? listed : count, 0);
   for (size_t d = 0; d < count; ++d) {
-    if (hasShape || geometry.isSame()) {
-      const int64_t full = (geometry.inputs[d] - 1) * geometry.strides[d] + geometry.span(d) + extra[d];
-      geometry.share(d, full - (hasShape ? shape[d] : geometry.inputs[d] * geometry.strides[d]));
+    if (listed > 0 || geometry.isSame()) {
+      const Expr full = (geometry.inputs[d] - 1) * geometry.strides[d] + geometry.span(d) + extra[d];
+      geometry.share(
+          d, full - (listed > 0 ? shape[listed - count + d] : geometry.inputs[d] * geometry.strides[d]));
     }
-    geometry.after[d] -= extra[d];
+    geometry.after[d] = canonical(geometry.after[d] - extra[d]);
   }
-  return emitConvolution(in, geometry);
+  return {in.emit(in.op(), withGroups(in, geometry))};
 }
 
-Results convertPool(NodeImport& in) {
+Attributes poolAttributes(NodeImport& in) {
   Geometry geometry(in, required(in.find<Integers>("kernel_shape"), "kernel_shape"));
   geometry.padIfSame();
-  Attributes attributes{{"kernel_shape", geometry.sizes}, {"ceil_mode", in.integer("ceil_mode", 0)}};
-  if (in.op() == "AveragePool") {
-    attributes["count_include_pad"] = in.integer("count_include_pad", 0);
-  }
-  in.ignore({"storage_order"});  // It concerns MaxPool's indices.
-  return {in.emit(in.op(), geometry.with(attributes))};
+  return geometry.with({{"kernel_shape", geometry.sizes}, {"ceil_mode", in.integer("ceil_mode", 0)}});
 }
 
-Results emitGlobalPool(NodeImport& in, std::string_view reduction) {
+Results convertMaxPool(NodeImport& in) {
+  in.ignore({"storage_order"});
+  return {in.emit("MaxPool", poolAttributes(in))};
+}
+
+Results convertAveragePool(NodeImport& in) {
+  Attributes attributes = poolAttributes(in);
+  attributes["count_include_pad"] = in.integer("count_include_pad", 0);
+  return {in.emit("AveragePool", attributes)};
+}
+
+Attributes overSpace(NodeImport& in) {
   require(in.type().rank() >= 2, "its input {} has no channel dimension", toText(in.type()));
   const Integers axes = allAxes(in.type().rank());
-  return {in.emit(reduction, {{"axes", Integers(axes.begin() + 2, axes.end())}, {"keepdims", 1}})};
+  return {{"axes", Integers(axes.begin() + 2, axes.end())}, {"keepdims", 1}};
+}
+
+// The p-norm of what `sum` adds up.
+Results emitNorm(NodeImport& in, std::string_view sum, const Attributes& attributes) {
+  const double p = in.opset() < 2 ? in.real("p", 2) : static_cast<double>(in.integer("p", 2));
+  const DType type = in.type().dtype;
+  require(p > 0, "its p must be positive, not {}", p);
+  require(isFloat(type), "it needs floats, not {}", nameOf(type));
+  const DType working = type == DType::Float16 ? DType::Float32 : type;
+  const auto castTo = [&](NodeId id, DType to) {
+    return type == working ? id : in.emit("Cast", {id}, {{"to", std::string(nameOf(to))}});
+  };
+  const auto power = [&](NodeId id, double exponent) {
+    return in.emit("Pow", {id, in.emitScalar(constant(working, exponent))}, {});
+  };
+  const NodeId terms = power(in.emit("Abs", {castTo(in.input(0), working)}, {}), p);
+  return {castTo(power(in.emit(sum, {terms}, attributes), 1 / p), type)};
 }
 
 }  // namespace
 
+NodeId emitConvolution(NodeImport& in, NodeId input, NodeId weight) {
+  return in.emit("Conv", {input, weight}, convolutionAttributes(in, weight));
+}
+
 std::vector<Converter> windowConverters() {
   return {
-      {"Conv", 3, convertConv},
+      {"Conv", 3,
+       [](NodeImport& in) { return Results{in.emit("Conv", convolutionAttributes(in, in.input(1)))}; }},
       {"ConvTranspose", 3, convertConvTranspose},
-      {"MaxPool", 1, convertPool},
-      {"AveragePool", 1, convertPool},
-      {"GlobalAveragePool", 1, [](NodeImport& in) { return emitGlobalPool(in, "ReduceMean"); }},
-      {"GlobalMaxPool", 1, [](NodeImport& in) { return emitGlobalPool(in, "ReduceMax"); }},
+      {"MaxPool", 1, convertMaxPool},
+      {"AveragePool", 1, convertAveragePool},
+      {"LpPool", 1, [](NodeImport& in) { return emitNorm(in, "SumPool", poolAttributes(in)); }},
+      {"GlobalAveragePool", 1, [](NodeImport& in) { return Results{in.emit("ReduceMean", overSpace(in))}; }},
+      {"GlobalMaxPool", 1, [](NodeImport& in) { return Results{in.emit("ReduceMax", overSpace(in))}; }},
+      {"GlobalLpPool", 1, [](NodeImport& in) { return emitNorm(in, "ReduceSum", overSpace(in)); }},
   };
 }
 

@@ -65,26 +65,24 @@ void importNode(GraphBuilder& graph, const FileNode& node, int64_t opset,
   throw UserError("node '{}' ({}): {}", node.label(), node.op, error.what());
 }
 
-ImportedModel buildGraph(const ModelFile& file, const InputShapes& inputShapes) {
+ImportedModel importFile(const ModelFile& file, const ImportOptions& options) {
   require(file.nodes.size() <= kMaxNodes, "it has {} nodes, and the limit is {}", file.nodes.size(),
           kMaxNodes);
   refuseUnsupportedOperators(file);
 
-  GraphBuilder graph(file);
-  const std::vector<TensorType> types = inputTypes(file.inputs, inputShapes);
-  for (size_t i = 0; i < types.size(); ++i) {
-    const std::string& name = file.inputs[i].name;
-    graph.bind(name, graph.add({.op = std::string(kInputOp), .name = name, .type = types[i]}));
-  }
   const std::unordered_set<std::string> used = usedTensors(file);
-  std::vector<std::string> scopes(graph.nextId());
-  for (const FileNode* node : sortNodes(file.nodes)) {
-    importNode(graph, *node, file.opset, used);
-    scopes.resize(graph.nextId(), node->scope);
-  }
-  Graph finished = std::move(graph).finish();
+  std::vector<std::string> scopes;
+  const auto built = buildGraph(file, options.inputShapes, options.typicalShapes, [&](GraphBuilder& graph) {
+    scopes.assign(graph.nextId(), "");
+    for (const FileNode* node : sortNodes(file.nodes)) {
+      importNode(graph, *node, file.opset, used);
+      scopes.resize(graph.nextId(), node->scope);
+    }
+  });
+  auto names = built->dimensionNames();
+  Graph finished = std::move(*built).finish();
   scopes.resize(finished.nextId());
-  return {std::move(finished), std::move(scopes)};
+  return {std::move(finished), std::move(scopes), std::move(names)};
 }
 
 }  // namespace
@@ -97,7 +95,7 @@ ImportedModel importOnnxWithScopes(const std::filesystem::path& file, const Impo
           file.string());
   std::string bytes = readFile(file);
   try {
-    return buildGraph(parseModelFile(std::move(bytes), file), options.inputShapes);
+    return importFile(parseModelFile(std::move(bytes), file), options);
   } catch (const UserError& error) {
     throw UserError("{}: {}", file.string(), error.what());
   }

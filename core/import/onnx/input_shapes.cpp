@@ -2,6 +2,7 @@
 #include <charconv>
 
 #include "import/onnx/import.h"
+#include "import/onnx/model_inputs.h"
 #include "support/error.h"
 
 namespace hone {
@@ -25,8 +26,10 @@ std::vector<int64_t> parseExtents(std::string_view list, std::string_view entry)
     const std::string_view digits = trimmed(list.substr(0, comma));
     int64_t extent = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), extent);
-    if (error != std::errc() || end != digits.data() + digits.size() || extent < 0) {
-      refuse(entry, fmt::format("'{}' is not a size", digits));
+    if (digits == "?") {
+      extent = onnx_import::kOpenDimension;
+    } else if (error != std::errc() || end != digits.data() + digits.size() || extent < 0) {
+      refuse(entry, fmt::format("'{}' is not a size or ?", digits));
     }
     extents.push_back(extent);
     list.remove_prefix(std::min(comma + 1, list.size()));

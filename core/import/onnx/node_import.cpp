@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "expr/text.h"
+
 namespace hone::onnx_import {
 
 NodeId NodeImport::input(size_t position) {
@@ -10,13 +12,15 @@ NodeId NodeImport::input(size_t position) {
 }
 
 Tensor NodeImport::value(size_t position, std::string_view role) {
-  require(isKnown(position), "'{}', its {}, must be known at compile time, but depends on the model's inputs",
-          node_.inputs[position], role);
+  require(isKnown(position), "'{}', its {}, must be known at compile time, but depends on {}",
+          node_.inputs[position], role,
+          graph_.symbolicValue(input(position)) ? "open dimensions. Fix them with --input-shapes"
+                                                : "the model's inputs");
   return graph_.valueOf(input(position));
 }
 
 Attribute NodeImport::scalar(size_t position, std::string_view role) {
-  require(type(position).elementCount() == 1, "its {} must be one value, not {}", role,
+  require(countOf(type(position).shape).asInteger() == 1, "its {} must be one value, not {}", role,
           toText(type(position)));
   return elementAttribute(value(position, role));
 }
@@ -29,6 +33,23 @@ Integers NodeImport::integers(size_t position, std::string_view role) {
     values[i] = tensor.at(i).integer;
   }
   return values;
+}
+
+void NodeImport::requireShortList(size_t position, std::string_view role) {
+  require(!isFloat(type(position).dtype), "its {} must be integers, not {}", role, toText(type(position)));
+  constantExtents(type(position).shape, fmt::format("the length of its {}", role));
+  require(isKnown(position) || isSmall(type(position)), "its {} is too long: {}", role,
+          toText(type(position)));
+}
+
+Shape NodeImport::offsets(size_t position, std::string_view role, const Integers& typical) {
+  requireShortList(position, role);
+  return graph_.integersIn(input(position), typical);
+}
+
+Shape NodeImport::sizes(size_t position, std::string_view role, const Integers& typical) {
+  requireShortList(position, role);
+  return graph_.sizesIn(input(position), role, typical);
 }
 
 std::optional<Integers> NodeImport::attributeOrInput(const std::string& name, size_t position) {
@@ -70,6 +91,37 @@ NodeId NodeImport::emit(std::string_view op, std::vector<NodeId> inputs, Attribu
                      .name = node_.label(),
                      .inputs = std::move(inputs),
                      .attributes = std::move(attributes)});
+}
+
+NodeId NodeImport::emitScalar(const Expr& value) { return graph_.addValues({value}, {value->type, {}}); }
+
+NodeId NodeImport::emitFill(const Shape& shape, DType type, const Attribute& value) {
+  return emit("ConstantOfShape", {},
+              {{"shape", dimensionsAttribute(canonical(shape))},
+               {"dtype", std::string(nameOf(type))},
+               {"value", value}});
+}
+
+NodeId NodeImport::emitSlice(NodeId id, int64_t axis, const Expr& start, const Expr& size, int64_t step) {
+  Shape sizes = typeOf(id).shape;
+  Shape starts(sizes.size(), 0);
+  Integers steps(sizes.size(), 1);
+  sizes[axis] = canonical(size);
+  starts[axis] = canonical(start);
+  steps[axis] = step;
+  return emit(
+      "Slice", {id},
+      {{"starts", dimensionsAttribute(starts)}, {"steps", steps}, {"sizes", dimensionsAttribute(sizes)}});
+}
+
+NodeId NodeImport::requireShape(NodeId id, const Shape& shape, std::string_view role) {
+  const Shape& own = typeOf(id).shape;
+  const std::string reason = fmt::format("its {} has the shape {}, not {}", role, toText(own), toText(shape));
+  require(own.size() == shape.size(), "{}", reason);
+  for (size_t d = 0; d < own.size(); ++d) {
+    requireThat(equal(own[d], shape[d]), reason);
+  }
+  return emitReshape(id, shape);
 }
 
 int64_t normalizeAxis(int64_t axis, int64_t rank) {
