@@ -4,15 +4,16 @@
 #include <array>
 #include <cmath>
 
+#include "expr/linear.h"
 #include "expr/simplify.h"
 #include "expr/traverse.h"
 #include "schedule/state.h"
-#include "support/arithmetic.h"
 
 namespace hone {
 namespace {
 
 constexpr int kTaps = 3;
+constexpr int kPoolSize = 2;
 // Cook-Toom interpolation points, with infinity as the last. Opposite pairs let rows share their sums.
 constexpr std::array kPoints{0.0, 1.0, -1.0, 2.0, -2.0, 0.5, -0.5};
 
@@ -96,39 +97,85 @@ Expr weightFactor(int size, const Expr& index, int tap) {
   });
 }
 
-}  // namespace
-
-int64_t WinogradCandidate::tileCount(int64_t tileSize) const {
-  return batch * ceilDiv(height, tileSize) * ceilDiv(width, tileSize);
+bool poolsPairsOf(const Stage& pool, const Stage& source) {
+  if (pool.axes.size() != 4 || pool.reduceAxes.size() != 2 || pool.reduceAxes[0].extent != kPoolSize ||
+      pool.reduceAxes[1].extent != kPoolSize) {
+    return false;
+  }
+  const std::vector<Expr> at = indicesOf(pool.allAxes());  // n, y, x, c, r, s
+  const VariableBounds bounds = axisBounds(pool);
+  const Expr tap =
+      simplify(source({at[0], at[1] * kPoolSize + at[4], at[2] * kPoolSize + at[5], at[3]}), bounds);
+  return std::ranges::all_of(loadsOf(pool.body), [&](const Expr& read) {
+    return read->name != source.name || simplify(read, bounds) == tap;
+  });
 }
+
+// The tiles along one side of the result. Under a dilation d, d tiles interleave and each is an ordinary one.
+struct TiledSide {
+  Expr extent;
+  int64_t tileSize = 0;
+  int64_t dilation = 1;
+
+  Expr tiles() const { return floorDiv(extent + (tileSize * dilation - 1), tileSize * dilation) * dilation; }
+  Expr position(const Expr& tile, const Expr& within) const {
+    return dilation == 1
+               ? tile * tileSize + within
+               : (floorDiv(tile, dilation) * tileSize + within) * dilation + floorMod(tile, dilation);
+  }
+  // The last tiles may overhang the input.
+  Expr readsInside(const Expr& tile, const Expr& within) const {
+    return less(position(tile, within), extent + (kTaps - 1) * dilation);
+  }
+};
+
+// `stage`'s body at `position`, with `value` for each element of `source`.
+Expr bodyAt(const Stage& stage, const std::vector<Expr>& position, const std::string& source,
+            const Expr& value) {
+  Substitution moved;
+  for (size_t axis = 0; const Axis& own : stage.allAxes()) {
+    moved[own.name] = position[axis++];
+  }
+  return replaceLoads(substitute(stage.body, moved), source, [&](const Expr&) { return value; });
+}
+
+}  // namespace
 
 std::optional<WinogradCandidate> matchWinograd(const Kernel& kernel, const Stage& stage) {
   const Expr& body = stage.body;
   if (stage.reducer != Reducer::Sum || stage.axes.size() != 4 || stage.reduceAxes.size() != 3 ||
       stage.reduceAxes[0].extent != kTaps || stage.reduceAxes[1].extent != kTaps ||
       body->type != DType::Float32 || body->op != Op::Mul || body[0]->op != Op::Load ||
-      body[1]->op != Op::Load || stage.type().elementCount() == 0) {
+      body[0]->args.size() != 4 || !body[0][1]->isIndex || !body[0][2]->isIndex || body[1]->op != Op::Load ||
+      stage.update || kernel.output().update ||
+      std::ranges::any_of(stage.axes, [](const Axis& axis) { return axis.extent == 0; })) {
     return std::nullopt;
   }
-  const std::vector<Expr> at = indicesOf(stage.allAxes());  // n, y, x, k, r, s, c
-  const Expr direct = load(body[0]->name, DType::Float32, {at[0], at[1] + at[4], at[2] + at[5], at[6]}) *
-                      load(body[1]->name, DType::Float32, {at[3], at[6], at[4], at[5]});
   const VariableBounds bounds = axisBounds(stage);
-  const bool feedsOutput = &stage == &kernel.output() || feedsOutputElementwise(kernel, stage);
+  WinogradCandidate found{stage.name, body[0]->name, body[1]->name};
+  for (size_t side = 0; side < 2; ++side) {
+    const auto stride = linearize(body[0][side + 1], bounds).strideOf(stage.reduceAxes[side].name);
+    found.dilations.at(side) = std::max<int64_t>(stride.value_or(1), 1);
+  }
+  const auto [down, across] = found.dilations;
+  const std::vector<Expr> at = indicesOf(stage.allAxes());  // n, y, x, k, r, s, c
+  const Expr direct =
+      load(found.data, DType::Float32, {at[0], at[1] + at[4] * down, at[2] + at[5] * across, at[6]}) *
+      load(found.weights, DType::Float32, {at[3], at[6], at[4], at[5]});
+
+  const Stage* last = &stage;
+  if (const auto readers = kernel.readersOf(stage.name);
+      readers.size() == 1 && down * across == 1 && poolsPairsOf(*readers[0], stage)) {
+    last = readers[0];
+    found.pool = last->name;
+  }
+  const bool feedsOutput = last == &kernel.output() || feedsOutputElementwise(kernel, *last);
   const std::set<std::string> precomputed = compileTimeTensors(kernel);
   if (!feedsOutput || simplify(body, bounds) != simplify(direct, bounds) ||
-      !precomputed.contains(body[1]->name) || precomputed.contains(body[0]->name)) {
+      !precomputed.contains(found.weights) || precomputed.contains(found.data)) {
     return std::nullopt;
   }
-  const std::vector<int64_t> extents = stage.type().extents();
-  return WinogradCandidate{stage.name,
-                           body[0]->name,
-                           body[1]->name,
-                           extents[0],
-                           extents[1],
-                           extents[2],
-                           fixedExtent(stage.reduceAxes[2].extent),
-                           extents[3]};
+  return found;
 }
 
 WinogradStages winogradStageNames(const Kernel& kernel, const WinogradCandidate& convolution) {
@@ -140,19 +187,20 @@ WinogradStages winogradStageNames(const Kernel& kernel, const WinogradCandidate&
 
 Kernel rewriteAsWinograd(const Kernel& kernel, const WinogradCandidate& convolution, int tileSize) {
   const WinogradStages names = winogradStageNames(kernel, convolution);
+  const Stage& direct = *kernel.findStage(convolution.stage);
   const int size = tileSize + kTaps - 1;
-  const Axis tAxis{"t", convolution.tileCount(tileSize)};
+  const TiledSide down{direct.axes[1].extent, tileSize, convolution.dilations[0]};
+  const TiledSide across{direct.axes[2].extent, tileSize, convolution.dilations[1]};
+  const Axis tAxis{"t", direct.axes[0].extent * (down.tiles() * across.tiles())};
   const Axis aAxis{"a", size};
   const Axis bAxis{"b", size};
-  const Axis cAxis{"c", convolution.inputChannels};
-  const Axis kAxis{"k", convolution.outputChannels};
+  const Axis cAxis{"c", direct.reduceAxes[2].extent};
+  const Axis kAxis{"k", direct.axes[3].extent};
   const auto [t, a, b, c, k, i, j] = std::array{variable("t"), variable("a"), variable("b"), variable("c"),
                                                 variable("k"), variable("i"), variable("j")};
-  const int64_t tilesDown = ceilDiv(convolution.height, tileSize);
-  const int64_t tilesAcross = ceilDiv(convolution.width, tileSize);
-  const Expr image = floorDiv(t, tilesDown * tilesAcross);
-  const Expr top = floorMod(floorDiv(t, tilesAcross), tilesDown) * tileSize;
-  const Expr left = floorMod(t, tilesAcross) * tileSize;
+  const Expr image = floorDiv(t, down.tiles() * across.tiles());
+  const Expr tileRow = floorMod(floorDiv(t, across.tiles()), down.tiles());
+  const Expr tileColumn = floorMod(t, across.tiles());
 
   Stage weights{names.weights, {aAxis, bAxis, cAxis, kAxis}};
   for (int r = 0; r < kTaps; ++r) {
@@ -161,13 +209,12 @@ Kernel rewriteAsWinograd(const Kernel& kernel, const WinogradCandidate& convolut
       weights.body = plusScaled(weights.body, 1, weightFactor(size, a, r) * weightFactor(size, b, s) * tap);
     }
   }
-  const Stage rows{names.rows, {tAxis, aAxis, {"j", size}, cAxis}, inputTransform(size, a, [&](int row) {
-                     // The last tiles may overhang the input.
-                     const Expr inside = both(less(top + row, convolution.height + kTaps - 1),
-                                              less(left + j, convolution.width + kTaps - 1));
-                     return select(
-                         inside, load(convolution.data, DType::Float32, {image, top + row, left + j, c}), 0);
-                   })};
+  const Stage rows{
+      names.rows, {tAxis, aAxis, {"j", size}, cAxis}, inputTransform(size, a, [&](int row) {
+        const Expr element = load(convolution.data, DType::Float32,
+                                  {image, down.position(tileRow, row), across.position(tileColumn, j), c});
+        return select(both(down.readsInside(tileRow, row), across.readsInside(tileColumn, j)), element, 0);
+      })};
   const Stage tiles{names.tiles, {tAxis, aAxis, bAxis, cAxis}, inputTransform(size, b, [&](int column) {
                       return rows({t, a, column, c});
                     })};
@@ -179,27 +226,35 @@ Kernel rewriteAsWinograd(const Kernel& kernel, const WinogradCandidate& convolut
   const Stage columns{names.columns,
                       {tAxis, {"i", tileSize}, bAxis, kAxis},
                       outputTransform(size, i, [&](int row) { return product({t, row, b, k}); })};
-  const Expr result = outputTransform(size, j, [&](int column) { return columns({t, i, column, k}); });
+  const auto resultAt = [&](const Expr& row, const Expr& column) {
+    return outputTransform(size, column, [&](int point) { return columns({t, row, point, k}); });
+  };
 
+  // Every tile size is even, so each window of a pool lies within one tile.
+  const Stage* pool = kernel.findStage(convolution.pool);
   const Stage& old = kernel.output();
-  const std::vector<Expr> position{image, top + i, left + j, k};
-  Substitution moved;
-  for (size_t axis = 0; axis < position.size(); ++axis) {
-    moved[old.axes[axis].name] = position[axis];
+  const int64_t side = pool != nullptr ? tileSize / kPoolSize : tileSize;
+  const std::vector<Expr> position{image, TiledSide{{}, side, down.dilation}.position(tileRow, i),
+                                   TiledSide{{}, side, across.dilation}.position(tileColumn, j), k};
+  Expr result = pool != nullptr ? Expr() : resultAt(i, j);
+  for (int tap = 0; pool != nullptr && tap < kPoolSize * kPoolSize; ++tap) {
+    const int r = tap / kPoolSize;
+    const int s = tap % kPoolSize;
+    const Expr term = bodyAt(*pool, {position[0], position[1], position[2], k, r, s}, direct.name,
+                             resultAt(i * kPoolSize + r, j * kPoolSize + s));
+    result = result ? binary(combinerOf(pool->reducer), result, term) : term;
   }
-  const Expr epilogue =
-      old.name == convolution.stage ? result : transform(substitute(old.body, moved), [&](const Expr& node) {
-        return node->op == Op::Load && node->name == convolution.stage ? result : node;
-      });
-  const Expr inside = both(less(position[1], convolution.height), less(position[2], convolution.width));
+  const std::string& last = pool != nullptr ? pool->name : direct.name;
+  const Expr inside = both(less(position[1], old.axes[1].extent), less(position[2], old.axes[2].extent));
   const Stage output{.name = old.name,
-                     .axes = {tAxis, {"i", tileSize}, {"j", tileSize}, kAxis},
-                     .body = epilogue,
+                     .axes = {tAxis, {"i", side}, {"j", side}, kAxis},
+                     .body = old.name == last ? result : bodyAt(old, position, last, result),
                      .scatter = Scatter{old.type().shape, position, inside}};
 
   Kernel rewritten = kernel;
-  std::erase_if(rewritten.stages,
-                [&](const Stage& s) { return s.name == convolution.stage || s.name == old.name; });
+  std::erase_if(rewritten.stages, [&](const Stage& s) {
+    return s.name == direct.name || s.name == last || s.name == old.name;
+  });
   rewritten.stages.insert(rewritten.stages.end(), {weights, rows, tiles, product, columns, output});
   return rewritten;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 
@@ -7,19 +8,14 @@
 
 namespace hone {
 
-// A dense 3x3 convolution with stride 1, channels last, whose result only the output reads, element by
-// element.
+// A dense 3x3 convolution with stride 1, channels last. Only the output reads its result, element by element,
+// or else only a 2x2 pool with stride 2 does, which the output reads so.
 struct WinogradCandidate {
   std::string stage;
   std::string data;
   std::string weights;
-  int64_t batch = 0;
-  int64_t height = 0;  // Of the result.
-  int64_t width = 0;
-  int64_t inputChannels = 0;
-  int64_t outputChannels = 0;
-
-  int64_t tileCount(int64_t tileSize) const;
+  std::array<int64_t, 2> dilations{};  // Down, across.
+  std::string pool;                    // Empty if there is none.
 };
 
 std::optional<WinogradCandidate> matchWinograd(const Kernel& kernel, const Stage& stage);
