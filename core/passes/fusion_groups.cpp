@@ -5,8 +5,10 @@
 #include <ranges>
 #include <set>
 
+#include "expr/symbol.h"
 #include "ops/node_kernel.h"
 #include "ops/operator.h"
+#include "passes/fusion_chains.h"
 
 namespace hone {
 namespace {
@@ -150,7 +152,8 @@ class Grouper {
     }
     const bool readsEachOnce = node.op == "Concat" || node.op == "Pad";
     return user.fusion != Fusion::Barrier &&
-           (readsEachOnce || node.type.elementCount() <= kMaxRecomputation * operand.type.elementCount());
+           (readsEachOnce ||
+            typicalCount(node.type.shape) <= kMaxRecomputation * typicalCount(operand.type.shape));
   }
 
   bool isSmallEnough(const Group& group) const {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -28,10 +29,79 @@ Integers toChannelsFirst(int rank) {
   return order;
 }
 
+// The nodes whose results lead, through operators that work in any layout, to a convolution.
+std::unordered_set<NodeId> findConvolutionFeeders(const Graph& graph) {
+  std::unordered_set<NodeId> feeders;
+  for (const NodePtr& node : std::views::reverse(graph.nodes())) {
+    const Operator* op = findOperator(node->op);
+    const bool isPool = node->attributes.contains("kernel_shape");
+    const bool isConvolution = node->attributes.contains("channels_last") && !isPool;
+    const bool passesOn =
+        op != nullptr && (isPool || op->fusion == Fusion::ElementWise || op->fusion == Fusion::Movement);
+    if (isConvolution || (passesOn && feeders.contains(node->id))) {
+      feeders.insert(node->inputs.begin(), node->inputs.end());
+    }
+  }
+  return feeders;
+}
+
+// Dimensions on both sides of a Reshape that hold the same elements.
+struct Run {
+  Integers from;  // Without those of size 1, as is `to`.
+  Integers to;
+};
+
+// Empty if a dimension that is not a constant is split or merged.
+std::vector<Run> runsOf(const Shape& before, const Shape& after) {
+  const auto longDimensions = [](const Shape& shape) {
+    Integers found;
+    for (int64_t d = std::ssize(shape); d-- > 0;) {
+      found.insert(found.end(), shape[d] == 1 ? 0 : 1, d);
+    }
+    return found;
+  };
+  Integers from = longDimensions(before);
+  Integers to = longDimensions(after);
+  const auto take = [](Integers& source, Integers& into, const Shape& shape) {
+    into.push_back(source.back());
+    source.pop_back();
+    return shape[into.back()];
+  };
+  std::vector<Run> runs;
+  while (!from.empty() && !to.empty()) {
+    Run& run = runs.emplace_back();
+    Expr left = take(from, run.from, before);
+    Expr right = take(to, run.to, after);
+    while (left != right) {
+      const bool growsLeft = left.asInteger() < right.asInteger();
+      if (!left.asInteger() || !right.asInteger() || (growsLeft ? from : to).empty()) {
+        return {};
+      }
+      (growsLeft ? left : right) =
+          growsLeft ? left * take(from, run.from, before) : right * take(to, run.to, after);
+    }
+  }
+  return from.empty() && to.empty() ? runs : std::vector<Run>{};
+}
+
+Integers inverseOf(const Integers& order) {
+  Integers inverse(order.size());
+  for (int64_t position = 0; position < std::ssize(order); ++position) {
+    inverse[order[position]] = position;
+  }
+  return inverse;
+}
+
 class LayoutRules {
  public:
+  explicit LayoutRules(const Graph& graph) : feeders_(findConvolutionFeeders(graph)) {}
+
   Replacement window(Rewriter& graph, const Node& node) {
     if (!node.attributes.contains("channels_last") || integerOf(node.attributes, "channels_last") != 0) {
+      return {};
+    }
+    // A pool with no convolution on either side gains less than two conversions would cost.
+    if (node.attributes.contains("kernel_shape") && !follows(graph, node) && !feeders_.contains(node.id)) {
       return {};
     }
     Attributes attributes = node.attributes;
@@ -42,12 +112,15 @@ class LayoutRules {
   }
 
   Replacement elementWise(Rewriter& graph, const Node& node) {
-    if (!follows(graph, node) || operatorOf(node).fusion != Fusion::ElementWise) {
+    if (findOperator(node.op) == nullptr || !follows(graph, node) ||
+        operatorOf(node).fusion != Fusion::ElementWise) {
       return {};
     }
     std::vector<NodeId> inputs;
     for (NodeId id : dataInputs(node)) {
-      const bool isScalar = graph.node(id).type.elementCount() == 1 && !exits_.contains(id);
+      const bool isScalar =
+          std::ranges::all_of(graph.node(id).type.shape, [](const Expr& d) { return d == 1; }) &&
+          !exits_.contains(id);
       inputs.push_back(isScalar ? id : enter(graph, id, node.type.rank()));
     }
     return leave(graph, graph.emit(node.op, inputs, node.attributes));
@@ -68,20 +141,24 @@ class LayoutRules {
   // Every list in these operators' attributes has one entry a dimension.
   Replacement perDimension(Rewriter& graph, const Node& node) {
     if ((node.op != "Resize" && node.op != "Pad" && node.op != "Slice" && node.op != "Tile") ||
-        !follows(graph, node)) {
+        dataInputs(node).size() != 1 || !follows(graph, node)) {
       return {};
     }
     Attributes attributes = node.attributes;
     for (auto& [name, value] : attributes) {
       if (auto* list = std::get_if<Integers>(&value)) {
         *list = permuted(*list, toChannelsLast(node.type.rank()));
+      } else if (auto* sizes = std::get_if<Shape>(&value)) {
+        *sizes = permuted(*sizes, toChannelsLast(node.type.rank()));
       }
     }
     return leave(graph, graph.emit(node.op, {enter(graph, node.inputs[0], node.type.rank())}, attributes));
   }
 
   Replacement reduction(Rewriter& graph, const Node& node) {
-    if (!node.attributes.contains("axes") || !exits_.contains(node.inputs[0])) {
+    if (!node.attributes.contains("axes") || node.inputs.empty() || dataInputs(node).size() != 1 ||
+        !exits_.contains(node.inputs[0]) ||
+        !(node.op.starts_with("Reduce") || node.op.ends_with("Softmax"))) {
       return {};
     }
     const int rank = graph.input(node).type.rank();
@@ -99,10 +176,50 @@ class LayoutRules {
   }
 
   Replacement transpose(Rewriter& graph, const Node& node) {
-    if (node.op != "Transpose" || !follows(graph, node)) {
+    if (node.op != "Transpose" || !conversions_.contains(node.inputs[0])) {
       return {};
     }
-    return transposed(graph, node.inputs[0], integersOf(node.attributes, "perm"));
+    const NodeId merged = transposed(graph, node.inputs[0], integersOf(node.attributes, "perm"));
+    return graph.node(merged).op == "Transpose" ? noteConversion(graph, merged) : merged;
+  }
+
+  // A Reshape that splits or merges dimensions does the same to the tensor before its conversion, which may
+  // then cancel against a later one: a channel shuffle or a detector's head never has its channels first.
+  Replacement reshape(Rewriter& graph, const Node& node) {
+    if (node.op != kReshapeOp || !conversions_.contains(node.inputs[0]) ||
+        graph.useCount(node.inputs[0]) != 1) {
+      return {};
+    }
+    const Node& conversion = graph.input(node);
+    const Integers& perm = integersOf(conversion.attributes, "perm");
+    std::vector<Run> runs = runsOf(conversion.type.shape, node.type.shape);
+    if (runs.size() < 2) {
+      return {};
+    }
+    const auto sourceOf = [&](const Run& run) { return perm[run.from.back()]; };
+    std::ranges::sort(runs, {}, sourceOf);
+    // Dimensions of size 1 could go anywhere. A leading one, such as a batch, stays in front.
+    const auto ordered = [&](const Shape& shape, Integers Run::* side) {
+      Integers order;
+      for (int64_t d = 0; d < std::ssize(shape); ++d) {
+        order.insert(order.end(), shape[d] == 1 ? 1 : 0, d);
+      }
+      std::ranges::for_each(runs,
+                            [&](const Run& run) { std::ranges::copy(run.*side, std::back_inserter(order)); });
+      return order;
+    };
+    const Integers order = ordered(node.type.shape, &Run::to);
+    const Integers sourceOrder = ordered(conversion.type.shape, &Run::from);
+    // Moving the data twice is no gain, unless the second move may cancel.
+    const Integers back = inverseOf(order);
+    const bool isExit = node.type.rank() > 2 && back == toChannelsFirst(node.type.rank());
+    if (!keepsByteOrder(graph.input(conversion).type.shape, permuted(perm, sourceOrder)) &&
+        !(isExit && feeders_.contains(node.id))) {
+      return {};
+    }
+    const NodeId source = transposed(graph, conversion.id, sourceOrder);
+    const NodeId regrouped = reshaped(graph, source, permuted(node.type.shape, order));
+    return noteConversion(graph, graph.emit("Transpose", {regrouped}, {{"perm", back}}));
   }
 
  private:
@@ -125,26 +242,36 @@ class LayoutRules {
   }
 
   NodeId leave(Rewriter& graph, NodeId id) {
-    const NodeId exit =
-        graph.emit("Transpose", {id}, {{"perm", toChannelsFirst(graph.node(id).type.rank())}});
-    exits_.insert(exit);
-    return exit;
+    return noteConversion(
+        graph, graph.emit("Transpose", {id}, {{"perm", toChannelsFirst(graph.node(id).type.rank())}}));
+  }
+
+  NodeId noteConversion(const Rewriter& graph, NodeId id) {
+    const Node& node = graph.node(id);
+    conversions_.insert(id);
+    if (node.type.rank() > 2 && integersOf(node.attributes, "perm") == toChannelsFirst(node.type.rank())) {
+      exits_.insert(id);
+    }
+    return id;
   }
 
   std::unordered_map<NodeId, NodeId> entries_;  // A tensor with channels first, and the same with them last.
-  std::unordered_set<NodeId> exits_;            // The Transposes back to channels first.
+  std::unordered_set<NodeId> feeders_;
+  std::unordered_set<NodeId> conversions_;  // The Transposes that these rules have put after a result.
+  std::unordered_set<NodeId> exits_;        // Those of them that go from channels last to first.
 };
 
 }  // namespace
 
 PassResult transformLayout(const Graph& graph) {
-  LayoutRules layout;
+  LayoutRules layout(graph);
   return applyRules(graph, {
                                {"channels-last", std::bind_front(&LayoutRules::window, &layout)},
                                {"through-element-wise", std::bind_front(&LayoutRules::elementWise, &layout)},
                                {"through-concat", std::bind_front(&LayoutRules::concat, &layout)},
                                {"through-movement", std::bind_front(&LayoutRules::perDimension, &layout)},
                                {"through-reduction", std::bind_front(&LayoutRules::reduction, &layout)},
+                               {"through-reshape", std::bind_front(&LayoutRules::reshape, &layout)},
                                {"merge-transposes", std::bind_front(&LayoutRules::transpose, &layout)},
                            });
 }
