@@ -1,4 +1,4 @@
-"""Checks Hone against ONNX Runtime on convolutional networks, and times it beside that, OpenVINO and PyTorch."""
+"""Checks Hone on convolutional networks, and times it beside ONNX Runtime, OpenVINO and PyTorch."""
 
 import argparse
 import json
