@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "schedule/sketches/chain.h"
 #include "schedule/sketches/reduction.h"
 #include "schedule/sketches/rfactor.h"
 #include "schedule/sketches/winograd.h"
@@ -9,18 +10,17 @@
 namespace hone {
 namespace {
 
-// An algorithm estimated this much slower than the best is not worth a trial.
-constexpr double kHopelessRatio = 1.6;
-
 // Merged rows each need an address of their own, which the estimate does not count.
 constexpr double kCostOfMerging = 1.03;
+
+// What keeping a wide tensor in cache saves, which the estimate does not count either.
+constexpr double kGainOfSliding = 0.9;
 
 // Which sketches may give the default schedule: the first kind that there is.
 enum class Standing : uint8_t { Preferred, Estimated, OnlyIfMeasured };
 
 struct Candidate {
   Sketch sketch;
-  double cycles = 0;
   Standing standing = Standing::Estimated;
 };
 
@@ -66,7 +66,38 @@ class Derivation {
     const auto writeAll = [rules = rules_](SketchWriter& writer) {
       std::ranges::for_each(rules, [&](const SketchWriter::Rule& rule) { rule(writer); });
     };
-    return {SketchWriter::sketchOf(std::move(name), prefix_, writeAll), cycles_, standing};
+    Sketch sketch = SketchWriter::sketchOf(std::move(name), prefix_, writeAll);
+    sketch.cycles = cycles_;
+    return {std::move(sketch), standing};
+  }
+
+  // Schedules its one reduction a row at a time; see ReductionRule::writeByRows.
+  Derivation& addByRows(std::optional<Stage> above, bool isLast) {
+    const ReductionRule rule(kernel(), *std::ranges::find_if(kernel().stages, &Stage::isReduction), {},
+                             target_, true);
+    covered_.merge(rule.stagesCovered());
+    cycles_ += rule.estimatedCycles();
+    rules_.emplace_back([=, last = kernel().output()](SketchWriter& writer) {
+      rule.writeByRows(writer, above ? &*above : nullptr);
+      writer.write("parallel", last.name, isLast ? Words{last.axes[0].name, last.axes[1].name} : Words{});
+    });
+    return *this;
+  }
+
+  // Puts a finished derivation of earlier stages before this one's.
+  Derivation& follow(const Derivation& earlier) {
+    prefix_.steps.insert(prefix_.steps.begin(), earlier.prefix_.steps.begin(), earlier.prefix_.steps.end());
+    rules_.insert(rules_.begin(), earlier.rules_.begin(), earlier.rules_.end());
+    cycles_ += earlier.cycles_;
+    return *this;
+  }
+
+  // Whether every stage that is computed at run time has a rule.
+  bool isCovered() const {
+    const std::set<std::string> precomputed = compileTimeTensors(kernel());
+    return std::ranges::all_of(kernel().stages, [&](const Stage& stage) {
+      return covered_.contains(stage.name) || precomputed.contains(stage.name);
+    });
   }
 
   const std::vector<Step>& mergingSteps() const { return mergingSteps_; }  // Known once it is finished.
@@ -105,25 +136,55 @@ void addWinograd(const Derivation& start, const WinogradCandidate& convolution, 
   }
 }
 
-}  // namespace
+// The links a row at a time, with a window sliding over each; or else one after another, each of them whole.
+std::optional<Candidate> chainOf(const std::vector<Kernel>& links, const Target& target, bool slides) {
+  std::optional<Derivation> earlier;
+  std::optional<Candidate> whole;
+  for (const Kernel& link : links) {
+    Derivation next(link, target);
+    const auto above = earlier ? std::optional(earlier->kernel().output()) : std::nullopt;
+    if (slides && !next.addByRows(above, &link == &links.back()).isCovered()) {
+      return std::nullopt;
+    }
+    whole = (earlier ? next.follow(*earlier) : next).finish(slides ? "sliding" : "links");
+    earlier = std::move(next);
+  }
+  return whole;
+}
 
-std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target) {
-  const Derivation start(kernel, target);
+std::vector<Candidate> directCandidates(const Kernel& kernel, const Derivation& start, const Target& target) {
+  if (const std::vector<Kernel> links = linksOf(kernel); !links.empty()) {
+    std::vector<Candidate> candidates{chainOf(links, target, false).value()};
+    if (std::optional<Candidate> sliding = chainOf(links, target, true)) {
+      sliding->sketch.cycles *= kGainOfSliding;
+      candidates.push_back(*std::move(sliding));
+    }
+    return candidates;
+  }
   Derivation direct = start;
   std::vector<Candidate> candidates{direct.finish("direct")};
   if (!direct.mergingSteps().empty()) {
     candidates.push_back(start.after(direct.mergingSteps()).finish("merged"));
-    candidates.back().cycles *= kCostOfMerging;
+    candidates.back().sketch.cycles *= kCostOfMerging;
   }
+  return candidates;
+}
+
+}  // namespace
+
+std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target, SketchSet keeps) {
+  const Derivation start(kernel, target);
+  std::vector<Candidate> candidates = directCandidates(kernel, start, target);
   for (const Stage& stage : start.kernel().stages) {
     if (const auto convolution = matchWinograd(start.kernel(), stage)) {
       addWinograd(start, *convolution, target, candidates);
     }
   }
-  const auto rank = [](const Candidate& c) { return std::tie(c.standing, c.cycles, c.sketch.name); };
-  const double bestCycles = std::ranges::min_element(candidates, {}, rank)->cycles;
+  const auto rank = [](const Candidate& c) { return std::tie(c.standing, c.sketch.cycles, c.sketch.name); };
+  const double bestCycles = std::ranges::min_element(candidates, {}, rank)->sketch.cycles;
   std::erase_if(candidates, [&](const Candidate& c) {
-    return c.cycles > (c.standing == Standing::OnlyIfMeasured ? 1 : kHopelessRatio) * bestCycles;
+    return keeps == SketchSet::Promising &&
+           c.sketch.cycles > (c.standing == Standing::OnlyIfMeasured ? 1 : kHopelessRatio) * bestCycles;
   });
 
   if (const RfactorRule rule(start.kernel(), target); rule.applies()) {

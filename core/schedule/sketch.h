@@ -25,10 +25,18 @@ struct Sketch {
   std::vector<Knob> knobs;
   Decisions guess;  // Computed from the target's registers and caches.
   std::function<Schedule(const Decisions&)> instantiate;
+  double cycles = 0;  // A rough estimate, to compare the sketches of one kernel.
 };
 
+// An algorithm estimated this much slower than the best is not worth a trial.
+inline constexpr double kHopelessRatio = 1.6;
+
+// `All` adds algorithms that are too slow to be worth a trial unless the faster ones' weights are too large.
+enum class SketchSet : uint8_t { Promising, All };
+
 // Derived by rules from the kernel's stages. There is at least one, and the most promising comes first.
-std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target);
+std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target,
+                                   SketchSet keeps = SketchSet::Promising);
 
 // The first sketch's guess. It suits any number of threads.
 Schedule defaultSchedule(const Kernel& kernel, const Target& target);

@@ -49,7 +49,7 @@ std::vector<int64_t> partChoices(int64_t tiles) {
 }  // namespace
 
 ReductionRule::ReductionRule(const Kernel& kernel, const Stage& reduction, const std::set<std::string>& taken,
-                             const Target& target)
+                             const Target& target, bool byRows)
     : target_(target), reduction_(reduction), host_(reduction) {
   std::vector<size_t> longAxes;
   for (size_t axis = 0; axis < reduction.axes.size(); ++axis) {
@@ -63,7 +63,7 @@ ReductionRule::ReductionRule(const Kernel& kernel, const Stage& reduction, const
   const auto longAxis = [&](size_t i) {
     return i < longAxes.size() ? std::optional(longAxes[i]) : std::nullopt;
   };
-  axes_ = {longAxis(2), longAxis(1), longAxes[0]};
+  axes_ = {byRows ? std::nullopt : longAxis(2), longAxis(1), longAxes[0]};
   tiles_ = rankRegisterTiles(reduction, axes_, target);
   if (!taken.contains(kernel.output().name) && feedsOutputElementwise(kernel, reduction)) {
     host_ = kernel.output();
@@ -76,8 +76,9 @@ ReductionRule::ReductionRule(const Kernel& kernel, const Stage& reduction, const
     if (!seen.insert(read->name).second) {
       continue;
     }
+    const bool isGrouped = groupSizeOf(read, vectorAxis) >= tiles_[0].depth;
     Operand operand{.read = read,
-                    .followsVectors = usesVariable(read, vectorAxis.name),
+                    .followsVectors = usesVariable(read, vectorAxis.name) && !isGrouped,
                     .isWeight = precomputed.contains(read->name)};
     const bool isPrivate =
         kernel.readersOf(read->name).size() == 1 && (operand.isWeight || !taken.contains(read->name));
@@ -88,7 +89,7 @@ ReductionRule::ReductionRule(const Kernel& kernel, const Stage& reduction, const
         axes_.width && usesVariable(read, reduction.axes[*axes_.width].name) != operand.followsVectors;
     if (operand.isWeight && isPrivate && isPackable(read, vectorAxis)) {
       operand.packed = kernel.freshName(read->name + "_packed");
-    } else if (!operand.isWeight && isPrivate && isShared && isCopyable(read, reduction)) {
+    } else if (!operand.isWeight && isPrivate && isShared && !isGrouped && isCopyable(read, reduction)) {
       operand.packed = kernel.freshName(read->name + "_cached");
       const bool isGathered = strideOf(kernel, reduction, read, vectorAxis) != 1;
       const double bytes = pointCount(reduction.reduceAxes) * pointCount({vectorAxis}) * byteSize(read->type);

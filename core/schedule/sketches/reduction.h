@@ -14,15 +14,19 @@ namespace hone {
 // element by element.
 class ReductionRule {
  public:
-  // Leaves alone the stages that other rules have `taken`.
+  // Leaves alone the stages that other rules have `taken`. `byRows` keeps register tiles within one row of an
+  // image.
   ReductionRule(const Kernel& kernel, const Stage& reduction, const std::set<std::string>& taken,
-                const Target& target);
+                const Target& target, bool byRows = false);
 
   std::set<std::string> stagesCovered() const;
   double estimatedCycles() const;
   // The steps that make one axis of the two that rows lie along; none if that would share nothing more.
   std::vector<Step> mergingSteps() const;
   void write(SketchWriter& writer) const;
+  // In place of `write`, for an image whose rows are computed one at a time. `above` is the stage whose rows
+  // this reads, if that is to be computed as they are needed.
+  void writeByRows(SketchWriter& writer, const Stage* above) const;
 
  private:
   enum Level : uint8_t { kBlocks, kParts, kTiles };
@@ -31,7 +35,7 @@ class ReductionRule {
 
   struct Operand {
     Expr read;
-    bool followsVectors = false;
+    bool followsVectors = false;  // From lane to lane, and not only from one group of filters to the next.
     std::optional<Stage> producer;
     std::string packed;  // The name that packing a weight, or copying anything else, gives; empty if unfit.
     bool isWeight = false;
@@ -62,6 +66,7 @@ class ReductionRule {
   Plan decide(SketchWriter& writer) const;
   void decidePlaces(SketchWriter& writer, Plan& plan, bool hasManyBlocks) const;
   Nest tileLoops(SketchWriter& writer, const Stage& stage, const Plan& plan, int first, Level last) const;
+  Nest fuseWithHost(SketchWriter& writer, const Plan& plan, const Nest& host) const;
   void writeCopy(SketchWriter& writer, const Operand& operand, const Plan& plan,
                  const std::optional<Attachment>& place) const;
 

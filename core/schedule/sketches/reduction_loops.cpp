@@ -93,22 +93,63 @@ void ReductionRule::writeCopy(SketchWriter& writer, const Operand& operand, cons
   }
 }
 
+// Returns the reduction's own loops.
+ReductionRule::Nest ReductionRule::fuseWithHost(SketchWriter& writer, const Plan& plan,
+                                                const Nest& host) const {
+  if (host_.name == reduction_.name) {
+    return host;
+  }
+  const Words hostLoops = host.through(plan.fusedAt);
+  writer.write("reorder", host_.name, hostLoops + host.innermost);
+  writer.write("unroll", host_.name,
+               plan.fusedAt == kTiles ? Words(host.innermost.begin(), host.innermost.end() - 1) : Words{});
+  writer.write("vectorize", host_.name, {host.innermost.back()});
+  writer.write("compute_at", reduction_.name, {host_.name, hostLoops.back()});
+  return tileLoops(writer, reduction_, plan, plan.fusedAt + 1, kTiles);
+}
+
+void ReductionRule::writeByRows(SketchWriter& writer, const Stage* above) const {
+  const Plan plan{.inner = chooseInnerLoops(writer, reduction_, tiles_,
+                                            {.vectorTilesOutside = weightBytes_ > target_.level1Bytes / 2})};
+  const Nest own = fuseWithHost(writer, plan, tileLoops(writer, host_, plan, kTiles, kTiles));
+  writeReduceLoops(writer, reduction_, plan.inner, own.batch, own.levels[kTiles], own.innermost);
+
+  const Attachment row{host_.name, host_.axes[1].name};
+  // Rows that neighbouring windows share are kept, not computed again.
+  const auto keepRows = [&](const Stage& stage) {
+    if (reduction_.reduceAxes[0].extent != 1 && stage.axes.size() == host_.axes.size()) {
+      writer.write("fold_storage", stage.name, {stage.axes[1].name});
+    }
+  };
+  bool readsAbove = above != nullptr;
+  for (const Operand& operand : operands_) {
+    if (operand.isWeight && !operand.packed.empty()) {
+      packWeight(writer, operand.read,
+                 walkOf(operand.read, reduction_, axes_.vector, plan.inner, extentOf(axes_.vector)));
+    } else if (operand.producer && onlyMovesData(*operand.producer) && !sharesData_) {
+      writer.inlineStage(operand.producer->name);
+    } else if (operand.producer) {
+      scheduleInside(writer, *operand.producer, row, target_);
+      keepRows(*operand.producer);
+      if (readsAbove && loadsFrom(operand.producer->body, above->name)) {
+        writer.write("compute_at", above->name, {operand.producer->name, operand.producer->axes[1].name});
+        readsAbove = false;
+      }
+    }
+  }
+  if (readsAbove) {
+    writer.write("compute_at", above->name, {row.stage, row.loop});
+    keepRows(*above);
+  }
+}
+
 void ReductionRule::write(SketchWriter& writer) const {
   if (tiles_.empty()) {
     return;
   }
   const Plan plan = decide(writer);
   const Nest host = tileLoops(writer, host_, plan, kBlocks, plan.fusedAt);
-  const Words hostLoops = host.through(plan.fusedAt);
-  Nest own = host;
-  if (host_.name != reduction_.name) {
-    writer.write("reorder", host_.name, hostLoops + host.innermost);
-    writer.write("unroll", host_.name,
-                 plan.fusedAt == kTiles ? Words(host.innermost.begin(), host.innermost.end() - 1) : Words{});
-    writer.write("vectorize", host_.name, {host.innermost.back()});
-    writer.write("compute_at", reduction_.name, {host_.name, hostLoops.back()});
-    own = tileLoops(writer, reduction_, plan, plan.fusedAt + 1, kTiles);
-  }
+  const Nest own = fuseWithHost(writer, plan, host);
   const Words reduceBlocks = writeReduceLoops(writer, reduction_, plan.inner, own.through(kParts),
                                               own.levels[kTiles], own.innermost);
 

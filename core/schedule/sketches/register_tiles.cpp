@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+#include <set>
 
 #include "expr/linear.h"
 #include "expr/traverse.h"
@@ -41,13 +41,8 @@ std::vector<Operand> operandsOf(const Stage& stage, const TileAxes& axes) {
     const auto follows = [&](std::optional<size_t> axis) {
       return axis && usesVariable(load, stage.axes[*axis].name);
     };
-    Operand operand{follows(axes.height), follows(axes.width), follows(axes.vector)};
-    forEachNode(load, [&](const Expr& node) {
-      if (node->op == Op::FloorDiv && node[0] == stage.axes[axes.vector].index()) {
-        operand.group = std::max<int64_t>(node[1].asInteger().value_or(0), 0);
-      }
-    });
-    operands.push_back(operand);
+    operands.push_back({follows(axes.height), follows(axes.width), follows(axes.vector),
+                        groupSizeOf(load, stage.axes[axes.vector])});
   }
   return operands;
 }
@@ -67,7 +62,7 @@ bool slidesWindow(const Stage& stage, const TileAxes& axes) {
 double stepCycles(const RegisterTile& tile, int64_t fullDepth, const std::vector<Operand>& operands,
                   const Target& target) {
   const int64_t lanes = floatLanes(target);
-  const int64_t vectors = tile.depth / lanes + std::popcount(static_cast<uint64_t>(tile.depth % lanes));
+  const int64_t vectors = ceilDiv(tile.depth, lanes);
   int64_t loads = 0;
   for (const Operand& operand : operands) {
     int64_t alongVector = operand.byVector ? vectors : 1;
@@ -88,9 +83,33 @@ std::array<std::pair<int64_t, int64_t>, 2> variantsOf(int64_t extent, int64_t si
   return {{{size, extent / size}, {extent % size, extent % size != 0 ? 1 : 0}}};
 }
 
+// Whole vectors, and also sizes that keep a tile within one group.
+std::set<int64_t> depthsOf(int64_t extent, const std::vector<Operand>& operands, int64_t lanes) {
+  std::set<int64_t> depths;
+  for (int64_t depth = 1; depth <= kMaxTileVectors * lanes; ++depth) {
+    const auto fitsGroup = [&](const Operand& o) { return o.group != 0 && o.group % depth == 0; };
+    if (depth % lanes == 0 || (depth > 1 && std::ranges::any_of(operands, fitsGroup))) {
+      depths.insert(std::min(depth, extent));
+    }
+  }
+  return depths;
+}
+
 int64_t codeOf(const RegisterTile& tile) { return (tile.height * 100 + tile.width) * 1000 + tile.depth; }
 
 }  // namespace
+
+int64_t groupSizeOf(const Expr& read, const Axis& axis) {
+  int64_t size = 0;
+  const Expr rest = transform(read, [&](const Expr& node) {
+    if (node->op != Op::FloorDiv || node[0] != axis.index()) {
+      return node;
+    }
+    size = std::max<int64_t>(node[1].asInteger().value_or(0), 0);
+    return Expr(0);
+  });
+  return usesVariable(rest, axis.name) ? 0 : size;
+}
 
 std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& axes, const Target& target) {
   const auto extentOf = [&](std::optional<size_t> axis) {
@@ -131,7 +150,8 @@ std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& 
   const int64_t lanes = floatLanes(target);
   const int64_t spare = target.fusedMultiplyAdd ? 1 : 2;
   std::vector<RegisterTile> tiles;
-  for (int64_t vectors = 1; vectors <= std::min(kMaxTileVectors, ceilDiv(whole.depth, lanes)); ++vectors) {
+  for (const int64_t depth : depthsOf(whole.depth, operands, lanes)) {
+    const int64_t vectors = ceilDiv(depth, lanes);
     for (int64_t height = 1; height <= std::min(kMaxTileHeight, whole.height); ++height) {
       for (int64_t width = 1; width <= whole.width; ++width) {
         // The vectors of the operand that the rows share are held beside the accumulators.
@@ -139,8 +159,7 @@ std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& 
             height * width * vectors > mostAccumulators) {
           break;
         }
-        RegisterTile& tile =
-            tiles.emplace_back(RegisterTile{height, width, std::min(vectors * lanes, whole.depth)});
+        RegisterTile& tile = tiles.emplace_back(RegisterTile{height, width, depth});
         tile.cycles = estimate(tile);
       }
     }

@@ -26,6 +26,9 @@ struct RegisterTile {
 
 inline int64_t floatLanes(const Target& target) { return target.vectorBytes / byteSize(DType::Float32); }
 
+// If the read follows the axis only from one group of this many elements to the next; else 0.
+int64_t groupSizeOf(const Expr& read, const Axis& axis);
+
 // The best few tiles that fit the target's registers, fastest first.
 std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& axes, const Target& target);
 

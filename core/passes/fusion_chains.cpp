@@ -1,0 +1,129 @@
+#include "passes/fusion_chains.h"
+
+#include <algorithm>
+
+#include "expr/symbol.h"
+#include "ops/operator.h"
+
+namespace hone {
+namespace {
+
+// About a level 2 cache. Passes do not know the target, so that one graph serves every machine's records.
+constexpr int64_t kWideBytes = 512 << 10;
+// Each row reads all the weights, and needs several register tiles to repay its loops.
+constexpr int64_t kMostWeightBytes = 128 << 10;
+constexpr int64_t kShortestRow = 24;
+constexpr int64_t kFewestChannels = 8;
+constexpr size_t kMostLinks = 3;
+
+enum class Link : uint8_t {
+  None,
+  Dense,
+  Pointwise,
+  Winograd,  // A convolution that Winograd's algorithm suits, which works by tiles and not by rows.
+  Depthwise,
+  Pool,
+  PairPool,  // 2x2 with stride 2 and no padding, whose windows lie within Winograd's tiles.
+};
+
+bool isAll(const Node& node, const std::string& attribute, int64_t value) {
+  const auto* list = std::get_if<Integers>(&node.attributes.at(attribute));
+  return list != nullptr && std::ranges::count(*list, value) == std::ssize(*list);
+}
+
+int64_t imageBytes(const TensorType& type) {
+  return typicalCount({type.shape.begin() + 1, type.shape.end()}) * byteSize(type.dtype);
+}
+
+Link linkOf(const Node& node, const Graph& graph) {
+  const bool isPool = node.op == "MaxPool" || node.op == "AveragePool";
+  const Shape& shape = node.type.shape;
+  if ((!isPool && node.op != "Conv") || shape.size() != 4 || node.type.dtype != DType::Float32 ||
+      integerOf(node.attributes, "channels_last") == 0 || hasSymbols(Shape(shape.begin() + 1, shape.end())) ||
+      fixedExtent(shape[1]) < 2 || fixedExtent(shape[2]) < 2 || fixedExtent(shape[3]) < kFewestChannels) {
+    return Link::None;
+  }
+  if (isPool) {
+    const Shape& input = graph.node(node.inputs[0]).type.shape;
+    const bool isPairs = isAll(node, "kernel_shape", 2) && isAll(node, "strides", 2) &&
+                         isAll(node, "dilations", 1) && isAll(node, "before", 0) &&
+                         shape[1] == floorDiv(input[1], 2) && shape[2] == floorDiv(input[2], 2);
+    return isPairs ? Link::PairPool : Link::Pool;
+  }
+  const Node& weight = graph.node(node.inputs[1]);
+  if (weight.op != kConstantOp) {
+    return Link::None;
+  }
+  const Integers filter = weight.type.extents();
+  if (const int64_t groups = integerOf(node.attributes, "group"); groups != 1) {
+    return groups == filter[0] && filter[1] == 1 ? Link::Depthwise : Link::None;
+  }
+  if (filter[2] == 3 && filter[3] == 3 && isAll(node, "strides", 1) && filter[1] >= kFewestChannels) {
+    return isAll(node, "dilations", 1) ? Link::Winograd : Link::None;
+  }
+  if (weight.type.byteCount() > kMostWeightBytes) {
+    return Link::None;
+  }
+  return filter[2] * filter[3] == 1 && isAll(node, "strides", 1) ? Link::Pointwise : Link::Dense;
+}
+
+bool mayFollow(Link first, Link second) {
+  switch (first) {
+    case Link::Dense:
+    case Link::Pointwise:
+      return second == Link::Depthwise || second == Link::Pool || second == Link::PairPool;
+    case Link::Winograd:
+      return second == Link::PairPool;
+    case Link::Depthwise:
+      return second == Link::Pointwise;
+    default:
+      return false;
+  }
+}
+
+std::vector<const Node*> anchorsOf(const std::vector<NodeId>& members, const Graph& graph) {
+  std::vector<const Node*> anchors;
+  for (NodeId id : members) {
+    if (operatorOf(graph.node(id)).fusion == Fusion::Anchor) {
+      anchors.push_back(&graph.node(id));
+    }
+  }
+  return anchors;
+}
+
+}  // namespace
+
+FusionGroups joinChains(const Graph& graph, FusionGroups groups) {
+  std::unordered_map<NodeId, int> uses;
+  for (const NodePtr& node : graph.nodes()) {
+    std::ranges::for_each(node->inputs, [&](NodeId input) { ++uses[input]; });
+  }
+  std::ranges::for_each(graph.outputs(), [&](const GraphOutput& output) { ++uses[output.node]; });
+
+  for (const NodePtr& last : graph.nodes()) {
+    const auto group = groups.find(last->id);
+    const auto anchors = group == groups.end() ? std::vector<const Node*>{} : anchorsOf(group->second, graph);
+    const Link link = anchors.empty() ? Link::None : linkOf(*anchors[0], graph);
+    const auto earlier = link == Link::None ? groups.end() : groups.find(anchors[0]->inputs[0]);
+    if (earlier == groups.end() || uses.at(earlier->first) != 1) {
+      continue;
+    }
+    const auto before = anchorsOf(earlier->second, graph);
+    if (before.empty() || before.size() == kMostLinks || !mayFollow(linkOf(*before.back(), graph), link) ||
+        earlier->second.size() + group->second.size() > kMaxFusedOperators) {
+      continue;
+    }
+    // Once rows flow through the cache, a narrower tensor may as well stay there too.
+    const TensorType& shared = graph.node(earlier->first).type;
+    const bool isWorthIt =
+        linkOf(*before.back(), graph) == Link::Winograd || before.size() > 1 ||
+        (imageBytes(shared) > kWideBytes && fixedExtent(last->type.shape[2]) >= kShortestRow);
+    if (isWorthIt) {
+      group->second.insert(group->second.begin(), earlier->second.begin(), earlier->second.end());
+      groups.erase(earlier);
+    }
+  }
+  return groups;
+}
+
+}  // namespace hone
