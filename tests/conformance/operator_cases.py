@@ -82,6 +82,8 @@ POOLING = [
     Case("y = AveragePool<kernel_shape=[1,1]>(x)", x=IMAGE),
     Case("y = GlobalAveragePool(x)", x=IMAGE),
     Case("y = GlobalMaxPool(x)", x=IMAGE),
+    Case("y = LpPool<kernel_shape=[2,3], strides=[2,1], pads=[1,0,0,1], p=3>(x)", x=IMAGE),
+    Case("y = GlobalLpPool(x)", until=21, x=IMAGE),
 ]
 
 MATRIX = [
