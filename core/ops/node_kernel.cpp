@@ -3,6 +3,7 @@
 #include <array>
 #include <unordered_map>
 
+#include "ops/half_precision.h"
 #include "ops/operator.h"
 
 namespace hone {
@@ -24,7 +25,7 @@ NodeKernel kernelOf(std::span<const Node* const> members, const NodeLookup& look
       }
       call.inputs.push_back(operands[id]);
     }
-    operands[member->id] = op.define(call);
+    operands[member->id] = defineWidened(op, call);
   }
 
   NodeKernel result{.conditions = stages.conditions()};

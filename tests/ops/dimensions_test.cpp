@@ -5,7 +5,6 @@
 #include <random>
 
 #include "expr/text.h"
-#include "expr/traverse.h"
 
 namespace hone::testing {
 namespace {
@@ -13,7 +12,8 @@ namespace {
 const Expr kA = symbol(0, 1);
 const Expr kB = symbol(1, 128);
 
-#define COMPARE_DIMENSIONS(actual, expected) QCOMPARE(toText(canonical(actual)).c_str(), toText(expected).c_str())
+#define COMPARE_DIMENSIONS(actual, expected) \
+  QCOMPARE(toText(canonical(actual)).c_str(), toText(expected).c_str())
 
 class RandomSizes {
  public:
@@ -55,6 +55,8 @@ class RandomSizes {
   std::mt19937 random_{1};
 };
 
+}  // namespace
+
 class DimensionsTest : public QObject {
   Q_OBJECT
 
@@ -72,7 +74,8 @@ class DimensionsTest : public QObject {
   void exactFloatsBecomeIntegers() {
     const Expr real = cast(DType::Float32, cast(DType::Int32, kB));
     COMPARE_DIMENSIONS(cast(DType::Int64, real), kB);
-    COMPARE_DIMENSIONS(cast(DType::Int64, unary(Op::Floor, real * constant(DType::Float32, 0.5))), floorDiv(kB, 2));
+    COMPARE_DIMENSIONS(cast(DType::Int64, unary(Op::Floor, real * constant(DType::Float32, 0.5))),
+                       floorDiv(kB, 2));
     COMPARE_DIMENSIONS(cast(DType::Int64, unary(Op::Ceil, real / 7)), floorDiv(kB + 6, 7));
     QVERIFY(!canonical(cast(DType::Int64, real * constant(DType::Float32, 0.7)))->isIndex);
   }
@@ -90,7 +93,8 @@ class DimensionsTest : public QObject {
       const Expr original = i % 3 == 0 ? random.condition(2) : random.size(3);
       const Expr simplified = canonical(original);
       const std::string texts = toText(original) + " became " + toText(simplified);
-      QVERIFY2(canonical(simplified) == simplified, (texts + ", then " + toText(canonical(simplified))).c_str());
+      QVERIFY2(canonical(simplified) == simplified,
+               (texts + ", then " + toText(canonical(simplified))).c_str());
       for (int trial = 0; trial < 8; ++trial) {
         const SymbolValues values{{kA->name, random.below(5)}, {kB->name, random.below(4 + trial * 3)}};
         QVERIFY2(bindSymbols(original, values) == bindSymbols(simplified, values), texts.c_str());
@@ -99,7 +103,6 @@ class DimensionsTest : public QObject {
   }
 };
 
-}  // namespace
 }  // namespace hone::testing
 
 QTEST_GUILESS_MAIN(hone::testing::DimensionsTest)

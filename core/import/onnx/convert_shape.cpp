@@ -5,6 +5,7 @@
 
 #include "expr/text.h"
 #include "import/onnx/converter.h"
+#include "ops/half_precision.h"
 
 namespace hone::onnx_import {
 namespace {
@@ -79,7 +80,7 @@ Results convertRange(NodeImport& in) {
   const DType type = in.type().dtype;
   require(type != DType::Bool && in.type(1).dtype == type && in.type(2).dtype == type,
           "its operands must be numbers of one type");
-  const DType working = type == DType::Float16 ? DType::Float32 : type;
+  const DType working = workingType(type);
   if (!in.isKnown(0) || !in.isKnown(1) || !in.isKnown(2)) {
     return {emitCast(in, emitOpenRange(in, working), type)};
   }

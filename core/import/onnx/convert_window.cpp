@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "import/onnx/converter.h"
+#include "ops/half_precision.h"
 
 namespace hone::onnx_import {
 namespace {
@@ -141,7 +142,7 @@ Results emitNorm(NodeImport& in, std::string_view sum, const Attributes& attribu
   const DType type = in.type().dtype;
   require(p > 0, "its p must be positive, not {}", p);
   require(isFloat(type), "it needs floats, not {}", nameOf(type));
-  const DType working = type == DType::Float16 ? DType::Float32 : type;
+  const DType working = workingType(type);
   const auto castTo = [&](NodeId id, DType to) {
     return type == working ? id : in.emit("Cast", {id}, {{"to", std::string(nameOf(to))}});
   };
