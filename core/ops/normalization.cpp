@@ -24,8 +24,9 @@ const Operand& inputWithChannels(const Call& call) {
 Expr parameterAt(const Call& call, size_t position, const Expr& count, const Expr& index) {
   const Operand& operand = call.inputs[position];
   requireDomain({&operand, 1}, Domain::Float);
-  require(operand.type.shape == Shape{count}, "its input {} has the shape {}, not [{}]", position,
-          toText(operand.type.shape), toText(count));
+  call.stages.requireEqual(operand.type.shape, Shape{count},
+                           fmt::format("its input {} has the shape {}, not [{}]", position,
+                                       toText(operand.type.shape), toText(count)));
   return cast(workingType(call.inputs[0].dtype()), operand({index}));
 }
 
@@ -59,9 +60,9 @@ Expr scaledAndShifted(const Call& call, const Expr& value, const std::vector<Axi
   const Shape& shape = call.inputs[0].type.shape;
   const auto parameter = [&](size_t position) {
     const Operand& operand = call.inputs[position];
-    require(broadcastShapes(shape, operand.type.shape) == shape,
-            "its input {}, of the shape {}, does not broadcast to {}", position, toText(operand.type.shape),
-            toText(shape));
+    call.stages.requireEqual(call.stages.broadcast(shape, operand.type.shape), shape,
+                             fmt::format("its input {}, of the shape {}, does not broadcast to {}", position,
+                                         toText(operand.type.shape), toText(shape)));
     return operand.broadcastAt(axes);
   };
   return call.inputs.size() > 2 ? value * parameter(1) + parameter(2) : value * parameter(1);
@@ -134,11 +135,10 @@ Operand defineMeanVarianceNormalization(const Call& call) {
 Operand defineGroupNormalization(const Call& call) {
   const Operand& input = inputWithChannels(call);
   const int64_t groups = call.integer("num_groups");
-  const std::optional<int64_t> channels = input.type.shape[1].asInteger();
-  require(channels.has_value(), "its number of channels must be fixed; give it with --input-shapes");
-  require(groups > 0 && *channels > 0 && *channels % groups == 0, "{} channels do not make {} equal groups",
-          *channels, groups);
-  const int64_t size = *channels / groups;
+  const int64_t channels = constantExtent(input.type.shape[1], "its number of channels");
+  require(groups > 0 && channels > 0 && channels % groups == 0, "{} channels do not make {} equal groups",
+          channels, groups);
+  const int64_t size = channels / groups;
 
   Shape shape = input.type.shape;
   shape[1] = size;
@@ -156,7 +156,7 @@ Operand defineGroupNormalization(const Call& call) {
   const Expr group = floorDiv(axes[1].index(), size);
   const auto parameter = [&](size_t position) {
     return call.integer("per_group") != 0 ? parameterAt(call, position, groups, group)
-                                          : parameterAt(call, position, *channels, axes[1].index());
+                                          : parameterAt(call, position, channels, axes[1].index());
   };
   const Expr value =
       (input(indicesOf(axes)) - mean({axes[0].index(), group})) * factor({axes[0].index(), group});

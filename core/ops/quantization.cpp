@@ -1,7 +1,64 @@
-#include "ops/operator.h"
+// The operands are the values, a scale and a zero point, which the importer has shaped to broadcast.
+
+#include "expr/text.h"
+#include "ops/element_wise.h"
+#include "ops/half_precision.h"
 
 namespace hone {
+namespace {
 
-std::vector<Operator> quantizationOperators() { return {}; }
+using Elements = std::vector<Expr>;
+
+void requireQuantized(DType type) {
+  require(!isFloat(type) && type != DType::Bool && byteSize(type) <= 4, "{} is not a quantized type",
+          nameOf(type));
+}
+
+// The scale's type is that of the division, and the zero point's is the result's. The last cast saturates.
+Expr quantize(const Elements& x, const Call& call) {
+  requireDomain(std::span(call.inputs).subspan(1, 1), Domain::Float);
+  requireQuantized(x[2]->type);
+  const DType working = workingType(x[1]->type);
+  const Expr steps = unary(Op::Round, cast(working, cast(x[1]->type, x[0]) / x[1]));
+  return cast(x[2]->type, steps + cast(working, x[2]));
+}
+
+// The scale's type is the result's.
+Expr dequantize(const Elements& x, const Call& call) {
+  requireDomain(std::span(call.inputs).subspan(1, 1), Domain::Float);
+  requireQuantized(x[0]->type);
+  require(x[2]->type == x[0]->type, "its zero point is {}, but its input is {}", nameOf(x[2]->type),
+          nameOf(x[0]->type));
+  const DType working = workingType(x[1]->type);
+  return cast(x[1]->type, (cast(working, x[0]) - cast(working, x[2])) * cast(working, x[1]));
+}
+
+// One value for each block of "block_size" along "axis" becomes one for each element of "shape".
+Operand defineRepeatBlocks(const Call& call) {
+  const Operand& input = call.inputs[0];
+  const int64_t axis = call.integer("axis");
+  const int64_t size = call.integer("block_size");
+  const Shape shape = call.dimensions("shape");
+  Shape blocks = shape;
+  blocks[axis] = divideUp(shape[axis], size);
+  call.stages.requireEqual(
+      input.type.shape, blocks,
+      fmt::format("in blocks of {}, its scale and zero point must have the shape {}, not {}", size,
+                  toText(blocks), toText(input.type.shape)));
+  const std::vector<Axis> axes = plainAxes(shape);
+  std::vector<Expr> indices = indicesOf(axes);
+  indices[axis] = floorDiv(indices[axis], size);
+  return call.stages.add("blocks", axes, input(indices));
+}
+
+}  // namespace
+
+std::vector<Operator> quantizationOperators() {
+  return {
+      elementWise("QuantizeLinear", 3, Domain::Any, quantize),
+      elementWise("DequantizeLinear", 3, Domain::Any, dequantize),
+      {"RepeatBlocks", Fusion::Movement, 1, 1, defineRepeatBlocks},
+  };
+}
 
 }  // namespace hone

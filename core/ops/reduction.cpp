@@ -75,7 +75,7 @@ Operand defineLogSumExp(const Call& call) {
 template <Reducer kReducer>
 Operand definePositionOfExtreme(const Call& call) {
   const Reduction reduction = reductionOf(call);
-  require(reduction.count().asInteger() != 0, "its axis is empty, so it has no element to choose");
+  call.stages.requireThat(less(0, reduction.count()), "its axis is empty, so it has no element to choose");
   return addPositionOfExtreme(reduction, kReducer, reduction.at(call.inputs[0]),
                               call.integer("select_last_index") != 0);
 }
@@ -134,14 +134,6 @@ Reduction::Reduction(StageBuilder& stages, const Shape& shape, const Integers& d
     reduceAxes_.push_back(axis);
     reducedShape_.push_back(axis.extent);
   }
-}
-
-Expr Reduction::count() const {
-  Expr count = 1;
-  for (const Expr& extent : reducedShape_) {
-    count = count * extent;
-  }
-  return count;
 }
 
 Operand Reduction::add(const std::string& stem, Reducer reducer, Expr body) const {

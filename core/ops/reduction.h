@@ -19,7 +19,7 @@ class Reduction {
   Expr own(const Operand& result) const { return result(indicesOf(axes_)); }
   // The row-major position of that point among those that are reduced together.
   Expr position() const { return flatIndex(indicesOf(reduceAxes_), reducedShape_); }
-  Expr count() const;  // Of those points.
+  Expr count() const { return countOf(reducedShape_); }  // Of those points.
 
   Operand add(const std::string& stem, Reducer reducer, Expr body) const;
   Operand addEach(const std::string& stem, Expr body) const;  // Of the results' shape, reducing nothing.

@@ -1,7 +1,117 @@
+// Fourier transforms are products with a matrix, so their work grows with the square of the length. The last
+// dimension of a signal holds its real part and, if it has two elements, its imaginary part.
+
+#include <numbers>
+
 #include "ops/operator.h"
 
 namespace hone {
+namespace {
 
-std::vector<Operator> signalOperators() { return {}; }
+Expr real(double value) { return constant(DType::Float64, value); }
+Expr real(const Expr& value) { return cast(DType::Float64, value); }
+
+// What the part `from` of a sample adds to the part `to` of a result, at the angle of `step` in "length".
+Expr basisValue(const Call& call, const Expr& step, const Expr& from, const Expr& to) {
+  const Expr length = call.dimensions("length")[0];
+  const bool isInverse = call.integer("inverse") != 0;
+  const Expr angle = real(step) * real((isInverse ? 2 : -2) * std::numbers::pi) / real(length);
+  const Expr value = unary(Op::Cos, angle + real(from - to) * real(std::numbers::pi / 2));
+  return isInverse ? value / real(length) : value;
+}
+
+// The matrix, as [sample, its part, the result's part, frequency] of the size "shape".
+Operand defineFourierBasis(const Call& call) {
+  const std::vector<Axis> axes = plainAxes(call.dimensions("shape"));
+  const std::vector<Expr> at = indicesOf(axes);
+  const Expr step = floorMod(at[0] * at[3], call.dimensions("length")[0]);
+  return call.stages.add("basis", axes,
+                         cast(dtypeNamed(call.text("dtype")).value(), basisValue(call, step, at[1], at[2])));
+}
+
+// The inputs are the signal and the basis. With "tabled", the basis has only the frequencies 0 and 1, and
+// each step's value is looked up there. "samples" are read along "axis", and "results" are written.
+Operand defineFourier(const Call& call) {
+  requireDomain(call.inputs, Domain::Float);
+  const Operand& signal = call.inputs[0];
+  const Operand& basis = call.inputs[1];
+  const int64_t axis = call.integer("axis");
+  const Expr length = call.dimensions("length")[0];
+  Shape shape = signal.type.shape;
+  shape[axis] = call.dimensions("results")[0];
+  shape.back() = basis.type.shape[2];
+  const std::vector<Axis> axes = plainAxes(shape);
+
+  const Axis sample{"r", call.dimensions("samples")[0]};
+  const Axis part{"s", signal.type.shape.back()};
+  std::vector<Expr> indices = indicesOf(axes);
+  indices[axis] = sample.index();
+  indices.back() = part.index();
+  Expr value = signal(indices);
+  if (call.integer("mirrored") != 0) {
+    // Each sample between the first and the middle one stands for its conjugate too.
+    const Expr twice = sample.index() * 2;
+    value = value * cast(value->type, select(both(less(0, twice), less(twice, length)), 2, 1));
+  }
+  const Expr frequency = axes[axis].index();
+  const Expr weight =
+      call.integer("tabled") != 0
+          ? basis({floorMod(sample.index() * frequency, length), part.index(), axes.back().index(), 1})
+          : basis({sample.index(), part.index(), axes.back().index(), frequency});
+
+  // Vectors run along the frequencies, since there are only two parts.
+  std::vector<Axis> sumAxes = axes;
+  sumAxes.erase(sumAxes.begin() + axis);
+  sumAxes.push_back(axes[axis]);
+  const Operand sums =
+      call.stages.addReduction("fourier", sumAxes, Reducer::Sum, {sample, part}, value * weight);
+  return call.stages.add("spectrum", axes, sums(indicesOf(sumAxes)));
+}
+
+// [batch, samples, parts] becomes [batch, frames, "length", parts].
+Operand defineFrames(const Call& call) {
+  const Shape& shape = call.inputs[0].type.shape;
+  const Expr length = call.dimensions("length")[0];
+  const Expr step = call.integer("step");
+  call.stages.requireThat(lessEqual(length, shape[1]), "its signal is shorter than a frame");
+  const std::vector<Axis> axes =
+      plainAxes({shape[0], floorDiv(shape[1] - length, step) + 1, length, shape[2]});
+  const std::vector<Expr> at = indicesOf(axes);
+  return call.stages.add("frames", axes, call.inputs[0]({at[0], at[1] * step + at[2], at[3]}));
+}
+
+// The inputs are the sample rate and the lowest and highest frequency. Each column is a triangle over the
+// spectrum's bins, with its corners evenly spaced on the mel scale.
+Operand defineMelWeightMatrix(const Call& call) {
+  const Expr bands = call.dimensions("bands")[0];
+  const Expr length = call.dimensions("length")[0];
+  constexpr double kKnee = 700;  // In hertz. The scale is proportional to log(1 + frequency / knee).
+  const auto mel = [&](size_t position) {
+    return unary(Op::Log1p, real(call.inputs[position]({})) / real(kKnee));
+  };
+  const Axis corner{"j", bands + 2};
+  const Expr hertz =
+      real(kKnee) * unary(Op::Expm1, mel(1) + real(corner.index()) * (mel(2) - mel(1)) / real(corner.extent));
+  const Operand corners = call.stages.add(
+      "corners", {corner}, unary(Op::Floor, real(length + 1) * hertz / real(call.inputs[0]({}))));
+
+  const std::vector<Axis> axes = plainAxes({floorDiv(length, 2) + 1, bands});
+  const Expr bin = real(axes[0].index());
+  const Expr peak = corners({axes[1].index() + 1});
+  const Expr foot = select(less(bin, peak), corners({axes[1].index()}), corners({axes[1].index() + 2}));
+  const Expr height = select(equal(peak, foot), real(equal(bin, peak)), max((bin - foot) / (peak - foot), 0));
+  return call.stages.add("mel_weights", axes, cast(dtypeNamed(call.text("dtype")).value(), height));
+}
+
+}  // namespace
+
+std::vector<Operator> signalOperators() {
+  return {
+      {"FourierBasis", Fusion::Barrier, 0, 0, defineFourierBasis},
+      {"DFT", Fusion::Anchor, 2, 2, defineFourier},
+      {"Frames", Fusion::Movement, 1, 1, defineFrames},
+      {"MelWeightMatrix", Fusion::Barrier, 3, 3, defineMelWeightMatrix},
+  };
+}
 
 }  // namespace hone

@@ -9,16 +9,9 @@
 namespace hone::onnx_import {
 namespace {
 
-// Before opset 6, a hint for in-place execution.
-void ignoreConsumedInputs(NodeImport& in) { in.ignore({"consumed_inputs"}); }
-
-Results unchanged(NodeImport& in) {
-  ignoreConsumedInputs(in);
-  return {in.emit(in.op())};
-}
+Results unchanged(NodeImport& in) { return {in.emit(in.op())}; }
 
 Results withReals(NodeImport& in, std::initializer_list<std::pair<std::string, double>> defaults) {
-  ignoreConsumedInputs(in);
   Attributes attributes;
   for (const auto& [name, fallback] : defaults) {
     attributes[name] = in.real(name, fallback);
@@ -26,33 +19,7 @@ Results withReals(NodeImport& in, std::initializer_list<std::pair<std::string, d
   return {in.emit(in.op(), attributes)};
 }
 
-// The second operand's dimensions line up with the first's from `axis` on.
-Results emitAlignedAt(NodeImport& in, int64_t axis) {
-  const int64_t rest = in.type(0).rank() - axis - in.type(1).rank();
-  require(rest >= 0, "{} does not fit into {} at axis {}", toText(in.type(1)), toText(in.type(0)), axis);
-  return {in.emit(in.op(), {in.input(0), inputWithTrailingOnes(in, 1, rest)}, {})};
-}
-
-// Before opset 7 broadcasting has to be asked for, and may begin at any axis.
-Results convertBinary(NodeImport& in) {
-  if (in.opset() >= 7) {
-    return unchanged(in);
-  }
-  ignoreConsumedInputs(in);
-  const std::optional<int64_t> axis = in.find<int64_t>("axis");
-  return in.integer("broadcast", 0) != 0 && axis ? emitAlignedAt(in, normalizeAxis(*axis, in.type().rank()))
-                                                 : unchanged(in);
-}
-
-// Before opset 7 a vector of slopes is one for each channel.
-Results convertPRelu(NodeImport& in) {
-  ignoreConsumedInputs(in);
-  return in.opset() < 7 && in.type(1).rank() == 1 && in.type().rank() > 2 ? emitAlignedAt(in, 1)
-                                                                          : unchanged(in);
-}
-
 Results chain(NodeImport& in, std::string_view op) {
-  ignoreConsumedInputs(in);
   NodeId result = in.inputCount() == 1 ? in.emit("Identity") : in.input(0);
   for (size_t position = 1; position < in.inputCount(); ++position) {
     result = in.emit(op, {result, in.input(position)}, {});
@@ -62,7 +29,7 @@ Results chain(NodeImport& in, std::string_view op) {
 
 Results convertMean(NodeImport& in) {
   const NodeId total = chain(in, "Add")[0];
-  return {in.emit("Div", {total, emitScalar(in, in.type().dtype, static_cast<double>(in.inputCount()))}, {})};
+  return {in.emit("Div", {total, emitNumber(in, in.type().dtype, static_cast<double>(in.inputCount()))}, {})};
 }
 
 Results emitConversion(NodeImport& in, std::string_view op, DType type) {
@@ -95,12 +62,12 @@ Results convertClip(NodeImport& in) {
 }
 
 Results convertDropout(NodeImport& in) {
-  in.ignore({"ratio", "seed", "is_test", "consumed_inputs"});
+  in.ignore({"ratio", "seed"});
   const bool trains = in.hasInput(2) && in.integers(2, "training_mode") != Integers{0};
   require(!trains || (in.hasInput(1) && in.scalar(1, "ratio") == Attribute(0.0)),
           "it is in training mode. Export the model for inference");
   Results results{in.emit("Identity", {in.input(0)}, {})};
-  if (in.outputCount() > 1) {
+  if (in.hasOutput(1)) {
     results.push_back(emitConversion(in, "OnesLike", in.opset() < 10 ? in.type().dtype : DType::Bool)[0]);
   }
   return results;
@@ -135,7 +102,7 @@ Results emitGemmAsMatMul(NodeImport& in) {
   const auto scaled = [&](NodeId value, const std::string& name) {
     const double factor = in.real(name, 1);
     require(isFloat(type) || factor == std::round(factor), "on integers its {} must be a whole number", name);
-    return factor == 1 ? value : in.emit("Mul", {value, emitScalar(in, type, factor)}, {});
+    return factor == 1 ? value : in.emit("Mul", {value, emitNumber(in, type, factor)}, {});
   };
   const NodeId product =
       scaled(in.emit("MatMul", {factorOfGemm(in, 0, "transA"), factorOfGemm(in, 1, "transB")}, {}), "alpha");
@@ -145,7 +112,6 @@ Results emitGemmAsMatMul(NodeImport& in) {
 }
 
 Results convertGemm(NodeImport& in) {
-  in.ignore({"broadcast"});
   if (!isFloat(in.type().dtype) || (in.opset() >= 29 && in.type().rank() != 2)) {
     return emitGemmAsMatMul(in);
   }
@@ -170,7 +136,6 @@ std::vector<Converter> mathConverters() {
       {"BitCast", 1, convertCast},
       {"CastLike", 2, [](NodeImport& in) { return emitConversion(in, "Cast", in.type(1).dtype); }},
       {"Clip", 3, convertClip},
-      {"PRelu", 2, convertPRelu},
       {"Gelu", 1, convertGelu},
       {"LeakyRelu", 1, [](NodeImport& in) { return withReals(in, {{"alpha", 0.01F}}); }},
       {"ThresholdedRelu", 1, [](NodeImport& in) { return withReals(in, {{"alpha", 1}}); }},
@@ -184,11 +149,9 @@ std::vector<Converter> mathConverters() {
       {"Dropout", 3, convertDropout},
       {"Gemm", 3, convertGemm},
   };
-  for (const char* op : {"Add", "Sub", "Mul", "Div", "Pow", "Equal", "Less", "Greater", "And", "Or", "Xor"}) {
-    converters.push_back({op, 2, convertBinary});
-  }
   // clang-format off
-  for (const char* op : {"Identity", "Where", "Neg", "Abs", "Sign", "Reciprocal", "Sqrt", "Floor", "Ceil", "Round",
+  for (const char* op : {"Add", "Sub", "Mul", "Div", "Pow", "Equal", "Less", "Greater", "And", "Or", "Xor", "PRelu",
+                         "Identity", "Where", "Neg", "Abs", "Sign", "Reciprocal", "Sqrt", "Floor", "Ceil", "Round",
                          "Exp", "Expm1", "Log", "Log1p", "Erf", "Sin", "Cos", "Tan", "Asin", "Acos", "Atan",
                          "Sinh", "Cosh", "Tanh", "Asinh", "Acosh", "Atanh", "IsNaN", "LessOrEqual",
                          "GreaterOrEqual", "Not", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "BitwiseNot", "Relu",

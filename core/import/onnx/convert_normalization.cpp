@@ -16,8 +16,7 @@ int rankWithChannels(NodeImport& in) {
 }
 
 NodeId workingInput(NodeImport& in, size_t position) {
-  const DType working = workingType(in.type().dtype);
-  return in.type(position).dtype == working ? in.input(position) : emitCast(in, in.input(position), working);
+  return emitCast(in, in.input(position), workingType(in.type().dtype));
 }
 
 // It normalises by the batch's own statistics, and gives the running ones moved toward those.
@@ -29,8 +28,8 @@ Results emitTrainingBatchNormalization(NodeImport& in, double momentum) {
   const NodeId variance = emitReduction(in, "ReduceVariance", x, axes, false);
   const auto running = [&](size_t position, NodeId current) {
     const DType working = workingType(in.type().dtype);
-    const NodeId kept = in.emit("Mul", {workingInput(in, position), emitScalar(in, working, momentum)}, {});
-    const NodeId added = in.emit("Mul", {current, emitScalar(in, working, 1 - momentum)}, {});
+    const NodeId kept = in.emit("Mul", {workingInput(in, position), emitNumber(in, working, momentum)}, {});
+    const NodeId added = in.emit("Mul", {current, emitNumber(in, working, 1 - momentum)}, {});
     return emitCast(in, in.emit("Add", {kept, added}, {}), in.type(position).dtype);
   };
   return {
@@ -40,14 +39,13 @@ Results emitTrainingBatchNormalization(NodeImport& in, double momentum) {
 
 // With spatial=0 each element of a sample has statistics of its own, which broadcast over the batch.
 Results emitElementBatchNormalization(NodeImport& in) {
-  const NodeId variance = in.emit("Add", {in.input(4), emitScalar(in, in.type().dtype, epsilonOf(in))}, {});
+  const NodeId variance = in.emit("Add", {in.input(4), emitNumber(in, in.type().dtype, epsilonOf(in))}, {});
   const NodeId factor = in.emit("Div", {in.input(1), in.emit("Sqrt", {variance}, {})}, {});
   const NodeId centred = in.emit("Sub", {in.input(0), in.input(3)}, {});
   return {in.emit("Add", {in.emit("Mul", {centred, factor}, {}), in.input(2)}, {})};
 }
 
 Results convertBatchNormalization(NodeImport& in) {
-  in.ignore({"consumed_inputs", "is_test"});
   const double momentum = in.real("momentum", 0.9F);
   if (in.integer("training_mode", 0) != 0) {
     return emitTrainingBatchNormalization(in, momentum);
@@ -64,11 +62,11 @@ Results convertLayerNormalization(NodeImport& in) {
   const DType stash = supportedType(in.integer("stash_type", static_cast<int64_t>(DType::Float32)));
   const int64_t axis = normalizeAxis(in.integer("axis", -1), in.type().rank());
   Results results{in.emit(in.op(), {{"axis", axis}, {"epsilon", epsilonOf(in)}})};
-  if (in.outputCount() > 1) {
+  if (in.hasOutput(1) || in.hasOutput(2)) {
     const Integers axes = axesFrom(axis, in.type().rank());
     const NodeId x = workingInput(in, 0);
     results.push_back(emitCast(in, emitReduction(in, "ReduceMean", x, axes, true), stash));
-    const NodeId epsilon = emitScalar(in, workingType(in.type().dtype), epsilonOf(in));
+    const NodeId epsilon = emitNumber(in, workingType(in.type().dtype), epsilonOf(in));
     const NodeId variance = in.emit("Add", {emitReduction(in, "ReduceVariance", x, axes, true), epsilon}, {});
     results.push_back(emitCast(in, in.emit("Reciprocal", {in.emit("Sqrt", {variance}, {})}, {}), stash));
   }
@@ -88,19 +86,15 @@ Results convertRmsNormalization(NodeImport& in) {
 }
 
 Results convertInstanceNormalization(NodeImport& in) {
-  in.ignore({"consumed_inputs"});
   const int rank = rankWithChannels(in);
-  require(in.type(1).rank() == 1 && in.type(2).rank() == 1,
-          "its scale and bias must be vectors, not {} and {}", toText(in.type(1)), toText(in.type(2)));
   const NodeId standard = in.emit("Standardize", {workingInput(in, 0)},
                                   {{"axes", axesFrom(2, rank)}, {"epsilon", epsilonOf(in)}});
-  const bool isHalf = in.type().dtype == DType::Float16;
   const auto parameter = [&](size_t position) {
-    const NodeId aligned = inputWithTrailingOnes(in, position, rank - 2);
-    return isHalf ? emitCast(in, aligned, DType::Float32) : aligned;
+    const NodeId values = in.requireShape(workingInput(in, position), {in.type().shape[1]}, "scale or bias");
+    return emitWithTrailingOnes(in, values, rank - 2);
   };
-  const NodeId result = in.emit("Add", {in.emit("Mul", {standard, parameter(1)}, {}), parameter(2)}, {});
-  return {isHalf ? emitCast(in, result, DType::Float16) : result};
+  const NodeId scaled = in.emit("Mul", {standard, parameter(1)}, {});
+  return {emitCast(in, in.emit("Add", {scaled, parameter(2)}, {}), in.type().dtype)};
 }
 
 Results convertGroupNormalization(NodeImport& in) {

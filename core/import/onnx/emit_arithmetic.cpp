@@ -2,23 +2,17 @@
 
 namespace hone::onnx_import {
 
-NodeId emitScalar(NodeImport& in, DType type, double value) {
-  const Tensor tensor({type, {}});
-  writeScalar(tensor.data(), type, 0, convert({.real = value}, DType::Float64, type));
-  return in.emitConstant(tensor);
-}
+NodeId emitNumber(NodeImport& in, DType type, double value) { return in.emitScalar(constant(type, value)); }
 
 NodeId emitCast(NodeImport& in, NodeId value, DType type) {
-  return in.emit("Cast", {value}, {{"to", std::string(nameOf(type))}});
+  return in.typeOf(value).dtype == type ? value
+                                        : in.emit("Cast", {value}, {{"to", std::string(nameOf(type))}});
 }
 
-NodeId inputWithTrailingOnes(NodeImport& in, size_t position, int64_t count) {
-  if (count == 0) {
-    return in.input(position);
-  }
-  Integers shape = in.type(position).extents();
+NodeId emitWithTrailingOnes(NodeImport& in, NodeId value, int64_t count) {
+  Shape shape = in.typeOf(value).shape;
   shape.insert(shape.end(), count, 1);
-  return in.emit(kReshapeOp, {in.input(position)}, {{"shape", shape}});
+  return in.emitReshape(value, shape);
 }
 
 NodeId emitReduction(NodeImport& in, std::string_view op, NodeId value, Integers axes, bool keepsDimensions) {

@@ -5,10 +5,10 @@
 // Steps that converters share when they write one operator as several.
 namespace hone::onnx_import {
 
-NodeId emitScalar(NodeImport& in, DType type, double value);
-NodeId emitCast(NodeImport& in, NodeId value, DType type);
-// The input at `position` with `count` more dimensions of 1, so that it broadcasts along earlier axes.
-NodeId inputWithTrailingOnes(NodeImport& in, size_t position, int64_t count);
+NodeId emitNumber(NodeImport& in, DType type, double value);
+NodeId emitCast(NodeImport& in, NodeId value, DType type);  // Adds nothing if it has that type.
+// With `count` more dimensions of 1, so that it broadcasts along earlier axes.
+NodeId emitWithTrailingOnes(NodeImport& in, NodeId value, int64_t count);
 NodeId emitReduction(NodeImport& in, std::string_view op, NodeId value, Integers axes, bool keepsDimensions);
 Integers axesFrom(int64_t first, int64_t rank);
 
