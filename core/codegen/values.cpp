@@ -121,6 +121,12 @@ Value* ValueEmitter::emit(const Expr& expr, Value* guard) {
                               : loaded_.emplace(expr, emitLoad(expr, nullptr)).first->second;
     case Op::Cast:
       return emitConversion(builder_, emit(expr[0], guard), expr[0]->type, expr->type, expr->lanes);
+    case Op::ToBits:
+      // A float16 that is only moved is never converted, which would cost time and could change a NaN.
+      if (expr[0]->op == Op::Load && expr[0]->type == DType::Float16) {
+        return emit(load(expr[0]->name, expr->type, expr[0]->args), guard);
+      }
+      return emitOperation(builder_, expr->op, expr[0]->type, emit(expr[0], guard), nullptr);
     case Op::Select:
       return emitSelect(expr, guard);
     case Op::Ramp: {

@@ -190,6 +190,9 @@ Expr broadcast(const Expr& value, int lanes) {
 
 Expr unary(Op op, const Expr& operand) {
   checkDefined(op, operand->type);
+  if (op == Op::ToBits && operand->op == Op::FromBits) {
+    return operand[0];
+  }
   const DType type = resultTypeOf(op, operand->type);
   if (isConstant(operand)) {
     return constant(type, applyOp(op, operand->type, operand->value));

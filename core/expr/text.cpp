@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <cmath>
 
 namespace hone {
@@ -18,6 +19,11 @@ std::string constantText(DType type, Scalar value) {
   }
   if (!isFloat(type)) {
     return fmt::format("{}{}", value.integer, type == DType::Int64 ? "" : nameOf(type));
+  }
+  if (std::isnan(value.real) &&
+      std::bit_cast<uint64_t>(std::fabs(value.real)) != std::bit_cast<uint64_t>(std::nan(""))) {
+    return fmt::format("{}({})", spellingOf(Op::FromBits),
+                       constantText(resultTypeOf(Op::ToBits, type), applyOp(Op::ToBits, type, value)));
   }
   // fmt gives the shortest digits that read back as the same value.
   std::string digits = type != DType::Float64 ? fmt::format("{}", static_cast<float>(value.real))

@@ -1,0 +1,139 @@
+#include "expr/scalar.h"
+
+#include <QTest>
+#include <random>
+
+#include "expr/parser.h"
+#include "expr/symbol.h"
+#include "expr/text.h"
+#include "support/error.h"
+
+using namespace hone;
+
+namespace {
+
+// A tensor's name is its type.
+Expr parse(const std::string& text) {
+  Parser parser(text, [](const std::string& name) { return dtypeNamed(name).value_or(DType::Float32); });
+  Expr result = parser.expression();
+  parser.requireEnd();
+  return result;
+}
+
+}  // namespace
+
+class ScalarTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void constantsFold_data() {
+    QTest::addColumn<QString>("value");
+    for (const auto& [text, value] : std::initializer_list<std::pair<const char*, const char*>>{
+             {"-1u64", "18446744073709551615u64"},
+             {"-1u64 / 2u64", "9223372036854775807u64"},
+             {"-1u64 % 10u64", "5u64"},
+             {"1u64 < -1u64", "true"},
+             {"max(1u64, -2u64)", "18446744073709551614u64"},
+             {"f64(-1u64)", "1.8446744073709552e+19f64"},
+             {"u64(1e19f64)", "10000000000000000000u64"},
+             {"u64(1e30)", "18446744073709551615u64"},
+             {"u64(-5.0)", "0u64"},
+             {"shift_right(-1u64, 63u64)", "1u64"},
+             {"shift_right(-8i8, 100i8)", "-1i8"},
+             {"shift_right(8i8, -1i8)", "0i8"},
+             {"shift_left(3i8, 6i8)", "-64i8"},
+             {"shift_left(1u32, 32u32)", "0u32"},
+             {"bit_xor(5u8, -1)", "250u8"},
+             {"2048.0f16 + 1.0f16", "2048.0f16"},
+             {"2050.0f16 + 1.0f16", "2052.0f16"},
+             {"f16(65519.0)", "65504.0f16"},
+             {"f16(65520.0)", "f16(inf)"},
+             {"f16(1.0004882813f64)", "1.0009766f16"},
+             {"to_bits(-2.0f16)", "49152u16"},
+             {"from_bits(1065353216u32)", "1.0"},
+         }) {
+      QTest::newRow(text) << value;
+    }
+  }
+
+  void constantsFold() {
+    QFETCH(QString, value);
+    QCOMPARE(QString::fromStdString(toText(parse(QTest::currentDataTag()))), value);
+    QVERIFY(parse(value.toStdString()) == parse(QTest::currentDataTag()));
+  }
+
+  void symbolsReadBack() {
+    const Expr size = floorDiv(symbol(0, 128) * symbol(12, 1) + 3, 4);
+    QVERIFY(parse(toText(size)) == size);
+    for (const char* text : {"$", "$0", "$0@", "$@1", "$a@1", "$0@-1", "$0@9999999999", "$99999999999@1"}) {
+      QVERIFY_THROWS_EXCEPTION(UserError, parse(text));
+    }
+  }
+
+  void anyTextIsRefusedOrReadsBack() {
+    const std::vector<std::string> leaves{"x",
+                                          "$0@8",
+                                          "f32[x]",
+                                          "f16[x]",
+                                          "f64[0]",
+                                          "u64[x]",
+                                          "i8[x]",
+                                          "bool[x]",
+                                          "0",
+                                          "1",
+                                          "300u8",
+                                          "0.1",
+                                          "0.1f16",
+                                          "1e-45",
+                                          "1e300f64",
+                                          "inf",
+                                          "nan",
+                                          "true",
+                                          "9223372036854775808"};
+    const std::vector<std::string> forms{"-#",
+                                         "!#",
+                                         "(#)",
+                                         "# + #",
+                                         "# * #",
+                                         "# / #",
+                                         "# // #",
+                                         "# % #",
+                                         "# < #",
+                                         "# != #",
+                                         "# && #",
+                                         "f16(#)",
+                                         "u64(#)",
+                                         "f32(#)",
+                                         "erf(#)",
+                                         "to_bits(#)",
+                                         "from_bits(#)",
+                                         "shift_left(#, #)",
+                                         "min(#, #)",
+                                         "select(#, #, #)",
+                                         "f32[#]",
+                                         "#)",
+                                         "#e"};
+    std::mt19937 random(1);
+    int accepted = 0;
+    for (int round = 0; round < 20000; ++round) {
+      std::string text = "#";
+      for (size_t growth = random() % 5; text.find('#') != std::string::npos; growth -= growth > 0 ? 1 : 0) {
+        const std::vector<std::string>& choices = growth > 0 ? forms : leaves;
+        text.replace(random() % 2 == 0 ? text.find('#') : text.rfind('#'), 1,
+                     choices[random() % choices.size()]);
+      }
+      Expr expr;
+      try {
+        expr = parse(text);
+      } catch (const UserError&) {
+        continue;
+      }
+      ++accepted;
+      QVERIFY2(parse(toText(expr)) == expr, text.c_str());
+    }
+    QVERIFY(accepted > 5000);
+  }
+};
+
+QTEST_GUILESS_MAIN(ScalarTest)
+#include "scalar_test.moc"
