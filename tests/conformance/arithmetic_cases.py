@@ -1,4 +1,4 @@
-"""Element-wise operators, reductions, normalisations, products and transforms, in the less usual types too."""
+"""Element-wise operators, reductions, normalisations, products and transforms."""
 
 import numpy as np
 
@@ -30,7 +30,11 @@ def einsum(equation, **tensors):
 
 
 ELEMENT_WISE = [
-    each([f"{op}(x)" for op in ["Sin", "Cos", "Tan", "Atan", "Sinh", "Cosh", "Asinh", "Erf"]], since=13, x=SPREAD),
+    each(
+        [f"{op}(x)" for op in ["Sin", "Cos", "Tan", "Atan", "Sinh", "Cosh", "Asinh", "Erf"]],
+        since=13,
+        x=SPREAD,
+    ),
     each(["Asin(x)", "Acos(x)", "Atanh(x)", "Acosh(z)"], since=9, x=SPREAD / 13, z=SPREAD + 13),
     each(
         [
@@ -107,7 +111,8 @@ REDUCTIONS = [
         x=TIES,
     ),
     Case(
-        "c = Conv(x, W); y = ArgMax<axis=1>(c); y2 = LRN<size=3>(c); y3 = InstanceNormalization(c, S, B); y4 = LpNormalization<axis=1>(c)",
+        "c = Conv(x, W); y = ArgMax<axis=1>(c); y2 = LRN<size=3>(c);"
+        "y3 = InstanceNormalization(c, S, B); y4 = LpNormalization<axis=1>(c)",
         x=IMAGE,
         W=(7, 6, 1, 1),
         S=(7,),
@@ -179,7 +184,8 @@ QUANTIZED = [
         Z=whole(np.int8, 4),
     ),
     Case(
-        "y = QuantizeLinear<axis=2, block_size=8>(x, S, Z); y2 = DequantizeLinear<axis=2, block_size=8>(y, S, Z)",
+        "y = QuantizeLinear<axis=2, block_size=8>(x, S, Z);"
+        "y2 = DequantizeLinear<axis=2, block_size=8>(y, S, Z)",
         since=21,
         x=BLOCK,
         S=(3, 4, 3),
@@ -199,7 +205,8 @@ QUANTIZED = [
         Yz=np.uint8(90),
     ),
     Case(
-        "y = ConvInteger<pads=[1,1,1,1]>(x, W, Xz); y2 = QLinearConv<strides=[2,1]>(x, Xs, Xz, W, Ws, Wz, Ys, Yz, B)",
+        "y = ConvInteger<pads=[1,1,1,1]>(x, W, Xz);"
+        "y2 = QLinearConv<strides=[2,1]>(x, Xs, Xz, W, Ws, Wz, Ys, Yz, B)",
         since=10,
         x=whole(np.uint8, *IMAGE),
         W=whole(np.uint8, 3, 6, 3, 3),
@@ -255,7 +262,8 @@ HALVES = [
         S=half(4099),
     ),
     Case(
-        "y = Conv<pads=[1,1,1,1]>(x, W, B); y2 = AveragePool<kernel_shape=[2,2]>(x); y3 = InstanceNormalization(x, S, S)",
+        "y = Conv<pads=[1,1,1,1]>(x, W, B); y2 = AveragePool<kernel_shape=[2,2]>(x);"
+        "y3 = InstanceNormalization(x, S, S)",
         x=half(1, 64, 7, 9),
         W=half(5, 64, 3, 3),
         B=half(5),
