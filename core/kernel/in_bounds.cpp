@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "expr/linear.h"
+#include "expr/prove.h"
 #include "expr/simplify.h"
 #include "expr/text.h"
 #include "kernel/symbols.h"
@@ -12,26 +12,27 @@ namespace hone {
 namespace {
 
 // A proof is a search, so it is cut short; what it has not shown by then is refused.
-constexpr int kMaxProofSteps = 400;
+constexpr int kMaxProofSteps = 200;
 
-// lesser + gap <= greater
+// lesser + gap <= greater, where either may be data.
 struct Fact {
   Expr lesser;
   Expr greater;
   int64_t gap = 0;
 };
 
-// Checks the accesses made at the points of some axes. Intervals decide most; limits that hold symbols, and
-// tests on data, need the facts.
+void requireNeverNegative(const Expr& extent) {
+  if (!provesAtMost(0, extent)) {
+    throw UserError("the extent '{0}' may be negative; write max({0}, 0)", toText(extent));
+  }
+}
+
+// Checks the accesses made at the points of some axes.
 class AccessChecker {
  public:
   AccessChecker(const Kernel& kernel, const std::vector<Axis>& axes)
       : kernel_(kernel), axes_(axes), bounds_(axisBounds(Stage{.axes = axes})) {
-    for (const Axis& axis : axes) {
-      if (isSymbol(axis.extent)) {
-        bounds_.narrow(axis.extent->name, {.low = 1});
-      }
-    }
+    std::ranges::for_each(axes, requireNeverNegative, &Axis::extent);
   }
 
   void check(const Expr& expr) {
@@ -80,14 +81,7 @@ class AccessChecker {
       return false;
     }
     if (a->isIndex && b->isIndex) {
-      const Linear excess = linearize(a, bounds_).add(linearize(b, bounds_), -1);
-      return isNeverPositive(excess) || std::ranges::any_of(facts_, [&](const Fact& fact) {
-               if (!fact.lesser->isIndex || !fact.greater->isIndex) {
-                 return false;
-               }
-               const Linear slack = linearize(fact.greater - fact.lesser - fact.gap, bounds_);
-               return isNeverPositive(Linear(excess).add(slack));
-             });
+      return provesAtMost(a, b, bounds_);
     }
     if (a->op == Op::Min || a->op == Op::Max) {
       const bool first = isAtMost(a[0], b);
@@ -104,41 +98,6 @@ class AccessChecker {
     return std::ranges::any_of(facts_, [&](const Fact& fact) {
       return (fact.lesser == a && fact.greater->isIndex && isAtMost(fact.greater - fact.gap, b)) ||
              (fact.greater == b && fact.lesser->isIndex && isAtMost(a, fact.lesser + fact.gap));
-    });
-  }
-
-  // Replaces one term after another by a limit of it, until the symbols cancel.
-  bool isNeverPositive(const Linear& sum) {
-    if (--stepsLeft_ < 0) {
-      return false;
-    }
-    if (boundsOf(sum, bounds_).high <= 0) {
-      return true;
-    }
-    return std::ranges::any_of(sum.terms, [&](const Term& term) {
-      const Expr& atom = term.atom;
-      const auto holdsWith = [&](const Expr& limit) {
-        const Linear change = linearize((limit - atom) * term.coefficient, bounds_);
-        return isNeverPositive(Linear(sum).add(change));
-      };
-      const bool wantsHigh = term.coefficient > 0;
-      if (atom->op == Op::Min || atom->op == Op::Max) {
-        return (atom->op == Op::Min) == wantsHigh ? holdsWith(atom[0]) || holdsWith(atom[1])
-                                                  : holdsWith(atom[0]) && holdsWith(atom[1]);
-      }
-      if (atom->op == Op::FloorMod && boundsOf(atom[1], bounds_).low > 0) {
-        return holdsWith(wantsHigh ? atom[1] - 1 : 0);
-      }
-      if (const int64_t divisor = atom->op == Op::FloorDiv ? atom[1].asInteger().value_or(0) : 0;
-          divisor > 0) {
-        // The sum is whole, so it is enough that divisor times it stays below the divisor.
-        const Expr rest = toExpr(Linear(sum).add(Term{atom, -term.coefficient}), bounds_);
-        const Expr dividend = wantsHigh ? atom[0] : atom[0] - (divisor - 1);
-        return isNeverPositive(
-            linearize(rest * divisor + dividend * term.coefficient - (divisor - 1), bounds_));
-      }
-      const auto axis = std::ranges::find(axes_, atom->name, &Axis::name);
-      return atom->op == Op::Var && axis != axes_.end() && holdsWith(wantsHigh ? axis->extent - 1 : 0);
     });
   }
 
@@ -164,6 +123,9 @@ void requireSymbolsOnInputs(const Kernel& kernel) {
 
 void checkInBounds(const Kernel& kernel) {
   requireSymbolsOnInputs(kernel);
+  for (const Parameter& parameter : kernel.parameters) {
+    std::ranges::for_each(parameter.type.shape, requireNeverNegative);
+  }
   for (const Stage& stage : kernel.stages) {
     if (stage.scatter) {
       throw UserError("'{}' uses 'at', which only Hone's own rewrites may", stage.name);

@@ -14,8 +14,6 @@
 namespace hone {
 namespace {
 
-constexpr int64_t kLongestAxis = int64_t{1} << 40;
-
 void claimName(std::set<std::string>& taken, const std::string& name) {
   if (!isIdentifier(name)) {
     throw UserError("'{}' is not a valid name", name);
@@ -215,7 +213,9 @@ Op combinerOf(Reducer reducer) {
 VariableBounds axisBounds(const Stage& stage) {
   VariableBounds bounds;
   for (const Axis& axis : stage.allAxes()) {
-    bounds.bind(axis.name, {0, std::min(boundsOf(axis.extent, {}).high, kLongestAxis) - 1});
+    // Where the axis has a point at all, max(n, 0) is n.
+    const bool isClamped = axis.extent->op == Op::Max && axis.extent[1] == 0;
+    bounds.bindRange(axis.name, 0, isClamped ? axis.extent[0] : axis.extent);
   }
   return bounds;
 }

@@ -2,12 +2,15 @@
 #include <numeric>
 #include <utility>
 
-#include "import/onnx/converter.h"
+#include "import/onnx/convert_indexing.h"
+#include "import/onnx/emit_arithmetic.h"
+#include "ops/indexing.h"
 
 namespace hone::onnx_import {
 namespace {
 
 constexpr double kLargestScale = 1 << 16;
+constexpr double kUsualSharpness = -0.75;
 
 struct Ratio {
   int64_t numerator = 1;
@@ -32,83 +35,216 @@ Ratio ratioOf(float scale) {
   return ratio;
 }
 
-std::vector<Ratio> ratiosOf(const std::vector<double>& scales) {
-  std::vector<Ratio> ratios;
-  for (double scale : scales) {
-    ratios.push_back(ratioOf(static_cast<float>(scale)));
-  }
-  return ratios;
+// What becomes of one axis.
+struct Scaling {
+  Expr size;
+  Shape ratio;  // Numerator and denominator; empty if the scale arrives at run time.
+  bool isSizeOverExtent = false;
+
+  bool isFixed() const { return !ratio.empty() && !hasSymbols(ratio); }
+};
+
+struct Resizing {
+  Integers axes;
+  std::vector<Scaling> scalings;  // One for each of `axes`.
+  std::optional<NodeId> scales;
+  std::optional<NodeId> region;
+  Attributes attributes;
+};
+
+Scaling scaledBy(NodeImport& in, const Expr& extent, double scale) {
+  const Ratio ratio = ratioOf(static_cast<float>(scale));
+  return {in.graph().shortened(floorDiv(extent * ratio.numerator, ratio.denominator), typicalExtent(extent)),
+          {ratio.numerator, ratio.denominator}};
 }
 
-std::vector<Ratio> scalesInput(NodeImport& in, size_t position) {
-  const Tensor tensor = in.value(position, "scales");
-  std::vector<double> scales;
-  for (int64_t i = 0; i < tensor.type().elementCount(); ++i) {
-    scales.push_back(tensor.realAt(i));
+void readScales(NodeImport& in, size_t position, Resizing& job) {
+  require(isFloat(in.type(position).dtype), "its scales must be floats, not {}", toText(in.type(position)));
+  job.scales = in.requireShape(in.input(position), {job.axes.size()}, "scales");
+  GraphBuilder& graph = in.graph();
+  for (int64_t i = 0; i < std::ssize(job.axes); ++i) {
+    const Expr extent = in.type().shape[job.axes[i]];
+    if (graph.isKnown(*job.scales)) {
+      job.scalings.push_back(scaledBy(in, extent, graph.valueOf(*job.scales).realAt(i)));
+      continue;
+    }
+    const NodeId scale = emitCast(in, in.emitReshape(in.emitSlice(*job.scales, 0, i, 1), {}), DType::Float32);
+    if (graph.isKnown(scale)) {
+      job.scalings.push_back(scaledBy(in, extent, graph.valueOf(scale).realAt(0)));
+      continue;
+    }
+    in.requireTrue(in.emit("Less", {emitScalar(in, DType::Float32, 0), scale}, {}),
+                   "its scales must be positive");
+    const NodeId size = in.emit("Mul", {scale, in.emitScalar(cast(DType::Float32, extent))}, {});
+    job.scalings.push_back(
+        {graph.sizesIn(emitCast(in, size, DType::Int64), "sizes", {typicalExtent(extent)})[0]});
   }
-  return ratiosOf(scales);
 }
 
-std::vector<Ratio> sizesInput(NodeImport& in, const Integers& axes) {
-  require(in.text("keep_aspect_ratio_policy", "stretch") == "stretch",
-          "only the keep_aspect_ratio_policy 'stretch' is supported");
-  const Integers sizes = in.integers(3, "sizes");
-  require(sizes.size() == axes.size(), "it has {} sizes for {} axes", sizes.size(), axes.size());
-  requireRange(sizes, 0, "sizes");
-  std::vector<Ratio> ratios;
-  for (size_t i = 0; i < axes.size(); ++i) {
-    const int64_t extent = fixedExtent(in.type().shape[axes[i]]);
-    const int64_t common = std::gcd(sizes[i], extent);
-    require(sizes[i] == extent || (sizes[i] > 0 && extent > 0), "it cannot resize {} to {}", extent,
-            sizes[i]);
-    ratios.push_back(sizes[i] == extent ? Ratio{} : Ratio{sizes[i] / common, extent / common});
+// A size such as twice the extent has a constant scale, even if both are open.
+Scaling stretched(const Expr& extent, const Expr& size) {
+  if (size == extent) {
+    return {size, {1, 1}};
   }
-  return ratios;
+  const int64_t up = typicalExtent(size);
+  const int64_t down = typicalExtent(extent);
+  if (up > 0 && down > 0 && canonical(size * down - extent * up) == 0) {
+    return {size, {up / std::gcd(up, down), down / std::gcd(up, down)}};
+  }
+  return {size, {size, extent}, true};
 }
 
-Results emitResize(NodeImport& in, const Integers& axes, const std::vector<Ratio>& scales,
-                   const std::string& coordinates, const std::string& rounding) {
-  require(scales.size() == axes.size(), "it has {} scales for {} axes", scales.size(), axes.size());
-  Integers sizes = in.type().extents();
+// All axes take the scale of the one that limits them.
+void keepAspect(NodeImport& in, const Shape& extents, const Shape& sizes, bool fitsInside, Resizing& job) {
+  Shape ratio{sizes[0], extents[0]};
+  for (size_t i = 1; i < sizes.size(); ++i) {
+    const Expr own = sizes[i] * ratio[1];
+    const Expr other = ratio[0] * extents[i];
+    const Expr limits = fitsInside ? less(own, other) : less(other, own);
+    ratio = {select(limits, sizes[i], ratio[0]), select(limits, extents[i], ratio[1])};
+  }
+  for (const Expr& extent : extents) {
+    in.requireThat(less(0, extent), "it cannot keep the aspect ratio of an empty image");
+    // Halves round up.
+    const Expr size = floorDiv(extent * ratio[0] + floorDiv(ratio[1], 2), ratio[1]);
+    job.scalings.push_back({in.graph().shortened(size, typicalExtent(extent)), ratio});
+  }
+}
+
+void readSizes(NodeImport& in, const std::string& policy, Resizing& job) {
+  Shape extents;
+  Integers typical;
+  for (int64_t axis : job.axes) {
+    extents.push_back(in.type().shape[axis]);
+    typical.push_back(typicalExtent(extents.back()));
+  }
+  const Shape sizes = in.sizes(3, "sizes", typical);
+  require(sizes.size() == extents.size(), "it has {} sizes for {} axes", sizes.size(), extents.size());
+  checkShape(sizes);
+  if (policy != "stretch") {
+    require(policy == "not_larger" || policy == "not_smaller", "the keep_aspect_ratio_policy '{}' is unknown",
+            policy);
+    return keepAspect(in, extents, sizes, policy == "not_larger", job);
+  }
+  for (size_t i = 0; i < sizes.size(); ++i) {
+    in.requireThat(either(less(0, extents[i]), equal(sizes[i], 0)), "it cannot enlarge an empty dimension");
+    job.scalings.push_back(stretched(extents[i], sizes[i]));
+  }
+}
+
+// All axes at once, in whole numbers; see ops/resize.cpp.
+NodeId emitExact(NodeImport& in, NodeId data, const Resizing& job) {
+  Shape sizes = in.type().shape;
   Integers numerators(sizes.size(), 1);
   Integers denominators(sizes.size(), 1);
-  for (size_t i = 0; i < axes.size(); ++i) {
-    numerators[axes[i]] = scales[i].numerator;
-    denominators[axes[i]] = scales[i].denominator;
-    sizes[axes[i]] = sizes[axes[i]] * scales[i].numerator / scales[i].denominator;
+  for (size_t i = 0; i < job.axes.size(); ++i) {
+    const Scaling& scaling = job.scalings[i];
+    sizes[job.axes[i]] = scaling.size;
+    numerators[job.axes[i]] = scaling.isFixed() ? fixedExtent(scaling.ratio[0]) : 0;
+    denominators[job.axes[i]] = scaling.isFixed() ? fixedExtent(scaling.ratio[1]) : 1;
   }
-  return {in.emit("Resize", {{"mode", in.text("mode", "nearest")},
-                             {"coordinates", coordinates},
-                             {"rounding", rounding},
-                             {"sizes", sizes},
-                             {"scale_numerators", numerators},
-                             {"scale_denominators", denominators}})};
+  return in.emit("Resize", {data},
+                 {{"mode", job.attributes.at("mode")},
+                  {"coordinates", job.attributes.at("coordinates")},
+                  {"rounding", job.attributes.at("rounding")},
+                  {"sizes", dimensionsAttribute(sizes)},
+                  {"scale_numerators", numerators},
+                  {"scale_denominators", denominators}});
+}
+
+bool leavesAxisAlone(NodeImport& in, const Resizing& job, int64_t item) {
+  const Scaling& scaling = job.scalings[item];
+  if (!scaling.isFixed() || scaling.ratio[0] != scaling.ratio[1]) {
+    return false;
+  }
+  if (!job.region || !in.graph().isKnown(*job.region)) {
+    return !job.region;
+  }
+  const Tensor region = in.graph().valueOf(*job.region);
+  return region.realAt(item) == 0 && region.realAt(std::ssize(job.axes) + item) == 1;
+}
+
+// One axis after another; see ops/resample.cpp.
+NodeId emitResampling(NodeImport& in, NodeId data, const Resizing& job) {
+  const NodeId unused = emitScalar(in, DType::Float32, 0);
+  for (int64_t item = 0; item < std::ssize(job.axes); ++item) {
+    if (!leavesAxisAlone(in, job, item)) {
+      Attributes attributes = job.attributes;
+      attributes["item"] = item;
+      attributes["axis"] = job.axes[item];
+      attributes["size"] = dimensionsAttribute({job.scalings[item].size});
+      attributes["ratio"] = dimensionsAttribute(job.scalings[item].ratio);
+      data =
+          in.emit("Resample", {data, job.scales.value_or(unused), job.region.value_or(unused)}, attributes);
+    }
+  }
+  return data;
+}
+
+Results emitResize(NodeImport& in, const Resizing& job) {
+  const std::string& mode = textOf(job.attributes, "mode");
+  require(mode == "nearest" || mode == "linear" || mode == "cubic", "the mode '{}' is unknown", mode);
+  const DType type = in.type().dtype;
+  const bool rounds = mode != "nearest" && !isFloat(type);
+  require(!rounds || type != DType::Bool, "it cannot interpolate bools");
+  NodeId data = mode == "nearest" ? in.input(0) : emitWidened(in, in.input(0));
+  if (rounds) {
+    data = emitCast(in, data, byteSize(type) == 1 ? DType::Float32 : DType::Float64);
+  }
+  const bool isExact =
+      !job.region &&
+      (mode == "nearest" || (mode == "linear" && integerOf(job.attributes, "antialias") == 0)) &&
+      std::ranges::all_of(job.scalings, [](const Scaling& s) { return s.isFixed() || s.isSizeOverExtent; });
+  data = isExact ? emitExact(in, data, job) : emitResampling(in, data, job);
+  return {emitCast(in, rounds ? in.emit("Round", {data}, {}) : data, type)};
 }
 
 // Also opset 10's Resize. The specification does not say how these round; this is what ONNX Runtime does.
 Results convertUpsample(NodeImport& in) {
-  const std::vector<Ratio> scales =
-      in.hasInput(1) ? scalesInput(in, 1)
-                     : ratiosOf(required(in.find<std::vector<double>>("scales"), "scales"));
-  return emitResize(in, allAxes(in.type().rank()), scales, "asymmetric", "ceil_if_shrinking");
+  const std::string mode = in.text("mode", "nearest");
+  Resizing job{.axes = allAxes(in.type().rank()),
+               .attributes = {{"mode", mode == "bilinear" ? "linear" : mode},
+                              {"coordinates", "asymmetric"},
+                              {"rounding", "ceil_if_shrinking"},
+                              {"antialias", 0},
+                              {"exclude_outside", 0},
+                              {"sharpness", kUsualSharpness}}};
+  if (in.hasInput(1)) {
+    readScales(in, 1, job);
+    return emitResize(in, job);
+  }
+  const auto scales = required(in.find<std::vector<double>>("scales"), "scales");
+  require(scales.size() == job.axes.size(), "it has {} scales for {} axes", scales.size(), job.axes.size());
+  for (size_t d = 0; d < scales.size(); ++d) {
+    job.scalings.push_back(scaledBy(in, in.type().shape[d], scales[d]));
+  }
+  return emitResize(in, job);
 }
 
 Results convertResize(NodeImport& in) {
   if (in.opset() < 11) {
     return convertUpsample(in);
   }
-  // These matter only to modes that are refused, or to sizes.
-  in.ignore({"cubic_coeff_a", "exclude_outside", "extrapolation_value", "keep_aspect_ratio_policy"});
-  require(in.integer("antialias", 0) == 0, "antialias is not supported");
   const int rank = in.type().rank();
-  const Integers axes = normalizeAxes(in.find<Integers>("axes").value_or(allAxes(rank)), rank);
-  const bool hasScales = in.hasInput(2) && in.type(2).elementCount() > 0;
-  const bool hasSizes = in.hasInput(3) && in.type(3).elementCount() > 0;
-  require(hasScales != hasSizes, "it needs either scales or sizes");
-  const std::string coordinates = in.text("coordinate_transformation_mode", "half_pixel");
-  require(coordinates != "tf_crop_and_resize", "tf_crop_and_resize is not supported");
-  return emitResize(in, axes, hasScales ? scalesInput(in, 2) : sizesInput(in, axes), coordinates,
-                    in.text("nearest_mode", "round_prefer_floor"));
+  Resizing job{.axes = normalizeAxes(in.find<Integers>("axes").value_or(allAxes(rank)), rank),
+               .attributes = {{"mode", in.text("mode", "nearest")},
+                              {"coordinates", in.text("coordinate_transformation_mode", "half_pixel")},
+                              {"rounding", in.text("nearest_mode", "round_prefer_floor")},
+                              {"antialias", in.integer("antialias", 0)},
+                              {"exclude_outside", in.integer("exclude_outside", 0)},
+                              {"sharpness", in.real("cubic_coeff_a", kUsualSharpness)},
+                              {"extrapolation", in.real("extrapolation_value", 0)}}};
+  const auto isGiven = [&](size_t position) {
+    return in.hasInput(position) && !hasNoElements(in.type(position).shape);
+  };
+  require(isGiven(2) != isGiven(3) && !job.axes.empty(), "it needs either scales or sizes");
+  if (textOf(job.attributes, "coordinates") == "tf_crop_and_resize") {
+    require(isGiven(1), "tf_crop_and_resize needs a roi");
+    job.region = in.requireShape(in.input(1), {2 * job.axes.size()}, "roi");
+  }
+  const std::string policy = in.text("keep_aspect_ratio_policy", "stretch");
+  isGiven(2) ? readScales(in, 2, job) : readSizes(in, policy, job);
+  return emitResize(in, job);
 }
 
 }  // namespace
