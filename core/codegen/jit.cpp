@@ -28,13 +28,16 @@ T checked(llvm::Expected<T> result) {
 }
 
 Tensor runOnce(const LoopProgram& program, const Target& target, std::span<const Tensor> inputs,
-               const ThreadPool& pool) {
-  Tensor output(program.buffers.back().type);
+               const ThreadPool& pool, const SymbolValues& sizes) {
+  const TensorType& type = program.buffers.back().type;
+  Tensor output({type.dtype, bindSymbols(type.shape, sizes)});
+  std::vector<int64_t> values = fixedExtents(bindSymbols(program.symbols, sizes));
   std::vector<void*> buffers;
   for (const Tensor& input : inputs) {
     buffers.push_back(input.data());
   }
   buffers.push_back(output.data());
+  buffers.push_back(values.data());
   JitKernel(program, target).run(buffers, pool);
   return output;
 }
@@ -51,13 +54,17 @@ ThreadPool::ThreadPool(int threads)
 struct JitKernel::Loaded {
   std::unique_ptr<llvm::orc::LLJIT> jit;
   void (*function)(void* const*, const hone_context*) = nullptr;
-  ScratchBytes scratchBytes;
+  std::vector<Expr> symbols;
+  size_t bufferCount = 0;
+  KernelScratch scratchBytes;
   std::shared_ptr<std::byte> scratch;
-  int scratchThreads = 0;
+  int64_t allocatedBytes = -1;
 };
 
 JitKernel::JitKernel(const LoopProgram& program, const Target& target) : loaded_(std::make_unique<Loaded>()) {
   expect(hostCanRun(target), "this machine can run the target's code");
+  loaded_->symbols = program.symbols;
+  loaded_->bufferCount = program.buffers.size();
   Backend backend(target);
   loaded_->scratchBytes = emitKernel(backend, "kernel", program, target);
   backend.optimize();
@@ -75,13 +82,21 @@ JitKernel::JitKernel(const LoopProgram& program, const Target& target) : loaded_
 JitKernel::~JitKernel() = default;
 
 void JitKernel::run(std::span<void* const> buffers, const ThreadPool& pool) {
-  const ScratchBytes bytes = loaded_->scratchBytes;
-  if (loaded_->scratchThreads < pool.threads()) {
-    loaded_->scratch = allocateBytes(bytes.shared + pool.threads() * bytes.perThread);
-    loaded_->scratchThreads = pool.threads();
+  SymbolValues sizes;
+  for (size_t i = 0; i < loaded_->symbols.size(); ++i) {
+    sizes[loaded_->symbols[i]->name] = static_cast<const int64_t*>(buffers[loaded_->bufferCount])[i];
+  }
+  const auto actual = [&](const Expr& bytes) {
+    return fixedExtent(sizes.empty() ? bytes : bindSymbols(bytes, sizes));
+  };
+  const int64_t shared = actual(loaded_->scratchBytes.shared);
+  const int64_t perThread = actual(loaded_->scratchBytes.perThread);
+  if (const int64_t bytes = shared + pool.threads() * perThread; loaded_->allocatedBytes < bytes) {
+    loaded_->scratch = allocateBytes(bytes);
+    loaded_->allocatedBytes = bytes;
   }
   std::byte* scratch = loaded_->scratch.get();
-  const hone_context context{scratch + bytes.shared, scratch, bytes.perThread, pool.get()};
+  const hone_context context{scratch + shared, scratch, perThread, pool.get()};
   loaded_->function(buffers.data(), &context);
 }
 
@@ -108,9 +123,9 @@ Tensor prepareWeight(const Kernel& preparation, std::span<const Tensor> sources,
 }
 
 Tensor runKernel(const Kernel& kernel, const Schedule& schedule, const Target& target,
-                 std::span<const Tensor> arguments, const ThreadPool& pool) {
+                 std::span<const Tensor> arguments, const ThreadPool& pool, const SymbolValues& sizes) {
   const LoweredKernel lowered = lower(kernel, schedule);
-  return runOnce(lowered.program, target, prepareArguments(lowered, arguments, pool), pool);
+  return runOnce(lowered.program, target, prepareArguments(lowered, arguments, pool), pool, sizes);
 }
 
 }  // namespace hone

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "expr/symbol.h"
 #include "schedule/lower.h"
 
 struct hone_pool;
@@ -30,7 +31,7 @@ class JitKernel {
   JitKernel(const LoopProgram& program, const Target& target);
   ~JitKernel();
 
-  // `buffers` follow the program's, the output last.
+  // `buffers` follow the program's, the output last, and then the values of its symbols if it has any.
   void run(std::span<void* const> buffers, const ThreadPool& pool);
 
  private:
@@ -45,8 +46,8 @@ Tensor prepareArgument(const ArgumentSource& source, std::span<const Tensor> arg
                        const ThreadPool& pool);
 Tensor prepareWeight(const Kernel& preparation, std::span<const Tensor> sources, const ThreadPool& pool);
 
-// Lowers, compiles, prepares and runs once.
+// Lowers, compiles, prepares and runs once. A symbol that `sizes` lacks takes its typical value.
 Tensor runKernel(const Kernel& kernel, const Schedule& schedule, const Target& target,
-                 std::span<const Tensor> arguments, const ThreadPool& pool);
+                 std::span<const Tensor> arguments, const ThreadPool& pool, const SymbolValues& sizes = {});
 
 }  // namespace hone

@@ -4,6 +4,7 @@
 #include <llvm/IR/InlineAsm.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
 
 #include "codegen/backend.h"
@@ -11,7 +12,6 @@
 #include "codegen/values.h"
 #include "expr/simplify.h"
 #include "loops/passes.h"
-#include "support/arithmetic.h"
 #include "support/bytes.h"
 
 namespace hone {
@@ -86,6 +86,7 @@ class FunctionEmitter {
     builder_.setFastMathFlags(flags);
     threadScratch_ = runsTasks ? function->getArg(2) : pointerIn(function->getArg(1), 0, "threadScratch");
     sharedScratch_ = runsTasks ? function->getArg(1) : pointerIn(function->getArg(1), 1, "sharedScratch");
+    values_.defineVariable(isFirstTask()->name, builder_.getInt64(1));
     for (int position = 0; const Buffer& buffer : state.program.buffers) {
       values_.defineBuffer(buffer.name, buffer.type.dtype,
                            pointerIn(function->getArg(0), position++, buffer.name));
@@ -117,14 +118,11 @@ class FunctionEmitter {
         std::ranges::for_each(statement->body, [&](const Stmt& child) { emit(child); });
         break;
       case StmtKind::For:
-        emitLoop(*statement, builder_.getInt64(statement->ranges[0].begin),
-                 builder_.getInt64(statement->ranges[0].end));
-        break;
       case StmtKind::Parallel:
-        emitParallel(*statement);
+        emitRange(*statement);
         break;
       case StmtKind::If:
-        emitBranch(*statement);
+        statement->value->lanes > 1 ? emitMasked(*statement) : emitBranch(*statement);
         break;
       case StmtKind::Let:
         values_.defineVariable(statement->name, values_.emit(statement->value));
@@ -156,8 +154,27 @@ class FunctionEmitter {
                                builder_.CreateConstGEP1_64(builder_.getPtrTy(), table, position), name);
   }
 
-  // No range is empty, so the test is at the bottom.
-  void emitLoop(const StmtNode& loop, Value* begin, Value* end) {
+  void emitRange(const StmtNode& loop) {
+    const LoopRange& range = loop.ranges[0];
+    Value* begin = builder_.getInt64(range.begin);
+    Value* end = values_.emit(range.actualEnd());
+    const auto emitAll = [&] {
+      loop.kind == StmtKind::For ? emitLoop(loop, begin, end) : emitParallel(loop, end);
+    };
+    if (!range.limit) {
+      return emitAll();
+    }
+    llvm::BasicBlock* entered = newBlock(range.variable + ".entered");
+    llvm::BasicBlock* after = newBlock(range.variable + ".skipped");
+    builder_.CreateCondBr(builder_.CreateICmpSLT(begin, end), entered, after);
+    builder_.SetInsertPoint(entered);
+    emitAll();
+    builder_.CreateBr(after);
+    builder_.SetInsertPoint(after);
+  }
+
+  // The range is not empty, so the test is at the bottom. `isFirst` is given for a run of tasks.
+  void emitLoop(const StmtNode& loop, Value* begin, Value* end, Value* isFirst = nullptr) {
     const std::string& name = loop.ranges[0].variable;
     llvm::BasicBlock* before = builder_.GetInsertBlock();
     llvm::BasicBlock* body = newBlock(name + ".body");
@@ -167,6 +184,10 @@ class FunctionEmitter {
     counter->addIncoming(begin, before);
     llvm::CallInst* opaque = opaqueCopy(builder_, counter);
     values_.defineVariable(name, opaque);
+    if (isFirst != nullptr) {
+      values_.defineVariable(isFirstTask()->name, builder_.CreateSelect(builder_.CreateICmpEQ(counter, begin),
+                                                                        isFirst, builder_.getInt64(0)));
+    }
     emit(loop.body[0]);
     if (body == builder_.GetInsertBlock() && body->size() <= kMaxStrengthReducedInstructions) {
       opaque->replaceAllUsesWith(counter);
@@ -191,20 +212,56 @@ class FunctionEmitter {
     builder_.SetInsertPoint(after);
   }
 
-  void emitParallel(const StmtNode& parallel) {
+  // Whether every lane lies in a stack buffer at a constant place, so that it can be a register.
+  bool isRegister(const std::string& buffer, const Expr& index) const {
+    const auto length = stackLengths_.find(buffer);
+    const auto first = index->op == Op::Ramp && index[1] == 1 ? index[0].asInteger() : std::nullopt;
+    return length != stackLengths_.end() && first && *first >= 0 && *first + index->lanes <= length->second;
+  }
+
+  // Reads what is safe without the mask, for the masked code to reuse. Some lane is always on.
+  void readUnmasked(const Expr& expr, bool isUnderSelect) {
+    if (expr->op == Op::Load && (isRegister(expr->name, expr[0]) || (expr->lanes == 1 && !isUnderSelect))) {
+      values_.emit(expr);
+      return;
+    }
+    for (size_t operand = 0; operand < expr->args.size(); ++operand) {
+      readUnmasked(expr[operand], isUnderSelect || (expr->op == Op::Select && operand > 0));
+    }
+  }
+
+  // A masked access would keep an accumulator in memory, so its idle lanes are stored back as they were.
+  void emitMasked(const StmtNode& branch) {
+    const StmtNode& store = *branch.body[0];
+    const Expr& index = store.indices[0];
+    for (size_t side = 0; state_.lines && side < branch.body.size(); ++side) {
+      const llvm::DebugLoc line = state_.lines->next(function_);
+      builder_.SetCurrentDebugLocation(side == 0 ? line : builder_.getCurrentDebugLocation());
+    }
+    readUnmasked(store.value, false);
+    if (isRegister(store.name, index)) {
+      const Expr old = load(store.name, store.value->type, {index});
+      values_.emit(old);
+      values_.emitStore(store.name, index, select(branch.value, store.value, old));
+    } else {
+      values_.emitStore(store.name, index, store.value, values_.emit(branch.value));
+    }
+  }
+
+  void emitParallel(const StmtNode& parallel, Value* count) {
     llvm::Type* pointer = builder_.getPtrTy();
     llvm::Type* integer = builder_.getInt64Ty();
     llvm::Function* tasks = state_.backend.addKernelFunction(
         function_->getName().str() + ".tasks",
-        llvm::FunctionType::get(builder_.getVoidTy(), {pointer, pointer, pointer, integer, integer}, false),
+        llvm::FunctionType::get(builder_.getVoidTy(), {pointer, pointer, pointer, integer, integer, integer},
+                                false),
         true);
     FunctionEmitter inner(state_, tasks, true);
-    inner.emitLoop(parallel, tasks->getArg(3), tasks->getArg(4));
+    inner.emitLoop(parallel, tasks->getArg(3), tasks->getArg(4), tasks->getArg(5));
     inner.finish();
     const llvm::FunctionCallee runtime = function_->getParent()->getOrInsertFunction(
         "hone_rt_parallel", builder_.getVoidTy(), pointer, pointer, pointer, integer);
-    builder_.CreateCall(runtime, {function_->getArg(1), tasks, function_->getArg(0),
-                                  builder_.getInt64(parallel.ranges[0].end)});
+    builder_.CreateCall(runtime, {function_->getArg(1), tasks, function_->getArg(0), count});
   }
 
   void emitOnStack(const StmtNode& allocation) {
@@ -213,8 +270,10 @@ class FunctionEmitter {
         llvm::ArrayType::get(builder_.getInt8Ty(), allocation.type.byteCount()), nullptr, allocation.name);
     memory->setAlignment(llvm::Align(kCacheLineBytes));
     values_.defineBuffer(allocation.name, allocation.type.dtype, memory);
+    stackLengths_[allocation.name] = allocation.type.elementCount();
     builder_.CreateLifetimeStart(memory);
     emit(allocation.body[0]);
+    stackLengths_.erase(allocation.name);
     builder_.CreateLifetimeEnd(memory);
   }
 
@@ -240,6 +299,7 @@ class FunctionEmitter {
   llvm::Function* function_;
   llvm::IRBuilder<> builder_;
   ValueEmitter values_;
+  std::map<std::string, int64_t> stackLengths_;
   Value* threadScratch_ = nullptr;
   Value* sharedScratch_ = nullptr;
 };

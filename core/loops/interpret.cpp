@@ -24,6 +24,21 @@ class Interpreter {
  public:
   std::unordered_map<std::string, Memory> buffers;
 
+  Interpreter(const LoopProgram& program, const SymbolValues& sizes) {
+    for (const Expr& symbol : program.symbols) {
+      variables_[symbol->name] = fixedExtent(bindSymbols(symbol, sizes));
+    }
+    // Each task gets its allocations anew.
+    variables_[isFirstTask()->name] = 1;
+  }
+
+  TensorType actual(TensorType type) {
+    for (Expr& dimension : type.shape) {
+      dimension = std::max<int64_t>(valueOf(dimension, 0).integer, 0);
+    }
+    return type;
+  }
+
   void run(const Stmt& statement) {
     switch (statement->kind) {
       case StmtKind::Block:
@@ -34,19 +49,24 @@ class Interpreter {
         iterate(statement->ranges, statement->body[0]);
         break;
       case StmtKind::If:
-        run(statement->body[valueOf(statement->value, 0).integer != 0 ? 0 : 1]);
+        if (statement->value->lanes > 1) {
+          store(*statement->body[0], statement->value);
+        } else {
+          run(statement->body[valueOf(statement->value, 0).integer != 0 ? 0 : 1]);
+        }
         break;
       case StmtKind::Let:
         variables_[statement->name] = valueOf(statement->value, 0).integer;
         run(statement->body[0]);
+        variables_.erase(statement->name);
         break;
       case StmtKind::Allocate:
-        buffers[statement->name] = Memory(Tensor(statement->type), false);
+        buffers[statement->name] = Memory(Tensor(actual(statement->type)), false);
         run(statement->body[0]);
         buffers.erase(statement->name);
         break;
       case StmtKind::Store:
-        store(*statement);
+        store(*statement, boolean(true));
         break;
       case StmtKind::Prefetch:
         break;
@@ -59,23 +79,27 @@ class Interpreter {
       run(body);
       return;
     }
-    for (int64_t value = ranges[0].begin; value < ranges[0].end; ++value) {
+    const int64_t end = ranges[0].limit ? valueOf(ranges[0].limit, 0).integer : ranges[0].end;
+    expect(end <= ranges[0].end, "a loop ends within its bound");
+    for (int64_t value = ranges[0].begin; value < end; ++value) {
       variables_[ranges[0].variable] = value;
       iterate(ranges.subspan(1), body);
     }
     variables_.erase(ranges[0].variable);
   }
 
-  void store(const StmtNode& statement) {
+  void store(const StmtNode& statement, const Expr& mask) {
     // Every lane is read before any is written, as in hardware.
-    std::vector<Scalar> lanes(statement.value->lanes);
+    std::vector<std::pair<int64_t, Scalar>> stores;
     for (int lane = 0; lane < statement.value->lanes; ++lane) {
-      lanes[lane] = valueOf(statement.value, lane);
+      if (valueOf(mask, lane).integer != 0) {
+        stores.emplace_back(positionOf(statement.name, statement.indices, lane),
+                            valueOf(statement.value, lane));
+      }
     }
     Memory& memory = buffers.at(statement.name);
-    for (int lane = 0; lane < statement.value->lanes; ++lane) {
-      const int64_t position = positionOf(statement.name, statement.indices, lane);
-      writeScalar(memory.values.data(), memory.values.type().dtype, position, lanes[lane]);
+    for (const auto& [position, value] : stores) {
+      writeScalar(memory.values.data(), memory.values.type().dtype, position, value);
       memory.written[position] = true;
     }
   }
@@ -126,15 +150,16 @@ class Interpreter {
 
 }  // namespace
 
-Tensor interpret(const LoopProgram& program, std::span<const Tensor> inputs) {
+Tensor interpret(const LoopProgram& program, std::span<const Tensor> inputs, const SymbolValues& sizes) {
   expect(inputs.size() + 1 == program.buffers.size(), "there is a tensor for each input buffer");
-  Interpreter interpreter;
+  Interpreter interpreter(program, sizes);
   for (size_t i = 0; i < inputs.size(); ++i) {
     interpreter.buffers[program.buffers[i].name] =
-        Memory(inputs[i].reshaped(program.buffers[i].type.shape), true);
+        Memory(inputs[i].reshaped(interpreter.actual(program.buffers[i].type).shape), true);
   }
   const Buffer& buffer = program.buffers.back();
-  const Memory& output = interpreter.buffers[buffer.name] = Memory(Tensor(buffer.type), false);
+  const Memory& output = interpreter.buffers[buffer.name] =
+      Memory(Tensor(interpreter.actual(buffer.type)), false);
   interpreter.run(program.body);
   expect(std::ranges::count(output.written, false) == 0, "the whole output is written");
   return output.values;

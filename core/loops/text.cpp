@@ -15,7 +15,8 @@ constexpr std::array kScopeWords{"shared", "thread", "stack"};
 std::string rangesText(const std::vector<LoopRange>& ranges) {
   std::string text;
   for (const LoopRange& range : ranges) {
-    text += fmt::format("{}{} in {}..{}", text.empty() ? "" : ", ", range.variable, range.begin, range.end);
+    text += fmt::format("{}{} in {}..{}", text.empty() ? "" : ", ", range.variable, range.begin,
+                        toText(range.actualEnd()));
   }
   return text;
 }

@@ -1,5 +1,8 @@
 #include "loops/traverse.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "support/arithmetic.h"
 
 namespace hone {
@@ -61,7 +64,7 @@ Stmt mapChildren(const Stmt& statement, VariableBounds& bounds, const StmtFuncti
   return mapChildren(statement, [&](const Stmt& child) {
     const VariableBounds::Scope scope(bounds);
     for (const LoopRange& range : statement->ranges) {
-      bounds.bind(range.variable, range.interval());
+      bindRange(range, bounds);
     }
     if (statement->kind == StmtKind::Let) {
       bounds.bind(statement->name, boundsOf(statement->value, bounds));
@@ -72,13 +75,27 @@ Stmt mapChildren(const Stmt& statement, VariableBounds& bounds, const StmtFuncti
   });
 }
 
+VariableBounds boundsAround(const std::vector<Buffer>& buffers) {
+  VariableBounds bounds;
+  for (const Buffer& buffer : buffers) {
+    for (const Expr& dimension : buffer.type.shape) {
+      bounds.assumeAtMost(0, dimension);
+    }
+  }
+  return bounds;
+}
+
 Stmt mapExprs(const Stmt& statement, const std::function<Expr(const Expr&)>& function) {
-  if (!statement->value && statement->indices.empty()) {
+  if (!statement->value && statement->indices.empty() &&
+      std::ranges::none_of(statement->ranges, [](const LoopRange& range) { return bool(range.limit); })) {
     return statement;
   }
   StmtNode node = *statement;
   for (Expr& index : node.indices) {
     index = function(index);
+  }
+  for (LoopRange& range : node.ranges) {
+    range.limit = range.limit ? function(range.limit) : range.limit;
   }
   node.value = node.value ? function(node.value) : node.value;
   return rebuild(std::move(node));

@@ -13,7 +13,10 @@ Stmt mapChildren(const Stmt& statement, const StmtFunction& function);
 // Likewise, while `bounds` hold what is known inside that child.
 Stmt mapChildren(const Stmt& statement, VariableBounds& bounds, const StmtFunction& function);
 
-// `statement` with `function` applied to its own value and indices, but not to its children's.
+// What holds everywhere in a program with these buffers: no dimension is negative.
+VariableBounds boundsAround(const std::vector<Buffer>& buffers);
+
+// `statement` with `function` applied to its own value, indices and limits, but not to its children's.
 Stmt mapExprs(const Stmt& statement, const std::function<Expr(const Expr&)>& function);
 
 // Calls `visit` on each statement, parents first.

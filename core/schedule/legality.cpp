@@ -80,6 +80,8 @@ void checkLegality(const ScheduleState& state) {
     checkLoops(state, *stage, schedule);
     if (schedule.computedAt) {
       checkAttachment(state, *stage, *schedule.computedAt, precomputed);
+    } else if (schedule.foldedAxis) {
+      state.blame({"fold_storage"}, {stage->name}, "only a stage that has a compute_at can be folded");
     }
   }
 }

@@ -2,16 +2,23 @@
 
 #include <algorithm>
 
+#include "kernel/symbols.h"
 #include "loops/traverse.h"
 #include "schedule/lowering/nests.h"
 #include "schedule/lowering/prefetch.h"
+#include "schedule/lowering/updates.h"
 #include "support/error.h"
+#include "support/log.h"
 
 namespace hone {
 namespace {
 
 // In operations after unrolling: LLVM takes seconds over this many.
 constexpr int64_t kMaxCodeSize = 60000;
+// Past this, the last tiles of symbolic axes get fewer variants.
+constexpr int64_t kCodeSizeWithVariants = 12000;
+
+constexpr Logger kLog("schedule");
 
 // The stages that lead to `stage`, as a kernel of their own whose inputs are the weights.
 ArgumentSource preparationOf(const Kernel& kernel, const Stage& stage) {
@@ -28,9 +35,23 @@ ArgumentSource preparationOf(const Kernel& kernel, const Stage& stage) {
   return {std::move(parameters), std::move(preparation)};
 }
 
-}  // namespace
+Stmt buildWithinLimits(const ScheduleState& state, const std::set<std::string>& precomputed,
+                       const Shape& outputShape, bool hasSymbols) {
+  for (TileVariants variants : {TileVariants::All, TileVariants::Whole}) {
+    try {
+      const int64_t limit = variants == TileVariants::All ? kCodeSizeWithVariants : kMaxCodeSize;
+      if (Stmt body = hasSymbols ? buildLoopNests(state, precomputed, outputShape, variants) : nullptr;
+          body && codeSize(body) <= limit) {
+        return body;
+      }
+    } catch (const UserError& error) {
+      kLog.debug("trying fewer variants: {}", error.what());
+    }
+  }
+  return buildLoopNests(state, precomputed, outputShape, TileVariants::None);
+}
 
-LoweredKernel lower(const Kernel& kernel, const Schedule& schedule) {
+LoweredKernel lowerAsWritten(const Kernel& kernel, const Schedule& schedule) {
   ScheduleState state(kernel);
   for (const Step& step : schedule.steps) {
     state.apply(step);
@@ -44,6 +65,7 @@ LoweredKernel lower(const Kernel& kernel, const Schedule& schedule) {
                                [&](const Stage* s) { return !precomputed.contains(s->name); });
   };
   LoweredKernel lowered;
+  lowered.program.symbols = symbolsOf(kernel);
   std::vector<Buffer>& buffers = lowered.program.buffers;
   for (int position = 0; const Parameter& parameter : rewritten.parameters) {
     if (isReadAtRunTime(parameter.name)) {
@@ -59,7 +81,8 @@ LoweredKernel lower(const Kernel& kernel, const Schedule& schedule) {
     }
   }
 
-  Stmt body = buildLoopNests(state, precomputed, kernel.output().type().shape);
+  Stmt body =
+      buildWithinLimits(state, precomputed, kernel.output().type().shape, !lowered.program.symbols.empty());
   if (codeSize(body) > kMaxCodeSize) {
     state.blame({"unroll", "vectorize"}, {},
                 fmt::format("the schedule unrolls to more than {} operations", kMaxCodeSize));
@@ -75,8 +98,33 @@ LoweredKernel lower(const Kernel& kernel, const Schedule& schedule) {
     }
   }
   buffers.push_back({rewritten.output().name, kernel.output().type()});
-  lowered.program.body = std::move(body);
+  lowered.program.body = withUpdate(std::move(body), kernel.output(), rewritten.output().name);
   return lowered;
+}
+
+}  // namespace
+
+LoweredKernel lower(const Kernel& kernel, const Schedule& schedule) {
+  try {
+    return lowerAsWritten(kernel, schedule);
+  } catch (const UserError& error) {
+    if (symbolsOf(kernel).empty()) {
+      throw;
+    }
+    // A schedule that the typical shape refuses too is the user's mistake. Otherwise it relies on that shape.
+    lowerAsWritten(bindSymbols(kernel), schedule);
+    kLog.debug("the schedule does not hold at every size: {}", error.what());
+  }
+  Schedule plainer = schedule;
+  std::erase_if(plainer.steps,
+                [](const Step& step) { return step.verb == "fold_storage" || step.verb == "prefetch"; });
+  try {
+    return lowerAsWritten(kernel, plainer);
+  } catch (const UserError& error) {
+    kLog.warning("a kernel gets plain loops, as its schedule holds only at the typical shape: {}",
+                 error.what());
+    return lowerAsWritten(kernel, {});
+  }
 }
 
 }  // namespace hone

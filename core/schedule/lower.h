@@ -24,6 +24,7 @@ struct LoweredKernel {
 
 // Throws UserError, with the step and the reason, if the schedule is illegal for this kernel or would make
 // unreasonably large code. For a schedule that was parsed, that is a LineError. Any thread may call it.
+// A kernel with symbols takes any schedule that is legal at its typical shape, and is right at every size.
 LoweredKernel lower(const Kernel& kernel, const Schedule& schedule);
 
 }  // namespace hone

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernel/symbols.h"
 #include "schedule/steps/steps.h"
 #include "support/error.h"
 
@@ -29,6 +30,7 @@ constexpr auto kVerbs = std::to_array<Verb>({
     {"split", "STAGE AXIS SIZE...", 3, kAny, applySplit},
     {"reorder", "STAGE LOOP...", 2, kAny, applyReorder},
     {"compute_at", "STAGE HOST LOOP", 3, 3, applyComputeAt},
+    {"fold_storage", "STAGE AXIS", 2, 2, applyFoldStorage},
     {"cache_write", "STAGE LOOP", 2, 2, applyCacheWrite},
     {"prefetch", "STAGE TENSOR [LINES]", 2, 3, applyPrefetch},
     {"parallel", "STAGE LOOP...", 2, kAny, applyParallel},
@@ -59,6 +61,11 @@ size_t StageSchedule::positionOf(const std::string& loop) const {
     throw UserError("there is no loop '{}'; the stage has: {}", loop, namesOf(loops));
   }
   return found - loops.begin();
+}
+
+size_t StageSchedule::nextOnAxis(size_t position) const {
+  const auto after = loops.begin() + static_cast<ptrdiff_t>(position) + 1;
+  return std::ranges::find(after, loops.end(), loops[position].axis, &Loop::axis) - loops.begin();
 }
 
 ScheduleState::ScheduleState(Kernel kernel) { replaceKernel(std::move(kernel)); }
@@ -129,7 +136,8 @@ std::set<std::string> compileTimeTensors(const Kernel& kernel) {
   for (const Stage& stage : kernel.stages) {
     const std::vector<Expr> loads = loadsOf(stage.body);
     if (&stage != &kernel.output() && !loads.empty() &&
-        std::ranges::all_of(loads, [&](const Expr& load) { return known.contains(load->name); })) {
+        std::ranges::all_of(loads, [&](const Expr& load) { return known.contains(load->name); }) &&
+        symbolsOf(Kernel{.stages = {stage}}).empty()) {
       known.insert(stage.name);
     }
   }

@@ -37,9 +37,11 @@ struct StageSchedule {
   std::vector<Loop> loops;               // Outermost first.
   std::optional<Attachment> computedAt;  // Unset: whole, before its readers start.
   std::optional<std::string> accumulatedAt;
+  std::optional<size_t> foldedAxis;
   std::vector<Prefetch> prefetched;
 
   size_t positionOf(const std::string& loop) const;  // UserError, listing the loops, if there is none.
+  size_t nextOnAxis(size_t position) const;  // The position of the loop that walks its tiles, or the end.
 };
 
 // A kernel part of the way through its schedule. Steps such as `inline` and `pack` rewrite the stages.
@@ -67,8 +69,8 @@ class ScheduleState {
   std::map<std::string, StageSchedule> schedules_;
 };
 
-// The weights, and the stages other than the output that depend on weights alone: these are computed once, at
-// compile time.
+// The weights, and the stages other than the output that depend on weights alone, and on no symbol: these are
+// computed once, at compile time.
 std::set<std::string> compileTimeTensors(const Kernel& kernel);
 
 // Whether only the output reads the stage, and element by element, so that the two can share their loops.

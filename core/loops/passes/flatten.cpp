@@ -1,5 +1,8 @@
+#include <functional>
 #include <map>
+#include <numeric>
 
+#include "expr/simplify.h"
 #include "expr/traverse.h"
 #include "loops/passes.h"
 #include "loops/traverse.h"
@@ -9,7 +12,10 @@ namespace {
 
 using Shapes = std::map<std::string, Shape>;
 
-TensorType flatType(const TensorType& type) { return {type.dtype, {type.elementCount()}}; }
+TensorType flatType(const TensorType& type) {
+  return {type.dtype,
+          {simplify(std::accumulate(type.shape.begin(), type.shape.end(), Expr(1), std::multiplies<>()))}};
+}
 
 Stmt flatten(const Stmt& statement, Shapes& shapes) {
   if (statement->kind == StmtKind::Allocate) {

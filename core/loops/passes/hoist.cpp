@@ -45,7 +45,7 @@ class Extractor {
     }
     auto known = std::ranges::find(hoisted_, expr, &std::pair<Expr, std::string>::first);
     if (known == hoisted_.end()) {
-      known = hoisted_.emplace(known, expr, "$" + std::to_string(namesUsed_++));
+      known = hoisted_.emplace(known, expr, "@" + std::to_string(namesUsed_++));
     }
     return variable(known->second);
   }
@@ -68,7 +68,7 @@ Stmt hoist(const Stmt& statement, int& namesUsed) {
 
 LoopProgram hoistInvariants(const LoopProgram& program, const Target& /*target*/) {
   int namesUsed = 0;
-  return {program.buffers, hoist(program.body, namesUsed)};
+  return program.withBody(hoist(program.body, namesUsed));
 }
 
 }  // namespace hone

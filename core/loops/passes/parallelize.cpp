@@ -1,3 +1,4 @@
+#include "expr/simplify.h"
 #include "loops/passes.h"
 #include "loops/traverse.h"
 
@@ -8,20 +9,21 @@ Stmt parallelize(const Stmt& statement) {
   if (statement->kind != StmtKind::Parallel) {
     return mapChildren(statement, parallelize);
   }
-  const Expr task = variable("$task");
+  const Expr task = variable("@task");
   Stmt body = statement->body[0];
-  int64_t tasks = 1;
+  Expr tasks = 1;
   for (auto range = statement->ranges.rbegin(); range != statement->ranges.rend(); ++range) {
-    body = makeLet(range->variable, floorMod(floorDiv(task, tasks), range->extent()) + range->begin, body);
-    tasks *= range->extent();
+    const Expr extent = simplify(max(range->actualEnd() - range->begin, 0));
+    body = makeLet(range->variable, floorMod(floorDiv(task, tasks), extent) + range->begin, body);
+    tasks = tasks * extent;
   }
-  return makeParallel({{task->name, 0, tasks}}, body);
+  return makeParallel({rangeTo(task->name, tasks, {})}, body);
 }
 
 }  // namespace
 
 LoopProgram parallelizeLoops(const LoopProgram& program, const Target& /*target*/) {
-  return {program.buffers, parallelize(program.body)};
+  return program.withBody(parallelize(program.body));
 }
 
 }  // namespace hone

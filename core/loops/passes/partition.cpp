@@ -5,6 +5,7 @@
 #include "expr/linear.h"
 #include "expr/traverse.h"
 #include "loops/passes.h"
+#include "loops/passes/steady_state.h"
 #include "loops/traverse.h"
 #include "support/arithmetic.h"
 
@@ -13,6 +14,8 @@ namespace {
 
 // In operations. Compile time grows with code, and past this only small borders keep their tests.
 constexpr int64_t kGrowthAllowed = 600;
+// With symbols, each copy holds the variants for the last tiles too.
+constexpr int64_t kGrowthWithSymbols = 2000;
 
 struct Piece {
   LoopRange range;
@@ -21,6 +24,11 @@ struct Piece {
 
 class Partitioner {
  public:
+  explicit Partitioner(const LoopProgram& program)
+      : bounds_(boundsAround(program.buffers)),
+        hasSymbols_(!program.symbols.empty()),
+        growthLeft_(hasSymbols_ ? kGrowthWithSymbols : kGrowthAllowed) {}
+
   Stmt partition(const Stmt& statement) {
     if (statement->kind == StmtKind::Parallel) {
       return mapChildren(statement, bounds_,
@@ -31,11 +39,12 @@ class Partitioner {
     }
     const LoopRange& range = statement->ranges[0];
     const VariableBounds::Scope scope(bounds_);
-    bounds_.bind(range.variable, range.interval());
+    bindRange(range, bounds_);
     std::vector<Stmt> loops;
     for (Piece& piece : cut(range, statement->body[0], [&](const Stmt& body) { return partition(body); })) {
-      loops.push_back(piece.range.extent() == 1 ? piece.body
-                                                : makeFor(piece.range, LoopKind::Serial, piece.body));
+      loops.push_back(piece.range.extent() == 1 && !piece.range.limit
+                          ? piece.body
+                          : makeFor(piece.range, LoopKind::Serial, piece.body));
     }
     return makeBlock(std::move(loops));
   }
@@ -57,7 +66,9 @@ class Partitioner {
 
   std::vector<Piece> cut(const LoopRange& range, const Stmt& body, const StmtFunction& continueInside) {
     std::set<int64_t> cuts{range.end};
-    findCuts(body, range, cuts);
+    if (!range.limit) {
+      findCuts(body, range, cuts);
+    }
     std::vector<Piece> pieces{{range, body}};
     if (cuts.size() > 1) {
       std::vector<Piece> trial;
@@ -78,14 +89,27 @@ class Partitioner {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](size_t i) { return std::pair(-pieces[i].range.extent(), i); });
     for (size_t i : order) {
-      pieces[i] = within(pieces[i], continueInside);
+      pieces[i] = within(pieces[i], [&](const Stmt& inner) {
+        return hasSymbols_ ? separateBorders(range, inner, continueInside) : continueInside(inner);
+      });
     }
     return pieces;
   }
 
+  // One branch an iteration takes the place of the tests inside, except at the borders.
+  Stmt separateBorders(const LoopRange& range, const Stmt& body, const StmtFunction& continueInside) {
+    const Expr isSteady = steadyStateOf(range, body, bounds_);
+    if (isSteady.asInteger() || codeSize(body) > growthLeft_) {
+      return continueInside(body);
+    }
+    growthLeft_ -= codeSize(body);
+    return mapChildren(makeIf(isSteady, body, body), bounds_,
+                       [&](const Stmt& side) { return continueInside(simplify(side, bounds_)); });
+  }
+
   Piece within(const Piece& piece, const StmtFunction& function) {
     const VariableBounds::Scope scope(bounds_);
-    bounds_.narrow(piece.range.variable, piece.range.interval());
+    bounds_.narrow(piece.range.variable, piece.range.limit ? Interval{} : piece.range.interval());
     return {piece.range, function(piece.body)};
   }
 
@@ -112,6 +136,9 @@ class Partitioner {
       return;
     }
     const Interval others = boundsOf(rest.add(Term{variable(range.variable), -stride}), bounds_);
+    if (others.low == -Interval::kUnbounded || others.high == Interval::kUnbounded) {
+      return;
+    }
     for (int64_t extreme : {others.low, others.high}) {
       const int64_t cut = stride > 0 ? ceilDiv(-extreme, stride) : floorDiv(-extreme, stride) + 1;
       if (cut > range.begin && cut < range.end) {
@@ -121,13 +148,14 @@ class Partitioner {
   }
 
   VariableBounds bounds_;
-  int64_t growthLeft_ = kGrowthAllowed;
+  bool hasSymbols_;
+  int64_t growthLeft_;
 };
 
 }  // namespace
 
 LoopProgram partitionLoops(const LoopProgram& program, const Target& /*target*/) {
-  return {program.buffers, Partitioner().partition(program.body)};
+  return program.withBody(Partitioner(program).partition(program.body));
 }
 
 }  // namespace hone

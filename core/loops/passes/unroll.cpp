@@ -22,7 +22,7 @@ Stmt unroll(const Stmt& statement, VariableBounds& bounds) {
 
 LoopProgram unrollLoops(const LoopProgram& program, const Target& /*target*/) {
   VariableBounds bounds;
-  return {program.buffers, unroll(program.body, bounds)};
+  return program.withBody(unroll(program.body, bounds));
 }
 
 }  // namespace hone

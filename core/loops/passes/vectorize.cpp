@@ -1,6 +1,7 @@
+#include <algorithm>
 #include <bit>
 
-#include "expr/linear.h"
+#include "expr/polynomial.h"
 #include "expr/simplify.h"
 #include "expr/traverse.h"
 #include "loops/passes.h"
@@ -13,6 +14,7 @@ namespace {
 struct Widener {
   const LoopRange& piece;
   VariableBounds& bounds;
+  Expr mask;  // Set if some lanes may lie past the loop's end.
 
   int lanes() const { return static_cast<int>(piece.extent()); }
 
@@ -20,18 +22,44 @@ struct Widener {
     if (!usesVariable(expr, piece.variable)) {
       return expr;
     }
-    if (expr->isIndex) {
-      if (const auto stride = linearize(expr, bounds).strideOf(piece.variable)) {
-        return ramp(simplify(substitute(expr, {{piece.variable, piece.begin}}), bounds), *stride, lanes());
+    if (const Expr stride = expr->isIndex ? strideOf(expr) : Expr()) {
+      return ramp(simplify(substitute(expr, {{piece.variable, piece.begin}}), bounds), stride, lanes());
+    }
+    return mapArgs(expr,
+                   [&](const Expr& arg) { return expr->op == Op::Load ? widenIndex(arg) : widen(arg); });
+  }
+
+  // Null unless the index is linear in the variable.
+  Expr strideOf(const Expr& index) const {
+    const Linear linear = linearize(index, bounds);
+    if (const auto stride = linear.strideOf(piece.variable)) {
+      return *stride;
+    }
+    const Division parts = divideTerms(linear, {.terms = {{variable(piece.variable), 1}}});
+    const Expr stride = toExpr(parts.quotient, bounds);
+    return isMadeOfSymbols(stride) && parts.remainder.strideOf(piece.variable) == 0 ? stride : Expr();
+  }
+
+  // A row that data chooses, as in `table[ids[i] * 384 + k]`, is still a run of neighbours.
+  Expr widenIndex(const Expr& index) const {
+    for (size_t side = 0; side < 2 && index->op == Op::Add && !index->isIndex; ++side) {
+      if (!usesVariable(index[side], piece.variable)) {
+        if (const Expr run = widenIndex(index[1 - side]); run->op == Op::Ramp) {
+          return ramp(index[side] + run[0], run[1], lanes());
+        }
       }
     }
-    return mapArgs(expr, [&](const Expr& arg) { return widen(arg); });
+    return widen(index);
   }
 
   // Null if the lanes would take different branches.
   Stmt widen(const Stmt& statement) const {
     if (statement->kind == StmtKind::Store) {
-      return mapExprs(statement, [&](const Expr& expr) { return broadcast(widen(expr), lanes()); });
+      StmtNode store = *statement;
+      store.indices = {broadcast(widenIndex(store.indices[0]), lanes())};
+      store.value = broadcast(widen(store.value), lanes());
+      const Stmt widened = std::make_shared<const StmtNode>(std::move(store));
+      return mask ? makeIf(mask, widened) : widened;
     }
     bool diverges = statement->kind == StmtKind::If && usesVariable(statement->value, piece.variable);
     const Stmt widened = mapChildren(statement, [&](const Stmt& child) {
@@ -43,6 +71,29 @@ struct Widener {
   }
 };
 
+// A loop that ends at run time, within a few vectors: each is masked, and skipped if it is all past the end.
+Stmt vectorizeWithMasks(const LoopRange& range, const Stmt& body, VariableBounds& bounds, int64_t widest) {
+  std::vector<Stmt> pieces;
+  for (LoopRange piece{range.variable, range.begin, range.begin}; piece.end < range.end;) {
+    piece.begin = piece.end;
+    piece.end += std::min(widest, static_cast<int64_t>(std::bit_ceil<uint64_t>(range.end - piece.begin)));
+    const Expr isReached = simplify(less(piece.begin, range.limit), bounds);
+    const VariableBounds::Scope scope(bounds);
+    bounds.bind(piece.variable, piece.interval());
+    Widener widener{piece, bounds};
+    if (const int lanes = widener.lanes(); lanes > 1) {
+      // As wide as a float, so that the mask is one register.
+      widener.mask = less(cast(DType::Int32, ramp(piece.begin, 1, lanes)), cast(DType::Int32, range.limit));
+    }
+    const Stmt widened = widener.widen(simplify(body, bounds));
+    if (widened == nullptr) {
+      return makeFor(range, LoopKind::Serial, body);
+    }
+    pieces.push_back(makeIf(isReached, widened));
+  }
+  return makeBlock(std::move(pieces));
+}
+
 Stmt vectorize(const Stmt& statement, VariableBounds& bounds, int vectorBytes) {
   if (statement->kind != StmtKind::For || statement->loopKind != LoopKind::Vectorized) {
     return mapChildren(statement, bounds,
@@ -51,6 +102,9 @@ Stmt vectorize(const Stmt& statement, VariableBounds& bounds, int vectorBytes) {
   // Narrower types still use as many lanes as floats do: they are mostly computed from, or into, floats.
   const int64_t widest = vectorBytes / byteSize(DType::Float32);
   const LoopRange& range = statement->ranges[0];
+  if (range.limit) {
+    return vectorizeWithMasks(range, statement->body[0], bounds, widest);
+  }
   std::vector<Stmt> pieces;
   for (LoopRange piece{range.variable, range.begin, range.begin}; piece.end < range.end;) {
     piece.begin = piece.end;
@@ -68,7 +122,7 @@ Stmt vectorize(const Stmt& statement, VariableBounds& bounds, int vectorBytes) {
 
 LoopProgram vectorizeLoops(const LoopProgram& program, const Target& target) {
   VariableBounds bounds;
-  return {program.buffers, vectorize(program.body, bounds, target.vectorBytes)};
+  return program.withBody(vectorize(program.body, bounds, target.vectorBytes));
 }
 
 }  // namespace hone

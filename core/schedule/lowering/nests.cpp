@@ -4,7 +4,9 @@
 #include <unordered_map>
 
 #include "expr/simplify.h"
+#include "expr/symbol.h"
 #include "expr/traverse.h"
+#include "schedule/lowering/folding.h"
 #include "schedule/lowering/windows.h"
 #include "support/arithmetic.h"
 #include "support/bytes.h"
@@ -39,10 +41,35 @@ std::vector<Expr> unfused(const std::vector<Expr>& indices, const Shape& fused, 
   return result;
 }
 
+// With its rows padded where they would evict each other.
+TensorType paddedType(DType type, Shape shape) {
+  const int64_t line = static_cast<int64_t>(kCacheLineBytes) / byteSize(type);
+  if (shape.empty()) {
+    return {type, {}};
+  }
+  Expr& row = shape.back();
+  if (const auto length = row.asInteger()) {
+    row = *length + (*length * byteSize(type) % kConflictingRowBytes == 0 ? line : 0);
+  } else if (shape.size() > 1 && typicalExtent(row) * byteSize(type) * 2 >= kConflictingRowBytes) {
+    row = simplify(floorDiv(row + (line - 1), 2 * line) * (2 * line) + line);  // An odd number of lines.
+  }
+  return {type, std::move(shape)};
+}
+
 class NestBuilder {
  public:
-  NestBuilder(const ScheduleState& state, const Shape& outputShape)
-      : state_(state), outputShape_(outputShape) {}
+  NestBuilder(const ScheduleState& state, const Shape& outputShape, TileVariants variants)
+      : state_(state), outputShape_(outputShape), variants_(variants) {
+    for (const Parameter& parameter : state.kernel().parameters) {
+      assumeValid(parameter.type.shape);
+    }
+    assumeValid(outputShape);
+    for (const Stage& stage : state.kernel().stages) {
+      if (const auto axis = state.scheduleOf(stage.name).foldedAxis) {
+        folded_.try_emplace(stage.name, stage, *axis);
+      }
+    }
+  }
 
   Stmt buildRoots(const std::set<std::string>& precomputed) {
     const std::vector<Stage>& stages = state_.kernel().stages;
@@ -58,6 +85,10 @@ class NestBuilder {
   }
 
  private:
+  void assumeValid(const Shape& shape) {
+    std::ranges::for_each(shape, [&](const Expr& dimension) { bounds_.assumeAtMost(0, dimension); });
+  }
+
   static std::string variableOf(const Stage& stage, const Loop& loop) { return stage.name + "." + loop.name; }
 
   static Window withReduceAxes(const Stage& stage, Window window) {
@@ -69,15 +100,12 @@ class NestBuilder {
                        Stmt body) {
     TensorType type{stage.body->type, {}};
     for (size_t axis = 0; axis < stage.axes.size(); ++axis) {
-      type.shape.emplace_back(window[axis].extent);
+      type.shape.push_back(window[axis].room);
     }
-    const int64_t rowBytes = type.shape.empty() ? 1 : fixedExtent(type.shape.back()) * byteSize(type.dtype);
-    if (scope == MemoryScope::Thread && type.byteCount() <= kMaxStackBytes) {
-      scope = MemoryScope::Stack;
-    } else if (rowBytes % kConflictingRowBytes == 0) {
-      type.shape.back() = (rowBytes + static_cast<int64_t>(kCacheLineBytes)) / byteSize(type.dtype);
+    if (scope == MemoryScope::Thread && !hasSymbols(type.shape) && type.byteCount() <= kMaxStackBytes) {
+      return makeAllocate(buffer, std::move(type), MemoryScope::Stack, std::move(body));
     }
-    return makeAllocate(buffer, std::move(type), scope, std::move(body));
+    return makeAllocate(buffer, paddedType(type.dtype, type.shape), scope, std::move(body));
   }
 
   Stmt buildStage(const Stage& stage, const Window& window) {
@@ -87,21 +115,34 @@ class NestBuilder {
     std::vector<LoopRange> parallel;
     Window longest = whole;
     for (const Loop& loop : state_.scheduleOf(stage.name).loops) {
-      int64_t& extent = longest[loop.axis].extent;
-      if (loop.isParallel && extent > loop.step) {
-        parallel.push_back({variableOf(stage, loop), 0, ceilDiv(extent, loop.step)});
-        bounds_.bind(parallel.back().variable, parallel.back().interval());
+      if (!loop.isParallel) {
+        break;
       }
-      extent = std::min(extent, loop.step);
+      Expr& extent = longest[loop.axis].extent;
+      const LoopRange range =
+          rangeTo(variableOf(stage, loop), simplify(floorDiv(extent + (loop.step - 1), loop.step)), bounds_);
+      if (range.end > 1) {
+        parallel.push_back(range);
+        bindRange(range, bounds_);
+      }
+      extent = min(extent, loop.step);
     }
-    return makeParallel(std::move(parallel), buildFrom(stage, 0, whole));
+    return makeParallel(std::move(parallel), withRings(stage, buildFrom(stage, 0, whole)));
   }
 
   // One loop over `tile`: whole steps, then the shorter last one, each with a body of constant size.
   Stmt buildLoop(const Stage& stage, const Loop& loop, const Window& tile, const BodyBuilder& buildBody) {
     const Span span = tile[loop.axis];
-    const LoopRange range{variableOf(stage, loop), 0, ceilDiv(span.extent, loop.step)};
-    const bool isShared = loop.isParallel && bounds_.depthOf(range.variable) != 0;
+    const bool isShared = loop.isParallel && bounds_.depthOf(variableOf(stage, loop)) != 0;
+    if (!span.extent.asInteger()) {
+      return buildOpenLoop(openLoop(stage, loop, isShared), span, bounds_, [&](const Span& inside) {
+        Window part = tile;
+        part[loop.axis] = inside;
+        return buildBody(part);
+      });
+    }
+    const int64_t length = fixedExtent(span.extent);
+    const LoopRange range{variableOf(stage, loop), 0, ceilDiv(length, loop.step)};
     if (range.end <= 1 && !isShared) {
       return range.end == 1 ? buildBody(tile) : makeBlock({});
     }
@@ -118,13 +159,24 @@ class NestBuilder {
       const VariableBounds::Scope inner(bounds_);
       bounds_.narrow(range.variable, steps);
       Window part = tile;
-      part[loop.axis] = {span.start + (steps.isPoint() ? Expr(steps.low) : counter) * loop.step, extent};
+      part[loop.axis] =
+          fixedSpan(span.start + (steps.isPoint() ? Expr(steps.low) : counter) * loop.step, extent);
       return makeIf(reached, buildBody(part), otherwise);
     };
-    const int64_t wholeSteps = span.extent / loop.step;
-    const Stmt tail = variant({wholeSteps, range.end - 1}, span.extent % loop.step, makeBlock({}));
+    const int64_t wholeSteps = length / loop.step;
+    const Stmt tail = variant({wholeSteps, range.end - 1}, length % loop.step, makeBlock({}));
     const Stmt body = variant({0, wholeSteps - 1}, loop.step, tail);
     return isShared ? body : makeFor(range, loop.kind, body);
+  }
+
+  OpenLoop openLoop(const Stage& stage, const Loop& loop, bool isShared) const {
+    const StageSchedule& schedule = state_.scheduleOf(stage.name);
+    OpenLoop open{variableOf(stage, loop), loop, isShared};
+    if (const size_t position = schedule.positionOf(loop.name); wantsConstantTiles(state_, stage, position)) {
+      open.variants = variants_;
+      open.next = schedule.loops[schedule.nextOnAxis(position)];
+    }
+    return open;
   }
 
   // The stage's loops from `position` inwards, with what starts a reduction and its accumulator.
@@ -194,15 +246,49 @@ class NestBuilder {
     std::vector<Stmt> computations;
     computations.reserve(producers.size());
     for (const Stage* producer : producers) {
-      computations.push_back(buildStage(*producer, windows_.at(producer->name)));
+      computations.push_back(buildProducer(*producer, windows_.at(producer->name)));
     }
     Stmt body = buildRest();
     for (size_t i = producers.size(); i-- > 0;) {
       const Stage& producer = *producers[i];
-      body = allocate(producer.name, producer, windows_.at(producer.name), MemoryScope::Thread,
-                      makeBlock({computations[i], body}));
+      body = makeBlock({computations[i], body});
+      if (!folded_.contains(producer.name)) {
+        body = allocate(producer.name, producer, windows_.at(producer.name), MemoryScope::Thread, body);
+      }
     }
     windows_ = outerWindows;
+    return body;
+  }
+
+  Stmt buildProducer(const Stage& stage, Window window) {
+    const auto folded = folded_.find(stage.name);
+    if (folded == folded_.end()) {
+      return buildStage(stage, window);
+    }
+    for (size_t axis = 0; axis < folded->second.axis(); ++axis) {
+      if (window[axis].extent != 1) {
+        state_.blame(
+            {"fold_storage"}, {stage.name},
+            fmt::format("one iteration needs more than one index of '{}', which comes before that axis",
+                        stage.axes[axis].name));
+      }
+    }
+    return folded->second.refresh(window, bounds_,
+                                  [&](const Window& slice) { return buildStage(stage, slice); });
+  }
+
+  // Rings last from one task of the outermost host to the next.
+  Stmt withRings(const Stage& host, Stmt body) const {
+    for (const auto& [name, folded] : folded_) {
+      std::string root = name;
+      while (const std::optional<Attachment>& place = state_.scheduleOf(root).computedAt) {
+        root = place->stage;
+      }
+      if (root == host.name) {
+        body = makeAllocate(name, paddedType(state_.stage(name).body->type, folded.ringShape()),
+                            MemoryScope::Thread, folded.withTags(body));
+      }
+    }
     return body;
   }
 
@@ -216,6 +302,11 @@ class NestBuilder {
       }
       Window& window = windows_.try_emplace(stage.name, wholeWindow(stage.axes)).first->second;
       window = windowNeeded(stage, readers, window, bounds_);
+      if (const auto axis = state_.scheduleOf(stage.name).foldedAxis) {
+        const Window whole = wholeWindow(stage.axes);
+        std::copy(whole.begin() + static_cast<ptrdiff_t>(*axis) + 1, whole.end(),
+                  window.begin() + static_cast<ptrdiff_t>(*axis) + 1);
+      }
       found[stage.name] = withReduceAxes(stage, window);
     }
     return found.at(stage.name);
@@ -266,6 +357,9 @@ class NestBuilder {
   }
 
   Expr locate(const Storage& storage, DType type, std::vector<Expr> indices) const {
+    if (const auto folded = folded_.find(storage.buffer); folded != folded_.end()) {
+      return load(storage.buffer, type, folded->second.indicesInRing(indices));
+    }
     for (size_t axis = 0; axis < indices.size() && !storage.origin.empty(); ++axis) {
       if (const Expr& start = storage.origin[axis].start; start.asInteger() != 0) {
         indices[axis] = simplify(indices[axis] - start, bounds_);
@@ -295,7 +389,9 @@ class NestBuilder {
 
   const ScheduleState& state_;
   const Shape& outputShape_;
+  TileVariants variants_;
   VariableBounds bounds_;
+  std::map<std::string, FoldedStorage> folded_;
   std::map<std::string, Storage> storages_;
   std::map<std::string, Window> windows_;
   int statements_ = 0;
@@ -304,8 +400,8 @@ class NestBuilder {
 }  // namespace
 
 Stmt buildLoopNests(const ScheduleState& state, const std::set<std::string>& precomputed,
-                    const Shape& outputShape) {
-  return NestBuilder(state, outputShape).buildRoots(precomputed);
+                    const Shape& outputShape, TileVariants variants) {
+  return NestBuilder(state, outputShape, variants).buildRoots(precomputed);
 }
 
 }  // namespace hone

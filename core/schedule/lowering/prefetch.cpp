@@ -1,7 +1,10 @@
 #include "schedule/lowering/prefetch.h"
 
+#include <algorithm>
+
 #include "expr/linear.h"
 #include "expr/simplify.h"
+#include "expr/symbol.h"
 #include "kernel/kernel.h"
 #include "loops/traverse.h"
 #include "support/arithmetic.h"
@@ -14,6 +17,11 @@ constexpr int64_t kMaxLinesPerStep = 16;
 
 bool isSerialLoop(const Stmt& statement) {
   return statement->kind == StmtKind::For && statement->loopKind == LoopKind::Serial;
+}
+
+int64_t usualExtent(const LoopRange& loop) {
+  const auto typical = loop.limit ? bindSymbols(loop.limit).asInteger() : std::nullopt;
+  return std::max<int64_t>(typical.value_or(loop.end == Interval::kUnbounded ? 1 : loop.extent()), 1);
 }
 
 struct Inserter {
@@ -45,6 +53,8 @@ struct Inserter {
       isInnermost &= !isSerialLoop(inner);
       if (inner->kind == StmtKind::For) {
         atStart.bind(inner->ranges[0].variable, {0, 0});
+      } else if (inner->kind == StmtKind::Let) {
+        atStart.bind(inner->name, {0, 0});
       }
       for (const Expr& load : inner->stage == stage ? loadsOf(inner->value) : std::vector<Expr>()) {
         first = !first && load->name == tensor.name ? flatIndex(load->args, tensor.type.shape) : first;
@@ -65,7 +75,7 @@ struct Inserter {
     Expr stepsDone = 0;
     const auto countLoop = [&] {
       stepsDone = stepsDone + variable(loop->variable) * steps;
-      steps *= loop->extent();
+      steps *= usualExtent(*loop);
     };
     for (; loop != enclosing.rend() && stride > 0 && strideOf(*loop) == stride * steps; ++loop) {
       address.add(Term{variable(loop->variable), -stride * steps});

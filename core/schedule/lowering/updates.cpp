@@ -12,7 +12,7 @@ namespace {
 constexpr int64_t kBlock = 16;
 
 Stmt loopOver(const std::string& name, const Expr& extent, LoopKind kind, Stmt body) {
-  return makeFor({name, 0, fixedExtent(extent)}, kind, std::move(body));
+  return makeFor(rangeTo(name, extent, {}), kind, std::move(body));
 }
 
 // Whether each point of the last axis keeps to its own column of the stage.
@@ -60,8 +60,7 @@ Stmt withUpdate(Stmt body, const Stage& stage, const std::string& buffer) {
     const Stmt whole =
         loopOver(block, blocks, LoopKind::Serial, loopOver(lane, kBlock, LoopKind::Vectorized, store()));
     position[last.name] = blocks * kBlock + variable(lane);
-    const LoopKind kind = last.extent.asInteger() ? LoopKind::Vectorized : LoopKind::Serial;
-    nest = makeBlock({whole, loopOver(lane, floorMod(last.extent, kBlock), kind, store())});
+    nest = makeBlock({whole, loopOver(lane, floorMod(last.extent, kBlock), LoopKind::Vectorized, store())});
   }
   for (const Axis& axis : std::views::reverse(axes)) {
     nest = loopOver(variableOf(axis), axis.extent, LoopKind::Serial, nest);

@@ -1,9 +1,12 @@
 #include "schedule/lowering/windows.h"
 
+#include <algorithm>
 #include <optional>
 #include <unordered_set>
+#include <utility>
 
-#include "expr/linear.h"
+#include "expr/polynomial.h"
+#include "expr/prove.h"
 #include "expr/simplify.h"
 #include "expr/traverse.h"
 #include "support/arithmetic.h"
@@ -26,6 +29,10 @@ bool moves(const Expr& expr) {
   });
 }
 
+bool isBounded(Interval interval) {
+  return interval.low > -Interval::kUnbounded && interval.high < Interval::kUnbounded;
+}
+
 Reach reachOf(const Expr& index, const VariableBounds& bounds);
 
 Reach reachOfAtom(const Expr& atom, const VariableBounds& bounds) {
@@ -34,7 +41,7 @@ Reach reachOfAtom(const Expr& atom, const VariableBounds& bounds) {
   }
   if (const int64_t divisor = atom->op == Op::FloorDiv ? atom[1].asInteger().value_or(0) : 0; divisor > 0) {
     Reach dividend = reachOf(atom[0], bounds);
-    if (!dividend.base.terms.empty() && dividend.offsets != Interval{}) {
+    if (!dividend.base.terms.empty() && isBounded(dividend.offsets)) {
       dividend.base.constant = dividend.offsets.low;
       return {linearize(floorDiv(toExpr(dividend.base, bounds), divisor), bounds),
               {0, ceilDiv(dividend.offsets.extent() - 1, divisor)}};
@@ -64,13 +71,89 @@ Reach unite(const Reach& a, const Reach& b, const VariableBounds& bounds) {
   return {a.base, hull(a.offsets, boundsOf(Linear(b.base).add(a.base, -1), bounds) + b.offsets)};
 }
 
-Span fit(const Reach& reach, const Span& limit, const VariableBounds& bounds) {
+// The least and the greatest value of an index, for windows whose lengths vary. Both are null if unknown.
+struct Ends {
+  Expr low;
+  Expr high;
+};
+
+Ends combine(Op lows, Op highs, const Ends& a, const Ends& b) {
+  return a.low && b.low ? Ends{binary(lows, a.low, b.low), binary(highs, a.high, b.high)} : Ends{};
+}
+
+// `lengths` has each offset's.
+Ends endsOf(const Expr& index, const Substitution& lengths, const VariableBounds& bounds);
+
+Ends endsOfAtom(const Expr& atom, const Substitution& lengths, const VariableBounds& bounds) {
+  const auto operand = [&](size_t position) { return endsOf(atom[position], lengths, bounds); };
+  const auto isScale = [&](size_t position) {
+    return !moves(atom[position]) && provesAtMost(0, atom[position], bounds);
+  };
+  if (!moves(atom)) {
+    return {atom, atom};
+  }
+  const Op op = atom->op;
+  if (op == Op::Var) {
+    return {0, lengths.at(atom->name) - 1};
+  }
+  if (op == Op::Min || op == Op::Max || (op == Op::Mul && (isScale(0) || isScale(1))) ||
+      (op == Op::FloorDiv && isScale(1))) {
+    return combine(op, op, operand(0), operand(1));
+  }
+  if (op == Op::FloorMod && isScale(1)) {
+    return {0, atom[1] - 1};
+  }
+  const Interval range = boundsOf(atom, bounds);
+  return isBounded(range) ? Ends{range.low, range.high} : Ends{};
+}
+
+Ends endsOf(const Expr& index, const Substitution& lengths, const VariableBounds& bounds) {
+  if (!index->isIndex) {
+    return {};
+  }
+  const Linear linear = linearize(index, bounds);
+  Ends sum{linear.constant, linear.constant};
+  for (const Term& term : linear.terms) {
+    Ends atom = endsOfAtom(term.atom, lengths, bounds);
+    if (term.coefficient < 0) {
+      std::swap(atom.low, atom.high);
+    }
+    sum =
+        combine(Op::Add, Op::Add, sum, combine(Op::Mul, Op::Mul, atom, {term.coefficient, term.coefficient}));
+  }
+  return sum;
+}
+
+Span fit(const Reach& reach, const Ends& ends, const Span& limit, const VariableBounds& bounds) {
   const int64_t extent = reach.offsets.extent();
-  if (extent >= limit.extent || extent <= 0) {
+  const bool hasLength = isBounded(reach.offsets) && extent > 0;
+  if (const auto most = limit.extent.asInteger(); most && (!hasLength || extent >= *most)) {
     return limit;
   }
-  const Expr start = toExpr(reach.base, bounds) + reach.offsets.low;
-  return {simplify(min(max(start, limit.start), limit.start + (limit.extent - extent)), bounds), extent};
+  Expr start = limit.start;
+  Expr end = limit.start + limit.extent;
+  Expr room = limit.room;
+  if (hasLength) {
+    const Expr first = toExpr(reach.base, bounds) + reach.offsets.low;
+    if (provesAtMost(first + extent, end, bounds) || provesAtMost(extent, limit.extent, bounds)) {
+      const Expr slid = simplify(min(max(first, start), end - extent), bounds);
+      if (provesAtMost(start, slid, bounds) || provesAtMost(extent, limit.extent, bounds)) {
+        return fixedSpan(slid, extent);
+      }
+    }
+    start = max(start, first);
+    end = min(end, first + extent);
+    room = std::min(extent, room.asInteger().value_or(extent));
+  }
+  if (ends.low) {
+    start = max(start, ends.low);
+    end = min(end, ends.high + 1);
+  }
+  const Expr length = simplify(end - start, bounds);
+  if (const auto known = length.asInteger()) {
+    return fixedSpan(simplify(start, bounds), std::max<int64_t>(*known, 0));
+  }
+  return {simplify(start, bounds), length, room};
 }
 
 }  // namespace
@@ -78,7 +161,7 @@ Span fit(const Reach& reach, const Span& limit, const VariableBounds& bounds) {
 Window wholeWindow(const std::vector<Axis>& axes) {
   Window window;
   for (const Axis& axis : axes) {
-    window.push_back({0, fixedExtent(axis.extent)});
+    window.push_back({0, axis.extent, axis.extent});
   }
   return window;
 }
@@ -86,13 +169,16 @@ Window wholeWindow(const std::vector<Axis>& axes) {
 Window windowNeeded(const Stage& producer, const std::vector<std::pair<const Stage*, Window>>& readers,
                     const Window& limit, VariableBounds& bounds) {
   std::vector<std::optional<Reach>> reaches(limit.size());
+  std::vector<std::optional<Ends>> ends(limit.size());
   for (const auto& [reader, window] : readers) {
     const VariableBounds::Scope scope(bounds);
     const std::vector<Axis> axes = reader->allAxes();
     Substitution positions;
+    Substitution lengths;
     for (size_t axis = 0; axis < axes.size(); ++axis) {
       const std::string offset = kOffsetMark + axes[axis].name;
-      bounds.bind(offset, {0, std::max<int64_t>(window[axis].extent, 1) - 1});
+      lengths[offset] = window[axis].extent;
+      bounds.bindRange(offset, 0, boundsOf(lengths[offset], bounds).high < 1 ? 1 : lengths[offset]);
       positions[axes[axis].name] = window[axis].start + variable(offset);
     }
     std::vector<std::unordered_set<Expr, ExprHash>> seen(limit.size());
@@ -101,15 +187,21 @@ Window windowNeeded(const Stage& producer, const std::vector<std::pair<const Sta
         if (!seen[dimension].insert(load[dimension]).second) {
           continue;
         }
-        const Reach reach = reachOf(substitute(load[dimension], positions), bounds);
+        const Expr index = substitute(load[dimension], positions);
+        const Reach reach = reachOf(index, bounds);
         std::optional<Reach>& known = reaches[dimension];
         known = known ? unite(*known, reach, bounds) : reach;
+        if (!limit[dimension].extent.asInteger()) {
+          const Ends own = endsOf(index, lengths, bounds);
+          ends[dimension] = ends[dimension] ? combine(Op::Min, Op::Max, *ends[dimension], own) : own;
+        }
       }
     }
   }
   Window needed;
   for (size_t dimension = 0; dimension < limit.size(); ++dimension) {
-    needed.push_back(fit(reaches[dimension].value_or(Reach{}), limit[dimension], bounds));
+    needed.push_back(fit(reaches[dimension].value_or(Reach{}), ends[dimension].value_or(Ends{}),
+                         limit[dimension], bounds));
   }
   return needed;
 }

@@ -8,11 +8,15 @@
 
 namespace hone {
 
-// A run of indices with a start that may vary from one iteration to the next, and a length that does not.
+// A run of indices with a start that may vary from one iteration to the next. Its length is a constant,
+// unless it depends on symbols; it is then empty wherever that is not positive.
 struct Span {
   Expr start;
-  int64_t extent = 0;
+  Expr extent;
+  Expr room;  // For storage: never less than `extent`, and made of symbols alone.
 };
+
+inline Span fixedSpan(const Expr& start, int64_t extent) { return {start, extent, extent}; }
 
 using Window = std::vector<Span>;  // One span for each axis or dimension.
 
@@ -20,7 +24,7 @@ Window wholeWindow(const std::vector<Axis>& axes);
 
 // The part of `producer` that some readers need, each while its axes (reduction axes too) run over its
 // window. It lies inside `limit`: where it would stick out, as beside padding, it slides back in and keeps
-// its size.
+// its size. If `limit` may be too short for that, it is cut instead.
 Window windowNeeded(const Stage& producer, const std::vector<std::pair<const Stage*, Window>>& readers,
                     const Window& limit, VariableBounds& bounds);
 

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "expr/simplify.h"
+#include "expr/symbol.h"
 #include "expr/traverse.h"
 #include "schedule/steps/steps.h"
 #include "support/arithmetic.h"
@@ -19,7 +21,8 @@ std::string freshAxisName(const Stage& stage, std::string name) {
 // New axes start from plain loops, which would silently undo earlier steps.
 void requirePlainLoops(const ScheduleState& state, const Stage& stage) {
   const StageSchedule& schedule = state.scheduleOf(stage.name);
-  bool isPlain = !schedule.computedAt && !schedule.accumulatedAt && schedule.prefetched.empty();
+  bool isPlain =
+      !schedule.computedAt && !schedule.accumulatedAt && !schedule.foldedAxis && schedule.prefetched.empty();
   for (size_t position = 0; const Loop& loop : schedule.loops) {
     isPlain &= loop.axis == position++ && loop.kind == LoopKind::Serial && !loop.isParallel;
   }
@@ -47,7 +50,8 @@ void applyFuse(ScheduleState& state, Operands operands) {
   const auto position = static_cast<ptrdiff_t>(isSpatial ? first : first - stage.axes.size());
   const Axis outer = axes[position];
   const Axis inner = axes[position + 1];
-  const Axis fused{freshAxisName(stage, outer.name + "_" + inner.name), outer.extent * inner.extent};
+  const Axis fused{freshAxisName(stage, outer.name + "_" + inner.name),
+                   simplify(outer.extent * inner.extent)};
   *axes.erase(axes.begin() + position) = fused;
   stage.body = substitute(stage.body, {{outer.name, floorDiv(fused.index(), inner.extent)},
                                        {inner.name, floorMod(fused.index(), inner.extent)}});
@@ -72,14 +76,17 @@ void applyRfactor(ScheduleState& state, Operands operands) {
   }
   requirePlainLoops(state, old);
   const Axis& axis = old.reduceAxes[position - old.axes.size()];
-  const int64_t extent = fixedExtent(axis.extent);
+  const int64_t extent = typicalExtent(axis.extent);
   const int64_t lanes = numberOperand(operands.back(), 1);
   if (lanes > roundUp(std::max<int64_t>(extent, 1), 64)) {
     throw UserError("{} lanes are far more than the axis has elements, {}", lanes, extent);
   }
   const int64_t wanted = operands.size() > 3 ? std::min(numberOperand(operands[2], 1), extent) : extent;
   const int64_t blockSize = roundUp(std::max<int64_t>(wanted, 1), lanes);
-  const Axis block{freshAxisName(old, axis.name + "_block"), ceilDiv(extent, blockSize)};
+  const auto countOf = [&](int64_t size) { return simplify(floorDiv(axis.extent + (size - 1), size)); };
+  // With no size given, there is one block however long the axis turns out to be.
+  const bool isOneBlock = operands.size() <= 3 && hasSymbols(axis.extent);
+  const Axis block{freshAxisName(old, axis.name + "_block"), isOneBlock ? 1 : countOf(blockSize)};
   const Axis lane{freshAxisName(old, axis.name + "_lane"), lanes};
 
   Kernel kernel = state.kernel();
@@ -87,9 +94,10 @@ void applyRfactor(ScheduleState& state, Operands operands) {
   partial.name = kernel.freshName(old.name + "_" + axis.name);
   partial.axes.insert(partial.axes.begin(), block);
   partial.axes.push_back(lane);
-  partial.reduceAxes[position - old.axes.size()].extent = blockSize / lanes;
+  partial.reduceAxes[position - old.axes.size()].extent = isOneBlock ? countOf(lanes) : blockSize / lanes;
   const Expr index = block.index() * blockSize + axis.index() * lanes + lane.index();
-  partial.body = select(extent % blockSize == 0 ? boolean(true) : less(index, extent),
+  const bool divides = simplify(floorMod(axis.extent, isOneBlock ? lanes : blockSize)) == 0;
+  partial.body = select(divides ? boolean(true) : less(index, axis.extent),
                         substitute(old.body, {{axis.name, index}}), identityOf(old.reducer, old.body->type));
 
   const auto stage = std::ranges::find(kernel.stages, old.name, &Stage::name);

@@ -109,6 +109,15 @@ void applyComputeAt(ScheduleState& state, Operands operands) {
   state.scheduleOf(operands[0]).computedAt = {operands[1], operands[2]};
 }
 
+void applyFoldStorage(ScheduleState& state, Operands operands) {
+  const Stage& stage = state.stage(operands[0]);
+  const size_t axis = axisOperand(stage, operands[1]);
+  if (axis >= stage.axes.size()) {
+    throw UserError("'{}' is a reduction axis, which has no storage", operands[1]);
+  }
+  state.scheduleOf(stage.name).foldedAxis = axis;
+}
+
 void applyCacheWrite(ScheduleState& state, Operands operands) {
   StageSchedule& schedule = state.scheduleOf(operands[0]);
   schedule.accumulatedAt = schedule.loops[schedule.positionOf(operands[1])].name;

@@ -1,6 +1,9 @@
 #include <algorithm>
 
+#include "expr/prove.h"
+#include "expr/simplify.h"
 #include "expr/traverse.h"
+#include "kernel/symbols.h"
 #include "schedule/steps/steps.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
@@ -14,11 +17,11 @@ constexpr double kMaxCopiedElements = 0x1p36;
 struct Level {
   size_t dimension = 0;
   int64_t step = 1;
-  int64_t extent = 0;
+  Expr extent;
 };
 
 // `dimensionOf` reads the part of an operand before its step.
-std::vector<Level> parseLevels(Operands operands, const std::vector<int64_t>& extents,
+std::vector<Level> parseLevels(Operands operands, const Shape& extents,
                                const std::function<size_t(std::string_view)>& dimensionOf) {
   std::vector<Level> levels;
   std::vector<int64_t> outerSteps(extents.size(), 0);
@@ -30,10 +33,12 @@ std::vector<Level> parseLevels(Operands operands, const std::vector<int64_t>& ex
     if (outer % step != 0) {
       throw UserError("step {} must divide the dimension's previous step, {}", step, outer);
     }
-    if (step > roundUp(std::max<int64_t>(extents[dimension], 1), 64) * 2) {
-      throw UserError("step {} is far larger than the dimension, {}", step, extents[dimension]);
+    const int64_t typical = typicalExtent(extents[dimension]);
+    if (step > roundUp(std::max<int64_t>(typical, 1), 64) * 2) {
+      throw UserError("step {} is far larger than the dimension, {}", step, typical);
     }
-    levels.push_back({dimension, step, ceilDiv(outer == 0 ? extents[dimension] : outer, step)});
+    levels.push_back(
+        {dimension, step, simplify(floorDiv((outer == 0 ? extents[dimension] : outer) + (step - 1), step))});
   }
   return levels;
 }
@@ -60,7 +65,7 @@ bool isGuarded(const Expr& body, std::string_view tensor) {
 }
 
 // Steps that do not divide a dimension leave a last block, which is padded with zeros.
-Stage packingStage(std::string name, const std::vector<int64_t>& extents, const std::vector<Level>& levels,
+Stage packingStage(std::string name, const Shape& extents, const std::vector<Level>& levels,
                    const std::function<Expr(const std::vector<Expr>&)>& valueAt) {
   Stage stage{.name = std::move(name)};
   std::vector<Expr> indices(extents.size(), 0);
@@ -68,10 +73,13 @@ Stage packingStage(std::string name, const std::vector<int64_t>& extents, const 
     stage.axes.push_back({fmt::format("p{}", stage.axes.size()), level.extent});
     indices[level.dimension] = indices[level.dimension] + stage.axes.back().index() * level.step;
   }
-  const VariableBounds bounds = axisBounds(stage);
+  VariableBounds bounds;
+  for (const Axis& axis : stage.axes) {
+    bounds.bindRange(axis.name, 0, axis.extent);
+  }
   Expr inside = boolean(true);
   for (size_t dimension = 0; dimension < indices.size(); ++dimension) {
-    if (boundsOf(indices[dimension], bounds).high >= extents[dimension]) {
+    if (!provesAtMost(indices[dimension] + 1, extents[dimension], bounds)) {
       inside = both(inside, less(indices[dimension], extents[dimension]));
     }
   }
@@ -92,13 +100,14 @@ void applyPack(ScheduleState& state, Operands operands) {
   const std::string& source = operands[0];
   Kernel kernel = state.kernel();
   const TensorType type = kernel.typeOf(source);
-  if (!compileTimeTensors(kernel).contains(source)) {
+  // A part of a weight that symbols choose is packed at run time.
+  if (!compileTimeTensors(bindSymbols(kernel)).contains(source)) {
     throw UserError(
         "'{}' is not known at compile time; only weights can be packed, and cache_read copies the rest",
         source);
   }
   const std::vector<Level> levels =
-      parseLevels(operands.subspan(1), type.extents(), [&](std::string_view number) {
+      parseLevels(operands.subspan(1), type.shape, [&](std::string_view number) {
         const auto dimension = static_cast<size_t>(numberOperand(number, 0));
         if (dimension >= type.shape.size()) {
           throw UserError("the tensor has {} dimensions, numbered from 0", type.shape.size());
@@ -111,7 +120,7 @@ void applyPack(ScheduleState& state, Operands operands) {
     }
   }
   const Stage packed =
-      packingStage(kernel.freshName(source + "_packed"), type.extents(), levels,
+      packingStage(kernel.freshName(source + "_packed"), type.shape, levels,
                    [&](const std::vector<Expr>& at) { return load(source, type.dtype, at); });
   for (Stage& reader : kernel.stages) {
     reader.body = replaceLoads(reader.body, source,
@@ -130,8 +139,8 @@ void applyCacheRead(ScheduleState& state, Operands operands) {
                     operands[1]);
   }
   const std::vector<Axis> axes = reader.allAxes();
-  std::vector<int64_t> extents(axes.size());
-  std::ranges::transform(axes, extents.begin(), [](const Axis& axis) { return fixedExtent(axis.extent); });
+  Shape extents(axes.size());
+  std::ranges::transform(axes, extents.begin(), &Axis::extent);
   const std::vector<Level> levels = parseLevels(
       operands.subspan(2), extents, [&](std::string_view name) { return axisOperand(reader, name); });
   for (size_t axis = 0; axis < axes.size(); ++axis) {

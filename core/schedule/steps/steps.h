@@ -20,6 +20,7 @@ void applyRfactor(ScheduleState& state, Operands operands);
 void applySplit(ScheduleState& state, Operands operands);
 void applyReorder(ScheduleState& state, Operands operands);
 void applyComputeAt(ScheduleState& state, Operands operands);
+void applyFoldStorage(ScheduleState& state, Operands operands);
 void applyCacheWrite(ScheduleState& state, Operands operands);
 void applyPrefetch(ScheduleState& state, Operands operands);
 void applyParallel(ScheduleState& state, Operands operands);
