@@ -5,6 +5,7 @@
 
 #include "codegen/listing.h"
 #include "driver/listing_tracer.h"
+#include "graph/control.h"
 #include "kernel/text.h"
 #include "loops/passes.h"
 #include "ops/node_kernel.h"
@@ -115,12 +116,17 @@ CodeTrace traceCode(const LoopTrace& loops, const Target& target) {
 }
 
 std::vector<FusedOperator> fusedOperatorsOf(const Model& model, NodeId kernelNode) {
-  const Node& kernel = model.finalGraph().node(kernelNode);
+  const Graph* holder = graphHolding(model.finalGraph(), kernelNode);
+  expect(holder != nullptr, "the kernel is in the final graph");
+  const Node& kernel = holder->node(kernelNode);
   for (size_t step = 1; step < model.steps.size(); ++step) {
     for (const Rewrite& rewrite : model.steps[step].rewrites) {
       if (std::ranges::count(rewrite.after, kernelNode) > 0) {
-        std::vector<FusedOperator> operators = operatorsOf(rewrite, model.steps[step - 1].graph, kernel);
-        if (operators.size() == kernel.fusedOps.size()) {
+        const Graph* before =
+            rewrite.before.empty() ? nullptr : graphHolding(model.steps[step - 1].graph, rewrite.before[0]);
+        std::vector<FusedOperator> operators =
+            before != nullptr ? operatorsOf(rewrite, *before, kernel) : std::vector<FusedOperator>();
+        if (before != nullptr && operators.size() == kernel.fusedOps.size()) {
           return operators;
         }
       }

@@ -23,7 +23,8 @@ LoopProgram flattenBuffers(const LoopProgram& program, const Target& target);
 // Replaces each unrolled loop with copies of its body.
 LoopProgram unrollLoops(const LoopProgram& program, const Target& target);
 
-// Replaces each vectorized loop with operations on the target's vectors, and narrower ones for what is left.
+// Replaces each vectorized loop with operations on the target's vectors, and one narrower one for what is
+// left. Where the loop ends at run time, they are masked.
 LoopProgram vectorizeLoops(const LoopProgram& program, const Target& target);
 
 // Computes index arithmetic outside the loops that do not change it.

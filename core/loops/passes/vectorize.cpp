@@ -108,7 +108,7 @@ Stmt vectorize(const Stmt& statement, VariableBounds& bounds, int vectorBytes) {
   std::vector<Stmt> pieces;
   for (LoopRange piece{range.variable, range.begin, range.begin}; piece.end < range.end;) {
     piece.begin = piece.end;
-    piece.end += std::min(widest, static_cast<int64_t>(std::bit_floor<uint64_t>(range.end - piece.begin)));
+    piece.end += std::min(widest, range.end - piece.begin);
     const VariableBounds::Scope scope(bounds);
     bounds.bind(piece.variable, piece.interval());
     const Stmt body = simplify(statement->body[0], bounds);

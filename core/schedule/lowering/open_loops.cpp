@@ -34,7 +34,16 @@ class OpenLoopBuilder {
       return repeat(span_.extent, [&] { return part(fixedSpan(span_.start + counter_, 1)); });
     }
     if (!open_.isShared && provesAtMost(span_.extent, step_ - 1, bounds_)) {
-      return buildBody_(span_);
+      // The proof is not made again, so the intervals must say as much.
+      return boundsOf(span_.extent, bounds_).high < step_
+                 ? buildBody_(span_)
+                 : let(
+                       ".size", max(span_.extent, 0), {0, step_ - 1},
+                       [&](const Expr& size) {
+                         const VariableBounds::Scope scope(bounds_);
+                         bounds_.assumeAtMost(size, max(span_.extent, 0));
+                         return buildBody_({span_.start, size, span_.room});
+                       });
     }
     const Expr start = span_.start + counter_ * step_;
     const Expr length = simplify(max(span_.extent, 0), bounds_);

@@ -1,0 +1,193 @@
+#include <fmt/format.h>
+
+#include <QTest>
+#include <algorithm>
+#include <numeric>
+
+#include "codegen/jit.h"
+#include "kernel/evaluate.h"
+#include "kernel/symbols.h"
+#include "kernel/text.h"
+#include "loops/interpret.h"
+#include "loops/passes.h"
+#include "loops/traverse.h"
+#include "support/log.h"
+#include "tests/codegen/random_kernels.h"
+
+using namespace hone;
+
+namespace {
+
+constexpr double kTolerance = 2e-5;
+constexpr double kMostFlops = 4e5;
+
+const char* const kProduct = R"(kernel 2
+input a: f32[$0@128, $1@64]
+input b: f32[$1@64, $2@128]
+product[i: $0@128, j: $2@128] = sum(k: $1@64) a[i, k] * b[k, j]
+out[i: $0@128, j: $2@128] = max(product[i, j], 0.0))";
+
+const char* const kConvolution = R"(kernel 2
+input a: f32[$0@1, $1@12, $2@12, 5]
+weight w: f32[11, 5, 3, 3]
+pad[n: $0@1, y: $1@12 + 2, x: $2@12 + 2, c: 5] = select(y >= 1 && y <= $1@12 && x >= 1 && x <= $2@12, a[n, y - 1, x - 1, c], 0.0)
+conv[n: $0@1, y: $1@12, x: $2@12, k: 11] = sum(r: 3, s: 3, c: 5) pad[n, y + r, x + s, c] * w[k, c, r, s]
+out[n: $0@1, y: $1@12, x: $2@12, k: 11] = max(conv[n, y, x, k], 0.0))";
+
+// HONE_SEEDS="FIRST COUNT" searches further than the suite does.
+std::vector<uint64_t> seeds(uint64_t usual) {
+  const QStringList given = qEnvironmentVariable("HONE_SEEDS").split(' ');
+  std::vector<uint64_t> all(given.size() == 2 ? given[1].toULongLong() : usual);
+  std::iota(all.begin(), all.end(), given[0].toULongLong());
+  return all;
+}
+
+Schedule steps(const std::string& text) { return parseSchedule("schedule 1\n" + text); }
+
+}  // namespace
+
+class SymbolicKernelsTest : public QObject {
+  Q_OBJECT
+
+  const ThreadPool pool_{3};
+
+  // One compilation at several sizes: all 1, one of them 0, and others around the typical ones.
+  void check(const Kernel& kernel, const Schedule& schedule, uint64_t seed, int sizeCount = 5) {
+    const std::string context = fmt::format("seed {}\n{}{}", seed, toText(kernel), toText(schedule));
+    bool gaveUp = false;
+    const LogListener listener(LogLevel::Warning, [&](auto...) { gaveUp = true; });
+    const LoweredKernel lowered = lower(kernel, schedule);
+    QVERIFY2(!gaveUp, context.c_str());
+    const Target target = targetFor(seed);
+    const LoopProgram optimized = optimizeLoops(lowered.program, target);
+    JitKernel code(lowered.program, target);
+    Dice dice{std::mt19937_64(seed)};
+    std::vector<Tensor> weights;
+    for (int trial = 0; trial < sizeCount; ++trial) {
+      std::vector<int64_t> values;
+      for (const Expr& symbol : lowered.program.symbols) {
+        values.push_back(trial == 0 ? 1
+                                    : dice.between(1, std::min<int64_t>(typicalExtent(symbol) * 2 + 3, 45)));
+      }
+      if (trial == 1 && !values.empty()) {
+        values[dice.between(0, std::ssize(values) - 1)] = 0;
+      }
+      SymbolValues sizes;
+      Kernel actual;
+      for (bool isQuick = false; !isQuick;) {
+        for (size_t i = 0; i < values.size(); ++i) {
+          sizes[lowered.program.symbols[i]->name] = values[i];
+        }
+        actual = bindSymbols(kernel, sizes);
+        isQuick = countFlops(actual) < kMostFlops || values.empty() || std::ranges::max(values) <= 3;
+        if (!isQuick) {
+          *std::ranges::max_element(values) /= 2;
+        }
+      }
+      const std::vector<Tensor> arguments = argumentsFor(actual);
+      std::vector<Tensor> prepared;
+      std::vector<void*> buffers;
+      for (const ArgumentSource& source : lowered.arguments) {
+        prepared.push_back(trial > 0 && source.preparation ? weights[prepared.size()]
+                                                           : prepareArgument(source, arguments, pool_));
+        buffers.push_back(prepared.back().data());
+      }
+      weights = prepared;
+      const Tensor reference = evaluate(actual, arguments);
+      const std::string where = fmt::format("sizes {}, {}", fmt::join(values, " "), context);
+      // The interpreter also catches stray and uninitialised reads, which machine code might survive.
+      if (trial < 3) {
+        try {
+          const Tensor result = interpret(seed % 2 == 0 ? optimized : lowered.program, prepared, sizes);
+          QVERIFY2(relativeError(result.reshaped(reference.type().shape), reference) < kTolerance,
+                   where.c_str());
+        } catch (const std::exception& error) {
+          QFAIL((error.what() + where).c_str());
+        }
+      }
+      const Tensor output = Tensor::random(reference.type(), seed);
+      buffers.insert(buffers.end(), {output.data(), values.data()});
+      code.run(buffers, pool_);
+      QVERIFY2(relativeError(output, reference) < kTolerance, where.c_str());
+    }
+  }
+
+  void checkSketches(const Kernel& kernel, Dice& dice, uint64_t seed) {
+    const Sketch sketch = dice.oneOf(deriveSketches(bindSymbols(kernel), targetFor(seed)));
+    check(kernel, sketch.instantiate(seed % 4 == 0 ? sketch.guess : randomDecisions(dice, sketch)), seed);
+  }
+
+ private slots:
+  void randomStepsAreRightAtEverySize() {
+    for (uint64_t seed : seeds(40)) {
+      Dice dice{std::mt19937_64(seed)};
+      const Kernel kernel = randomKernel(dice, true);
+      check(kernel, randomSchedule(dice, bindSymbols(kernel)), seed);
+    }
+  }
+
+  void sketchesAreRightAtEverySize() {
+    for (uint64_t seed : seeds(12)) {
+      Dice dice{std::mt19937_64(seed + 1000)};
+      checkSketches(randomKernel(dice, true), dice, seed);
+    }
+  }
+
+  void reductionsAreRightAtEverySize() {
+    for (uint64_t seed : seeds(40)) {
+      Dice dice{std::mt19937_64(seed)};
+      checkSketches(randomReduction(dice, true), dice, seed);
+    }
+  }
+
+  void everyTileOfAProductHasItsAccumulatorsInRegisters() {
+    const Kernel kernel = parseKernel(kProduct);
+    const Schedule schedule = defaultSchedule(bindSymbols(kernel), targetFor(0));
+    check(kernel, schedule, 0, 16);
+    int updates = 0;
+    forEachStatement(optimizeLoops(lower(kernel, schedule).program, targetFor(0)).body, [&](const Stmt& s) {
+      if (s->kind == StmtKind::Store && s->stage == "product") {
+        ++updates;
+        QVERIFY(s->indices[0]->op == Op::Ramp && s->indices[0][0].asInteger());
+      }
+    });
+    QVERIFY(updates > 0);
+  }
+
+  void winogradTakesAnyBatchAndImage() {
+    const Kernel kernel = parseKernel(kConvolution);
+    for (const Sketch& sketch : deriveSketches(bindSymbols(kernel), targetFor(0))) {
+      check(kernel, sketch.instantiate(sketch.guess), 0, 4);
+    }
+    check(kernel, steps("algorithm conv winograd 2"), 1);
+  }
+
+  void foldedRowsCarryOverFromTaskToTask() {
+    const Schedule schedule = steps(R"(split out y 2
+parallel out n y.0
+compute_at conv out y.0
+fold_storage conv y
+compute_at pad conv y
+fold_storage pad y)");
+    const Kernel kernel = parseKernel(kConvolution);
+    QVERIFY(toText(lower(kernel, schedule).program).find("allocate pad: f32[4, ") != std::string::npos);
+    check(kernel, schedule, 0);
+    check(bindSymbols(kernel), schedule, 0, 2);
+  }
+
+  void rowsThatDataChoosesAreCopiedAsVectors() {
+    const Kernel kernel = parseKernel(R"(kernel 2
+input ids: i64[$0@4]
+input table: f32[$1@9 + 1, $2@24]
+out[i: $0@4, k: $2@24] = table[max(min(ids[i], $1@9), 0), k])");
+    const Schedule schedule = steps("vectorize out k");
+    check(kernel, schedule, 0);
+    forEachStatement(optimizeLoops(lower(kernel, schedule).program, targetFor(0)).body, [&](const Stmt& s) {
+      QVERIFY(s->kind != StmtKind::Store || (s->value[0]->op == Op::Ramp && s->value[0][1] == 1));
+    });
+    check(kernel, steps("reorder out k i\nvectorize out i"), 0);
+  }
+};
+
+QTEST_GUILESS_MAIN(SymbolicKernelsTest)
+#include "symbolic_kernels_test.moc"
