@@ -145,13 +145,15 @@ class SymbolicKernelsTest : public QObject {
     const Schedule schedule = defaultSchedule(bindSymbols(kernel), targetFor(0));
     check(kernel, schedule, 0, 16);
     int updates = 0;
+    int inRegisters = 0;
     forEachStatement(optimizeLoops(lower(kernel, schedule).program, targetFor(0)).body, [&](const Stmt& s) {
       if (s->kind == StmtKind::Store && s->stage == "product") {
         ++updates;
-        QVERIFY(s->indices[0]->op == Op::Ramp && s->indices[0][0].asInteger());
+        inRegisters += s->indices[0]->op == Op::Ramp && s->indices[0][0].asInteger() ? 1 : 0;
       }
     });
     QVERIFY(updates > 0);
+    QCOMPARE(inRegisters, updates);
   }
 
   void winogradTakesAnyBatchAndImage() {

@@ -78,6 +78,7 @@ class OpenLoopBuilder {
   Stmt part(const Span& inside) {
     const VariableBounds::Scope scope(bounds_);
     bounds_.assumeAtMost(inside.start + inside.extent, span_.start + span_.extent);
+    bounds_.assumeAtMost(inside.start + inside.extent, open_.axisExtent);
     return buildBody_(inside);
   }
 
@@ -187,8 +188,9 @@ Stmt buildOpenLoop(const OpenLoop& open, const Span& span, VariableBounds& bound
     return OpenLoopBuilder(open, span, bounds, buildBody).build();
   }
   // Vector code needs a bound on its lanes, so a longer run goes by whole vectors first.
-  const OpenLoop vectors{
-      open.variable + ".vector", {.step = kWideVector}, false, TileVariants::Whole, open.loop};
+  const OpenLoop vectors{open.variable + ".vector", {.step = kWideVector},
+                         open.axisExtent,           false,
+                         TileVariants::Whole,       open.loop};
   return buildOpenLoop(vectors, span, bounds,
                        [&](const Span& lanes) { return buildOpenLoop(open, lanes, bounds, buildBody); });
 }

@@ -19,6 +19,7 @@ enum class TileVariants : uint8_t {
 struct OpenLoop {
   std::string variable;
   Loop loop;
+  Expr axisExtent;
   bool isShared = false;  // A Parallel statement around it binds the variable already, perhaps past the end.
   TileVariants variants = TileVariants::None;
   Loop next;  // The one that walks its tiles.
