@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "expr/text.h"
 #include "ops/determinant.h"
 
 namespace hone {
@@ -22,7 +23,15 @@ Operand defineEinsum(const Call& call) {
       const int64_t label = labelsOf(call, position)[d];
       const Expr& extent = call.inputs[position].type.shape[d];
       const auto [known, isNew] = axisOf.try_emplace(label, Axis{"", extent});
-      known->second.extent = call.stages.broadcast({known->second.extent}, {extent})[0];
+      Expr& common = known->second.extent;
+      if (common == 1) {
+        common = extent;
+      } else if (extent != 1) {
+        common =
+            call.stages.requireEqual(common, extent,
+                                     fmt::format("its equation gives one label to dimensions of {} and {}",
+                                                 toText(common), toText(extent)));
+      }
       if (isNew && std::ranges::count(kept, label) == 0) {
         summed.push_back(label);
       }

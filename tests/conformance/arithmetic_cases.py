@@ -134,7 +134,7 @@ NORMALIZATIONS = [
     each(
         [
             "InstanceNormalization(x, s, b)",
-            "MeanVarianceNormalization(x)",
+            "MeanVarianceNormalization<axes=[0,2,3]>(x)",
             "LpNormalization<p=1>(x)",
             "LRN<size=5, alpha=0.5, beta=0.6, bias=2.0>(x)",
         ],
@@ -168,7 +168,7 @@ PRODUCTS = [
     einsum("abc,cde->abde", x=BLOCK, W=(19, 3, 5)),
     einsum("...ij, ...jk", a=(3, 1, 4, 5), b=(1, 6, 5, 7)),
     einsum("ij,kl,jk,m->li", a=(3, 4), b=(5, 6), c=(4, 5), d=(7,)),
-    einsum("iij,jB", a=(4, 4, 5), b=(5, 3)),
+    einsum("iij,jB->B", a=(4, 4, 5), b=(5, 3)),
     einsum("i,j->ij", a=(3,), b=(19,)),
     einsum("...ii->...i", a=(3, 5, 5)),
     einsum("ij,ij->", a=TIES[0].astype(np.int64), b=TIES[1].astype(np.int64)),

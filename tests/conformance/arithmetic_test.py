@@ -89,7 +89,7 @@ def test_what_onnx_runtime_lacks(tmp_path):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ('y = Einsum<equation="ij,jk->ik">(x, x)', "cannot"),
+        ('y = Einsum<equation="ij,jk->ik">(x, x)', "dimensions of 4 and 3"),
         ('y = Einsum<equation="ijk->i">(x)', "does not fit"),
         ('y = Einsum<equation="ij->ii">(x)', "twice"),
         ('y = Einsum<equation="i.j">(x)', "only letters"),

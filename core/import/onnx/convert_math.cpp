@@ -29,7 +29,7 @@ Results chain(NodeImport& in, std::string_view op) {
 
 Results convertMean(NodeImport& in) {
   const NodeId total = chain(in, "Add")[0];
-  return {in.emit("Div", {total, emitNumber(in, in.type().dtype, static_cast<double>(in.inputCount()))}, {})};
+  return {in.emit("Div", {total, emitScalar(in, in.type().dtype, static_cast<double>(in.inputCount()))}, {})};
 }
 
 Results emitConversion(NodeImport& in, std::string_view op, DType type) {
@@ -95,14 +95,14 @@ NodeId factorOfGemm(NodeImport& in, size_t position, const std::string& transpos
   return in.emit("Transpose", {in.input(position)}, {{"perm", order}});
 }
 
-// What the graph's Gemm does not take: integers, and from opset 29 a first operand of any rank.
+// From opset 29 the first operand may have any rank, which the graph's Gemm does not take.
 Results emitGemmAsMatMul(NodeImport& in) {
   require(in.type(1).rank() == 2, "its second operand must be a matrix, not {}", toText(in.type(1)));
   const DType type = in.type().dtype;
   const auto scaled = [&](NodeId value, const std::string& name) {
     const double factor = in.real(name, 1);
     require(isFloat(type) || factor == std::round(factor), "on integers its {} must be a whole number", name);
-    return factor == 1 ? value : in.emit("Mul", {value, emitNumber(in, type, factor)}, {});
+    return factor == 1 ? value : in.emit("Mul", {value, emitScalar(in, type, factor)}, {});
   };
   const NodeId product =
       scaled(in.emit("MatMul", {factorOfGemm(in, 0, "transA"), factorOfGemm(in, 1, "transB")}, {}), "alpha");
@@ -112,7 +112,7 @@ Results emitGemmAsMatMul(NodeImport& in) {
 }
 
 Results convertGemm(NodeImport& in) {
-  if (!isFloat(in.type().dtype) || (in.opset() >= 29 && in.type().rank() != 2)) {
+  if (in.opset() >= 29 && in.type().rank() != 2) {
     return emitGemmAsMatMul(in);
   }
   return {in.emit("Gemm", {{"alpha", in.real("alpha", 1)},

@@ -28,8 +28,8 @@ Results emitTrainingBatchNormalization(NodeImport& in, double momentum) {
   const NodeId variance = emitReduction(in, "ReduceVariance", x, axes, false);
   const auto running = [&](size_t position, NodeId current) {
     const DType working = workingType(in.type().dtype);
-    const NodeId kept = in.emit("Mul", {workingInput(in, position), emitNumber(in, working, momentum)}, {});
-    const NodeId added = in.emit("Mul", {current, emitNumber(in, working, 1 - momentum)}, {});
+    const NodeId kept = in.emit("Mul", {workingInput(in, position), emitScalar(in, working, momentum)}, {});
+    const NodeId added = in.emit("Mul", {current, emitScalar(in, working, 1 - momentum)}, {});
     return emitCast(in, in.emit("Add", {kept, added}, {}), in.type(position).dtype);
   };
   return {
@@ -39,7 +39,7 @@ Results emitTrainingBatchNormalization(NodeImport& in, double momentum) {
 
 // With spatial=0 each element of a sample has statistics of its own, which broadcast over the batch.
 Results emitElementBatchNormalization(NodeImport& in) {
-  const NodeId variance = in.emit("Add", {in.input(4), emitNumber(in, in.type().dtype, epsilonOf(in))}, {});
+  const NodeId variance = in.emit("Add", {in.input(4), emitScalar(in, in.type().dtype, epsilonOf(in))}, {});
   const NodeId factor = in.emit("Div", {in.input(1), in.emit("Sqrt", {variance}, {})}, {});
   const NodeId centred = in.emit("Sub", {in.input(0), in.input(3)}, {});
   return {in.emit("Add", {in.emit("Mul", {centred, factor}, {}), in.input(2)}, {})};
@@ -66,7 +66,7 @@ Results convertLayerNormalization(NodeImport& in) {
     const Integers axes = axesFrom(axis, in.type().rank());
     const NodeId x = workingInput(in, 0);
     results.push_back(emitCast(in, emitReduction(in, "ReduceMean", x, axes, true), stash));
-    const NodeId epsilon = emitNumber(in, workingType(in.type().dtype), epsilonOf(in));
+    const NodeId epsilon = emitScalar(in, workingType(in.type().dtype), epsilonOf(in));
     const NodeId variance = in.emit("Add", {emitReduction(in, "ReduceVariance", x, axes, true), epsilon}, {});
     results.push_back(emitCast(in, in.emit("Reciprocal", {in.emit("Sqrt", {variance}, {})}, {}), stash));
   }

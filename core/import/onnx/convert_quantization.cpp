@@ -55,7 +55,7 @@ Results convertQuantizeLinear(NodeImport& in) {
       typeAttribute(in, "precision", isFloat(in.type(1).dtype) ? in.type(1).dtype : DType::Float64);
   return {in.emit(in.op(),
                   {in.input(0), emitCast(in, linearParameter(in, 1), precision),
-                   in.hasInput(2) ? linearParameter(in, 2) : emitNumber(in, type, 0)},
+                   in.hasInput(2) ? linearParameter(in, 2) : emitScalar(in, type, 0)},
                   {})};
 }
 
@@ -63,13 +63,13 @@ Results convertDequantizeLinear(NodeImport& in) {
   const DType type = typeAttribute(in, "output_dtype", in.type(1).dtype);
   return {in.emit(in.op(),
                   {in.input(0), emitCast(in, linearParameter(in, 1), type),
-                   in.hasInput(2) ? linearParameter(in, 2) : emitNumber(in, in.type().dtype, 0)},
+                   in.hasInput(2) ? linearParameter(in, 2) : emitScalar(in, in.type().dtype, 0)},
                   {})};
 }
 
 // The range always holds 0. If it holds nothing else the scale is 1, where ONNX's function body divides by 0.
 Results convertDynamicQuantizeLinear(NodeImport& in) {
-  const auto number = [&](double value) { return emitNumber(in, in.type().dtype, value); };
+  const auto number = [&](double value) { return emitScalar(in, in.type().dtype, value); };
   const auto bound = [&](std::string_view reduction, std::string_view op) {
     return in.emit(
         op, {emitReduction(in, reduction, in.input(0), allAxes(in.type().rank()), false), number(0)}, {});
@@ -80,7 +80,7 @@ Results convertDynamicQuantizeLinear(NodeImport& in) {
       "Where",
       {in.emit("Equal", {range, number(0)}, {}), number(1), in.emit("Div", {range, number(255)}, {})}, {});
   const NodeId zero =
-      in.emit("QuantizeLinear", {in.emit("Neg", {lowest}, {}), scale, emitNumber(in, DType::UInt8, 0)}, {});
+      in.emit("QuantizeLinear", {in.emit("Neg", {lowest}, {}), scale, emitScalar(in, DType::UInt8, 0)}, {});
   return {in.emit("QuantizeLinear", {in.input(0), scale, zero}, {}), scale, zero};
 }
 
@@ -128,7 +128,7 @@ NodeId requantized(NodeImport& in, NodeId sums, NodeId leftScale, NodeId rightSc
   const NodeId factor = in.emit("Div", {in.emit("Mul", {leftScale, rightScale}, {}), shaped(6)}, {});
   const NodeId scaled =
       in.emit("Mul", {emitCast(in, sums, DType::Float32), emitCast(in, factor, DType::Float32)}, {});
-  return in.emit("QuantizeLinear", {scaled, emitNumber(in, DType::Float32, 1), shaped(7)}, {});
+  return in.emit("QuantizeLinear", {scaled, emitScalar(in, DType::Float32, 1), shaped(7)}, {});
 }
 
 Results convertMatMulInteger(NodeImport& in) {

@@ -2,7 +2,7 @@
 
 namespace hone::onnx_import {
 
-NodeId emitNumber(NodeImport& in, DType type, double value) { return in.emitScalar(constant(type, value)); }
+NodeId emitScalar(NodeImport& in, DType type, double value) { return in.emitScalar(constant(type, value)); }
 
 NodeId emitCast(NodeImport& in, NodeId value, DType type) {
   return in.typeOf(value).dtype == type ? value

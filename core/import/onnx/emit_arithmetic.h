@@ -5,7 +5,7 @@
 // Steps that converters share when they write one operator as several.
 namespace hone::onnx_import {
 
-NodeId emitNumber(NodeImport& in, DType type, double value);
+NodeId emitScalar(NodeImport& in, DType type, double value);
 NodeId emitCast(NodeImport& in, NodeId value, DType type);  // Adds nothing if it has that type.
 // With `count` more dimensions of 1, so that it broadcasts along earlier axes.
 NodeId emitWithTrailingOnes(NodeImport& in, NodeId value, int64_t count);
