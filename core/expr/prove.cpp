@@ -51,6 +51,13 @@ class Prover {
     if (range.low >= 0 || range.high < 0 || !isModest(goal) || --stepsLeft_ < 0) {
       return range.low >= 0;
     }
+    // Both cases of a minimum must hold, and each may need other bounds on what is further in.
+    for (const Term& term : goal.terms) {
+      if (term.atom->op == (term.coefficient > 0 ? Op::Min : Op::Max)) {
+        return byStructure({term.atom, {.constant = term.coefficient},
+                            Linear(goal).add(Term{term.atom, -term.coefficient}), term.coefficient > 0});
+      }
+    }
     Isolated isolated{innermostOf(goal)};
     Division parts = divideTerms(goal, {.terms = {{isolated.atom, 1}}});
     isolated.weight = std::move(parts.quotient);

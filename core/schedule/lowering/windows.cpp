@@ -179,6 +179,9 @@ Window windowNeeded(const Stage& producer, const std::vector<std::pair<const Sta
       const std::string offset = kOffsetMark + axes[axis].name;
       lengths[offset] = window[axis].extent;
       bounds.bindRange(offset, 0, boundsOf(lengths[offset], bounds).high < 1 ? 1 : lengths[offset]);
+      if (const auto room = window[axis].room.asInteger()) {
+        bounds.narrow(offset, {0, std::max<int64_t>(*room, 1) - 1});
+      }
       positions[axes[axis].name] = window[axis].start + variable(offset);
     }
     std::vector<std::unordered_set<Expr, ExprHash>> seen(limit.size());
