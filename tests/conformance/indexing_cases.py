@@ -81,6 +81,7 @@ SAMPLING = [
     Case("y = RoiAlign<output_height=3, output_width=2>(x, r, n)", until=15, x=IMAGE, r=REGIONS, n=[1, 0, 0, 1]),
     Case(
         'y = RoiAlign<mode="max", sampling_ratio=2, spatial_scale=0.5, output_width=3>(x, r, n)',
+        until=21,
         x=(2, 70, 7, 9),
         r=REGIONS,
         n=[1, 0, 0, 1],
