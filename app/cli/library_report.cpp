@@ -18,8 +18,10 @@ std::string firstValues(const Tensor& tensor) {
   const int64_t count = tensor.type().elementCount();
   std::string text;
   for (int64_t index = 0; index < std::min(count, kValuesShown); ++index) {
-    text += isFloat(tensor.type().dtype) ? fmt::format("{:.6g} ", tensor.at(index).real)
-                                         : fmt::format("{} ", tensor.at(index).integer);
+    const Scalar value = tensor.at(index);
+    text += isFloat(tensor.type().dtype)           ? fmt::format("{:.6g} ", value.real)
+            : tensor.type().dtype == DType::UInt64 ? fmt::format("{} ", static_cast<uint64_t>(value.integer))
+                                                   : fmt::format("{} ", value.integer);
   }
   return count > kValuesShown ? text + "..." : text;
 }
@@ -170,8 +172,8 @@ void printAsText(const LibraryReport& report) {
 
 Json toJson(const LibraryReport& report) {
   Json result = {{"target", report.library.target}, {"outputs", Json::array()}, {"repeat", report.runs}};
-  for (const NamedType& output : report.library.outputs) {
-    result["outputs"].push_back(describeTensor(output.name, output.type));
+  for (size_t i = 0; i < report.outputs.size(); ++i) {
+    result["outputs"].push_back(describeTensor(report.library.outputs[i].name, report.outputs[i].type()));
   }
   for (const RankedClass& entry : report.classes) {
     result["top"].push_back({{"class", entry.index},

@@ -10,6 +10,7 @@
 #include "app/cli/progress_bar.h"
 #include "driver/project.h"
 #include "driver/run_inputs.h"
+#include "expr/symbol.h"
 #include "support/error.h"
 
 namespace hone::cli {
@@ -22,6 +23,7 @@ constexpr int kDefaultClasses = 5;
 struct RunFlags {
   std::string library;
   std::optional<std::string> inputs;
+  std::string inputShapes;
   std::optional<std::string> outputs;
   std::optional<std::string> expect;
   std::optional<std::string> model;
@@ -52,7 +54,7 @@ void checkFlags(const RunFlags& flags) {
   }
 }
 
-std::vector<Tensor> inputsFor(const RunFlags& flags, const Library& library) {
+std::vector<Tensor> inputsFor(const RunFlags& flags, Library& library) {
   if (flags.inputs) {
     return readInputs(*flags.inputs, library.inputs());
   }
@@ -62,20 +64,27 @@ std::vector<Tensor> inputsFor(const RunFlags& flags, const Library& library) {
     }
     fmt::print(stderr, "hone: no --inputs given, so the inputs are random\n");
   }
-  return randomInputs(library.inputs());
+  return runnableInputs(library, parseInputShapes(flags.inputShapes));
 }
 
 // The library knows the shapes that it was compiled for, so the user need not repeat them.
 Model openSource(const std::filesystem::path& file, const Library& library, const Progress& progress) {
   const Project project = file.extension() == kProjectExtension ? readProject(file) : Project{.model = file};
   InputShapes shapes;
+  OpenOptions options{.disabledPasses = project.disabledPasses};
   if (project.model.extension() != ".hk") {
     for (const NamedType& input : library.inputs()) {
-      shapes[input.name] = input.type.extents();
+      std::vector<int64_t>& extents = shapes[input.name];
+      for (const Expr& extent : input.type.shape) {
+        extents.push_back(extent.asInteger().value_or(-1));
+      }
+      if (hasSymbols(input.type.shape)) {
+        options.typicalShapes[input.name] = typicalType(input).extents();
+      }
     }
   }
   try {
-    return openModel(project.model, shapes, progress, {.disabledPasses = project.disabledPasses});
+    return openModel(project.model, shapes, progress, options);
   } catch (const UserError& error) {
     throw UserError("cannot open --model with the library's input shapes: {}", error.what());
   }
@@ -95,7 +104,7 @@ void timeAsAsked(const RunFlags& flags, Library& library, std::span<const Tensor
   std::optional<Library> baseline;
   if (flags.baseline) {
     libraries.push_back(&baseline.emplace(*flags.baseline, flags.threads));
-    if (!std::ranges::equal(baseline->inputs(), library.inputs(), {}, &NamedType::type, &NamedType::type)) {
+    if (!mayBeEqual(baseline->inputs(), library.inputs())) {
       throw UserError("{} takes other inputs than {}, so they cannot be compared", *flags.baseline,
                       flags.library);
     }
@@ -113,7 +122,7 @@ void runLibrary(const RunFlags& flags) {
   const std::vector<Tensor> inputs = inputsFor(flags, library);
   const auto labels = flags.labels ? readLabels(*flags.labels) : std::vector<std::string>();
   const bool classifies = flags.labels || flags.top;
-  if (classifies) {
+  if (classifies && !hasSymbols(library.outputs().at(0).type.shape)) {
     checkLabels(library.outputs().at(0).type, labels);
   }
   const bool times = flags.printTime || flags.baseline;
@@ -165,6 +174,10 @@ void addRunCommand(CLI::App& app) {
       ->required();
   command.add_option("-i,--inputs", flags->inputs, "Arrays by input name (default: random values)")
       ->type_name("IN.npz");
+  command
+      .add_option("--input-shapes", flags->inputShapes, "Shapes of random inputs (default: the typical ones)")
+      ->type_name("SHAPES")
+      ->excludes("--inputs");
   command.add_option("-o,--outputs,--output", flags->outputs, "Where to write output_0, output_1, ...")
       ->type_name("OUT.npz");
   command.add_flag("--print-time", flags->printTime,

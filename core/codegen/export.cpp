@@ -1,9 +1,8 @@
 #include "codegen/export.h"
 
-#include <algorithm>
-
 #include "codegen/backend.h"
 #include "codegen/interface.h"
+#include "codegen/kernel_function.h"
 #include "codegen/link.h"
 #include "codegen/model_module.h"
 #include "codegen/weights_object.h"
@@ -27,17 +26,19 @@ void exportLibrary(const Plan& plan, const Target& target, const std::string& pr
   const auto newObject = [&] {
     return objects.emplace_back(folder.path() / fmt::format("{}.o", objects.size()));
   };
-  ScratchBytes scratch;
-  for (size_t i = 0; i < plan.kernels.size(); ++i) {
+  std::vector<KernelScratch> scratch(plan.functions.size());
+  for (size_t i = 0; i < plan.functions.size(); ++i) {
     progress.update("Generating code",
-                    0.6 * static_cast<double>(i) / static_cast<double>(plan.kernels.size()));
+                    0.6 * static_cast<double>(i) / static_cast<double>(plan.functions.size()));
+    if (!plan.functions[i].routine.empty()) {
+      continue;
+    }
     Backend backend(target);
-    const ScratchBytes needed = emitKernel(backend, kernelSymbol(i), plan.kernels[i], target);
-    scratch = {std::max(scratch.shared, needed.shared), std::max(scratch.perThread, needed.perThread)};
+    scratch[i] = emitKernel(backend, functionSymbol(plan, i), plan.functions[i].program, target);
     backend.optimize();
     writeFile(newObject(), backend.objectCode());
   }
-  writeFile(newObject(), modelTablesObject(plan, scratch, target));
+  writeFile(newObject(), modelTablesObject(plan, assemble(plan, scratch), target));
   writeWeightsObject(plan, target, newObject(), progress);
   progress.update("Linking", 0.9);
   linkLibrary(objects, prefix, target, folder.path() / "model.so");

@@ -3,6 +3,10 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
+#include "expr/symbol.h"
+#include "plan/type_text.h"
 #include "runtime/observer.h"
 
 namespace hone {
@@ -13,23 +17,42 @@ using nlohmann::json;
 json portsJson(const std::vector<Port>& ports) {
   json list = json::array();
   for (const Port& port : ports) {
-    list.push_back(
-        {{"name", port.name}, {"dtype", static_cast<int>(port.type.dtype)}, {"shape", port.type.extents()}});
+    json shape = json::array();
+    json typical = json::array();
+    for (size_t axis = 0; axis < port.type.shape.size(); ++axis) {
+      const std::optional<int64_t> fixed = port.type.shape[axis].asInteger();
+      const std::string& name = port.dimensionNames[axis];
+      shape.push_back(fixed ? json(*fixed) : name.empty() ? json() : json(name));
+      typical.push_back(std::max<int64_t>(typicalExtent(port.type.shape[axis]), 0));
+    }
+    list.push_back({{"name", port.name}, {"dtype", static_cast<int>(port.type.dtype)}, {"shape", shape}});
+    if (!port.extents.empty()) {
+      list.back()["typical_shape"] = typical;
+    }
   }
   return list;
 }
 
 std::string asciiText(const json& value) { return value.dump(-1, ' ', true, json::error_handler_t::replace); }
 
-// A name is escaped and loses its slashes, so it cannot end the comment or form a trigraph.
+// Quoted. It is escaped and loses its slashes, so it cannot end a comment or form a trigraph.
+std::string commentText(const std::string& name) {
+  std::string text;
+  for (char c : asciiText(name)) {
+    text += c == '/' || c == '?' ? fmt::format("\\u{:04x}", static_cast<int>(c)) : std::string(1, c);
+  }
+  return text;
+}
+
 std::string portsComment(const char* kind, const std::vector<Port>& ports) {
   std::string text;
   for (int position = 0; const Port& port : ports) {
-    std::string name;
-    for (char c : asciiText(port.name)) {
-      name += c == '/' || c == '?' ? fmt::format("\\u{:04x}", static_cast<int>(c)) : std::string(1, c);
+    std::vector<std::string> dimensions;
+    for (const std::string& name : port.dimensionNames) {
+      dimensions.push_back(name.empty() ? "" : commentText(name));
     }
-    text += fmt::format(" * {} {}: {} {}\n", kind, position++, name, toText(port.type));
+    text += fmt::format(" * {} {}: {} {}\n", kind, position++, commentText(port.name),
+                        typeText(port.type, dimensions));
   }
   return text;
 }
@@ -44,16 +67,12 @@ std::string descriptionJson(const Plan& plan, const Target& target) {
                        {"flops", label.flops},
                        {"tuned", label.tuned}});
   }
-  json calls = json::array();
-  for (const Call& call : plan.calls) {
-    calls.push_back(call.kernel);
-  }
   return asciiText({{"inputs", portsJson(plan.inputs)},
                     {"outputs", portsJson(plan.outputs)},
                     {"target", target.name()},
                     {"features", target.features},
                     {"kernels", kernels},
-                    {"calls", calls},
+                    {"calls", plan.calls},
                     {"observer", int{kHoneObserverVersion}}});
 }
 
@@ -79,7 +98,8 @@ extern "C" {{
 #endif
 
 int {0}_abi_version(void);
-/* JSON: "inputs" and "outputs" (name, dtype, shape), "target", and the CPU "features" that it needs. */
+/* JSON: "inputs" and "outputs" (name, dtype, shape), "target", and the CPU "features" that it needs.
+ * A dimension that is a name or null is open; equal names must have equal sizes. */
 const char *{0}_describe(void);
 /* 0 threads is every usable core. NULL on failure. Sessions are independent; each does one run at a time. */
 hone_session *{0}_create(int threads);

@@ -30,52 +30,64 @@ struct TableWriter {
     return new llvm::GlobalVariable(module, value->getType(), true, llvm::GlobalValue::PrivateLinkage, value);
   }
 
-  void addPorts(const std::vector<Port>& ports, Fields& fields) const {
-    for (const Port& port : ports) {
-      Fields shape;
-      for (int64_t extent : port.type.extents()) {
-        shape.push_back(integer(extent));
-      }
-      fields.insert(fields.end(), {text(port.name), text(toText(port.type)), table(shape),
-                                   integer(static_cast<int>(port.type.dtype)), integer(port.type.rank()),
-                                   integer(port.type.byteCount()), integer(port.offset)});
+  llvm::Constant* integers(const std::vector<int64_t>& values) const {
+    return global(llvm::ConstantDataArray::get(module.getContext(), llvm::ArrayRef(values)));
+  }
+  llvm::Constant* texts(const std::vector<std::string>& values) const {
+    Fields fields;
+    for (const std::string& value : values) {
+      fields.push_back(text(value));
     }
+    return table(fields);
+  }
+
+  void addPort(const Port& port, HostCode::PortRegisters registers, Fields& fields) const {
+    std::vector<int64_t> shape;
+    for (const Expr& extent : port.type.shape) {
+      shape.push_back(extent.asInteger().value_or(-1));
+    }
+    fields.insert(fields.end(), {text(port.name), text(typeText(port)), integers(shape),
+                                 integer(static_cast<int>(port.type.dtype)), integer(port.type.rank()),
+                                 integer(byteSize(port.type.dtype)), integer(registers.extents),
+                                 integer(registers.base), integer(fixedExtent(port.location.offset))});
   }
 };
 
 }  // namespace
 
-std::string kernelSymbol(size_t position) { return "hone_rt_kernel_" + std::to_string(position); }
+std::string functionSymbol(const Plan& plan, size_t position) {
+  const std::string& routine = plan.functions[position].routine;
+  return routine.empty() ? "hone_rt_kernel_" + std::to_string(position) : routine;
+}
 
-std::string modelTablesObject(const Plan& plan, ScratchBytes scratch, const Target& target) {
+std::string modelTablesObject(const Plan& plan, const HostCode& code, const Target& target) {
   Backend backend(target);
   const TableWriter writer{backend.module()};
-  Fields features;
-  for (const std::string& feature : target.features) {
-    features.push_back(writer.text(feature));
-  }
   Fields ports;
-  writer.addPorts(plan.inputs, ports);
-  writer.addPorts(plan.outputs, ports);
-  Fields calls;
-  Fields arguments;
-  for (const Call& call : plan.calls) {
-    calls.insert(calls.end(),
-                 {writer.symbol(kernelSymbol(call.kernel)), writer.integer(std::ssize(arguments) / 2)});
-    for (const Location& at : call.arguments) {
-      arguments.insert(arguments.end(),
-                       {writer.integer(static_cast<int>(at.space)), writer.integer(at.offset)});
-    }
+  for (size_t i = 0; i < code.ports.size(); ++i) {
+    writer.addPort(i < plan.inputs.size() ? plan.inputs[i] : plan.outputs[i - plan.inputs.size()],
+                   code.ports[i], ports);
+  }
+  std::vector<int64_t> slots;
+  for (const Slot& slot : plan.slots) {
+    slots.insert(slots.end(), {slot.offset, slot.bytes});
+  }
+  Fields functions;
+  for (size_t i = 0; i < plan.functions.size(); ++i) {
+    functions.push_back(writer.symbol(functionSymbol(plan, i)));
   }
   Fields model{writer.text(descriptionJson(plan, target)),
-               writer.table(features),
+               writer.texts(target.features),
                writer.table(ports),
-               writer.table(calls),
-               writer.table(arguments),
+               writer.integers(slots),
+               writer.table(functions),
+               writer.texts(code.texts),
+               writer.integers(code.words),
+               writer.integers(code.registers),
                writer.symbol("hone_rt_weights")};
-  for (int64_t number :
-       {std::ssize(features), std::ssize(plan.inputs), std::ssize(plan.outputs), std::ssize(plan.calls),
-        std::ssize(arguments) / 2, plan.arenaBytes, scratch.shared, scratch.perThread}) {
+  for (int64_t number : {std::ssize(target.features), std::ssize(plan.inputs), std::ssize(plan.outputs),
+                         std::ssize(plan.slots), std::ssize(code.registers), code.maxArguments,
+                         plan.arenaBytes, code.sharedScratchBytes, code.threadScratchBytes}) {
     model.push_back(writer.integer(number));
   }
   llvm::GlobalVariable* table = writer.table(model);

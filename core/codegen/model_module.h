@@ -2,14 +2,14 @@
 
 #include <string>
 
-#include "codegen/kernel_function.h"
-#include "plan/plan.h"
+#include "codegen/host_code.h"
+#include "target/target.h"
 
 namespace hone {
 
-std::string kernelSymbol(size_t position);
+std::string functionSymbol(const Plan& plan, size_t position);
 
-// Object code for the tables that runtime/session.c runs the plan from.
-std::string modelTablesObject(const Plan& plan, ScratchBytes scratch, const Target& target);
+// Object code for the tables that runtime/program.h declares.
+std::string modelTablesObject(const Plan& plan, const HostCode& code, const Target& target);
 
 }  // namespace hone

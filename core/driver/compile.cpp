@@ -10,7 +10,7 @@ namespace {
 
 LoweredKernel lowerTask(const Task& task, const ChosenSchedule& chosen) {
   try {
-    return lower(*task.kernel, chosen.schedule);
+    return lower(*task.general, chosen.schedule);
   } catch (const UserError& error) {
     throw UserError("cannot apply the schedule of {}: {}", task.name, error.what());
   }
@@ -45,16 +45,24 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
     labels.push_back({task.name, fingerprintOf(*task.kernel), task.flops, chosen.tuned});
     report.tunedKernels += chosen.tuned ? 1 : 0;
   }
-  Plan plan = makePlan(model.finalGraph(), kernels, kernelOf);
-  plan.labels = std::move(labels);
+  const Plan plan = makePlan(model.finalGraph(), kernels, std::move(labels), kernelOf, model.dimensionNames);
+  const auto checkAndReview = [&](const std::filesystem::path& finished) {
+    report.libraryBytes = static_cast<int64_t>(std::filesystem::file_size(finished));
+    if (options.maxLibraryBytes != 0 && report.libraryBytes > options.maxLibraryBytes) {
+      throw UserError("the library came to {} bytes, over the limit of {}", report.libraryBytes,
+                      options.maxLibraryBytes);
+    }
+    if (review) {
+      review(finished);
+    }
+  };
   try {
-    exportLibrary(plan, options.target, options.prefix, library, report.header, progress, review);
+    exportLibrary(plan, options.target, options.prefix, library, report.header, progress, checkAndReview);
   } catch (const UserError& error) {
     throw UserError("cannot export {}: {}", library.string(), error.what());
   }
   report.kernels = static_cast<int>(kernels.size());
-  report.libraryBytes = static_cast<int64_t>(std::filesystem::file_size(library));
-  report.arenaBytes = plan.arenaBytes;
+  report.arenaBytes = plan.typicalBytes();
   return report;
 }
 

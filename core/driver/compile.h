@@ -20,6 +20,8 @@ struct CompileOptions {
   std::string prefix = "hone";
   std::map<std::string, Schedule> schedules;  // The user's own, by task name. They outrank records.
   std::optional<int64_t> run;                 // Takes records from this run only.
+  // Faster schedules with larger weights are passed over to stay within it; 0 for no limit.
+  int64_t maxLibraryBytes = 0;
 };
 
 enum class ScheduleSource : uint8_t {
@@ -31,7 +33,7 @@ enum class ScheduleSource : uint8_t {
 
 // Records for a kernel that were not used.
 struct PassedOver {
-  enum class Reason : uint8_t { OtherTarget, OtherThreads, OtherShapes, Failed, NoLongerLowers };
+  enum class Reason : uint8_t { OtherTarget, OtherThreads, OtherShapes, Failed, NoLongerLowers, TooLarge };
 
   Reason reason = Reason::OtherTarget;
   std::string detail;  // What they are for (a target, a count, a line of the kernel), or the run and error.
@@ -60,7 +62,7 @@ struct CompileReport {
   int kernels = 0;  // Distinct ones.
   int tunedKernels = 0;
   int64_t libraryBytes = 0;
-  int64_t arenaBytes = 0;
+  int64_t arenaBytes = 0;                 // At the typical shapes.
   std::vector<ChosenSchedule> schedules;  // One for each task.
 };
 

@@ -25,7 +25,7 @@ void requireReplaceable(const fs::path& file, const Model& model, const CompileO
 void check(const fs::path& finished, const Model& model, const ExportOptions& output, ExportReport& report,
            const Progress& progress) {
   Library library(finished, report.threads);
-  const std::vector<Tensor> inputs = randomInputs(library.inputs());
+  const std::vector<Tensor> inputs = runnableInputs(library);
   report.verification = verifyLibrary(library, inputs, {}, &model, {}, partOf(progress, 0, 0.8));
   if (!report.verification->agrees()) {
     throw ExportRefused(output.library, report.verification->divergence.value());

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "driver/export_command.h"
+#include "plan/type_text.h"
 #include "support/error.h"
 
 namespace hone {
@@ -24,6 +25,18 @@ constexpr std::string_view kCExample = R"(// SPDX-License-Identifier: MIT
 
 enum {{ kInputs = {inputCount}, kOutputs = {outputCount}, kValuesShown = 5 }};
 
+// Returns how many of the tensor's values to show.
+static int printShape(const hone_tensor *tensor) {{
+  int64_t count = 1;
+  putchar('[');
+  for (int axis = 0; axis < tensor->rank; ++axis) {{
+    printf("%s%lld", axis == 0 ? "" : ", ", (long long)tensor->shape[axis]);
+    count *= tensor->shape[axis];
+  }}
+  fputs("]:", stdout);
+  return count < kValuesShown ? (int)count : kValuesShown;
+}}
+
 int main(void) {{
   hone_session *session = {prefix}_create(0);
   if (session == NULL) {{
@@ -32,6 +45,7 @@ int main(void) {{
   }}
 
   // Dense and row-major. Put your own values in place of the zeros.
+  // Where the model leaves a dimension open, the shape here has its typical size; each run may have another.
   hone_tensor inputs[kInputs + 1];
 {inputs}
   // The outputs point into the session, and last until its next run.
@@ -55,8 +69,8 @@ constexpr std::string_view kCInput = R"(  // {name} {type}
   inputs[{position}] = (hone_tensor){{calloc({count}, sizeof({element})), {dtype}, {rank}, shape{position}}};
 )";
 
-constexpr std::string_view kCOutput = R"(    fputs({name} " {type}:", stdout);
-    for (int i = 0; i < kValuesShown && i < {count}; ++i) {{
+constexpr std::string_view kCOutput = R"(    fputs({name} " {dtypeName}", stdout);
+    for (int i = 0, shown = printShape(&outputs[{position}]); i < shown; ++i) {{
       printf(" {format}", ({wide})((const {element} *)outputs[{position}].data)[i]);
     }}
     putchar('\n');
@@ -81,7 +95,8 @@ import numpy as np
 LIBRARY = Path(__file__).resolve().with_name({library})
 PREFIX = "{prefix}"
 # By ONNX's TensorProto.DataType.
-DTYPES = {{1: "f4", 2: "u1", 3: "i1", 4: "u2", 5: "i2", 6: "i4", 7: "i8", 9: "?", 11: "f8", 12: "u4"}}
+DTYPES = {{1: "f4", 2: "u1", 3: "i1", 4: "u2", 5: "i2", 6: "i4", 7: "i8", 9: "?"}}
+DTYPES.update({{10: "f2", 11: "f8", 12: "u4", 13: "u8"}})
 
 
 class _Tensor(ctypes.Structure):
@@ -94,7 +109,10 @@ class _Tensor(ctypes.Structure):
 
 
 class Model:
-    """One session. `inputs` and `outputs` list each tensor's name, dtype and shape. 0 threads is every core."""
+    """One session. `inputs` and `outputs` list each tensor's name, dtype and shape. 0 threads is every core.
+
+    A dimension that is a name or None is open, and may differ from run to run.
+    """
 
     def __init__(self, threads: int = 0, library: "str | Path" = LIBRARY) -> None:
         self._session = None
@@ -115,7 +133,7 @@ class Model:
             raise RuntimeError(self._last_error().decode(errors="replace"))
 
     def run(self, *arrays: Any) -> "list[np.ndarray]":
-        """The outputs, in the model's order. Shapes must match; floats are rounded to the input's type."""
+        """The outputs, in the model's order. Fixed sizes must match; floats are rounded to the input's type."""
         names = [port["name"] for port in self.inputs]
         if len(arrays) == 1 and isinstance(arrays[0], Mapping):
             if set(arrays[0]) != set(names):
@@ -174,24 +192,36 @@ std::string cLiteral(std::string_view text) {
   return literal + '"';
 }
 
+// C has no portable float16, so the example keeps its bits in integers.
 std::string cType(DType type) {
-  if (isFloat(type)) {
+  if (type == DType::Float32 || type == DType::Float64) {
     return type == DType::Float32 ? "float" : "double";
   }
   return fmt::format("{}int{}_t", isSigned(type) ? "" : "u", byteSize(type) * 8);
 }
 
+// printf's conversion, and the type that it takes.
+std::pair<const char*, const char*> printedAs(DType type) {
+  if (type == DType::Float16 || type == DType::UInt64) {
+    return {type == DType::Float16 ? "0x%04llx" : "%llu", "unsigned long long"};
+  }
+  return isFloat(type) ? std::pair<const char*, const char*>("%.7g", "double")
+                       : std::pair<const char*, const char*>("%lld", "long long");
+}
+
 std::string portsCode(std::string_view pattern, const std::vector<NamedType>& ports) {
   std::string code;
-  for (int position = 0; const auto& [name, type] : ports) {
-    const bool isReal = isFloat(type.dtype);
+  for (int position = 0; const NamedType& port : ports) {
+    const TensorType type = typicalType(port);
+    const auto [format, wide] = printedAs(type.dtype);
     code += fmt::format(
-        fmt::runtime(pattern), fmt::arg("name", cLiteral(name)), fmt::arg("type", toText(type)),
-        fmt::arg("position", position++), fmt::arg("count", type.elementCount()),
+        fmt::runtime(pattern), fmt::arg("name", cLiteral(port.name)),
+        fmt::arg("type", typeText(port.type, {})), fmt::arg("position", position++),
+        fmt::arg("count", type.elementCount()),
         fmt::arg("shape", type.rank() == 0 ? "0" : fmt::format("{}", fmt::join(type.extents(), ", "))),
         fmt::arg("element", cType(type.dtype)), fmt::arg("dtype", static_cast<int>(type.dtype)),
-        fmt::arg("rank", type.rank()), fmt::arg("format", isReal ? "%.7g" : "%lld"),
-        fmt::arg("wide", isReal ? "double" : "long long"));
+        fmt::arg("dtypeName", nameOf(type.dtype)), fmt::arg("rank", type.rank()), fmt::arg("format", format),
+        fmt::arg("wide", wide));
   }
   return code;
 }

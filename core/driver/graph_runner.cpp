@@ -5,7 +5,6 @@
 #include "driver/difference.h"
 #include "kernel/evaluate.h"
 #include "ops/evaluate_graph.h"
-#include "support/error.h"
 #include "support/hash.h"
 
 namespace hone {
@@ -39,58 +38,39 @@ bool samplesAgree(const Kernel& kernel, std::span<const Tensor> arguments, const
 }  // namespace
 
 std::vector<Tensor> GraphRunner::outputsOf(const Graph& graph, const Progress& progress) {
-  const NodeValues values = run(graph, false, progress);
-  std::vector<Tensor> outputs;
-  for (const GraphOutput& output : graph.outputs()) {
-    outputs.push_back(values.at(output.node));
-  }
-  return outputs;
+  return run(graph, nullptr, progress);
 }
 
 NodeValues GraphRunner::valuesOf(const Graph& graph, const Progress& progress) {
-  return run(graph, true, progress);
-}
-
-NodeValues GraphRunner::run(const Graph& graph, bool keepsAll, const Progress& progress) {
-  std::unordered_map<NodeId, int> readers;
-  for (const NodePtr& node : graph.nodes()) {
-    for (NodeId input : node->inputs) {
-      ++readers[input];
-    }
-  }
-  for (const GraphOutput& output : graph.outputs()) {
-    ++readers[output.node];
-  }
   NodeValues values;
-  size_t nextInput = 0;
-  for (double done = 0; const NodePtr& node : graph.nodes()) {
-    progress.update("Computing the reference", done++ / static_cast<double>(graph.nodes().size()));
-    values[node->id] = node->op == kInputOp ? inputs_.at(nextInput++) : compute(graph, *node, values);
-    for (NodeId input : node->inputs) {
-      if (--readers[input] == 0 && !keepsAll) {
-        values.erase(input);
-      }
-    }
-  }
+  run(graph, &values, progress);
   return values;
 }
 
-Tensor GraphRunner::compute(const Graph& graph, const Node& node, const NodeValues& values) {
-  const auto lookup = std::bind_front(&Graph::node, &graph);
-  const double points = node.kernel ? pointsOf(*node.kernel) : evaluationCost(node, lookup);
-  if (points < kPointsWorthCompiling || node.type.elementCount() == 0) {
-    return evaluateNode(node, lookup, [&](NodeId id) { return values.at(id); });
+std::vector<Tensor> GraphRunner::run(const Graph& graph, NodeValues* values, const Progress& progress) {
+  double done = 0;
+  const auto runKernel = [&](const Kernel& kernel, std::span<const Tensor> arguments) {
+    progress.update("Computing the reference", done / static_cast<double>(graph.nodes().size()));
+    return compute(kernel, arguments);
+  };
+  const auto keep = [&](const Node& node, const Tensor& value) {
+    ++done;
+    if (values != nullptr) {
+      (*values)[node.id] = value;
+    }
+  };
+  return evaluate(graph, inputs_, {runKernel, keep});
+}
+
+Tensor GraphRunner::compute(const Kernel& kernel, std::span<const Tensor> arguments) {
+  if (pointsOf(kernel) < kPointsWorthCompiling || kernel.output().type().elementCount() == 0) {
+    return evaluate(kernel, arguments);
   }
-  const NodeKernel call = node.kernel ? NodeKernel{*node.kernel, node.inputs} : kernelOf(node, lookup);
-  std::vector<Tensor> arguments;
-  for (NodeId argument : call.arguments) {
-    arguments.push_back(values.at(argument));
-  }
-  const Tensor output = compiled_.run(call.kernel, arguments);
+  const Tensor output = compiled_.run(kernel, arguments);
   // A fault in the default schedule must not become the reference. Plain loops share the least with it.
-  return samplesAgree(call.kernel, arguments, output)
+  return samplesAgree(kernel, arguments, output)
              ? output
-             : runKernel(call.kernel, Schedule(), compiled_.target(), arguments, compiled_.pool());
+             : runKernel(kernel, Schedule(), compiled_.target(), arguments, compiled_.pool());
 }
 
 }  // namespace hone

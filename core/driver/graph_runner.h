@@ -17,15 +17,15 @@ using NodeValues = std::unordered_map<NodeId, Tensor>;
 // interpreter checks a sample of each one's elements.
 class GraphRunner {
  public:
-  // `inputs` follow Graph::inputs(), and have their types.
+  // `inputs` follow Graph::inputs(), and fit their types.
   explicit GraphRunner(std::span<const Tensor> inputs) : inputs_(inputs.begin(), inputs.end()) {}
 
   std::vector<Tensor> outputsOf(const Graph& graph, const Progress& progress);
-  NodeValues valuesOf(const Graph& graph, const Progress& progress);  // Of every node.
+  NodeValues valuesOf(const Graph& graph, const Progress& progress);  // Of every node outside subgraphs.
 
  private:
-  NodeValues run(const Graph& graph, bool keepsAll, const Progress& progress);
-  Tensor compute(const Graph& graph, const Node& node, const NodeValues& values);
+  std::vector<Tensor> run(const Graph& graph, NodeValues* values, const Progress& progress);
+  Tensor compute(const Kernel& kernel, std::span<const Tensor> arguments);
 
   std::vector<Tensor> inputs_;
   KernelCache compiled_;

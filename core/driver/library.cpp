@@ -3,9 +3,13 @@
 #include <dlfcn.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "codegen/library_file.h"
 #include "codegen/targets.h"
 #include "driver/compile.h"
+#include "expr/symbol.h"
+#include "plan/type_text.h"
 #include "runtime/observer.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -23,11 +27,27 @@ struct CTensor {
 
 std::vector<NamedType> portsFrom(const nlohmann::json& list) {
   std::vector<NamedType> ports;
-  for (const nlohmann::json& port : list) {
-    ports.push_back(
-        {port.at("name"), {static_cast<DType>(port.at("dtype").get<int>()), shapeOf(port.at("shape"))}});
+  int symbols = 0;
+  for (const nlohmann::json& entry : list) {
+    NamedType& port = ports.emplace_back(
+        NamedType{entry.at("name"), {static_cast<DType>(entry.at("dtype").get<int>()), {}}});
+    for (const nlohmann::json& size : entry.at("shape")) {
+      port.type.shape.push_back(
+          size.is_number() ? Expr(size.get<int64_t>())
+                           : symbol(symbols++, entry.at("typical_shape").at(port.type.shape.size())));
+      port.dimensionNames.push_back(size.is_string() ? size.get<std::string>() : "");
+    }
   }
   return ports;
+}
+
+NamedType portOf(const std::string& name, const TensorType& type, const Model& model) {
+  NamedType port{name, type};
+  for (const Expr& size : type.shape) {
+    const bool isNamed = isSymbol(size) && model.dimensionNames.contains(size->name);
+    port.dimensionNames.push_back(isNamed ? model.dimensionNames.at(size->name) : "");
+  }
+  return port;
 }
 
 LibraryDescription parseDescription(const char* text) {
@@ -90,11 +110,11 @@ class Watch {
   }
 
  private:
-  static void notify(void* state, int64_t finishedCalls, void* result) {
+  static void notify(void* state, int64_t finishedCall, void* result) {
     auto& self = *static_cast<Watch*>(state);
     try {
       if (!self.error_) {
-        self.observer_(finishedCalls, static_cast<std::byte*>(result));
+        self.observer_(finishedCall, static_cast<std::byte*>(result));
       }
     } catch (...) {
       self.error_ = std::current_exception();
@@ -110,10 +130,25 @@ using RunFunction = int(void*, const CTensor*, int, CTensor*, int);
 
 }  // namespace
 
+std::string typeText(const NamedType& port) { return typeText(port.type, port.dimensionNames); }
+
+TensorType typicalType(const NamedType& port) { return {port.type.dtype, bindSymbols(port.type.shape)}; }
+
+bool mayBeEqual(const Shape& a, const Shape& b) {
+  return std::ranges::equal(
+      a, b, [](const Expr& x, const Expr& y) { return !x.asInteger() || !y.asInteger() || x == y; });
+}
+
+bool mayBeEqual(std::span<const NamedType> a, std::span<const NamedType> b) {
+  return std::ranges::equal(a, b, [](const NamedType& x, const NamedType& y) {
+    return x.type.dtype == y.type.dtype && mayBeEqual(x.type.shape, y.type.shape);
+  });
+}
+
 std::vector<NamedType> inputsOf(const Model& model) {
   std::vector<NamedType> inputs;
   for (const NodePtr& input : model.steps[0].graph.inputs()) {
-    inputs.push_back({input->name, input->type});
+    inputs.push_back(portOf(input->name, input->type, model));
   }
   return inputs;
 }
@@ -122,7 +157,7 @@ std::vector<NamedType> outputsOf(const Model& model) {
   const Graph& graph = model.steps[0].graph;
   std::vector<NamedType> outputs;
   for (const GraphOutput& output : graph.outputs()) {
-    outputs.push_back({output.name, graph.node(output.node).type});
+    outputs.push_back(portOf(output.name, graph.node(output.node).type, model));
   }
   return outputs;
 }
@@ -181,7 +216,8 @@ std::vector<Tensor> Library::run(std::span<const Tensor> inputs, const Observer&
   }
   std::vector<Tensor> results(filled.size());
   for (size_t i = 0; i < filled.size(); ++i) {
-    results[i] = {outputs()[i].type, {static_cast<std::byte*>(filled[i].data), [](std::byte*) {}}};
+    const TensorType type{outputs()[i].type.dtype, {filled[i].shape, filled[i].shape + filled[i].rank}};
+    results[i] = {type, {static_cast<std::byte*>(filled[i].data), [](std::byte*) {}}};
   }
   return results;
 }

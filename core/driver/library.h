@@ -18,10 +18,17 @@ struct Model;
 
 struct NamedType {
   std::string name;
-  TensorType type;
+  TensorType type;                          // An open dimension is a symbol, with its typical size.
+  std::vector<std::string> dimensionNames;  // Empty, or for each axis the name that it has if it is open.
 
   bool operator==(const NamedType& other) const = default;
 };
+
+std::string typeText(const NamedType& port);  // "f32[batch, 3, ?, ?]"
+TensorType typicalType(const NamedType& port);
+// Whether the shapes have one rank, and agree wherever both are fixed.
+bool mayBeEqual(const Shape& a, const Shape& b);
+bool mayBeEqual(std::span<const NamedType> a, std::span<const NamedType> b);
 
 // As a library of the model has them.
 std::vector<NamedType> inputsOf(const Model& model);
@@ -33,8 +40,8 @@ struct LibraryDescription {
   std::vector<NamedType> outputs;
   std::string target;
   std::vector<std::string> features;  // The CPU's extensions that it needs.
-  std::vector<KernelLabel> kernels;
-  std::vector<size_t> calls;  // In the order of a run, each a position in `kernels`.
+  std::vector<KernelLabel> kernels;   // The model's tasks, and then its routines.
+  std::vector<size_t> calls;          // In the program's order, each a position in `kernels`.
   bool canBeObserved = false;
 };
 
@@ -44,8 +51,9 @@ LibraryDescription describeLibrary(const std::filesystem::path& file);
 // An exported library, loaded and called through its C interface, whatever its prefix, with one session.
 class Library {
  public:
-  // Called with 0 and null before the first kernel, and after each with the count so far and its result.
-  using Observer = std::function<void(size_t finishedCalls, std::byte* result)>;
+  // Called with 0 and null before the first kernel, and after each with its place in `calls`, counted from 1,
+  // and its result. Branches and empty results skip calls, and loops repeat them.
+  using Observer = std::function<void(size_t finishedCall, std::byte* result)>;
 
   // Throws UserError if the file is not one of Hone's or this CPU cannot run it. 0 threads is every core.
   explicit Library(const std::filesystem::path& file, int threads = 0);
@@ -57,8 +65,8 @@ class Library {
   const std::vector<NamedType>& outputs() const { return description().outputs; }
   const std::string& target() const { return description().target; }
 
-  // Throws UserError, with the library's message, on a wrong count, type or shape. The results point into the
-  // session, and last until the next run.
+  // Throws UserError, with the library's message, on a wrong count, type or shape, or a failed run. The
+  // results point into the session, and last until the next run.
   std::vector<Tensor> run(std::span<const Tensor> inputs, const Observer& observer = {});
 
  private:

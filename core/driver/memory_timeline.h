@@ -22,6 +22,7 @@ struct MemoryTimeline {
   int64_t arenaBytes = 0;          // Without the room for copies of inputs.
 };
 
+// At the typical shapes, and without routines or the insides of branches and loops.
 MemoryTimeline memoryTimelineOf(const Model& model);
 
 }  // namespace hone

@@ -64,7 +64,9 @@ std::map<std::string, double> ratiosInModel(Library& tuned, Library& plain, std:
     const Profile before = profileLibrary(plain, inputs, runs, progress);
     const Profile after = profileLibrary(tuned, inputs, runs, progress);
     for (size_t i = 0; i < before.tasks.size(); ++i) {
-      turns[before.tasks[i].name].push_back(after.tasks[i].seconds / before.tasks[i].seconds);
+      // A kernel in a branch that is not taken has no time.
+      turns[before.tasks[i].name].push_back(
+          before.tasks[i].seconds > 0 ? after.tasks[i].seconds / before.tasks[i].seconds : 1);
     }
   }
   std::map<std::string, double> ratios;
@@ -102,7 +104,7 @@ ModelTiming timeWholeModel(const Model& model, const TuneOptions& options, std::
   const Progress progress{.stop = stop};
   const CompileOptions untuned{.target = options.target, .threads = options.threads};
   Library plain = loadCompiled(model, untuned, progress);
-  const std::vector<Tensor> inputs = randomInputs(plain.inputs());
+  const std::vector<Tensor> inputs = runnableInputs(plain);
   std::optional<Library> tuned;
   const auto compileChampions = [&] {
     tuned.reset();

@@ -4,6 +4,8 @@
 
 #include "driver/library_timing.h"
 #include "driver/run_inputs.h"
+#include "graph/control.h"
+#include "graph/storage.h"
 #include "support/progress_part.h"
 
 namespace hone {
@@ -14,19 +16,28 @@ constexpr int kMinRuns = 5;
 constexpr int kMaxRuns = 1000;
 constexpr size_t kMaxSamples = 20'000'000;  // Runs beyond these would only fill memory.
 
-// For each call, its time in each run.
-std::vector<std::vector<double>> sampleCalls(Library& library, std::span<const Tensor> inputs, int runs,
-                                             const Progress& progress) {
-  std::vector<std::vector<double>> samples(library.description().calls.size());
-  std::vector<double> marks(samples.size() + 1);
+struct CallSamples {
+  std::vector<double> seconds;  // In each run.
+  int64_t repeats = 0;          // In one run.
+};
+
+std::vector<CallSamples> sampleCalls(Library& library, std::span<const Tensor> inputs, int runs,
+                                     const Progress& progress) {
+  std::vector<CallSamples> samples(library.description().calls.size(), {std::vector<double>(runs)});
   const Stopwatch clock;
-  const Library::Observer mark = [&](size_t finished, std::byte*) { marks[finished] = clock.seconds(); };
-  for (int run = 0; run < runs; ++run) {
+  double last = 0;
+  int run = 0;
+  const Library::Observer mark = [&](size_t finished, std::byte*) {
+    const double now = clock.seconds();
+    if (finished > 0) {
+      samples[finished - 1].seconds[run] += now - last;
+      samples[finished - 1].repeats += run == 0 ? 1 : 0;
+    }
+    last = now;
+  };
+  for (; run < runs; ++run) {
     progress.update("Profiling", static_cast<double>(run) / runs);
     library.run(inputs, mark);
-    for (size_t call = 0; call < samples.size(); ++call) {
-      samples[call].push_back(marks[call + 1] - marks[call]);
-    }
   }
   return samples;
 }
@@ -43,12 +54,13 @@ Profile profileLibrary(Library& library, std::span<const Tensor> inputs, int run
   for (const KernelLabel& kernel : description.kernels) {
     profile.tasks.push_back({.name = kernel.name, .tuned = kernel.tuned});
   }
-  for (std::vector<double>& samples : sampleCalls(library, inputs, profile.runs, progress)) {
+  const bool isTypical = std::ranges::equal(inputs, description.inputs, {}, &Tensor::type, typicalType);
+  for (CallSamples& samples : sampleCalls(library, inputs, profile.runs, progress)) {
     const size_t kernel = description.calls[profile.callSeconds.size()];
-    const double seconds = profile.callSeconds.emplace_back(statisticsOf(std::move(samples)).median);
+    const double seconds = profile.callSeconds.emplace_back(statisticsOf(std::move(samples.seconds)).median);
     TaskProfile& task = profile.tasks[kernel];
-    ++task.uses;
-    task.flops += description.kernels[kernel].flops;
+    task.uses += samples.repeats;
+    task.flops += isTypical ? description.kernels[kernel].flops * static_cast<double>(samples.repeats) : 0;
     task.seconds += seconds;
     profile.seconds += seconds;
   }
@@ -60,12 +72,13 @@ Profile profileLibrary(Library& library, std::span<const Tensor> inputs, int run
 
 Profile profileModel(const Model& model, const CompileOptions& options, const Progress& progress) {
   Library library = loadCompiled(model, options, partOf(progress, 0, 0.7));
-  Profile profile = profileLibrary(library, randomInputs(library.inputs()), 0, partOf(progress, 0.7, 1));
-  for (size_t call = 0; const NodePtr& node : model.finalGraph().nodes()) {
-    if (node->op == kKernelOp) {
+  Profile profile = profileLibrary(library, runnableInputs(library), 0, partOf(progress, 0.7, 1));
+  size_t call = 0;
+  forEachNodeWithin(model.finalGraph(), [&](const Graph&, const NodePtr& node) {
+    if (isCall(*node)) {
       profile.nodeSeconds[node->id] = profile.callSeconds.at(call++);
     }
-  }
+  });
   return profile;
 }
 

@@ -12,10 +12,10 @@ namespace hone {
 
 struct TaskProfile {
   std::string name;
-  int uses = 0;
+  int64_t uses = 0;
   bool tuned = false;
-  double flops = 0;    // Of all its uses in one run of the model,
-  double seconds = 0;  // as is this.
+  double flops = 0;    // Of all its uses in one run of the model; 0 unless the shapes are the typical ones.
+  double seconds = 0;  // Of all its uses.
   double share = 0;    // Of the time in kernels, from 0 to 1.
 
   double gflops() const { return seconds > 0 ? flops / seconds * 1e-9 : 0; }
@@ -24,10 +24,11 @@ struct TaskProfile {
 // Where a model's time goes, measured inside whole runs of its library, so that each kernel finds the caches
 // as the one before left them. Each call's time is its median over the runs.
 struct Profile {
-  std::vector<TaskProfile> tasks;        // As in Model::tasks.
-  std::vector<double> callSeconds;       // In the order of the run.
-  std::map<NodeId, double> nodeSeconds;  // By Kernel node of the final graph. Only profileModel knows these.
-  double seconds = 0;                    // The sum of the calls.
+  std::vector<TaskProfile> tasks;   // As in Model::tasks, and then the routines.
+  std::vector<double> callSeconds;  // In the program's order; a loop's repeats add up.
+  std::map<NodeId, double>
+      nodeSeconds;     // By Kernel or Routine node of the final graph. Only profileModel knows these.
+  double seconds = 0;  // The sum of the calls.
   int runs = 0;
 };
 

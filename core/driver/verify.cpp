@@ -10,8 +10,7 @@ namespace hone {
 namespace {
 
 void requireSamePorts(const Library& library, const Model& model) {
-  if (!std::ranges::equal(inputsOf(model), library.inputs(), {}, &NamedType::type, &NamedType::type) ||
-      !std::ranges::equal(outputsOf(model), library.outputs(), {}, &NamedType::type, &NamedType::type)) {
+  if (!mayBeEqual(inputsOf(model), library.inputs()) || !mayBeEqual(outputsOf(model), library.outputs())) {
     throw UserError("the library was not compiled from {}: their inputs or outputs differ",
                     model.file.string());
   }
@@ -21,6 +20,10 @@ Verification compareOutputs(std::span<const Tensor> actual, std::span<const Tens
                             const Tolerance& tolerance) {
   Verification verification;
   for (size_t i = 0; i < actual.size(); ++i) {
+    if (expected[i] && expected[i].type().shape != actual[i].type().shape) {
+      throw UserError("output {} has the wrong shape: it is {}, and the reference is {}", i,
+                      toText(actual[i].type()), toText(expected[i].type()));
+    }
     verification.outputs.push_back(
         expected[i] ? std::optional(differenceOf(actual[i], expected[i], tolerance)) : std::nullopt);
   }

@@ -6,6 +6,9 @@
 #include <cstring>
 #include <unordered_set>
 
+#include "graph/control.h"
+#include "graph/storage.h"
+
 namespace hone {
 namespace {
 
@@ -40,6 +43,10 @@ class PassJudge {
 
   // The difference from the nearest counterpart. Unset if the node has none.
   std::optional<Difference> judge(const Node& node) const {
+    if (!after_.contains(node.id)) {
+      return {};
+    }
+    const TensorType& type = after_.at(node.id).type();
     std::optional<Difference> least;
     const auto offer = [&](const Tensor& value) {
       const Difference difference = differenceOf(after_.at(node.id), value, tolerance_);
@@ -48,11 +55,14 @@ class PassJudge {
       }
     };
     for (NodeId id : counterpartsOf(node)) {
+      if (!before_.contains(id)) {
+        continue;
+      }
       const Tensor& value = before_.at(id);
-      if (value.type() == node.type) {
+      if (value.type() == type) {
         offer(value);
       }
-      if (id != node.id && isChannelsLastOf(node.type, value.type())) {
+      if (id != node.id && isChannelsLastOf(type, value.type())) {
         offer(withChannelsLast(value));
       }
     }
@@ -103,33 +113,44 @@ class PassJudge {
   std::unordered_map<NodeId, std::vector<NodeId>> byOrigin_;
 };
 
-const Node& ownerOf(const Graph& graph, NodeId id) {
-  const Node* node = &graph.node(id);
-  while (node->op == kReshapeOp) {
-    node = &graph.node(node->inputs[0]);
-  }
-  return *node;
-}
-
-// Whether the memory plan puts the result of a later one of `calls` over `stored`.
-bool isOverwritten(const Node& stored, std::span<const Node* const> calls) {
+// Whether the memory plan puts a later result over the owner `stored`, by the time that `last` has run.
+bool isOverwritten(const Graph& graph, const Storage& storage, const Node& stored, NodeId last) {
   bool isLater = false;
-  for (const Node* call : calls) {
-    if (isLater && std::max(*call->arenaOffset, *stored.arenaOffset) <
-                       std::min(*call->arenaOffset + call->type.byteCount(),
-                                *stored.arenaOffset + stored.type.byteCount())) {
+  for (const NodePtr& node : graph.nodes()) {
+    const Node* other = storage.firstWrittenBy(node->id);
+    if (isLater && other != nullptr && other->arenaOffset && stored.arenaOffset &&
+        std::max(*other->arenaOffset, *stored.arenaOffset) <
+            std::min(*other->arenaOffset + other->type.byteCount(),
+                     *stored.arenaOffset + stored.type.byteCount())) {
       return true;
     }
-    isLater = isLater || call == &stored;
+    if (node->id == last) {
+      break;
+    }
+    isLater = isLater || other == &stored;
   }
   return false;
+}
+
+// A dense copy of a result that may be a strided part of a Concat, where one extent of `layout` is larger.
+Tensor gather(const std::byte* data, const TensorType& type, const Shape& own, const Shape& layout) {
+  const auto axis = std::ranges::mismatch(own, layout).in1 - own.begin();
+  const int64_t row = TensorType{type.dtype, {type.shape.begin() + axis, type.shape.end()}}.byteCount();
+  const int64_t stride = TensorType{type.dtype, {layout.begin() + axis, layout.end()}}.byteCount();
+  Tensor dense(type);
+  for (int64_t to = 0, bytes = type.byteCount(); to < bytes; to += row) {
+    std::memcpy(dense.data() + to, data + to / row * stride, row);
+  }
+  return dense;
 }
 
 bool holdsKernelsOf(const LibraryDescription& library, const Model& model,
                     std::span<const Node* const> calls) {
   const auto fingerprint = [](const Task& task) { return fingerprintOf(*task.kernel); };
   if (!library.canBeObserved || library.calls.size() != calls.size() ||
-      !std::ranges::equal(library.kernels, model.tasks, {}, &KernelLabel::fingerprint, fingerprint)) {
+      library.kernels.size() < model.tasks.size() ||
+      !std::ranges::equal(std::span(library.kernels).first(model.tasks.size()), model.tasks, {},
+                          &KernelLabel::fingerprint, fingerprint)) {
     return false;
   }
   // A kernel's result is read with its node's type, so each call must be of that node's kernel.
@@ -139,8 +160,9 @@ bool holdsKernelsOf(const LibraryDescription& library, const Model& model,
       taskOf[node] = task;
     }
   }
-  return std::ranges::equal(library.calls, calls, {}, {},
-                            [&](const Node* call) { return taskOf.at(call->id); });
+  return std::ranges::equal(library.calls, calls, [&](size_t label, const Node* call) {
+    return call->op == kKernelOp ? label == taskOf.at(call->id) : label >= model.tasks.size();
+  });
 }
 
 }  // namespace
@@ -195,11 +217,12 @@ Divergence locateInLibrary(const Model& model, Library& library, std::span<const
                            const NodeValues& values, const Tolerance& tolerance, const Progress& progress) {
   const Graph& graph = model.finalGraph();
   std::vector<const Node*> calls;
-  for (const NodePtr& node : graph.nodes()) {
-    if (node->op == kKernelOp) {
+  forEachNodeWithin(graph, [&](const Graph&, const NodePtr& node) {
+    if (isCall(*node)) {
       calls.push_back(node.get());
     }
-  }
+  });
+  const Storage storage(graph);
   if (!holdsKernelsOf(library.description(), model, calls)) {
     return {.stage = Divergence::Stage::OtherLibrary};
   }
@@ -207,10 +230,13 @@ Divergence locateInLibrary(const Model& model, Library& library, std::span<const
   Difference difference;
   const std::vector<Tensor> outputs = library.run(inputs, [&](size_t finished, std::byte* result) {
     progress.update("Checking kernels", 1);
-    if (finished > 0 && difference.agrees()) {
+    // A fault inside a subgraph shows at the first kernel that reads its results. Where the data decide a
+    // size, every earlier result has agreed, so the size is the reference's.
+    if (finished > 0 && difference.agrees() && graph.contains(calls[finished - 1]->id)) {
       const Node& node = *calls[finished - 1];
-      difference =
-          differenceOf(Tensor(node.type, {result, [](std::byte*) {}}), values.at(node.id), tolerance);
+      const Tensor& expected = values.at(node.id);
+      difference = differenceOf(gather(result, expected.type(), node.type.shape, storage.layoutOf(node.id)),
+                                expected, tolerance);
       checked = finished;
     }
   });
@@ -219,17 +245,17 @@ Divergence locateInLibrary(const Model& model, Library& library, std::span<const
   const int last = static_cast<int>(model.steps.size()) - 1;
   if (difference.agrees()) {
     for (size_t i = 0; i < outputs.size(); ++i) {
-      const Node& stored = ownerOf(graph, graph.outputs()[i].node);
-      if (isOverwritten(stored, calls)) {
+      const Node& stored = storage.ownerOf(graph.outputs()[i].node);
+      if (isOverwritten(graph, storage, stored, graph.nodes().back()->id)) {
         return divergenceAt(Divergence::Stage::Pass, model, last, stored.id,
-                            differenceOf(outputs[i], values.at(stored.id), tolerance));
+                            differenceOf(outputs[i], values.at(graph.outputs()[i].node), tolerance));
       }
     }
     return {.stage = Divergence::Stage::Rounding};
   }
   const Node& node = *calls[checked - 1];
   const bool lostInput = std::ranges::any_of(node.inputs, [&](NodeId input) {
-    return isOverwritten(ownerOf(graph, input), std::span(calls).first(checked));
+    return isOverwritten(graph, storage, storage.ownerOf(input), node.id);
   });
   Divergence divergence = divergenceAt(lostInput ? Divergence::Stage::Pass : Divergence::Stage::Kernel, model,
                                        last, node.id, difference);

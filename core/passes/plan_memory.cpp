@@ -1,7 +1,10 @@
 #include <map>
+#include <ranges>
 #include <set>
 #include <unordered_map>
 
+#include "expr/symbol.h"
+#include "graph/storage.h"
 #include "passes/passes.h"
 #include "support/arithmetic.h"
 #include "support/bytes.h"
@@ -68,59 +71,72 @@ class Arena {
 
 int64_t reservedBytes(const Node& node) { return roundUp(node.type.byteCount(), kCacheLineBytes); }
 
-// For each node, the Kernels whose results it is the last to read, directly or through Reshapes.
-std::unordered_map<NodeId, std::vector<NodeId>> findLastReads(const Graph& graph) {
-  std::unordered_map<NodeId, NodeId> owners;
-  std::map<NodeId, NodeId> lastReaders;
-  for (const NodePtr& node : graph.nodes()) {
-    owners[node->id] = node->op == kReshapeOp ? owners.at(node->inputs[0]) : node->id;
-    if (node->op == kKernelOp) {
-      lastReaders[node->id] = node->id;
-      for (NodeId input : node->inputs) {
-        lastReaders[owners.at(input)] = node->id;
-      }
-    }
+// The others get their memory at run time.
+bool liesInArena(const Node& owner) { return owner.subgraphs.empty() && !hasSymbols(owner.type.shape); }
+
+Graph withNodes(const Graph& graph, const std::vector<NodePtr>& nodes) {
+  Graph result;
+  result.reserveIdsBelow(graph.nextId());
+  for (const NodePtr& node : nodes) {
+    result.add(node);
   }
   for (const GraphOutput& output : graph.outputs()) {
-    lastReaders.erase(owners.at(output.node));
+    result.addOutput(output);
   }
-  std::unordered_map<NodeId, std::vector<NodeId>> lastReads;
-  for (const auto& [owner, reader] : lastReaders) {
-    if (graph.node(owner).op == kKernelOp) {
-      lastReads[reader].push_back(owner);
+  return result;
+}
+
+// A kernel that only concatenates is not needed if its inputs can be written inside its result.
+PassResult joinInPlace(const Graph& graph) {
+  Parts parts(graph);
+  std::vector<NodePtr> nodes = graph.nodes();
+  std::vector<Rewrite> rewrites;
+  for (NodePtr& node : std::views::reverse(nodes)) {
+    if (node->op != kKernelOp || node->fusedOps.size() != 1 || node->fusedOps[0] != kConcatOp) {
+      continue;
+    }
+    if (const std::optional<int> axis = parts.join(*node)) {
+      rewrites.push_back({"concat-in-place", {node->id}, {node->id}});
+      node = std::make_shared<const Node>(Node{.id = node->id,
+                                               .op = std::string(kConcatOp),
+                                               .name = node->name,
+                                               .inputs = node->inputs,
+                                               .attributes = {{"axis", int64_t{*axis}}},
+                                               .type = node->type,
+                                               .origins = node->origins});
     }
   }
-  return lastReads;
+  return {withNodes(graph, nodes), std::move(rewrites)};
 }
 
 }  // namespace
 
 PassResult planMemory(const Graph& graph) {
-  auto lastReads = findLastReads(graph);
+  PassResult joined = joinInPlace(graph);
+  const Storage storage(joined.graph);
   Arena arena;
-  PassResult result;
-  result.graph.reserveIdsBelow(graph.nextId());
-  for (const NodePtr& node : graph.nodes()) {
-    if (node->op != kKernelOp) {
-      result.graph.add(node);
-      continue;
-    }
+  std::unordered_map<NodeId, int64_t> offsets;
+  std::vector<NodePtr> nodes = joined.graph.nodes();
+  for (NodePtr& node : nodes) {
     // The result is placed before the inputs are released, so it never overlaps them.
-    const int64_t sizeBefore = arena.size();
-    Node placed = *node;
-    placed.arenaOffset = arena.allocate(reservedBytes(placed));
-    result.graph.add(std::make_shared<const Node>(std::move(placed)));
-    result.rewrites.push_back(
-        {arena.size() > sizeBefore ? "grow-arena" : "reuse-memory", {node->id}, {node->id}});
-    for (NodeId id : lastReads[node->id]) {
-      const Node& finished = result.graph.node(id);
-      arena.release(finished.arenaOffset.value(), reservedBytes(finished));
+    if (const Node* owner = storage.firstWrittenBy(node->id); owner != nullptr && liesInArena(*owner)) {
+      const int64_t sizeBefore = arena.size();
+      offsets[owner->id] = arena.allocate(reservedBytes(*owner));
+      joined.rewrites.push_back(
+          {arena.size() > sizeBefore ? "grow-arena" : "reuse-memory", {owner->id}, {owner->id}});
+    }
+    for (const Node* finished : storage.lastUsedBy(node->id)) {
+      if (liesInArena(*finished)) {
+        arena.release(offsets.at(finished->id), reservedBytes(*finished));
+      }
+    }
+    if (offsets.contains(node->id)) {
+      Node placed = *node;
+      placed.arenaOffset = offsets.at(node->id);
+      node = std::make_shared<const Node>(std::move(placed));
     }
   }
-  for (const GraphOutput& output : graph.outputs()) {
-    result.graph.addOutput(output);
-  }
-  return result;
+  return {withNodes(graph, nodes), std::move(joined.rewrites)};
 }
 
 }  // namespace hone

@@ -1,97 +1,89 @@
 #include "plan/plan.h"
 
-#include <algorithm>
+#include <fmt/format.h>
 
-#include "kernel/text.h"
-#include "support/arithmetic.h"
-#include "support/bytes.h"
+#include "expr/symbol.h"
+#include "plan/planner.h"
+#include "plan/type_text.h"
+#include "support/error.h"
 
 namespace hone {
 namespace {
 
-int64_t reserve(int64_t& used, const TensorType& type) {
-  return std::exchange(used, used + roundUp(type.byteCount(), kCacheLineBytes));
+using namespace host;
+using DimensionNames = std::map<std::string, std::string>;
+
+Port portOf(const std::string& name, const Placed& tensor, const DimensionNames& names,
+            PlanBuilder& builder) {
+  Port port{.name = name, .type = tensor.type, .location = tensor.location};
+  for (const Expr& extent : tensor.type.shape) {
+    port.dimensionNames.push_back(isSymbol(extent) && names.contains(extent->name) ? names.at(extent->name)
+                                                                                   : "");
+    if (hasSymbols(tensor.type.shape)) {
+      port.extents.push_back(builder.newVariable());
+    }
+  }
+  return port;
 }
 
-class Planner {
- public:
-  explicit Planner(const Graph& graph) : graph_(graph) {}
-
-  Plan build(const std::vector<LoweredKernel>& kernels, const std::map<NodeId, size_t>& kernelOf) {
-    for (const NodePtr& node : graph_.nodes()) {
-      if (node->arenaOffset) {
-        plan_.arenaBytes =
-            std::max(plan_.arenaBytes, roundUp(*node->arenaOffset + node->type.byteCount(), kCacheLineBytes));
-        locations_[node->id] = {Space::Arena, *node->arenaOffset};
+// A symbol takes its value from the first dimension that it stands for, and the others must agree.
+void bindSymbols(const std::vector<Port>& inputs, Steps& steps) {
+  std::map<std::string, std::string> sources;
+  for (const Port& input : inputs) {
+    for (size_t axis = 0; axis < input.extents.size(); ++axis) {
+      const Expr& size = input.type.shape[axis];
+      if (size.asInteger()) {
+        continue;
       }
-    }
-    for (const NodePtr& input : graph_.inputs()) {
-      locations_[input->id] = {Space::Input, std::ssize(plan_.inputs)};
-      plan_.inputs.push_back({input->name, input->type, reserve(plan_.arenaBytes, input->type)});
-    }
-    for (const NodePtr& node : graph_.nodes()) {
-      if (node->op == kKernelOp) {
-        addCall(*node, kernelOf.at(node->id), kernels[kernelOf.at(node->id)]);
+      expect(isSymbol(size), "an input's open dimension is a symbol");
+      const auto [source, isNew] =
+          sources.try_emplace(size->name, fmt::format("dimension {} of input '{}'", axis, input.name));
+      if (isNew) {
+        steps.push_back({Set{size, input.extents[axis]}});
+        continue;
       }
+      steps.push_back({Check{
+          equal(size, input.extents[axis]),
+          {{fmt::format("input '{}' is {}, but was given a shape with ", input.name, typeText(input)),
+            input.extents[axis]},
+           {fmt::format(" in dimension {}, which must equal {}, here ", axis, source->second), size}}}});
     }
-    for (const GraphOutput& output : graph_.outputs()) {
-      plan_.outputs.push_back(
-          {output.name, graph_.node(output.node).type, locations_.at(ownerOf(output.node).id).offset});
-    }
-    std::ranges::transform(kernels, std::back_inserter(plan_.kernels), &LoweredKernel::program);
-    return std::move(plan_);
   }
-
- private:
-  // The node whose bytes this one shows.
-  const Node& ownerOf(NodeId id) const {
-    const Node* node = &graph_.node(id);
-    while (node->op == kReshapeOp) {
-      node = &graph_.node(node->inputs[0]);
-    }
-    return *node;
-  }
-
-  void addCall(const Node& node, size_t position, const LoweredKernel& kernel) {
-    Call call{.kernel = position};
-    for (const ArgumentSource& source : kernel.arguments) {
-      const Node& first = ownerOf(node.inputs[source.parameters[0]]);
-      call.arguments.push_back(first.op == kConstantOp ? placeWeight(node, source) : locations_.at(first.id));
-    }
-    call.arguments.push_back(locations_.at(node.id));
-    plan_.calls.push_back(std::move(call));
-  }
-
-  // A weight that several kernels need in the same form is stored once.
-  Location placeWeight(const Node& user, const ArgumentSource& source) {
-    WeightBlock block{.preparation = source.preparation};
-    std::vector<NodeId> constants;
-    for (int parameter : source.parameters) {
-      const Node& constant = ownerOf(user.inputs[parameter]);
-      constants.push_back(constant.id);
-      block.sources.push_back(constant.value.reshaped(user.kernel->parameters[parameter].type.shape));
-    }
-    const auto [placed, isNew] = weightOffsets_.try_emplace(
-        {constants, block.preparation ? toText(*block.preparation) : ""}, plan_.weightBytes);
-    if (isNew) {
-      block.offset = reserve(plan_.weightBytes, block.preparation ? block.preparation->output().type()
-                                                                  : block.sources[0].type());
-      plan_.weights.push_back(std::move(block));
-    }
-    return {Space::Weights, placed->second};
-  }
-
-  const Graph& graph_;
-  Plan plan_;
-  std::map<NodeId, Location> locations_;
-  std::map<std::pair<std::vector<NodeId>, std::string>, int64_t> weightOffsets_;
-};
+}
 
 }  // namespace
 
-Plan makePlan(const Graph& graph, const std::vector<LoweredKernel>& kernels,
-              const std::map<NodeId, size_t>& kernelOf) {
-  return Planner(graph).build(kernels, kernelOf);
+std::string typeText(const Port& port) { return typeText(port.type, port.dimensionNames); }
+
+int64_t Plan::typicalBytes() const {
+  int64_t bytes = arenaBytes;
+  for (const Slot& slot : slots) {
+    bytes += slot.typicalBytes - slot.bytes;
+  }
+  return bytes;
+}
+
+Plan makePlan(const Graph& graph, const std::vector<LoweredKernel>& kernels, std::vector<KernelLabel> labels,
+              const std::map<NodeId, size_t>& kernelOf, const DimensionNames& dimensionNames) {
+  PlanBuilder builder(kernels, kernelOf);
+  Plan& plan = builder.plan;
+  plan.labels = std::move(labels);
+  std::vector<Location> inputs;
+  for (const NodePtr& input : graph.inputs()) {
+    inputs.push_back({Space::Input, std::ssize(inputs)});
+    const Location copy{Space::Slot, builder.slots.acquire(input->type)};
+    plan.inputs.push_back(portOf(input->name, {input->type, copy}, dimensionNames, builder));
+  }
+  bindSymbols(plan.inputs, plan.steps);
+  for (const Placed& output : GraphPlanner(builder, graph, 0, inputs, plan.steps).outputs()) {
+    const std::string& name = graph.outputs()[plan.outputs.size()].name;
+    const Port& port = plan.outputs.emplace_back(portOf(name, output, dimensionNames, builder));
+    for (size_t axis = 0; axis < port.extents.size(); ++axis) {
+      plan.steps.push_back({Set{port.extents[axis], port.type.shape[axis]}});
+    }
+  }
+  plan.slots = builder.slots.finish(plan.arenaBytes);
+  return std::move(plan);
 }
 
 }  // namespace hone

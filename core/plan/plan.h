@@ -6,51 +6,63 @@
 
 #include "graph/graph.h"
 #include "plan/kernel_label.h"
+#include "plan/steps.h"
 #include "schedule/lower.h"
 
 namespace hone {
-
-// The values are the runtime's.
-enum class Space : uint8_t { Input, Arena, Weights };
-
-struct Location {
-  Space space = Space::Arena;
-  int64_t offset = 0;  // In bytes; for an input, its position.
-};
-
-struct Call {
-  size_t kernel = 0;
-  std::vector<Location> arguments;  // For each of its buffers.
-};
 
 // A model's input or output.
 struct Port {
   std::string name;
   TensorType type;
-  int64_t offset = 0;  // In the arena: an output, or room to copy an input that was an earlier output.
+  std::vector<std::string> dimensionNames;  // For each axis; empty unless it is open and the file names it.
+  std::vector<Expr> extents;  // If any dimension is open, the variables that hold this run's shape.
+  host::Location location;    // For an input, the slot that takes a copy of an earlier output.
+};
+
+std::string typeText(const Port& port);  // "f32[batch, 3, ?, ?]"
+
+// Code that the host program calls: a kernel, with the strides that some of its calls need, or a routine.
+struct HostFunction {
+  LoopProgram program;
+  std::vector<Expr> symbols;  // The kernel's, in the order of a call's numbers.
+  std::string routine;        // Its symbol in the runtime.
 };
 
 // A run of the library's weights: `sources[0]` itself, or what `preparation` computes from `sources`.
 struct WeightBlock {
   int64_t offset = 0;
   std::vector<Tensor> sources;
-  std::optional<Kernel> preparation;
+  std::shared_ptr<const Kernel> preparation;
+};
+
+// Memory for tensors that the arena's plan cannot place. It begins in the arena, and grows at run time.
+struct Slot {
+  int64_t offset = 0;
+  int64_t bytes = 0;
+  int64_t typicalBytes = 0;
 };
 
 // The host program: what a library does in one run, and where everything lies.
 struct Plan {
-  std::vector<LoopProgram> kernels;
-  std::vector<KernelLabel> labels;  // For each kernel.
-  std::vector<Call> calls;
+  std::vector<HostFunction> functions;
+  std::vector<KernelLabel> labels;  // For each kernel, and then for each routine.
+  std::vector<size_t> calls;        // The label of each Kernel and Routine node, subgraphs' in their place.
+  host::Steps steps;
   std::vector<Port> inputs;
   std::vector<Port> outputs;
   std::vector<WeightBlock> weights;  // By rising offset.
+  std::vector<Slot> slots;
   int64_t weightBytes = 0;
   int64_t arenaBytes = 0;
+
+  int64_t typicalBytes() const;  // The arena's, and those that slots grow to at the typical shapes.
 };
 
-// `graph` has been through every pass. `kernelOf` gives each Kernel node's position in `kernels`.
-Plan makePlan(const Graph& graph, const std::vector<LoweredKernel>& kernels,
-              const std::map<NodeId, size_t>& kernelOf);
+// `graph` has been through every pass. `kernelOf` gives each Kernel node's position in `kernels` and
+// `labels`. `dimensionNames` are by symbol.
+Plan makePlan(const Graph& graph, const std::vector<LoweredKernel>& kernels, std::vector<KernelLabel> labels,
+              const std::map<NodeId, size_t>& kernelOf,
+              const std::map<std::string, std::string>& dimensionNames = {});
 
 }  // namespace hone

@@ -7,9 +7,10 @@
 enum { kHoneObserverVersion = 1 };
 
 /* The start of every session, where Hone's own tools watch a run kernel by kernel. It is no part of the C
-   interface. While `notify` is null, a run pays for one test. */
+   interface. While `notify` is null, a call pays for one test. */
 struct hone_observer {
-  /* Called with 0 and NULL before the first kernel, and after each with the count so far and its result. */
-  void (*notify)(void* state, int64_t finishedCalls, void* result);
+  /* Called with 0 and NULL before the first kernel, and after each with its result and its place among the
+     description's "calls", counted from 1. Branches and empty results skip calls, and loops repeat them. */
+  void (*notify)(void* state, int64_t finishedCall, void* result);
   void* state;
 };

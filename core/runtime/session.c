@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* The C interface of an exported library. codegen/model_module.cpp gives these functions their public names,
-   and lays out the tables below, in which every field is eight bytes. */
+/* The C interface of an exported library. codegen/link.cpp gives these functions their public names. */
+#include "runtime/session.h"
+
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8,67 +9,10 @@
 #include <string.h>
 
 #include "runtime/cpu.h"
-#include "runtime/observer.h"
-#include "runtime/pool.h"
 
-enum { kAlignment = 64, kMaxThreads = 1024, kErrorBytes = 1024 };
-enum Space { kInput, kArena, kWeights };
-
-struct Tensor {
-  void* data;
-  int32_t dtype;
-  int32_t rank;
-  const int64_t* shape;
-};
-
-struct Port {
-  const char* name;
-  const char* typeText;
-  const int64_t* shape;
-  int64_t dtype;
-  int64_t rank;
-  int64_t bytes;
-  int64_t offset; /* In the arena: an output, or the room for a copy of an input. */
-};
-
-struct Location {
-  int64_t space;
-  int64_t offset; /* For an input, its position. */
-};
-
-struct Call {
-  void (*kernel)(void* const* buffers, const struct hone_context* context);
-  int64_t firstArgument;
-};
-
-struct Model {
-  const char* description;
-  const char* const* features;
-  const struct Port* ports; /* Inputs, then outputs. */
-  const struct Call* calls;
-  const struct Location* arguments;
-  char* weights;
-  int64_t featureCount;
-  int64_t inputCount;
-  int64_t outputCount;
-  int64_t callCount;
-  int64_t argumentCount;
-  int64_t arenaBytes;
-  int64_t sharedScratchBytes;
-  int64_t threadScratchBytes;
-};
-
-struct Session {
-  struct hone_observer observer;
-  struct hone_context context;
-  char* arena;
-  void** inputs;
-  void* arguments[];
-};
+enum { kAlignment = 64, kMaxThreads = 1024 };
 
 /* NOLINTBEGIN(readability-identifier-naming): these names are shared with generated code. */
-extern const struct Model hone_rt_model;
-
 /* A key rather than _Thread_local, which would make the library depend on the dynamic loader. */
 static pthread_key_t errorKey;
 static int hasErrorKey;
@@ -85,16 +29,16 @@ __attribute__((destructor)) static void onUnload(void) {
   }
 }
 
-__attribute__((format(printf, 1, 2))) static int fail(const char* format, ...) {
+int hone_rt_fail(const char* format, ...) {
   char* message = hasErrorKey ? pthread_getspecific(errorKey) : NULL;
   if (hasErrorKey && message == NULL) {
-    message = malloc(kErrorBytes);
+    message = malloc(kHoneErrorBytes);
     pthread_setspecific(errorKey, message);
   }
   if (message != NULL) {
     va_list values;
     va_start(values, format);
-    (void)vsnprintf(message, kErrorBytes, format, values);
+    (void)vsnprintf(message, kHoneErrorBytes, format, values);
     va_end(values);
   }
   return 1;
@@ -109,120 +53,205 @@ int hone_rt_abi_version(void) { return 1; }
 
 const char* hone_rt_describe(void) { return hone_rt_model.description; }
 
-void hone_rt_destroy(struct Session* session) {
+void hone_rt_destroy(struct hone_session* session) {
   if (session != NULL) {
     hone_rt_pool_destroy(session->context.pool);
+    for (int64_t i = 0; i <= hone_rt_model.slotCount; ++i) {
+      if (session->memories[i].isOwn) {
+        free(session->memories[i].address);
+      }
+    }
     free(session->arena);
     free(session);
   }
 }
 
-struct Session* hone_rt_create(int threads) {
-  const struct Model* model = &hone_rt_model;
+/* With its tables after it, in one allocation. */
+static struct hone_session* newSession(const struct hone_model* model) {
+  const size_t bytes = (model->slotCount + 1) * sizeof(struct hone_memory) +
+                       (model->registerCount + 2 * model->maxArguments) * sizeof(int64_t) +
+                       model->maxArguments * sizeof(struct hone_tensor);
+  struct hone_session* session = calloc(1, sizeof *session + bytes);
+  if (session != NULL) {
+    session->memories = (struct hone_memory*)(session + 1);
+    session->registers = (union hone_register*)(session->memories + model->slotCount + 1);
+    session->numbers = (int64_t*)(session->registers + model->registerCount);
+    session->arguments = (void**)(session->numbers + model->maxArguments);
+    session->tensors = (struct hone_tensor*)(session->arguments + model->maxArguments);
+    memcpy(session->registers, model->registers, model->registerCount * sizeof(int64_t));
+  }
+  return session;
+}
+
+static void divideArena(struct hone_session* session, int64_t scratchBytes) {
+  const struct hone_model* model = &hone_rt_model;
+  session->registers[kHoneArenaRegister].address = session->arena;
+  session->registers[kHoneWeightsRegister].address = model->weights;
+  for (int64_t i = 0; i < model->slotCount; ++i) {
+    session->memories[i] =
+        (struct hone_memory){session->arena + model->slots[i].offset, model->slots[i].bytes, 0};
+    hone_rt_reserve(session, i, 0, 0);
+  }
+  char* scratch = session->arena + model->arenaBytes;
+  session->memories[model->slotCount] = (struct hone_memory){scratch, scratchBytes, 0};
+  session->context.sharedScratch = scratch;
+  session->context.threadScratch = scratch + model->sharedScratchBytes;
+  session->context.threadScratchBytes = model->threadScratchBytes;
+}
+
+struct hone_session* hone_rt_create(int threads) {
+  const struct hone_model* model = &hone_rt_model;
   for (int64_t i = 0; i < model->featureCount; ++i) {
     if (hone_rt_cpu_has(model->features[i]) != 1) {
-      fail("this CPU lacks %s, which the library needs; compile it with another --target",
-           model->features[i]);
+      hone_rt_fail("this CPU lacks %s, which the library needs; compile it with another --target",
+                   model->features[i]);
       return NULL;
     }
   }
   if (threads < 0 || threads > kMaxThreads) {
-    fail("threads must be from 0 to %d, not %d", kMaxThreads, threads);
+    hone_rt_fail("threads must be from 0 to %d, not %d", kMaxThreads, threads);
     return NULL;
   }
   threads = threads == 0 ? hone_rt_usable_cores() : threads;
-  const int64_t bytes = model->arenaBytes + model->sharedScratchBytes + threads * model->threadScratchBytes;
-  struct Session* session =
-      calloc(1, sizeof *session + (model->argumentCount + model->inputCount) * sizeof(void*));
+  const int64_t scratchBytes = model->sharedScratchBytes + threads * model->threadScratchBytes;
+  struct hone_session* session = newSession(model);
   if (session != NULL) {
-    session->arena = aligned_alloc(kAlignment, bytes + kAlignment);
+    session->threads = threads;
+    session->arena = aligned_alloc(kAlignment, model->arenaBytes + scratchBytes + kAlignment);
     session->context.pool = hone_rt_pool_create(threads);
   }
   if (session == NULL || session->arena == NULL || session->context.pool == NULL) {
     hone_rt_destroy(session);
-    fail("cannot get %ld bytes of memory and %d threads", bytes, threads);
+    hone_rt_fail("cannot get %ld bytes of memory and %d threads", model->arenaBytes + scratchBytes, threads);
     return NULL;
   }
-  session->inputs = session->arguments + model->argumentCount;
-  session->context.sharedScratch = session->arena + model->arenaBytes;
-  session->context.threadScratch = session->arena + model->arenaBytes + model->sharedScratchBytes;
-  session->context.threadScratchBytes = model->threadScratchBytes;
+  divideArena(session, scratchBytes);
   return session;
 }
 
-static int checkInput(const struct Tensor* input, const struct Port* port) {
+/* Of a shape without negative dimensions. Returns -1 if it is too large, even if only its zeros hide that. */
+static int64_t byteCount(const struct hone_tensor* input, const struct hone_port* port) {
+  int64_t bytes = port->elementBytes;
+  int isEmpty = 0;
+  for (int axis = 0; axis < input->rank; ++axis) {
+    isEmpty |= input->shape[axis] == 0;
+    if (input->shape[axis] != 0 &&
+        (__builtin_mul_overflow(bytes, input->shape[axis], &bytes) || bytes > (int64_t)1 << kHoneSizeBits)) {
+      return -1;
+    }
+  }
+  return isEmpty ? 0 : bytes;
+}
+
+static int checkInput(const struct hone_tensor* input, const struct hone_port* port) {
   if (input->dtype != port->dtype) {
-    return fail("input '%s' is %s, of ONNX type %ld, but was given type %d", port->name, port->typeText,
-                port->dtype, input->dtype);
+    return hone_rt_fail("input '%s' is %s, of ONNX type %ld, but was given type %d", port->name,
+                        port->typeText, port->dtype, input->dtype);
   }
   if (input->rank != port->rank) {
-    return fail("input '%s' is %s, but was given a shape of rank %d", port->name, port->typeText,
-                input->rank);
+    return hone_rt_fail("input '%s' is %s, but was given a shape of rank %d", port->name, port->typeText,
+                        input->rank);
   }
-  if ((input->shape == NULL && port->rank != 0) || (input->data == NULL && port->bytes != 0)) {
-    return fail("input '%s' has NULL for its data or shape", port->name);
+  if (input->shape == NULL && port->rank != 0) {
+    return hone_rt_fail("input '%s' has NULL for its data or shape", port->name);
   }
   for (int axis = 0; axis < input->rank; ++axis) {
-    if (input->shape[axis] != port->shape[axis]) {
-      return fail("input '%s' is %s, but was given a shape with %ld in dimension %d", port->name,
-                  port->typeText, input->shape[axis], axis);
+    if (input->shape[axis] < 0 || (port->shape[axis] >= 0 && input->shape[axis] != port->shape[axis])) {
+      return hone_rt_fail("input '%s' is %s, but was given a shape with %ld in dimension %d", port->name,
+                          port->typeText, input->shape[axis], axis);
     }
+  }
+  const int64_t bytes = byteCount(input, port);
+  if (bytes < 0) {
+    return hone_rt_fail("input '%s' was given a shape beyond the limit of 2^%d bytes", port->name,
+                        kHoneSizeBits);
+  }
+  if (input->data == NULL && bytes != 0) {
+    return hone_rt_fail("input '%s' has NULL for its data or shape", port->name);
   }
   return 0;
 }
 
-static void runObserved(struct Session* session) {
-  const struct Model* model = &hone_rt_model;
-  const struct hone_observer observer = session->observer;
-  observer.notify(observer.state, 0, NULL);
-  for (int64_t i = 0; i < model->callCount; ++i) {
-    model->calls[i].kernel(session->arguments + model->calls[i].firstArgument, &session->context);
-    const int64_t end = i + 1 < model->callCount ? model->calls[i + 1].firstArgument : model->argumentCount;
-    observer.notify(observer.state, i + 1, session->arguments[end - 1]);
-  }
+static int contains(const char* memory, int64_t bytes, const void* address) {
+  return (uintptr_t)address - (uintptr_t)memory < (uintptr_t)bytes;
 }
 
-int hone_rt_run(struct Session* session, const struct Tensor* inputs, int inputCount, struct Tensor* outputs,
-                int outputCount) {
-  const struct Model* model = &hone_rt_model;
+/* Whether `address` may be in an earlier output, which this run overwrites. */
+static int isInSession(const struct hone_session* session, const void* address) {
+  int isInside = contains(session->arena, hone_rt_model.arenaBytes, address);
+  for (int64_t i = 0; i < hone_rt_model.slotCount; ++i) {
+    isInside |= contains(session->memories[i].address, session->memories[i].bytes, address);
+  }
+  return isInside;
+}
+
+static int bindInput(struct hone_session* session, const struct hone_tensor* input, int position) {
+  const struct hone_port* port = &hone_rt_model.ports[position];
+  for (int axis = 0; port->extents >= 0 && axis < input->rank; ++axis) {
+    session->registers[port->extents + axis].number = input->shape[axis];
+  }
+  void* data = input->data;
+  if (isInSession(session, data)) {
+    const int64_t bytes = byteCount(input, port);
+    if (hone_rt_reserve(session, port->base, bytes, 0) != 0) {
+      return 1;
+    }
+    data = memmove(session->memories[port->base].address, data, bytes);
+  }
+  session->registers[kHoneFirstInputRegister + position].address = data;
+  return 0;
+}
+
+/* A run that fails midway has often been given shapes that do not go together. */
+static int addShapesToError(const struct hone_session* session) {
+  char message[kHoneErrorBytes];
+  const char* lead = "; the shapes given were";
+  for (int64_t i = 0; i < hone_rt_model.inputCount; ++i) {
+    const struct hone_port* port = &hone_rt_model.ports[i];
+    for (int64_t axis = 0; port->extents >= 0 && axis < port->rank; ++axis) {
+      const int64_t extent = session->registers[port->extents + axis].number;
+      const char* end = axis + 1 == port->rank ? "]" : "";
+      (void)snprintf(message, sizeof message, "%s", hone_rt_last_error());
+      if (axis == 0) {
+        hone_rt_fail("%s%s '%s' [%ld%s", message, lead, port->name, extent, end);
+      } else {
+        hone_rt_fail("%s, %ld%s", message, extent, end);
+      }
+      lead = ",";
+    }
+  }
+  return 1;
+}
+
+int hone_rt_run(struct hone_session* session, const struct hone_tensor* inputs, int inputCount,
+                struct hone_tensor* outputs, int outputCount) {
+  const struct hone_model* model = &hone_rt_model;
   if (inputCount != model->inputCount) {
-    return fail("the model takes %ld inputs, not %d", model->inputCount, inputCount);
+    return hone_rt_fail("the model takes %ld inputs, not %d", model->inputCount, inputCount);
   }
   if (outputCount != model->outputCount) {
-    return fail("the model gives %ld outputs, not %d", model->outputCount, outputCount);
+    return hone_rt_fail("the model gives %ld outputs, not %d", model->outputCount, outputCount);
   }
   if (session == NULL || (inputs == NULL && inputCount != 0) || outputs == NULL) {
-    return fail("the session, inputs and outputs must not be NULL");
+    return hone_rt_fail("the session, inputs and outputs must not be NULL");
   }
   for (int i = 0; i < inputCount; ++i) {
-    if (checkInput(&inputs[i], &model->ports[i]) != 0) {
+    if (checkInput(&inputs[i], &model->ports[i]) != 0 || bindInput(session, &inputs[i], i) != 0) {
       return 1;
     }
   }
-  for (int i = 0; i < inputCount; ++i) {
-    /* An earlier output lies in the arena, which this run overwrites. */
-    const struct Port* port = &model->ports[i];
-    const int isInArena =
-        (uintptr_t)inputs[i].data - (uintptr_t)session->arena < (uintptr_t)model->arenaBytes;
-    session->inputs[i] =
-        isInArena ? memmove(session->arena + port->offset, inputs[i].data, port->bytes) : inputs[i].data;
-  }
-  for (int64_t i = 0; i < model->argumentCount; ++i) {
-    const struct Location at = model->arguments[i];
-    char* base = at.space == kArena ? session->arena : model->weights;
-    session->arguments[i] = at.space == kInput ? session->inputs[at.offset] : base + at.offset;
-  }
   if (session->observer.notify != NULL) {
-    runObserved(session);
-  } else {
-    for (int64_t i = 0; i < model->callCount; ++i) {
-      model->calls[i].kernel(session->arguments + model->calls[i].firstArgument, &session->context);
-    }
+    session->observer.notify(session->observer.state, 0, NULL);
   }
+  if (hone_rt_execute(session) != 0) {
+    return addShapesToError(session);
+  }
+  const union hone_register* registers = session->registers;
   for (int i = 0; i < outputCount; ++i) {
-    const struct Port* port = &model->ports[inputCount + i];
-    outputs[i] = (struct Tensor){session->arena + port->offset, (int32_t)port->dtype, (int32_t)port->rank,
-                                 port->shape};
+    const struct hone_port* port = &model->ports[inputCount + i];
+    outputs[i] = (struct hone_tensor){registers[port->base].address + port->offset, (int32_t)port->dtype,
+                                      (int32_t)port->rank,
+                                      port->extents < 0 ? port->shape : &registers[port->extents].number};
   }
   return 0;
 }

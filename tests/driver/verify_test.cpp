@@ -106,8 +106,7 @@ class VerifyTest : public QObject {
       labels.push_back({right.tasks[i].name, fingerprintOf(*right.tasks[i].kernel)});
       kernelOf[right.tasks[i].nodes.at(0)] = i;
     }
-    Plan plan = makePlan(right.finalGraph(), kernels, kernelOf);
-    plan.labels = labels;
+    const Plan plan = makePlan(right.finalGraph(), kernels, labels, kernelOf);
     const TemporaryFolder folder;
     exportLibrary(plan, onHost().target, "hone", folder.path() / "a.so", folder.path() / "a.h", {});
     Library library(folder.path() / "a.so", 1);

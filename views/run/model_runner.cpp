@@ -14,8 +14,8 @@ constexpr int kClassesShown = 5;
 }  // namespace
 
 std::optional<PictureInput> pictureInputOf(const Model& model) {
-  const std::vector<NodePtr> inputs = model.steps[0].graph.inputs();
-  return inputs.size() == 1 ? PictureInput::of(inputs[0]->type) : std::nullopt;
+  const std::vector<NamedType> inputs = inputsOf(model);
+  return inputs.size() == 1 ? PictureInput::of(typicalType(inputs[0])) : std::nullopt;
 }
 
 RunResult ModelRunner::run(const RunRequest& request, const Progress& progress) {
@@ -27,13 +27,12 @@ RunResult ModelRunner::run(const RunRequest& request, const Progress& progress) 
     const PictureInput input = pictureInputOf(*model_).value();
     result.picture = input.read(request.picture);
     inputs = {input.toTensor(result.picture, request.picture)};
-  } else {
-    inputs = request.source == RunRequest::Source::Arrays ? readInputs(request.inputs, inputsOf(*model_))
-                                                          : randomInputs(inputsOf(*model_));
+  } else if (request.source == RunRequest::Source::Arrays) {
+    inputs = readInputs(request.inputs, inputsOf(*model_));
   }
   std::vector<std::string> labels;
   if (!request.labels.empty()) {
-    checkLabels(result.ports.at(0).type, labels = readLabels(request.labels));
+    checkLabels(typicalType(result.ports.at(0)), labels = readLabels(request.labels));
   }
   std::vector<Tensor> expected;
   if (request.reference == RunRequest::Reference::Arrays) {
@@ -43,10 +42,13 @@ RunResult ModelRunner::run(const RunRequest& request, const Progress& progress) 
   if (!library_) {
     library_.emplace(loadCompiled(*model_, options_, partOf(progress, 0, 0.35)));
   }
+  if (request.source == RunRequest::Source::Random) {
+    inputs = runnableInputs(*library_);
+  }
   for (const Tensor& output : library_->run(inputs)) {
     std::ranges::copy(output.bytes(), result.outputs.emplace_back(output.type()).data());
   }
-  if (request.source != RunRequest::Source::Random && holdsClassScores(result.ports.at(0).type)) {
+  if (request.source != RunRequest::Source::Random && holdsClassScores(result.outputs.at(0).type())) {
     result.classes = topClasses(result.outputs[0], labels, kClassesShown);
   }
   if (request.reference != RunRequest::Reference::None) {

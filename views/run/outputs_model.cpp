@@ -14,8 +14,11 @@ QString firstValues(const Tensor& tensor) {
   const int64_t count = tensor.type().elementCount();
   QStringList values;
   for (int64_t i = 0; i < std::min(count, kValuesShown); ++i) {
-    values << (isFloat(tensor.type().dtype) ? formatValue(tensor.realAt(i), 4)
-                                            : QLocale().toString(qint64{tensor.at(i).integer}));
+    const Scalar value = tensor.at(i);
+    values << (isFloat(tensor.type().dtype) ? formatValue(value.real, 4)
+               : tensor.type().dtype == DType::UInt64
+                   ? QLocale().toString(static_cast<quint64>(value.integer))
+                   : QLocale().toString(qint64{value.integer}));
   }
   if (count > kValuesShown) {
     values << QStringLiteral("…");
@@ -39,7 +42,7 @@ TableModel::Cell OutputsModel::cell(int row, int column) const {
     case Name:
       return {toQString(result_.ports[row].name)};
     case Shape:
-      return {formatShape(result_.ports[row].type)};
+      return {formatShape(result_.outputs[row].type())};
     case Check:
       return checkCell(row);
     default:

@@ -151,7 +151,7 @@ void RunForm::followModel() {
     if (picture && std::exchange(pictureSize_, picture->size()) != picture->size()) {
       size_->setValue(picture->usualShorterSide());
     }
-    classifies_ = holdsClassScores(outputsOf(*model).at(0).type);
+    classifies_ = holdsClassScores(typicalType(outputsOf(*model).at(0)));
   }
   showRows();
 }

@@ -1,0 +1,247 @@
+#include <algorithm>
+
+#include "expr/symbol.h"
+#include "expr/traverse.h"
+#include "graph/attributes.h"
+#include "plan/planner.h"
+#include "runtime/program.h"
+#include "support/arithmetic.h"
+#include "support/bytes.h"
+#include "support/error.h"
+
+namespace hone {
+namespace {
+
+using namespace host;
+
+std::string describe(const Node& node) {
+  const std::string& op = node.fusedOps.empty() ? node.op : node.fusedOps[0];
+  return node.name.empty() ? fmt::format("a {} node", op) : fmt::format("the node '{}'", node.name);
+}
+
+const Node& withoutAliases(const Graph& graph, NodeId id) {
+  const Node* node = &graph.node(id);
+  while (node->op == kReshapeOp || node->op == kDimensionOp) {
+    node = &graph.node(node->inputs[0]);
+  }
+  return *node;
+}
+
+// The extents of a strided tensor's layout that are not its own, with 0 for the others.
+std::vector<int64_t> widenedExtents(const Shape& own, const Shape& layout) {
+  std::vector<int64_t> extents;
+  for (size_t axis = 0; own != layout && axis < own.size(); ++axis) {
+    extents.push_back(own[axis] == layout[axis] ? 0 : fixedExtent(layout[axis]));
+  }
+  return extents;
+}
+
+}  // namespace
+
+GraphPlanner::GraphPlanner(PlanBuilder& builder, const Graph& graph, int64_t arenaBase,
+                           std::span<const Location> inputs, Steps& steps)
+    : builder_(builder),
+      graph_(graph),
+      storage_(graph),
+      steps_(steps),
+      arenaBase_(arenaBase),
+      arenaEnd_(arenaBase) {
+  for (const NodePtr& node : graph.nodes()) {
+    if (node->arenaOffset) {
+      arenaEnd_ = std::max(arenaEnd_,
+                           roundUp(arenaBase + *node->arenaOffset + node->type.byteCount(), kCacheLineBytes));
+    }
+  }
+  builder.plan.arenaBytes = std::max(builder.plan.arenaBytes, arenaEnd_);
+  const std::vector<NodePtr> inputNodes = graph.inputs();
+  expect(inputNodes.size() == inputs.size(), "a graph is given each of its inputs");
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    locations_[inputNodes[i]->id] = inputs[i];
+  }
+  for (const NodePtr& node : graph.nodes()) {
+    if (const Node* owner = storage_.firstWrittenBy(node->id)) {
+      allocate(*owner);
+    }
+    addNode(*node);
+    for (const Node* finished : storage_.lastUsedBy(node->id)) {
+      release(finished->id);
+    }
+  }
+}
+
+std::vector<Placed> GraphPlanner::outputs() {
+  std::vector<Placed> outputs;
+  for (const GraphOutput& output : graph_.outputs()) {
+    outputs.push_back({graph_.node(output.node).type, locationOf(output.node)});
+  }
+  return outputs;
+}
+
+void GraphPlanner::releaseOutputs() {
+  for (const GraphOutput& output : graph_.outputs()) {
+    release(storage_.ownerOf(output.node).id);
+  }
+}
+
+Location GraphPlanner::locationOf(NodeId id) {
+  const Node& node = withoutAliases(graph_, id);
+  if (node.op == kConstantOp) {
+    return builder_.placeWeight({node.value});
+  }
+  if (node.op == kResultOp) {
+    return {Space::Slot, slotsOf_.at(node.inputs[0]).at(integerOf(node.attributes, "index"))};
+  }
+  Location location = locations_.at(storage_.ownerOf(id).id);
+  location.offset = location.offset + storage_.partOffsetOf(node.id);
+  return location;
+}
+
+void GraphPlanner::addNode(const Node& node) {
+  if (node.op == kKernelOp) {
+    addKernel(node);
+  } else if (node.op == kRoutineOp) {
+    addRoutine(node);
+  } else if (node.op == kReshapeOp) {
+    addReshape(node);
+  } else if (node.op == kRequireOp) {
+    addRequire(node);
+  } else if (node.op == kDimensionOp) {
+    addDimension(node);
+  } else if (node.op == kIfOp) {
+    addIf(node);
+  } else if (node.op == kLoopOp) {
+    addLoop(node);
+  } else if (node.op != kInputOp && node.op != kConstantOp && node.op != kResultOp && node.op != kConcatOp) {
+    throw InternalError("the node %{} ({}) is in no kernel", node.id, node.op);
+  }
+}
+
+void GraphPlanner::allocate(const Node& owner) {
+  if (owner.arenaOffset) {
+    locations_[owner.id] = {.space = Space::Arena, .offset = arenaBase_ + *owner.arenaOffset};
+  } else if (!owner.subgraphs.empty()) {
+    std::vector<int64_t>& slots = slotsOf_[owner.id];
+    for (const TensorType& type : owner.resultTypes) {
+      slots.push_back(builder_.slots.acquire(type));
+    }
+  } else {
+    const int64_t slot = slotsOf_[owner.id].emplace_back(builder_.slots.acquire(owner.type));
+    locations_[owner.id] = {Space::Slot, slot};
+    checkExtents(owner.type.shape, owner);
+    steps_.push_back({Reserve{slot, byteCountOf(owner.type)}});
+  }
+}
+
+void GraphPlanner::release(NodeId owner) {
+  if (const auto held = slotsOf_.extract(owner)) {
+    for (int64_t slot : held.mapped()) {
+      builder_.slots.release(slot);
+    }
+  }
+}
+
+void GraphPlanner::checkExtents(std::span<const Expr> extents, const Node& node) {
+  for (const Expr& extent : extents) {
+    if (!extent.asInteger() && !isSymbol(extent)) {
+      steps_.push_back(
+          {Check{lessEqual(0, extent),
+                 {{fmt::format("the inputs are too small: {} would get a dimension of ", describe(node)),
+                   extent}}}});
+    }
+  }
+}
+
+void GraphPlanner::addKernel(const Node& node) {
+  const PlanBuilder::KernelFacts& facts = builder_.factsOf(node);
+  const std::vector<Expr>& numbers = node.symbolValues.empty() ? facts.symbols : node.symbolValues;
+  expect(numbers.size() == facts.symbols.size(), "a kernel node has a value for each symbol");
+  Substitution values;
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    values[facts.symbols[i]->name] = numbers[i];
+  }
+  std::vector<Expr> innerExtents;
+  for (const Expr& extent : facts.innerExtents) {
+    innerExtents.push_back(substitute(extent, values));
+  }
+  checkExtents(innerExtents, node);
+
+  std::vector<Location> buffers;
+  std::vector<std::vector<int64_t>> layouts;
+  const auto addTensor = [&](NodeId id) {
+    buffers.push_back(locationOf(id));
+    layouts.push_back(widenedExtents(graph_.node(id).type.shape, storage_.layoutOf(id)));
+  };
+  for (const ArgumentSource& source : builder_.loweredOf(node).arguments) {
+    if (!source.preparation) {
+      addTensor(node.inputs[source.parameters[0]]);
+      continue;
+    }
+    std::vector<Tensor> constants;
+    for (int parameter : source.parameters) {
+      constants.push_back(graph_.node(node.inputs[parameter]).value);
+    }
+    buffers.push_back(builder_.placeWeight(std::move(constants), facts.preparations[buffers.size()]));
+    layouts.emplace_back();
+  }
+  addTensor(node.id);
+
+  Call call = builder_.kernelCall(node, layouts);
+  call.buffers = std::move(buffers);
+  call.numbers = numbers;
+  call.resultBytes = byteCountOf(node.type);
+  steps_.push_back({std::move(call)});
+}
+
+void GraphPlanner::addRoutine(const Node& node) {
+  Call call = builder_.routineCall(textOf(node.attributes, "routine"));
+  std::vector<NodeId> tensors = node.inputs;
+  tensors.push_back(node.id);
+  for (NodeId id : tensors) {
+    const TensorType& type = graph_.node(id).type;
+    call.buffers.push_back(locationOf(id));
+    call.numbers.insert(call.numbers.end(), {static_cast<int>(type.dtype), type.rank()});
+    call.numbers.insert(call.numbers.end(), type.shape.begin(), type.shape.end());
+  }
+  call.resultBytes = byteCountOf(node.type);
+  steps_.push_back({std::move(call)});
+}
+
+// Whatever the importer has required, no reader may be led past the end of a tensor.
+void GraphPlanner::addReshape(const Node& node) {
+  const Expr before = byteCountOf(graph_.node(node.inputs[0]).type);
+  const Expr after = byteCountOf(node.type);
+  checkExtents(node.type.shape, node);
+  if (before != after) {
+    const int size = byteSize(node.type.dtype);
+    steps_.push_back({Check{equal(before, after),
+                            {{fmt::format("{} cannot reshape ", describe(node)), floorDiv(before, size)},
+                             {" elements into ", floorDiv(after, size)}}}});
+  }
+}
+
+void GraphPlanner::addRequire(const Node& node) {
+  const Expr condition = node.inputs.empty() ? std::get<Shape>(node.attributes.at("condition")).at(0)
+                                             : loadScalar(node.inputs[0]);
+  steps_.push_back({Check{condition, {{textOf(node.attributes, "message")}}}});
+}
+
+void GraphPlanner::addDimension(const Node& node) {
+  const Expr& size = node.defines.at(0);
+  steps_.push_back({Transfer{size, locationOf(node.inputs[0])}});
+  steps_.push_back({Check{both(lessEqual(0, size), lessEqual(size, int64_t{1} << kHoneSizeBits)),
+                          {{fmt::format("{} was given a size of ", describe(node)), size},
+                           {fmt::format(", and sizes are from 0 to 2^{}", int{kHoneSizeBits})}}}});
+}
+
+Expr GraphPlanner::loadScalar(NodeId id) {
+  const Node& node = graph_.node(id);
+  expect(node.type.dtype == DType::Bool || node.type.dtype == DType::Int64, "the host reads bool and i64");
+  if (node.op == kConstantOp) {
+    return node.value.at(0).integer;
+  }
+  Expr value = builder_.newVariable();
+  steps_.push_back({Transfer{value, locationOf(id), node.type.dtype}});
+  return value;
+}
+
+}  // namespace hone

@@ -1,0 +1,85 @@
+#include <algorithm>
+
+#include "kernel/symbols.h"
+#include "kernel/text.h"
+#include "plan/planner.h"
+#include "support/arithmetic.h"
+#include "support/bytes.h"
+
+namespace hone {
+
+constexpr std::string_view kRuntimePrefix = "hone_rt_";
+
+const PlanBuilder::KernelFacts& PlanBuilder::factsOf(const Node& kernel) {
+  const auto [entry, isNew] = facts_.try_emplace(positionOf(kernel));
+  KernelFacts& facts = entry->second;
+  if (!isNew) {
+    return facts;
+  }
+  facts.symbols = symbolsOf(*kernel.kernel);
+  for (const Stage& stage : kernel.kernel->stages) {
+    for (const Axis& axis : stage.axes) {
+      if (hasSymbols(axis.extent) && std::ranges::count(facts.innerExtents, axis.extent) == 0) {
+        facts.innerExtents.push_back(axis.extent);
+      }
+    }
+  }
+  for (const ArgumentSource& source : loweredOf(kernel).arguments) {
+    std::shared_ptr<const Kernel>& preparation = facts.preparations.emplace_back();
+    if (source.preparation) {
+      preparation =
+          preparations_
+              .try_emplace(toText(*source.preparation), std::make_shared<const Kernel>(*source.preparation))
+              .first->second;
+    }
+  }
+  return facts;
+}
+
+host::Call PlanBuilder::kernelCall(const Node& kernel, const std::vector<std::vector<int64_t>>& layouts) {
+  const auto [variant, isNew] = variants_.try_emplace({positionOf(kernel), layouts}, plan.functions.size());
+  if (isNew) {
+    // Accesses still have an index for each dimension, so a buffer's shape decides only its strides.
+    LoopProgram program = loweredOf(kernel).program;
+    for (size_t buffer = 0; buffer < layouts.size(); ++buffer) {
+      for (size_t axis = 0; axis < layouts[buffer].size(); ++axis) {
+        if (layouts[buffer][axis] != 0) {
+          program.buffers[buffer].type.shape.at(axis) = layouts[buffer][axis];
+        }
+      }
+    }
+    plan.functions.push_back({.program = std::move(program), .symbols = factsOf(kernel).symbols});
+  }
+  plan.calls.push_back(positionOf(kernel));
+  return {.position = plan.calls.size() - 1, .function = variant->second};
+}
+
+host::Call PlanBuilder::routineCall(const std::string& name) {
+  const auto [routine, isNew] = routines_.try_emplace(name, plan.functions.size(), plan.labels.size());
+  if (isNew) {
+    plan.functions.push_back({.routine = name});
+    plan.labels.push_back(
+        {.name = name.substr(name.starts_with(kRuntimePrefix) ? kRuntimePrefix.size() : 0)});
+  }
+  plan.calls.push_back(routine->second.second);
+  return {.position = plan.calls.size() - 1, .function = routine->second.first};
+}
+
+host::Location PlanBuilder::placeWeight(std::vector<Tensor> sources,
+                                        std::shared_ptr<const Kernel> preparation) {
+  WeightKey key({}, preparation.get());
+  for (const Tensor& source : sources) {
+    key.first.emplace_back(source.data(), source.type().byteCount());
+  }
+  const auto [placed, isNew] = weightOffsets_.try_emplace(std::move(key), plan.weightBytes);
+  if (isNew) {
+    const int64_t bytes = (preparation ? preparation->output().type() : sources[0].type()).byteCount();
+    plan.weights.push_back({plan.weightBytes, std::move(sources), std::move(preparation)});
+    plan.weightBytes += roundUp(bytes, kCacheLineBytes);
+  }
+  return {.space = host::Space::Weights, .offset = placed->second};
+}
+
+Expr PlanBuilder::newVariable() { return variable("v" + std::to_string(variables_++)); }
+
+}  // namespace hone

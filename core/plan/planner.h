@@ -1,0 +1,98 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <unordered_map>
+
+#include "graph/storage.h"
+#include "plan/plan.h"
+#include "plan/slots.h"
+
+// Private to plan/.
+namespace hone {
+
+// What the graph and its subgraphs share: functions, weights and memory.
+class PlanBuilder {
+ public:
+  // What is worked out once for each kernel.
+  struct KernelFacts {
+    std::vector<Expr> symbols;
+    std::vector<Expr> innerExtents;  // Those of its stages that some shapes could make negative.
+    std::vector<std::shared_ptr<const Kernel>> preparations;  // For each argument. Equal ones are one object.
+  };
+
+  PlanBuilder(const std::vector<LoweredKernel>& kernels, const std::map<NodeId, size_t>& kernelOf)
+      : kernels_(kernels), kernelOf_(kernelOf) {}
+
+  size_t positionOf(const Node& kernel) const { return kernelOf_.at(kernel.id); }
+  const LoweredKernel& loweredOf(const Node& kernel) const { return kernels_[positionOf(kernel)]; }
+  const KernelFacts& factsOf(const Node& kernel);
+
+  // `layouts` has, for each buffer, the extents that differ from its own, with 0 for the others.
+  host::Call kernelCall(const Node& kernel, const std::vector<std::vector<int64_t>>& layouts);
+  host::Call routineCall(const std::string& name);
+  // A weight that several kernels need in the same form is stored once.
+  host::Location placeWeight(std::vector<Tensor> sources, std::shared_ptr<const Kernel> preparation = {});
+  Expr newVariable();
+
+  Plan plan;
+  SlotPool slots;
+
+ private:
+  using WeightKey = std::pair<std::vector<std::pair<const std::byte*, int64_t>>, const Kernel*>;
+
+  const std::vector<LoweredKernel>& kernels_;
+  const std::map<NodeId, size_t>& kernelOf_;
+  std::map<size_t, KernelFacts> facts_;
+  std::map<std::string, std::shared_ptr<const Kernel>> preparations_;  // By text.
+  std::map<std::pair<size_t, std::vector<std::vector<int64_t>>>, size_t> variants_;
+  std::map<std::string, std::pair<size_t, size_t>> routines_;  // Function, label.
+  std::map<WeightKey, int64_t> weightOffsets_;
+  int variables_ = 0;
+};
+
+// A tensor, and where it lies.
+struct Placed {
+  TensorType type;
+  host::Location location;
+};
+
+// Writes the steps of one graph or subgraph.
+class GraphPlanner {
+ public:
+  // Its part of the arena begins at `arenaBase`. `inputs` follow Graph::inputs().
+  GraphPlanner(PlanBuilder& builder, const Graph& graph, int64_t arenaBase,
+               std::span<const host::Location> inputs, host::Steps& steps);
+
+  std::vector<Placed> outputs();
+  void releaseOutputs();
+
+ private:
+  host::Location locationOf(NodeId id);
+  void addNode(const Node& node);
+  void allocate(const Node& owner);
+  void release(NodeId owner);
+  void checkExtents(std::span<const Expr> extents, const Node& node);
+  void addKernel(const Node& node);
+  void addRoutine(const Node& node);
+  void addReshape(const Node& node);
+  void addRequire(const Node& node);
+  void addDimension(const Node& node);
+  Expr loadScalar(NodeId id);
+
+  // In control_flow.cpp.
+  void addIf(const Node& node);
+  void addLoop(const Node& node);
+  void appendCaptures(const Node& control, std::vector<host::Location>& locations);
+
+  PlanBuilder& builder_;
+  const Graph& graph_;
+  const Storage storage_;
+  host::Steps& steps_;
+  int64_t arenaBase_;
+  int64_t arenaEnd_;
+  std::unordered_map<NodeId, host::Location> locations_;
+  std::map<NodeId, std::vector<int64_t>> slotsOf_;  // By owner. An If or a Loop has one for each result.
+};
+
+}  // namespace hone

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "expr/expr.h"
+
+// What a library does in one run. The expressions are over symbols and the program's own i64 variables.
+namespace hone::host {
+
+enum class Space : uint8_t { Input, Arena, Weights, Slot };
+
+struct Location {
+  Space space = Space::Arena;
+  int64_t position = 0;  // Of the input or the slot.
+  Expr offset = 0;       // In bytes.
+};
+
+struct Step;
+using Steps = std::vector<Step>;
+
+struct Set {
+  Expr variable;
+  Expr value;
+};
+
+// Moves a bool or i64 scalar between a variable and a tensor.
+struct Transfer {
+  Expr variable;
+  Location tensor;
+  DType type = DType::Int64;
+  bool isStore = false;
+};
+
+// Fails the run unless the condition holds.
+struct Check {
+  struct Piece {
+    std::string text;
+    Expr value;  // If set, it follows the text.
+  };
+
+  Expr condition;
+  std::vector<Piece> message;
+};
+
+// Gives a slot at least `bytes`, of which the first `kept` stay as they were.
+struct Reserve {
+  int64_t slot = 0;
+  Expr bytes;
+  Expr kept = 0;
+};
+
+struct Copy {
+  Location to;
+  Location from;
+  Expr bytes;
+};
+
+struct Call {
+  size_t position = 0;  // In Plan::calls.
+  size_t function = 0;  // In Plan::functions.
+  std::vector<Location> buffers;
+  std::vector<Expr> numbers;  // A kernel's symbols, or the type, rank and dimensions of a routine's buffers.
+  Expr resultBytes;           // With none, the call is skipped.
+};
+
+struct Branch {
+  Expr condition;
+  Steps then;
+  Steps otherwise;
+};
+
+struct While {
+  Expr condition;
+  Steps body;
+};
+
+struct Step {
+  std::variant<Set, Transfer, Check, Reserve, Copy, Call, Branch, While> action;
+};
+
+}  // namespace hone::host

@@ -1,0 +1,240 @@
+/* SPDX-License-Identifier: MIT */
+/* The interpreter of the host program, and the memory that it asks for. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/session.h"
+
+enum { kAlignment = 64 };
+
+static const int64_t kMaxBytes = (int64_t)1 << kHoneSizeBits;
+
+static int64_t roundUp(int64_t bytes) { return (bytes + kAlignment - 1) / kAlignment * kAlignment; }
+
+static char* addressAt(const union hone_register* registers, const int64_t* operands) {
+  return registers[operands[0]].address + registers[operands[1]].number;
+}
+
+/* The old memory goes only once the new is there, so a failure leaves the session as it was. */
+static int grow(struct hone_memory* memory, int64_t bytes, int64_t kept) {
+  if (bytes > kMaxBytes) {
+    return hone_rt_fail("these shapes need a tensor of %ld bytes, and the limit is %ld", bytes, kMaxBytes);
+  }
+  /* Sizes that rise step by step, as in a loop or in decoding, then move only now and then. */
+  const int64_t ample = memory->bytes + memory->bytes / 2;
+  int64_t capacity = roundUp(ample > bytes ? ample : bytes);
+  char* address = aligned_alloc(kAlignment, capacity + kAlignment);
+  if (address == NULL) {
+    capacity = roundUp(bytes);
+    address = aligned_alloc(kAlignment, capacity + kAlignment);
+  }
+  if (address == NULL) {
+    return hone_rt_fail("cannot get %ld bytes of memory for these shapes", bytes);
+  }
+  memcpy(address, memory->address, kept);
+  if (memory->isOwn) {
+    free(memory->address);
+  }
+  *memory = (struct hone_memory){address, capacity, 1};
+  return 0;
+}
+
+/* NOLINTNEXTLINE(readability-identifier-naming) */
+int hone_rt_reserve(struct hone_session* session, int64_t slot, int64_t bytes, int64_t kept) {
+  struct hone_memory* memory = &session->memories[slot];
+  if (bytes > memory->bytes && grow(memory, bytes, kept) != 0) {
+    return 1;
+  }
+  session->registers[kHoneFirstInputRegister + hone_rt_model.inputCount + slot].address = memory->address;
+  return 0;
+}
+
+static int reserveScratch(struct hone_session* session, int64_t shared, int64_t perThread) {
+  struct hone_context* context = &session->context;
+  struct hone_memory* memory = &session->memories[hone_rt_model.slotCount];
+  const int64_t sharedBefore = (char*)context->threadScratch - (char*)context->sharedScratch;
+  if (shared <= sharedBefore && perThread <= context->threadScratchBytes) {
+    return 0;
+  }
+  if (shared > kMaxBytes || perThread > kMaxBytes) {
+    return hone_rt_fail("these shapes need more than the limit of %ld bytes of scratch memory", kMaxBytes);
+  }
+  shared = shared > sharedBefore ? roundUp(shared) : sharedBefore;
+  perThread = perThread > context->threadScratchBytes ? roundUp(perThread) : context->threadScratchBytes;
+  const int64_t bytes = shared + perThread * session->threads;
+  if (bytes > memory->bytes && grow(memory, bytes, 0) != 0) {
+    return 1;
+  }
+  context->sharedScratch = memory->address;
+  context->threadScratch = memory->address + shared;
+  context->threadScratchBytes = perThread;
+  return 0;
+}
+
+static int failWithPieces(const union hone_register* registers, const int64_t* pieces, int64_t count) {
+  char message[kHoneErrorBytes] = "";
+  for (int64_t i = 0; i < count; ++i, pieces += 2) {
+    const size_t used = strlen(message);
+    const char* text = hone_rt_model.texts[pieces[0]];
+    if (pieces[1] < 0) {
+      (void)snprintf(message + used, sizeof message - used, "%s", text);
+    } else {
+      (void)snprintf(message + used, sizeof message - used, "%s%ld", text, registers[pieces[1]].number);
+    }
+  }
+  return hone_rt_fail("%s", message);
+}
+
+typedef void (*Kernel)(void* const* buffers, const struct hone_context* context);
+typedef void (*Routine)(const struct hone_tensor* tensors);
+
+static void callRoutine(struct hone_session* session, Routine routine, int64_t tensorCount) {
+  const int64_t* type = session->numbers;
+  for (int64_t i = 0; i < tensorCount; ++i, type += 2 + type[1]) {
+    session->tensors[i] =
+        (struct hone_tensor){session->arguments[i], (int32_t)type[0], (int32_t)type[1], type + 2};
+  }
+  routine(session->tensors);
+}
+
+/* Returns the next instruction. */
+static const int64_t* call(struct hone_session* session, const int64_t* at) {
+  const int64_t bufferCount = at[3];
+  const int64_t numberCount = at[4];
+  const int64_t* operand = at + 5;
+  for (int64_t i = 0; i < bufferCount; ++i, operand += 2) {
+    session->arguments[i] = addressAt(session->registers, operand);
+  }
+  session->arguments[bufferCount] = session->numbers;
+  for (int64_t i = 0; i < numberCount; ++i, ++operand) {
+    session->numbers[i] = session->registers[*operand].number;
+  }
+  if (at[0] == kHoneCall) {
+    ((Kernel)hone_rt_model.functions[at[1]])(session->arguments, &session->context);
+  } else {
+    callRoutine(session, (Routine)hone_rt_model.functions[at[1]], bufferCount);
+  }
+  if (session->observer.notify != NULL) {
+    session->observer.notify(session->observer.state, at[2] + 1, session->arguments[bufferCount - 1]);
+  }
+  return operand;
+}
+
+static int64_t divide(int64_t operation, int64_t a, int64_t b) {
+  const int64_t floorStep = a % b != 0 && (a < 0) != (b < 0);
+  switch (operation) {
+    case kHoneDiv:
+      return a / b;
+    case kHoneRem:
+      return a % b;
+    case kHoneFloorDiv:
+      return a / b - floorStep;
+    default:
+      return a % b + floorStep * b;
+  }
+}
+
+/* Returns whether it overflowed. */
+static int calculate(int64_t operation, int64_t a, int64_t b, int64_t* result) {
+  switch (operation) {
+    case kHoneAdd:
+      return __builtin_add_overflow(a, b, result);
+    case kHoneSub:
+      return __builtin_sub_overflow(a, b, result);
+    case kHoneMul:
+      return __builtin_mul_overflow(a, b, result);
+    case kHoneMin:
+      *result = a < b ? a : b;
+      return 0;
+    case kHoneMax:
+      *result = a > b ? a : b;
+      return 0;
+    case kHoneEqual:
+      *result = a == b;
+      return 0;
+    case kHoneLess:
+      *result = a < b;
+      return 0;
+    case kHoneLessEqual:
+      *result = a <= b;
+      return 0;
+    default:
+      if (a == INT64_MIN && b == -1) {
+        return 1;
+      }
+      *result = b == 0 ? 0 : divide(operation, a, b);
+      return 0;
+  }
+}
+
+static void move(void* to, const void* from, int64_t bytes) {
+  if (bytes > 0) {
+    memmove(to, from, bytes);
+  }
+}
+
+/* NOLINTNEXTLINE(readability-identifier-naming) */
+int hone_rt_execute(struct hone_session* session) {
+  union hone_register* registers = session->registers;
+  const int64_t* code = hone_rt_model.code;
+  for (const int64_t* at = code;;) {
+    switch (at[0]) {
+      case kHoneReturn:
+        return 0;
+      case kHoneJump:
+        at = code + at[1];
+        break;
+      case kHoneJumpUnless:
+        at = registers[at[1]].number != 0 ? at + 3 : code + at[2];
+        break;
+      case kHoneFail:
+        return failWithPieces(registers, at + 2, at[1]);
+      case kHoneCall:
+      case kHoneRoutine:
+        at = call(session, at);
+        break;
+      case kHoneReserve:
+        if (hone_rt_reserve(session, at[1], registers[at[2]].number, registers[at[3]].number) != 0) {
+          return 1;
+        }
+        at += 4;
+        break;
+      case kHoneScratch:
+        if (reserveScratch(session, registers[at[1]].number, registers[at[2]].number) != 0) {
+          return 1;
+        }
+        at += 3;
+        break;
+      case kHoneCopy:
+        move(addressAt(registers, at + 1), addressAt(registers, at + 3), registers[at[5]].number);
+        at += 6;
+        break;
+      case kHoneLoad: {
+        const void* from = addressAt(registers, at + 2);
+        registers[at[1]].number = at[4] == 1 ? *(const uint8_t*)from != 0 : *(const int64_t*)from;
+        at += 5;
+        break;
+      }
+      case kHoneStore: {
+        void* to = addressAt(registers, at + 2);
+        if (at[4] == 1) {
+          *(uint8_t*)to = (uint8_t)registers[at[1]].number;
+        } else {
+          *(int64_t*)to = registers[at[1]].number;
+        }
+        at += 5;
+        break;
+      }
+      case kHoneSelect:
+        registers[at[1]] = registers[registers[at[2]].number != 0 ? at[3] : at[4]];
+        at += 5;
+        break;
+      default:
+        if (calculate(at[0], registers[at[2]].number, registers[at[3]].number, &registers[at[1]].number)) {
+          return hone_rt_fail("these inputs lead to a size that overflows 64 bits");
+        }
+        at += 4;
+    }
+  }
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "runtime/observer.h"
+#include "runtime/pool.h"
+#include "runtime/program.h"
+
+/* NOLINTBEGIN(readability-identifier-naming): C has no namespaces. */
+enum { kHoneErrorBytes = 1024 };
+
+struct hone_tensor {
+  void* data;
+  int32_t dtype;
+  int32_t rank;
+  const int64_t* shape;
+};
+
+union hone_register {
+  int64_t number;
+  char* address;
+};
+
+struct hone_memory {
+  char* address;
+  int64_t bytes;
+  int isOwn; /* It has outgrown its place in the arena. */
+};
+
+struct hone_session {
+  struct hone_observer observer;
+  struct hone_context context;
+  int64_t threads;
+  char* arena;
+  struct hone_memory* memories; /* For each slot, and then for the scratch. */
+  void** arguments;
+  int64_t* numbers;
+  struct hone_tensor* tensors; /* A routine's arguments. */
+  union hone_register* registers;
+};
+
+extern const struct hone_model hone_rt_model;
+
+/* Sets this thread's error. Like the functions below when they fail, it returns 1. */
+__attribute__((format(printf, 1, 2))) int hone_rt_fail(const char* format, ...);
+
+/* Gives a slot at least `bytes`, of which the first `kept` stay as they were. */
+int hone_rt_reserve(struct hone_session* session, int64_t slot, int64_t bytes, int64_t kept);
+
+/* Runs the host program, once the inputs are in their registers. */
+int hone_rt_execute(struct hone_session* session);
+/* NOLINTEND(readability-identifier-naming) */
