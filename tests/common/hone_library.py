@@ -73,6 +73,13 @@ class Session:
         self.bind(arrays)()
         return [output.copy() for output in self._outputs]
 
+    def run_tensors(self, tensors: Sequence[Tensor]) -> list[Tensor]:
+        """The outputs as the library gives them, pointing into the session."""
+        inputs = (Tensor * len(tensors))(*tensors)
+        status = self._library.hone_run(self._session, inputs, len(inputs), self._outputs, len(self._outputs))
+        self._check(status == 0)
+        return list(self._outputs)
+
     def _check(self, succeeded: bool) -> None:
         if not succeeded:
             raise RuntimeError(self._library.hone_last_error().decode())

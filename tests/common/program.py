@@ -20,8 +20,8 @@ def hone(*arguments, status=0, **options):
     return result
 
 
-def hone_json(*arguments):
-    return json.loads(hone(*arguments, "--json").stdout)
+def hone_json(*arguments, status=0):
+    return json.loads(hone(*arguments, "--json", status=status).stdout)
 
 
 def assert_refused(*arguments, naming, **options):
