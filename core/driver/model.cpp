@@ -109,6 +109,7 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
   };
   const auto begin = [&](ImportedModel imported) {
     model.scopes = std::move(imported.scopes);
+    model.tensorNames = std::move(imported.tensorNames);
     model.dimensionNames = std::move(imported.dimensionNames);
     model.steps.push_back(
         {.pass = "import", .graph = std::move(imported.graph), .seconds = stopwatch.seconds()});

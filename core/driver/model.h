@@ -29,6 +29,7 @@ struct Model {
   std::vector<std::string> scopes;                    // As ImportedModel has them; empty for a kernel file.
   bool isComplete = true;                             // False only in what OpenOptions::onStep is given.
   std::map<std::string, std::string> dimensionNames;  // As ImportedModel has them.
+  std::map<NodeId, std::string> tensorNames;          // Likewise.
 
   const Graph& finalGraph() const { return steps.back().graph; }
 };

@@ -1,101 +1,129 @@
 #include "import/onnx/import.h"
 
-#include <fmt/format.h>
+#include <algorithm>
 
-#include <limits>
-
-#include "import/onnx/converter.h"
-#include "import/onnx/model_inputs.h"
+#include "import/onnx/control_flow.h"
+#include "import/onnx/import_nodes.h"
 #include "import/onnx/node_order.h"
-#include "support/files.h"
+#include "import/onnx/unsupported.h"
 
 namespace hone {
 namespace {
 
 using namespace onnx_import;
 
-constexpr size_t kMaxNodes = 1'000'000;
-constexpr size_t kMostNodesNamed = 5;
-constexpr uintmax_t kMaxFileBytes = std::numeric_limits<int32_t>::max();  // Protobuf's own limit.
+using NodeImporter = std::function<void(GraphBuilder&, const FileNode&, const TensorNames& used)>;
 
-void refuseUnsupportedOperators(const ModelFile& file) {
-  std::map<std::string, std::vector<std::string>> nodesByOp;
-  for (const FileNode& node : file.nodes) {
-    if (findConverter(node.op) == nullptr) {
-      nodesByOp[node.op].push_back(fmt::format("'{}'", node.label()));
+ImportedModel importWith(const ModelFile& file, const ImportOptions& options, const NodeImporter& importOne) {
+  const TensorNames used = usedTensors(file);
+  const std::vector<const FileNode*> nodes = sortNodes(file.nodes);
+  ImportedModel model;
+  const auto addNodes = [&](GraphBuilder& graph) {
+    model.scopes.assign(graph.nextId(), {});
+    model.tensorNames.clear();
+    for (const FileNode* node : nodes) {
+      importOne(graph, *node, used);
+      model.scopes.resize(graph.nextId(), node->scope);
+      for (const std::string& output : node->outputs) {
+        if (used.contains(output)) {
+          model.tensorNames.emplace(graph.resolve(output), output);
+        }
+      }
+    }
+  };
+  const std::unique_ptr<GraphBuilder> graph =
+      buildGraph(file, options.inputShapes, options.typicalShapes, addNodes);
+  model.dimensionNames = graph->dimensionNames();
+  model.graph = nestSubgraphs(std::move(*graph).finish());
+  model.scopes.resize(model.graph.nextId());
+  return model;
+}
+
+// Imports the node if it can, and else puts an Unsupported node in its place.
+void importOrMark(GraphBuilder& graph, const FileNode& node, int64_t opset, const TensorNames& used) {
+  Node mark{.op = std::string(kUnsupportedOp), .name = node.label(), .attributes = {{"op", node.op}}};
+  for (const auto* names : {&node.inputs, &node.captures}) {
+    for (const std::string& name : *names) {
+      try {
+        mark.inputs.push_back(graph.resolve(name));
+      } catch (const UserError&) {
+        continue;  // A skipped input, or an initializer of a type that only this operator knows.
+      }
     }
   }
+  bool isUnsupported = !findUnsupportedOperators(node, opset).empty();
+  if (std::ranges::none_of(mark.inputs, [&](NodeId id) { return graph.node(id).op == kUnsupportedOp; })) {
+    const NodeId first = graph.nextId();
+    try {
+      return importNode(graph, node, opset, used);
+    } catch (const UnsupportedNode&) {
+      isUnsupported = true;
+    } catch (const UserError&) {
+      isUnsupported = true;  // Its own message comes once the operators in the list are gone.
+    }
+    discardNodesFrom(graph, first);
+  }
+  if (!isUnsupported) {
+    mark.attributes["blocked"] = 1;
+  }
+  const NodeId id = graph.add(std::move(mark));
+  for (const std::string& output : node.outputs) {
+    if (used.contains(output)) {
+      graph.bind(output, id);
+    }
+  }
+}
+
+[[noreturn]] void refuseWithPartialGraph(const ModelFile& file, const ImportOptions& options) {
   std::string list;
-  for (const auto& [op, nodes] : nodesByOp) {
-    const size_t named = std::min(nodes.size(), kMostNodesNamed);
-    list += fmt::format("\n  {}: {} {}", op, nodes.size() == 1 ? "node" : "nodes",
-                        fmt::join(std::span(nodes).first(named), ", "));
-    if (named < nodes.size()) {
-      list += fmt::format(" and {} more", nodes.size() - named);
-    }
+  try {
+    refuseUnsupportedOperators(file);
+  } catch (const UserError& error) {
+    list = error.what();
   }
-  require(list.empty(), "it uses unsupported operators (docs/models.md lists the supported ones):{}", list);
-}
-
-std::unordered_set<std::string> usedTensors(const ModelFile& file) {
-  std::unordered_set<std::string> used(file.outputs.begin(), file.outputs.end());
-  for (const FileNode& node : file.nodes) {
-    used.insert(node.inputs.begin(), node.inputs.end());
+  expect(!list.empty(), "an unsupported node is in the list of them");
+  std::shared_ptr<const ImportedModel> partial;
+  try {
+    partial = std::make_shared<const ImportedModel>(
+        importWith(file, options, [&](GraphBuilder& graph, const FileNode& node, const TensorNames& used) {
+          importOrMark(graph, node, file.opset, used);
+        }));
+  } catch (const UserError&) {
+    throw UserError("{}", list);
   }
-  used.erase("");
-  return used;
-}
-
-void importNode(GraphBuilder& graph, const FileNode& node, int64_t opset,
-                const std::unordered_set<std::string>& used) try {
-  const Converter& converter = *findConverter(node.op);
-  require(node.inputs.size() <= converter.maxInputs, "it has {} inputs, but takes at most {}",
-          node.inputs.size(), converter.maxInputs);
-  require(!node.outputs.empty(), "it has no outputs");
-  NodeImport in(graph, node, opset);
-  const Results results = converter.convert(in);
-  in.refuseUnreadAttributes();
-  for (size_t i = 0; i < node.outputs.size(); ++i) {
-    if (used.contains(node.outputs[i])) {
-      require(i < results.size(), "its output {}, '{}', is not supported", i, node.outputs[i]);
-      graph.bind(node.outputs[i], results[i]);
-    }
-  }
-} catch (const UserError& error) {
-  throw UserError("node '{}' ({}): {}", node.label(), node.op, error.what());
-}
-
-ImportedModel importFile(const ModelFile& file, const ImportOptions& options) {
-  require(file.nodes.size() <= kMaxNodes, "it has {} nodes, and the limit is {}", file.nodes.size(),
-          kMaxNodes);
-  refuseUnsupportedOperators(file);
-
-  const std::unordered_set<std::string> used = usedTensors(file);
-  std::vector<std::string> scopes;
-  const auto built = buildGraph(file, options.inputShapes, options.typicalShapes, [&](GraphBuilder& graph) {
-    scopes.assign(graph.nextId(), "");
-    for (const FileNode* node : sortNodes(file.nodes)) {
-      importNode(graph, *node, file.opset, used);
-      scopes.resize(graph.nextId(), node->scope);
-    }
-  });
-  auto names = built->dimensionNames();
-  Graph finished = std::move(*built).finish();
-  scopes.resize(finished.nextId());
-  return {std::move(finished), std::move(scopes), std::move(names)};
+  throw UnsupportedModel(list, std::move(partial));
 }
 
 }  // namespace
 
-ImportedModel importOnnxWithScopes(const std::filesystem::path& file, const ImportOptions& options) {
-  std::error_code unreadable;  // readFile reports why.
-  const uintmax_t size = std::filesystem::file_size(file, unreadable);
-  require(unreadable || size <= kMaxFileBytes,
-          "{}: an ONNX file cannot be larger than 2 GiB; a larger model keeps its weights as external data",
-          file.string());
-  std::string bytes = readFile(file);
+ImportedModel importModelFile(const ModelFile& file, ImportOptions options) {
+  for (const std::string& input : file.droppedInputs) {
+    options.inputShapes.erase(input);
+    options.typicalShapes.erase(input);
+  }
+  // One in a subgraph counts only once import reaches it, since a branch that is never taken may hold
+  // anything.
+  const bool isUnsupported = std::ranges::any_of(file.nodes, [&](const FileNode& node) {
+    return findConverter(node.op) == nullptr && !findUnsupportedOperators(node, file.opset).empty();
+  });
+  if (isUnsupported) {
+    refuseWithPartialGraph(file, options);
+  }
   try {
-    return importFile(parseModelFile(std::move(bytes), file), options);
+    return importWith(file, options, [&](GraphBuilder& graph, const FileNode& node, const TensorNames& used) {
+      importNode(graph, node, file.opset, used);
+    });
+  } catch (const UnsupportedNode&) {
+    refuseWithPartialGraph(file, options);
+  }
+}
+
+ImportedModel importOnnxWithScopes(const std::filesystem::path& file, const ImportOptions& options) {
+  std::string bytes = readModelBytes(file);
+  try {
+    return importModelFile(parseModelFile(std::move(bytes), file, options.outputTensors), options);
+  } catch (const UnsupportedModel& refusal) {
+    throw refusal.withMessage(fmt::format("{}: {}", file.string(), refusal.what()));
   } catch (const UserError& error) {
     throw UserError("{}: {}", file.string(), error.what());
   }

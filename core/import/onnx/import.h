@@ -31,6 +31,8 @@ struct ImportedModel {
   // By node id: the modules that the exporter says the node lies in, outermost first, as in "layer1/0/conv1".
   std::vector<std::string> scopes;
   std::map<std::string, std::string> dimensionNames;  // By symbol: what the file calls it, if anything.
+  std::map<NodeId, std::string>
+      tensorNames;  // For the main graph: the first of the file's tensors that a node is.
 };
 
 // A model with operators that Hone lacks.
@@ -39,14 +41,22 @@ class UnsupportedModel : public UserError {
   UnsupportedModel(const std::string& message, std::shared_ptr<const ImportedModel> partial)
       : UserError("{}", message), partial_(std::move(partial)) {}
 
-  // To show, not to run. Those operators are Unsupported nodes, with the attribute "operator". So is what
+  // To show, not to run. Those operators are Unsupported nodes, with the attribute "op". So is what
   // depends on them, whose types are unknown; it has the attribute "blocked" too.
   const ImportedModel& partial() const { return *partial_; }
+  UnsupportedModel withMessage(const std::string& message) const { return {message, partial_}; }
 
  private:
   std::shared_ptr<const ImportedModel> partial_;
 };
 
 ImportedModel importOnnxWithScopes(const std::filesystem::path& file, const ImportOptions& options = {});
+
+namespace onnx_import {
+struct ModelFile;
+}
+
+// The same for a file that is parsed, and cut, already. Its messages do not name the file.
+ImportedModel importModelFile(const onnx_import::ModelFile& file, ImportOptions options = {});
 
 }  // namespace hone

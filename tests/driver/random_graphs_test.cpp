@@ -1,0 +1,103 @@
+// Compiled libraries against the reference evaluator on the graph as imported. HONE_SEEDS="FIRST COUNT" runs
+// other seeds than the suite's.
+
+#include <fmt/format.h>
+
+#include <QTest>
+#include <cmath>
+#include <sstream>
+
+#include "codegen/targets.h"
+#include "common/text_model.h"
+#include "driver/compile.h"
+#include "driver/library.h"
+#include "ops/evaluate_graph.h"
+#include "random_model.h"
+#include "support/files.h"
+
+namespace hone::testing {
+namespace {
+
+constexpr double kTolerance = 1e-4;
+// The values are of the order of 1, so a result this small is what cancellation left, and has no digits.
+constexpr double kRounding = 1e-6;
+
+bool agree(const Tensor& actual, const Tensor& expected) {
+  if (actual.type() != expected.type()) {
+    return false;
+  }
+  return relativeError(actual, expected) <= kTolerance ||
+         std::ranges::equal(actual.values<float>(), expected.values<float>(),
+                            [](float a, float b) { return std::abs(a - b) <= kRounding; });
+}
+
+std::vector<std::string> optionalPasses() {
+  PassIds ids;
+  for (const PassInfo& pass : pipelinePasses()) {
+    if (!pass.required) {
+      ids.emplace(pass.id);
+    }
+  }
+  return {ids.begin(), ids.end()};
+}
+
+// Empty if there is none.
+std::string faultOf(const RandomModel& random, const PassIds& disabled) try {
+  const TemporaryFolder folder;
+  writeFile(folder.path() / "model.onnx", modelBytes(random.text));
+  const Model model = openModel(folder.path() / "model.onnx", {}, {}, {.disabledPasses = disabled});
+  Library library = loadCompiled(model, {.target = resolveTarget("host"), .threads = 2});
+  for (const std::vector<Tensor>& inputs : random.runs) {
+    const std::vector<Tensor> expected = evaluate(model.steps.front().graph, inputs);
+    const auto differs = [&](const std::vector<Tensor>& actual) {
+      return !std::ranges::equal(actual, expected, agree);
+    };
+    if (differs(library.run(inputs))) {
+      const auto step = std::ranges::find_if(
+          model.steps, [&](const PassStep& s) { return differs(evaluate(s.graph, inputs)); });
+      return fmt::format("wrong on {} after {}", toText(inputs[0].type()),
+                         step != model.steps.end() ? step->pass : "code generation");
+    }
+  }
+  return {};
+} catch (const std::exception& error) {
+  return error.what();
+}
+
+}  // namespace
+
+class RandomGraphsTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  // Each graph is compiled with every pass, and without one; the seeds take the passes, and then all, in
+  // turn.
+  void agreeWithTheEvaluator_data() {
+    QTest::addColumn<unsigned>("seed");
+    unsigned first = 0;
+    unsigned count = 2 * (optionalPasses().size() + 1);
+    std::istringstream(qEnvironmentVariable("HONE_SEEDS").toStdString()) >> first >> count;
+    for (unsigned seed = first; seed < first + count; ++seed) {
+      QTest::addRow("%u", seed) << seed;
+    }
+  }
+
+  void agreeWithTheEvaluator() {
+    QFETCH(unsigned, seed);
+    const RandomModel model = randomModel(seed);
+    const std::vector<std::string> passes = optionalPasses();
+    const size_t turn = seed % (passes.size() + 1);
+    for (const PassIds& disabled :
+         {PassIds{}, turn < passes.size() ? PassIds{passes[turn]} : PassIds(passes.begin(), passes.end())}) {
+      if (const std::string fault = faultOf(model, disabled); !fault.empty()) {
+        fmt::print("{}\n", model.text);
+        QFAIL(fmt::format("without [{}]: {}", fmt::join(disabled, ", "), fault).c_str());
+      }
+    }
+  }
+};
+
+}  // namespace hone::testing
+
+QTEST_GUILESS_MAIN(hone::testing::RandomGraphsTest)
+#include "random_graphs_test.moc"
