@@ -65,6 +65,18 @@ foreach(source IN LISTS benchmarks)
   add_dependencies(studio_benchmarks ${name})
 endforeach()
 
+# Each fuzz/READER_fuzzer.cpp is a libFuzzer program, which needs the preset `fuzz` to be of use.
+function(hone_fuzzer reader)
+  add_executable(${reader}_fuzzer EXCLUDE_FROM_ALL fuzz/${reader}_fuzzer.cpp fuzz/fuzz.cpp)
+  target_include_directories(${reader}_fuzzer PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_link_libraries(${reader}_fuzzer PRIVATE ${ARGN} -fsanitize=fuzzer)
+endfunction()
+hone_fuzzer(onnx hone_import ONNX::onnx)
+hone_fuzzer(npy hone_kernel)
+target_sources(npy_fuzzer PRIVATE "${PROJECT_SOURCE_DIR}/core/driver/npy.cpp")
+hone_fuzzer(kernel hone_kernel)
+hone_fuzzer(schedule hone_schedule)
+
 # These use the programs from outside, with NumPy and ONNX Runtime as references. Each *_test.py is one test.
 set(HONE_TEST_PYTHON "${HONE_CACHE_DIR}/venv-test/bin/python" CACHE FILEPATH
   "A Python with the packages of tools/requirements/test.txt")
