@@ -23,6 +23,7 @@ struct CompileFlags {
   std::string prefix = CompileOptions().prefix;
   std::set<std::string> disabledPasses;
   std::optional<int64_t> run;
+  int64_t maxLibraryBytes = 0;
   ExportOptions extras;
   bool json = false;
 };
@@ -44,7 +45,10 @@ Project projectOf(const CompileFlags& flags) {
           .disabledPasses = flags.disabledPasses,
           .tuningRecords = flags.schedules.tuningRecords,
           .run = flags.run,
-          .prefix = flags.prefix};
+          .prefix = flags.prefix,
+          .typicalShapes = flags.model.typicalShapes,
+          .outputTensors = flags.model.outputTensors,
+          .maxLibraryBytes = flags.maxLibraryBytes};
 }
 
 // A project may name records that no run has made yet, whereas a flag that names none is a mistake.
@@ -74,8 +78,7 @@ void runCompile(const CompileFlags& flags) {
   const Stopwatch stopwatch;
   ProgressBar bar;
   const Progress progress = bar.progress(stopOnInterrupt());
-  const Model model = openModel(project.model, parseInputShapes(project.inputShapes), progress,
-                                {.disabledPasses = project.disabledPasses});
+  const Model model = openModelOf(project, progress);
   bar.clear();
   const CompileOptions options = optionsFor(flags, project, model);
   ExportOptions output = flags.extras;
@@ -126,13 +129,19 @@ void addCompileCommand(CLI::App& app) {
   command.add_option("--disable-pass", flags->disabledPasses, "Skip a graph pass; may be repeated")
       ->type_name("PASS")
       ->allow_extra_args(false);
+  command
+      .add_option("--max-library-size", flags->maxLibraryBytes,
+                  "Pass over schedules whose weights would outgrow this, as in 60MB")
+      ->transform(CLI::AsSizeValue(true))
+      ->type_name("SIZE");
   CLI::Option* project = command
                              .add_option("--project", flags->project,
                                          "A project saved by hone-studio, in place of MODEL and its flags")
                              ->type_name("FILE");
   command.get_option("MODEL")->required(false);
-  for (const char* setting : {"MODEL", "--input-shapes", "--target", "--tuning-records", "--threads",
-                              "--prefix", "--run", "--disable-pass"}) {
+  for (const char* setting :
+       {"MODEL", "--input-shapes", "--target", "--tuning-records", "--threads", "--prefix", "--run",
+        "--disable-pass", "--typical-shapes", "--output-tensors", "--max-library-size"}) {
     project->excludes(setting);
   }
   addExportFlags(command, flags->extras);

@@ -11,11 +11,18 @@ constexpr int kMaxThreads = 1024;
 
 void ModelFlags::addTo(CLI::App& command) {
   command.add_option("MODEL", file, "An .onnx model or an .hk kernel")->type_name("FILE")->required();
-  command.add_option("--input-shapes", inputShapes, "Values for open dimensions: \"a:[1,3,224,224] b:[1]\"");
+  command.add_option("--input-shapes", inputShapes,
+                     "Fix open dimensions: \"a:[1,3,224,224] b:[1]\"; ? leaves one open");
+  command.add_option("--typical-shapes", typicalShapes, "The shapes to tune for, where dimensions stay open");
+  command
+      .add_option("--output-tensors", outputTensors, "Cut the model at these tensors: a,b; may be repeated")
+      ->type_name("NAMES")
+      ->allow_extra_args(false);
 }
 
 Model ModelFlags::open(const Progress& progress) const {
-  return openModel(file, parseInputShapes(inputShapes), progress);
+  return openModel(file, parseInputShapes(inputShapes), progress,
+                   {.typicalShapes = parseInputShapes(typicalShapes), .outputTensors = outputTensors});
 }
 
 void ScheduleFlags::addTo(CLI::App& command) {

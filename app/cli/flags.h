@@ -2,16 +2,19 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "app/cli/commands.h"
 #include "driver/compile.h"
 
 namespace hone::cli {
 
-// MODEL and --input-shapes.
+// MODEL, its shapes, and where to cut it.
 struct ModelFlags {
   std::string file;
   std::string inputShapes;
+  std::string typicalShapes;
+  std::vector<std::string> outputTensors;
 
   void addTo(CLI::App& command);
   Model open(const Progress& progress) const;

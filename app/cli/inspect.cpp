@@ -9,6 +9,7 @@
 #include "app/cli/progress_bar.h"
 #include "app/cli/report.h"
 #include "driver/listing.h"
+#include "graph/control.h"
 #include "support/error.h"
 
 namespace hone::cli {
@@ -56,11 +57,11 @@ std::vector<std::string> kernelNames(const Model& model) {
 
 std::map<std::string, int> countOperators(const Graph& graph) {
   std::map<std::string, int> counts;
-  for (const NodePtr& node : graph.nodes()) {
+  forEachNodeWithin(graph, [&](const Graph&, const NodePtr& node) {
     if (node->op != kInputOp && node->op != kConstantOp) {
       ++counts[node->op];
     }
-  }
+  });
   return counts;
 }
 
@@ -73,7 +74,16 @@ double totalFlops(const Model& model) {
 }
 
 const TensorType& resultType(const Model& model, const Task& task) {
-  return model.finalGraph().node(task.nodes.front()).type;
+  return graphHolding(model.finalGraph(), task.nodes.front())->node(task.nodes.front()).type;
+}
+
+std::vector<std::string> tensorRow(const char* role, const std::string& name, const TensorType& type,
+                                   const Model& model) {
+  std::vector<std::string> row = {role, name, namedTypeText(type, model.dimensionNames)};
+  if (hasSymbols(type.shape)) {
+    row.push_back(fmt::format("typically [{}]", fmt::join(typicalTypeOf(type).extents(), ", ")));
+  }
+  return row;
 }
 
 void printSummaryAsJson(const Model& model) {
@@ -82,10 +92,11 @@ void printSummaryAsJson(const Model& model) {
                   {"flops", totalFlops(model)}, {"operators", countOperators(model.steps.front().graph)},
                   {"passes", Json::array()},    {"kernels", Json::array()}};
   for (const NodePtr& input : graph.inputs()) {
-    summary["inputs"].push_back(describeTensor(input->name, input->type));
+    summary["inputs"].push_back(describeTensor(input->name, input->type, model.dimensionNames));
   }
   for (const GraphOutput& output : graph.outputs()) {
-    summary["outputs"].push_back(describeTensor(output.name, graph.node(output.node).type));
+    summary["outputs"].push_back(
+        describeTensor(output.name, graph.node(output.node).type, model.dimensionNames));
   }
   for (size_t i = 0; const std::string& name : stepNames(model)) {
     const PassStep& step = model.steps[i++];
@@ -95,7 +106,8 @@ void printSummaryAsJson(const Model& model) {
                                  {"seconds", step.seconds}});
   }
   for (const Task& task : model.tasks) {
-    Json& kernel = summary["kernels"].emplace_back(describeTensor(task.name, resultType(model, task)));
+    Json& kernel = summary["kernels"].emplace_back(
+        describeTensor(task.name, resultType(model, task), model.dimensionNames));
     kernel["uses"] = task.nodes.size();
     kernel["flops"] = task.flops;
   }
@@ -106,10 +118,10 @@ void printSummaryAsText(const Model& model) {
   const Graph& graph = model.finalGraph();
   Table tensors;
   for (const NodePtr& input : graph.inputs()) {
-    tensors.push_back({"Input", input->name, toText(input->type)});
+    tensors.push_back(tensorRow("Input", input->name, input->type, model));
   }
   for (const GraphOutput& output : graph.outputs()) {
-    tensors.push_back({"Output", output.name, toText(graph.node(output.node).type)});
+    tensors.push_back(tensorRow("Output", output.name, graph.node(output.node).type, model));
   }
   Table operators = {{"Operator", "Nodes"}};
   for (const auto& [op, count] : countOperators(model.steps.front().graph)) {
@@ -123,8 +135,8 @@ void printSummaryAsText(const Model& model) {
   }
   Table kernels = {{"Kernel", "Result", "Uses", "MFLOP"}};
   for (const Task& task : model.tasks) {
-    kernels.push_back({task.name, toText(resultType(model, task)), fmt::to_string(task.nodes.size()),
-                       fmt::format("{:.3f}", task.flops / 1e6)});
+    kernels.push_back({task.name, namedTypeText(resultType(model, task), model.dimensionNames),
+                       fmt::to_string(task.nodes.size()), fmt::format("{:.3f}", task.flops / 1e6)});
   }
   for (const Table* table : {&tensors, &operators, &passes, &kernels}) {
     printTable(*table);

@@ -24,6 +24,7 @@ int runCommand(int argc, char** argv) {
   hone::cli::addRunsCommand(app);
   hone::cli::addCompareCommand(app);
   hone::cli::addCostModelCommand(app);
+  hone::cli::addOperatorsCommand(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

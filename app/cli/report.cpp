@@ -28,8 +28,18 @@ void printTable(const Table& rows) {
   }
 }
 
-Json describeTensor(const std::string& name, const TensorType& type) {
-  return {{"name", name}, {"dtype", static_cast<int>(type.dtype)}, {"shape", type.extents()}};
+Json describeTensor(const std::string& name, const TensorType& type, const NamesOfSymbols& names) {
+  Json tensor = {{"name", name}, {"dtype", static_cast<int>(type.dtype)}, {"shape", Json::array()}};
+  for (const Expr& size : type.shape) {
+    const bool isNamed = isSymbol(size) && names.contains(size->name);
+    tensor["shape"].push_back(size.asInteger() ? Json(*size.asInteger())
+                              : isNamed        ? Json(names.at(size->name))
+                                               : Json());
+  }
+  if (hasSymbols(type.shape)) {
+    tensor["typical_shape"] = typicalTypeOf(type).extents();
+  }
+  return tensor;
 }
 
 }  // namespace hone::cli

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kernel/tensor.h"
+#include "driver/shape_text.h"
 
 namespace hone::cli {
 
@@ -17,7 +17,8 @@ void printJson(const Json& value);
 // Pads each column to its widest cell.
 void printTable(const Table& rows);
 
-// The same fields as in a library's own description: name, dtype and shape.
-Json describeTensor(const std::string& name, const TensorType& type);
+// As in a library's own description: name, dtype and shape, where an open size is its name or null. A shape
+// with one also gets typical_shape.
+Json describeTensor(const std::string& name, const TensorType& type, const NamesOfSymbols& names = {});
 
 }  // namespace hone::cli

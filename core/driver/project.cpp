@@ -83,6 +83,12 @@ void readField(Project& project, const std::string& key, const Json& value, cons
     project.model = readPath(value, folder);
   } else if (key == "input_shapes") {
     value.get_to(project.inputShapes);
+  } else if (key == "typical_shapes") {
+    value.get_to(project.typicalShapes);
+  } else if (key == "output_tensors") {
+    value.get_to(project.outputTensors);
+  } else if (key == "max_library_bytes") {
+    project.maxLibraryBytes = readCount(value, INT64_MAX);
   } else if (key == "target") {
     value.get_to(project.target);
   } else if (key == "threads") {
@@ -133,6 +139,16 @@ std::string toText(const Project& project, const fs::path& folder) {
                {"threads", project.threads},
                {"prefix", project.prefix},
                {"disabled_passes", project.disabledPasses}};
+  // An earlier Hone refuses fields that it does not know, so these are written only when they are used.
+  if (!project.typicalShapes.empty()) {
+    json["typical_shapes"] = project.typicalShapes;
+  }
+  if (!project.outputTensors.empty()) {
+    json["output_tensors"] = project.outputTensors;
+  }
+  if (project.maxLibraryBytes != 0) {
+    json["max_library_bytes"] = project.maxLibraryBytes;
+  }
   if (!project.tuningRecords.empty()) {
     json["tuning_records"] = storedPath(project.tuningRecords, folder);
   }
@@ -207,6 +223,28 @@ void writeProject(const Project& project, const fs::path& file) {
   }
 }
 
+bool opensAlike(const Project& a, const Project& b) {
+  Project changed = a;
+  copyOpenSettings(b, changed);
+  return changed == a;
+}
+
+void copyOpenSettings(const Project& from, Project& to) {
+  to.inputShapes = from.inputShapes;
+  to.typicalShapes = from.typicalShapes;
+  to.outputTensors = from.outputTensors;
+  to.disabledPasses = from.disabledPasses;
+}
+
+Model openModelOf(const Project& project, const Progress& progress,
+                  std::function<void(const Model&)> onStep) {
+  return openModel(project.model, parseInputShapes(project.inputShapes), progress,
+                   {.disabledPasses = project.disabledPasses,
+                    .onStep = std::move(onStep),
+                    .typicalShapes = parseInputShapes(project.typicalShapes),
+                    .outputTensors = project.outputTensors});
+}
+
 std::vector<UnfitSchedule> findUnfitSchedules(const Project& project, const Model& model) {
   std::vector<UnfitSchedule> unfit;
   for (const auto& [name, schedule] : project.schedules) {
@@ -229,6 +267,7 @@ CompileOptions compileOptionsOf(const Project& project, const std::vector<UnfitS
   options.target = resolveTarget(project.target);
   options.threads = project.threads;
   options.prefix = project.prefix;
+  options.maxLibraryBytes = project.maxLibraryBytes;
   options.schedules = project.schedules;
   for (const UnfitSchedule& schedule : unfit) {
     options.schedules.erase(schedule.task);

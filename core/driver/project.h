@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -25,6 +26,9 @@ struct Project {
   std::filesystem::path tuningRecords;        // Empty for none. It need not exist yet.
   std::optional<int64_t> run;                 // The one run whose records count; unset for all.
   std::string prefix = "hone";
+  std::string typicalShapes;               // As for parseInputShapes.
+  std::vector<std::string> outputTensors;  // Empty for the model's own outputs.
+  int64_t maxLibraryBytes = 0;             // As in CompileOptions.
 
   bool operator==(const Project& other) const = default;
 };
@@ -37,6 +41,12 @@ Project parseProject(std::string_view text, const std::filesystem::path& folder)
 // Both throw UserError, naming the file. A failed write leaves the earlier file whole.
 Project readProject(const std::filesystem::path& file);
 void writeProject(const Project& project, const std::filesystem::path& file);
+
+// What decides the model, as against how it is compiled: its shapes, outputs and passes.
+bool opensAlike(const Project& a, const Project& b);
+void copyOpenSettings(const Project& from, Project& to);
+Model openModelOf(const Project& project, const Progress& progress,
+                  std::function<void(const Model&)> onStep = {});
 
 // Other shapes or passes can leave a schedule without its kernel. It stays in the project, but is not used.
 struct UnfitSchedule {

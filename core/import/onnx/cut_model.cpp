@@ -7,10 +7,31 @@
 namespace hone::onnx_import {
 namespace {
 
-void requireTensor(const ModelFile& file, const std::string& name) {
+bool hasTensor(const ModelFile& file, const std::string& name) {
   const auto writesIt = [&](const FileNode& node) { return std::ranges::count(node.outputs, name) > 0; };
-  if (!name.empty() && (file.initializers.contains(name) || std::ranges::any_of(file.nodes, writesIt) ||
-                        std::ranges::count(file.inputs, name, &FileInput::name) > 0)) {
+  return !name.empty() && (file.initializers.contains(name) || std::ranges::any_of(file.nodes, writesIt) ||
+                           std::ranges::count(file.inputs, name, &FileInput::name) > 0);
+}
+
+// A name may itself hold commas, so an entry is a list only if no tensor has that name.
+std::vector<std::string> splitLists(const ModelFile& file, const std::vector<std::string>& entries) {
+  std::vector<std::string> names;
+  for (const std::string& entry : entries) {
+    if (hasTensor(file, entry)) {
+      names.push_back(entry);
+      continue;
+    }
+    for (size_t start = 0, end = 0; start <= entry.size(); start = end + 1) {
+      end = std::min(entry.find(',', start), entry.size());
+      start = std::min(entry.find_first_not_of(' ', start), end);
+      names.push_back(entry.substr(start, end - start));
+    }
+  }
+  return names;
+}
+
+void requireTensor(const ModelFile& file, const std::string& name) {
+  if (hasTensor(file, name)) {
     return;
   }
   const auto node = std::ranges::find(file.nodes, name, &FileNode::name);
@@ -59,11 +80,11 @@ std::unordered_set<std::string> dropUnneededNodes(ModelFile& file) {
 
 void cutModel(ModelFile& file, const std::vector<std::string>& tensors) {
   std::unordered_set<std::string_view> seen;
-  for (const std::string& name : tensors) {
+  file.outputs = splitLists(file, tensors);
+  for (const std::string& name : file.outputs) {
     requireTensor(file, name);
     require(seen.insert(name).second, "--output-tensors names '{}' twice", name);
   }
-  file.outputs = tensors;
   const std::unordered_set<std::string> needed = dropUnneededNodes(file);
   for (const FileInput& input : file.inputs) {
     if (!needed.contains(input.name)) {

@@ -103,6 +103,7 @@ bool hasFunctionBody(const std::string& op, int64_t opset) {
 
 ModelFile functionBody(const FileNode& node, const std::vector<std::optional<TensorType>>& inputTypes,
                        const std::unordered_set<std::string>& used) {
+  require(node.source != nullptr, "the operator is not supported");
   const auto& [proto, source] = *node.source;
   require(hasFunctionBody(node.op, source->opset), "the operator is not supported");
   const onnx::FunctionProto function = definitionOf(proto, source->opset, inputTypes);

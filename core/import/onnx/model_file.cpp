@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "import/onnx/cut_model.h"
+#include "import/onnx/legacy_opsets.h"
 #include "import/onnx/messages.h"
 #include "import/onnx/name_scope.h"
 #include "ops/operator.h"
@@ -203,6 +204,7 @@ ModelFile readGraph(const onnx::GraphProto& graph, const SourcePtr& source) {
   for (const onnx::NodeProto& node : graph.node()) {
     result.nodes.push_back(readNode(node, source));
   }
+  upgradeLegacyNodes(result.nodes, result.opset);
   result.captures = findCaptures(result);
   return result;
 }

@@ -8,6 +8,7 @@
 #include "import/onnx/converter.h"
 #include "import/onnx/function_body.h"
 #include "import/onnx/node_order.h"
+#include "import/onnx/supported_operators.h"
 
 namespace hone::onnx_import {
 namespace {
@@ -85,3 +86,15 @@ void refuseUnsupportedOperators(const ModelFile& file) {
 }
 
 }  // namespace hone::onnx_import
+
+hone::OperatorSupport hone::supportedOperators() {
+  using namespace onnx_import;
+  OperatorSupport support;
+  for (const std::string& op : onnxOperators()) {
+    (findConverter(op) != nullptr        ? support.converted
+     : hasFunctionBody(op, kNewestOpset) ? support.throughFunctions
+                                         : support.unsupported)
+        .push_back(op);
+  }
+  return support;
+}
