@@ -5,6 +5,7 @@
 #include <QPushButton>
 
 #include "app/studio/settings_dialog.h"
+#include "driver/shape_text.h"
 #include "store/copy_records.h"
 #include "support/error.h"
 #include "views/common/settings.h"
@@ -14,11 +15,16 @@
 namespace hone {
 namespace {
 
-InputShapes inputsOf(const Model& model) {
-  InputShapes shapes;
+InputSizes inputsOf(const Model& model) {
+  InputSizes shapes;
   if (model.file.extension() != ".hk") {
     for (const NodePtr& input : model.steps[0].graph.inputs()) {
-      shapes[input->name] = input->type.extents();
+      InputSize& size = shapes[input->name];
+      for (const Expr& dimension : input->type.shape) {
+        size.declared << toQString(dimensionText(dimension, model.dimensionNames));
+        size.typical << QString::number(typicalExtent(dimension));
+      }
+      size.isOpen = hasSymbols(input->type.shape);
     }
   }
   return shapes;
@@ -100,7 +106,9 @@ void Files::followModel() {
     if (!wasPreviewing) {
       beforePreview_ = project_;
     }
-    project_ = requested_;
+    if (requested_.contents.model == document_.settings().model) {  // Or else a view asked for a reload.
+      project_ = requested_;
+    }
   } else if (wasPreviewing && document_.isRestoring()) {
     project_ = beforePreview_;
   } else if (document_.model()) {
@@ -138,8 +146,9 @@ void Files::reportOpenProblem(const Problem& problem) {
     return;
   }
   // Settings that were given, or remembered, may be what is wrong even if the message does not say so.
-  emit openFailed(tr("Could not open %1").arg(pathText(request.model.filename())), problem,
-                  !request.inputShapes.empty() || request.target != "host");
+  emit openFailed(
+      tr("Could not open %1").arg(pathText(request.model.filename())), problem,
+      !opensAlike(request, {.disabledPasses = request.disabledPasses}) || request.target != "host");
 }
 
 void Files::mendSettings() {
@@ -147,7 +156,7 @@ void Files::mendSettings() {
   QString reason = openProblem_.message;
   if (const QString example = shapesAskedFor(openProblem_).value_or(""); !example.isEmpty()) {
     request.inputShapes = example.toStdString();
-    reason = tr("This model leaves some sizes open. Hone compiles for fixed shapes, so check these.");
+    reason = tr("Hone needs to know more about this model's shapes, so check these.");
   }
   auto* dialog = new SettingsDialog(request, {}, reason, window_);
   connect(dialog, &QDialog::accepted, this, [this, dialog] { document_.open(dialog->project()); });

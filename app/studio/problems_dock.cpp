@@ -23,7 +23,7 @@ ProblemsModel::ProblemsModel(const Document& document, QObject* parent)
 }
 
 QString ProblemsModel::nameOf(NodeId node) const {
-  if (const ModelPtr& model = document_.model()) {
+  if (const ModelPtr& model = document_.drawn()) {
     for (const PassStep& step : model->steps) {
       if (step.graph.contains(node)) {
         const hone::Node& found = step.graph.node(node);

@@ -25,7 +25,7 @@ constexpr int kMostNameWidth = 220;
 QString extentsText(const std::vector<int64_t>& extents) {
   QStringList sizes;
   for (const int64_t extent : extents) {
-    sizes << QString::number(extent);
+    sizes << (extent < 0 ? QStringLiteral("?") : QString::number(extent));
   }
   return sizes.join(QStringLiteral(" × "));
 }
@@ -36,9 +36,24 @@ QStringList sizesIn(const QString& text) {
   return text.normalized(QString::NormalizationForm_KC).split(kSeparators, Qt::SkipEmptyParts);
 }
 
-InputShapes givenShapes(const Project& project) {
+std::string shapesText(const std::map<std::string, QLineEdit*>& fields) {
+  QStringList shapes;
+  for (const auto& [name, field] : fields) {
+    if (const QStringList sizes = sizesIn(field->text()); !sizes.isEmpty()) {
+      shapes << toQString(name) + ":[" + sizes.join(',') + ']';
+    }
+  }
+  return shapes.join(' ').toStdString();
+}
+
+bool isSize(const QString& text) {
+  bool isNumber = false;
+  return text == '?' || (text.toLongLong(&isNumber) >= 0 && isNumber && text[0].isDigit());
+}
+
+InputShapes parsedShapes(const std::string& text) {
   try {
-    return parseInputShapes(project.inputShapes);
+    return parseInputShapes(text);
   } catch (const UserError&) {
     return {};  // The problems list has the reason, and this dialog replaces the text.
   }
@@ -60,7 +75,7 @@ std::optional<QString> shapesAskedFor(const Problem& problem) {
   return match.hasMatch() ? std::optional(match.captured(1)) : std::nullopt;
 }
 
-SettingsDialog::SettingsDialog(Project project, const InputShapes& inputs, const QString& reason,
+SettingsDialog::SettingsDialog(Project project, const InputSizes& inputs, const QString& reason,
                                QWidget* parent)
     : QDialog(parent),
       project_(std::move(project)),
@@ -78,6 +93,7 @@ SettingsDialog::SettingsDialog(Project project, const InputShapes& inputs, const
     form->addRow(label);
   }
   addShapeFields(form, inputs);
+  addOutputField(form);
 
   target_->setObjectName("settingsTarget");
   target_->setEditable(true);
@@ -110,44 +126,80 @@ SettingsDialog::SettingsDialog(Project project, const InputShapes& inputs, const
   validate();
 }
 
-void SettingsDialog::addShapeFields(QFormLayout* form, const InputShapes& inputs) {
-  const InputShapes given = givenShapes(project_);
-  InputShapes all = given;
-  all.insert(inputs.begin(), inputs.end());
-  if (all.empty()) {
-    return;
+void SettingsDialog::addShapeFields(QFormLayout* form, const InputSizes& inputs) {
+  std::map<std::string, QStringList> declared;
+  std::map<std::string, QStringList> typical;
+  for (const auto& [name, size] : inputs) {
+    declared[name] = size.declared;
+    if (size.isOpen) {
+      typical[name] = size.typical;
+    }
   }
-  form->addRow(makeLabel(tr("Input shapes"), "heading"));
-  form->addRow(
-      makeLabel(tr("Write sizes as 1 × 3 × 224 × 224. An empty field keeps the file's shape."), "muted"));
-  if (all.size() > kInputsWithoutScrolling) {
+  if (!declared.empty() || !parsedShapes(project_.inputShapes).empty()) {
+    form->addRow(makeLabel(tr("Input shapes"), "heading"));
+    form->addRow(makeLabel(tr("Write sizes as 1 × 3 × 224 × 224, with ? to leave one open. An empty field "
+                              "keeps the file's shape."),
+                           "muted"));
+    shapes_ = addFields(form, "shape:", project_.inputShapes, declared);
+  }
+  if (!typical.empty() || !parsedShapes(project_.typicalShapes).empty()) {
+    form->addRow(makeLabel(tr("Typical shapes"), "heading"));
+    form->addRow(
+        makeLabel(tr("The library takes any size of an open dimension, and is tuned for these."), "muted"));
+    typicalShapes_ = addFields(form, "typical:", project_.typicalShapes, typical);
+  }
+}
+
+SettingsDialog::Fields SettingsDialog::addFields(QFormLayout* form, const char* id, const std::string& given,
+                                                 const std::map<std::string, QStringList>& hints) {
+  Fields fields;
+  for (const auto& [name, extents] : parsedShapes(given)) {
+    fields[name] = new QLineEdit(extentsText(extents));
+  }
+  for (const auto& [name, sizes] : hints) {
+    if (!fields.contains(name)) {
+      (fields[name] = new QLineEdit)->setPlaceholderText(sizes.join(QStringLiteral(" × ")));
+    }
+  }
+  if (fields.size() > kInputsWithoutScrolling) {
     auto* area = new QScrollArea;
     area->setWidgetResizable(true);
     area->setWidget(new QWidget);
     form->addRow(area);
     form = new QFormLayout(area->widget());
   }
-  for (const auto& [name, extents] : all) {
-    auto* field = new QLineEdit(given.contains(name) ? extentsText(extents) : QString());
-    field->setObjectName("shape:" + toQString(name));
+  for (const auto& [name, field] : fields) {
+    field->setObjectName(id + toQString(name));
     field->setAccessibleName(toQString(name));
-    field->setPlaceholderText(given.contains(name) ? QString() : extentsText(extents));
     connect(field, &QLineEdit::textChanged, this, &SettingsDialog::validate);
     form->addRow(makeLabel(fontMetrics().elidedText(toQString(name), Qt::ElideMiddle, kMostNameWidth)),
                  field);
-    shapes_[name] = field;
+  }
+  return fields;
+}
+
+// The graph's menu makes a cut. This can undo one that keeps the file from opening.
+void SettingsDialog::addOutputField(QFormLayout* form) {
+  QStringList names;
+  for (const std::string& name : project_.outputTensors) {
+    names << toQString(name);
+  }
+  if (!names.isEmpty()) {
+    outputs_ = new QLineEdit(names.join(QStringLiteral(", ")));
+    outputs_->setObjectName("settingsOutputs");
+    outputs_->setPlaceholderText(tr("The file's own"));
+    form->addRow(tr("&Outputs"), outputs_);
   }
 }
 
 Project SettingsDialog::project() const {
-  QStringList shapes;
-  for (const auto& [name, field] : shapes_) {
-    if (const QStringList sizes = sizesIn(field->text()); !sizes.isEmpty()) {
-      shapes << toQString(name) + ":[" + sizes.join(',') + ']';
-    }
-  }
   Project changed = project_;
-  changed.inputShapes = shapes.join(' ').toStdString();
+  changed.inputShapes = shapesText(shapes_);
+  changed.typicalShapes = shapesText(typicalShapes_);
+  if (outputs_ != nullptr && outputs_->isModified()) {
+    changed.outputTensors.assign(outputs_->text().trimmed().isEmpty() ? 0 : 1,
+                                 outputs_->text().trimmed().toStdString());
+  }
   changed.target = target_->currentText().trimmed().toStdString();
   changed.threads = threads_->value();
   return changed;
@@ -160,10 +212,12 @@ void SettingsDialog::validate() {
   } catch (const UserError&) {
     complaint = tr("\"%1\" is not a CPU of this machine's architecture.").arg(target_->currentText());
   }
-  for (const auto& [name, field] : shapes_) {
-    for (const QString& size : sizesIn(field->text())) {
-      if (bool isNumber = false; size.toLongLong(&isNumber) < 0 || !isNumber || !size[0].isDigit()) {
-        complaint = tr("%1: \"%2\" is not a size.").arg(toQString(name), size);
+  for (const Fields* fields : {&shapes_, &typicalShapes_}) {
+    for (const auto& [name, field] : *fields) {
+      for (const QString& size : sizesIn(field->text())) {
+        if (!isSize(size)) {
+          complaint = tr("%1: \"%2\" is not a size.").arg(toQString(name), size);
+        }
       }
     }
   }

@@ -19,22 +19,36 @@ namespace hone {
 // If `problem` is about input shapes, the example that it gives, which may be empty.
 std::optional<QString> shapesAskedFor(const Problem& problem);
 
-// Asks for a model's input shapes, target and threads.
+struct InputSize {
+  QStringList declared;  // Numbers, and the names of open dimensions.
+  QStringList typical;
+  bool isOpen = false;
+};
+using InputSizes = std::map<std::string, InputSize>;
+
+// Asks for a model's shapes, outputs, target and threads.
 class SettingsDialog : public QDialog {
   Q_OBJECT
 
  public:
   // `inputs` are shapes to show for the inputs that `project` gives none. `reason` says why we ask.
-  SettingsDialog(Project project, const InputShapes& inputs, const QString& reason, QWidget* parent);
+  SettingsDialog(Project project, const InputSizes& inputs, const QString& reason, QWidget* parent);
 
   Project project() const;
 
  private:
-  void addShapeFields(QFormLayout* form, const InputShapes& inputs);
+  using Fields = std::map<std::string, QLineEdit*>;
+
+  void addShapeFields(QFormLayout* form, const InputSizes& inputs);
+  Fields addFields(QFormLayout* form, const char* id, const std::string& given,
+                   const std::map<std::string, QStringList>& hints);
+  void addOutputField(QFormLayout* form);
   void validate();
 
   Project project_;
-  std::map<std::string, QLineEdit*> shapes_;
+  Fields shapes_;
+  Fields typicalShapes_;
+  QLineEdit* outputs_ = nullptr;  // Only for a model that is cut.
   QComboBox* target_;
   QSpinBox* threads_;
   QLabel* complaint_;

@@ -6,6 +6,7 @@
 
 #include "codegen/targets.h"
 #include "views/common/document_state.h"
+#include "views/common/flat_model.h"
 #include "views/common/text.h"
 
 namespace hone {
@@ -34,6 +35,7 @@ Document::~Document() {
 const std::filesystem::path& Document::worker() const { return state_->worker; }
 const ModelPtr& Document::model() const { return state_->model; }
 const ModelPtr& Document::preview() const { return state_->preview; }
+const ModelPtr& Document::drawn() const { return state_->drawn; }
 bool Document::isReady() const { return state_->model && !state_->openJob.isRunning(); }
 bool Document::isRestoring() const { return state_->restoring; }
 QString Document::file() const { return pathText(state_->settings.model); }
@@ -59,32 +61,41 @@ void Document::State::startOpening(const Project& project, bool isAnotherFile) {
   request = project;
   const auto work = [this, project, isAnotherFile](const JobContext& job) {
     const Target resolved = resolveTarget(project.target);
+    const auto prepare = [&](const ModelPtr& made) {
+      return Opened{made, project, resolved, flattened(made)};
+    };
     const auto onStep = [&](const Model& soFar) {
-      if (isAnotherFile && soFar.steps.size() == 1) {
-        job.post([this, opened = Opened{shareLarge(soFar), project, resolved}] { showPreview(opened); });
+      if (soFar.steps.size() == 1 && (isAnotherFile || hasUnsupportedNodes(soFar))) {
+        job.post([this, opened = prepare(shareLarge(soFar))] { showPreview(opened); });
       }
     };
-    return shareLarge(openModel(project.model, parseInputShapes(project.inputShapes), job.progress,
-                                {.disabledPasses = project.disabledPasses, .onStep = onStep}));
+    return prepare(shareLarge(openModelOf(project, job.progress, onStep)));
   };
-  openJob.start(work, [this, project](ModelPtr opened) { adopt(project, std::move(opened)); });
+  openJob.start(work, [this](Opened opened) { adopt(std::move(opened)); });
 }
 
 void Document::State::showPreview(Opened opened) {
-  if (model) {
-    beforePreview = {model, settings, target};
+  if (hasUnsupportedNodes(*opened.model)) {
+    beforePreview = {};
+    openedWith = opened.settings;
+  } else if (model) {
+    beforePreview = {model, settings, target, drawn};
   }
   self.clearFindings();
   const ModelPtr imported = std::exchange(opened.model, nullptr);
   replace(std::move(opened), imported);
 }
 
-// Settings other than shapes and passes may have changed meanwhile, and stay as they are.
-void Document::State::adopt(const Project& project, ModelPtr opened) {
+// Settings other than shapes, outputs and passes may have changed meanwhile, and stay as they are.
+void Document::State::adopt(Opened opened) {
   cancelModelJobs();
-  openedWith = project;
+  openedWith = opened.settings;
   beforePreview = {};
-  const ModelPtr earlier = std::exchange(model, std::move(opened));
+  if (preview && hasUnsupportedNodes(*preview)) {
+    self.clearFindings();  // A cut has mended what they say.
+  }
+  model = std::move(opened.model);
+  const ModelPtr earlier = std::exchange(drawn, std::move(opened.drawn));
   preview = nullptr;
   schedules.clear();
   unfit.clear();
@@ -99,15 +110,13 @@ void Document::State::adopt(const Project& project, ModelPtr opened) {
 }
 
 void Document::State::abandonOpening() {
-  if (preview) {
+  if (preview && !hasUnsupportedNodes(*preview)) {
     restoring = true;
     replace(std::exchange(beforePreview, {}), nullptr);
     restoring = false;
   }
-  if (model && (settings.inputShapes != openedWith.inputShapes ||
-                settings.disabledPasses != openedWith.disabledPasses)) {
-    settings.inputShapes = openedWith.inputShapes;
-    settings.disabledPasses = openedWith.disabledPasses;
+  if (drawn && !opensAlike(settings, openedWith)) {
+    copyOpenSettings(openedWith, settings);
     emit self.settingsChanged();
     refreshSchedules();
   }
@@ -117,6 +126,7 @@ void Document::State::replace(Opened opened, ModelPtr newPreview) {
   cancelModelJobs();
   model = std::move(opened.model);
   preview = std::move(newPreview);
+  drawn = std::move(opened.drawn);
   settings = std::move(opened.settings);
   target = std::move(opened.target);
   schedules.clear();

@@ -61,11 +61,13 @@ class Document : public QObject {
   // The model. It is null before a file has opened, after close(), and while there is a preview.
 
   const ModelPtr& model() const;
-  // While another file's passes run: its import step alone, with no tasks. Otherwise null.
+  // While another file's passes run: its import step alone, with no tasks. It stays if the file has
+  // unsupported operators. Otherwise null.
   const ModelPtr& preview() const;
-  bool isReady() const;      // There is a model, and it is not about to be replaced.
-  bool isRestoring() const;  // During modelChanged(): the model from before a preview is coming back.
-  QString file() const;      // Of the model or the preview.
+  const ModelPtr& drawn() const;  // The model or the preview, flattened (flat_model.h). Look nodes up here.
+  bool isReady() const;           // There is a model, and it is not about to be replaced.
+  bool isRestoring() const;       // During modelChanged(): the model from before a preview is coming back.
+  QString file() const;           // Of the model or the preview.
 
   // If opening fails or is stopped, the earlier model and settings stay or come back.
   void open(const Project& project);

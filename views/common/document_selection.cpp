@@ -30,11 +30,11 @@ std::optional<int> firstTaskWith(const Model& model, Matches matches) {
 const Selection& Document::selection() const { return state_->selection; }
 
 std::optional<int> Document::taskOf(NodeId id) const {
-  const Node* node = model() ? findNode(*model(), id) : nullptr;
+  const Node* node = model() ? findNode(*drawn(), id) : nullptr;
   if (node == nullptr) {
     return std::nullopt;
   }
-  const Graph& last = model()->finalGraph();
+  const Graph& last = drawn()->finalGraph();
   if (last.contains(id) || node->origins.empty()) {
     return firstTaskWith(*model(), [id](NodeId kernel) { return kernel == id; });
   }
@@ -73,7 +73,7 @@ void Document::State::keepSelection(const ModelPtr& earlier) {
     const Node* made = findNode(*earlier, *node);
     node = made == nullptr || made->origins.empty() ? std::nullopt : std::optional(made->origins.back());
   }
-  if (node && !model->steps[0].graph.contains(*node)) {
+  if (node && !drawn->steps[0].graph.contains(*node)) {
     node.reset();
   }
   selection = {std::min(selection.step, static_cast<int>(model->steps.size()) - 1), node,
@@ -81,12 +81,12 @@ void Document::State::keepSelection(const ModelPtr& earlier) {
 }
 
 void Document::showNode(NodeId node) {
-  if (!model() || findNode(*model(), node) == nullptr) {
+  if (!model() || findNode(*drawn(), node) == nullptr) {
     return;
   }
   int step = selection().step;
-  if (!model()->steps[step].graph.contains(node)) {
-    for (step = static_cast<int>(model()->steps.size()) - 1; !model()->steps[step].graph.contains(node);) {
+  if (!drawn()->steps[step].graph.contains(node)) {
+    for (step = static_cast<int>(model()->steps.size()) - 1; !drawn()->steps[step].graph.contains(node);) {
       --step;
     }
   }

@@ -72,7 +72,7 @@ void Document::setSettings(const Project& settings) {
   if (settings.target != earlier.target || settings.threads != earlier.threads) {
     state_->dropProfile();
   }
-  if (settings.inputShapes != earlier.inputShapes || settings.disabledPasses != earlier.disabledPasses) {
+  if (!opensAlike(settings, earlier)) {
     reload();
   } else {
     state_->refreshSchedules();

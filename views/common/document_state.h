@@ -11,13 +11,14 @@ struct Document::State {
     ModelPtr model;
     Project settings;
     Target target;
+    ModelPtr drawn;
   };
 
   State(Document& owner, std::filesystem::path workerPath) : self(owner), worker(std::move(workerPath)) {}
 
   void startOpening(const Project& project, bool isAnotherFile);
   void showPreview(Opened opened);
-  void adopt(const Project& project, ModelPtr opened);
+  void adopt(Opened opened);
   void abandonOpening();
   void replace(Opened opened, ModelPtr newPreview);
   void keepSelection(const ModelPtr& earlier);
@@ -33,10 +34,11 @@ struct Document::State {
 
   ModelPtr model;
   ModelPtr preview;
+  ModelPtr drawn;
   Project settings;
   Target target;
   Project request;
-  Project openedWith;  // The settings that `model` came from.
+  Project openedWith;  // The settings that `model`, or a preview that stays, came from.
   Opened beforePreview;
   bool restoring = false;
 

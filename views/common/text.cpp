@@ -5,7 +5,7 @@
 #include <QLocale>
 #include <QStringList>
 
-#include "kernel/tensor.h"
+#include "driver/shape_text.h"
 
 namespace hone {
 namespace {
@@ -59,10 +59,11 @@ QString formatFlops(double flops) {
 
 QString formatBytes(int64_t bytes) { return QLocale().formattedDataSize(bytes, 1); }
 
-QString formatShape(const TensorType& type) {
+QString formatShape(const TensorType& type, const NamesOfSymbols& names) {
   QStringList extents;
-  for (const int64_t extent : type.extents()) {
-    extents << QString::number(extent);
+  for (const Expr& size : type.shape) {
+    const QString text = toQString(dimensionText(size, names)).simplified();
+    extents << (size.asInteger() || isSymbol(size) ? text : '(' + text + ')');
   }
   const QString shape = extents.isEmpty() ? Units::tr("scalar") : extents.join(QChar(u'×'));
   return type.dtype == DType::Float32 ? shape : toQString(nameOf(type.dtype)) + '[' + shape + ']';

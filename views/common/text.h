@@ -2,6 +2,7 @@
 
 #include <QString>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -17,7 +18,8 @@ QString formatDuration(double seconds);  // "1.25 ms"
 QString formatClock(double seconds);     // "2:05"
 QString formatFlops(double flops);       // "231 M"
 QString formatBytes(int64_t bytes);
-QString formatShape(const TensorType& type);  // "1×3×224×224" for f32, and otherwise as "i64[1×4]".
+// "batch×3×224×224" for f32, and otherwise as "i64[1×4]". `names` are those of Model::dimensionNames.
+QString formatShape(const TensorType& type, const std::map<std::string, std::string>& names = {});
 
 // Tool tips guess whether their text is HTML. This one shows `text` exactly.
 QString plainToolTip(const QString& text);

@@ -88,6 +88,9 @@ QWidget* GraphWorkspace::makeToolBar() {
   });
   endGroup();
 
+  addCutCommands();
+  endGroup();
+
   foldDepth_->setObjectName("foldDepth");
   foldDepth_->setAccessibleName(tr("Fold by name scope"));
   foldDepth_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
@@ -161,6 +164,7 @@ void GraphWorkspace::updateCommands() {
   fold_->setEnabled(!scopesAround(box).empty());
   unfold_->setEnabled(box != nullptr && box->kind == SceneBox::Kind::Scope);
   openKernel_->setEnabled(document().selection().task.has_value());
+  updateCutCommands();
   for (QAction* action : exports_) {
     action->setEnabled(isCurrent());
   }
@@ -269,6 +273,8 @@ void GraphWorkspace::showMenu(const QPoint& screenPoint) {
     menu->addAction(tr("Fold %1").arg(name), this,
                     [this, scope = std::string(scope)] { setFolded(scope, true); });
   }
+  menu->addSeparator();
+  menu->addActions({cut_, addOutput_, restoreOutputs_});
   menu->addSeparator();
   menu->addActions(exports_);
   menu->popup(screenPoint);

@@ -90,7 +90,7 @@ GraphWorkspace::GraphWorkspace(Document& document)
 }
 
 void GraphWorkspace::showModel() {
-  const ModelPtr model = document().model() ? document().model() : document().preview();
+  const ModelPtr model = document().drawn();
   // The same file again, with its passes run or with other ones, keeps its place in the view.
   const bool isAnotherFile = !model || !model_ || !model->isComplete || model->file != model_->file;
   model_ = model;

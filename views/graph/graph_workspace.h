@@ -55,7 +55,12 @@ class GraphWorkspace : public Workspace {
   void askToExport(ImageFormat format);
   void exportTo(const QString& file, ImageFormat format);
 
-  ModelPtr model_;  // The document's, or its preview.
+  // Cutting the model: cut_commands.cpp.
+  void addCutCommands();
+  void updateCutCommands();
+  std::optional<std::string> selectedTensor() const;
+
+  ModelPtr model_;  // As the document draws it.
   int step_ = 0;
   std::optional<NodeId> node_;
   bool revealsNode_ = false;  // The node was chosen while its drawing was under way.
@@ -78,6 +83,9 @@ class GraphWorkspace : public Workspace {
   QAction* fold_ = nullptr;
   QAction* unfold_ = nullptr;
   QAction* openKernel_ = nullptr;
+  QAction* cut_ = nullptr;
+  QAction* addOutput_ = nullptr;
+  QAction* restoreOutputs_ = nullptr;
   QList<QAction*> exports_;
 };
 

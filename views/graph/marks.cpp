@@ -80,6 +80,8 @@ MarkStyle styleOf(Mark mark, const Theme& colors) {
       return {MarkText::tr("~ changed"), colors.amber};
     case Mark::Fused:
       return {MarkText::tr("» fused"), colors.violet};
+    case Mark::Unsupported:
+      return {MarkText::tr("! unsupported"), colors.red};
     case Mark::None:
       break;
   }

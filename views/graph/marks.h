@@ -10,7 +10,7 @@ namespace hone {
 
 struct Theme;
 
-enum class Mark : uint8_t { None, Removed, Added, Changed, Fused };
+enum class Mark : uint8_t { None, Removed, Added, Changed, Fused, Unsupported };
 using Marks = std::unordered_map<NodeId, Mark>;
 
 struct PassMarks {

@@ -4,8 +4,10 @@
 #include <QLocale>
 #include <algorithm>
 
+#include "driver/shape_text.h"
 #include "ops/node_kernel.h"
 #include "ops/operator.h"
+#include "views/common/flat_model.h"
 #include "views/common/text.h"
 #include "views/graph/scene.h"
 #include "views/graph/weight_statistics.h"
@@ -35,8 +37,11 @@ QString valuesOf(const Tensor& tensor) {
 
 bool hasFewValues(const Node& node) { return node.value && node.type.elementCount() <= kMostShownValues; }
 
-QString inputLine(const Node& input) {
-  const QString line = titleOf(input) + QStringLiteral("  ") + formatShape(input.type);
+QString inputLine(const Node& input, const NamesOfSymbols& names) {
+  if (!yieldsTensor(input)) {
+    return titleOf(input);
+  }
+  const QString line = titleOf(input) + QStringLiteral("  ") + formatShape(input.type, names);
   const bool showValues = hasFewValues(input) && input.type.elementCount() > 0;
   return showValues ? line + QStringLiteral(" = ") + valuesOf(input.value) : line;
 }
@@ -46,7 +51,7 @@ QString originLine(const Node& origin) {
 }
 
 QStringList listNodes(const Graph& graph, const std::vector<NodeId>& nodes,
-                      QString (*describe)(const Node&)) {
+                      const std::function<QString(const Node&)>& describe) {
   QStringList lines;
   for (size_t index = 0; index < std::min(nodes.size(), kMostListedNodes); ++index) {
     lines << describe(graph.node(nodes[index]));
@@ -81,6 +86,33 @@ QStringList workOf(const InspectedNode& subject) {
   return lines;
 }
 
+QStringList resultOf(const Node& node, const Model& model) {
+  if (node.op == kUnsupportedOp) {
+    return {isUnsupported(node)
+                ? NodeFacts::tr("Hone does not support this operator. Cut the model before it.")
+                : NodeFacts::tr("Unknown, since it depends on an unsupported operator.")};
+  }
+  QStringList lines;
+  if (!yieldsTensor(node)) {
+    for (const TensorType& type : node.resultTypes) {
+      lines << toQString(namedTypeText(type, model.dimensionNames));
+    }
+    return lines;
+  }
+  if (const auto name = model.tensorNames.find(node.id);
+      name != model.tensorNames.end() && name->second != node.name) {
+    lines << toQString(name->second);
+  }
+  const TensorType typical = typicalTypeOf(node.type);
+  lines << toQString(namedTypeText(node.type, model.dimensionNames));
+  if (typical != node.type) {
+    lines << NodeFacts::tr("Typically %1").arg(formatShape(typical));
+  }
+  const QString size = formatBytes(typical.byteCount());
+  return lines << (node.arenaOffset ? NodeFacts::tr("%1 at offset %L2").arg(size).arg(*node.arenaOffset)
+                                    : size);
+}
+
 NodeFact statisticsOf(const Node& constant, const Progress& progress) {
   const WeightStatistics found = measureWeights(constant.value, progress);
   NodeFact fact{NodeFacts::tr("Weights %1").arg(formatShape(constant.type)), {toQString(constant.name)}};
@@ -111,22 +143,22 @@ QList<NodeFact> describeNode(const InspectedNode& subject) {
   const Node& node = subject.node();
   QStringList attributes;
   for (const auto& [name, value] : node.attributes) {
-    attributes << toQString(name + " = " + toText(value));
-  }
-  QStringList result{toQString(toText(node.type)), formatBytes(node.type.byteCount())};
-  if (node.arenaOffset) {
-    result.back() = NodeFacts::tr("%1 at offset %L2").arg(result.back()).arg(*node.arenaOffset);
+    if (node.op != kUnsupportedOp) {
+      attributes << toQString(withDimensionNames(name + " = " + toText(value), model.dimensionNames));
+    }
   }
 
   QList<NodeFact> facts = {
       {titleOf(node), {toQString(node.name)}},
       {NodeFacts::tr("Scope"), {toQString(scopeOf(model, node))}},
-      {NodeFacts::tr("Result"), result},
+      {NodeFacts::tr("Result"), resultOf(node, model)},
       {NodeFacts::tr("Values"), {hasFewValues(node) ? valuesOf(node.value) : QString()}},
       {NodeFacts::tr("Work"), workOf(subject)},
       {NodeFacts::tr("Kernel"), {subject.task ? toQString(model.tasks[*subject.task].name) : QString()}},
       {NodeFacts::tr("Attributes"), attributes},
-      {NodeFacts::tr("Inputs"), listNodes(model.steps[subject.step].graph, node.inputs, inputLine)},
+      {NodeFacts::tr("Inputs"),
+       listNodes(model.steps[subject.step].graph, node.inputs,
+                 [&](const Node& input) { return inputLine(input, model.dimensionNames); })},
       {NodeFacts::tr("Origins in the file"),
        subject.step == 0 ? QStringList() : listNodes(model.steps[0].graph, node.origins, originLine)}};
   facts.erase(std::remove_if(facts.begin() + 1, facts.end(),

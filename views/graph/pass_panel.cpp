@@ -3,7 +3,9 @@
 #include <QBoxLayout>
 #include <QLabel>
 
+#include "driver/memory_timeline.h"
 #include "views/common/document.h"
+#include "views/common/flat_model.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
 
@@ -56,7 +58,7 @@ void PassPanel::stepBy(int direction) {
 }
 
 void PassPanel::showModel() {
-  passes_.setModel(document_.model() ? document_.model() : document_.preview());
+  passes_.setModel(document_.drawn());
   passes_.setDisabled(document_.settings().disabledPasses);
   showStep();
   showOutcome();
@@ -76,17 +78,25 @@ void PassPanel::showOutcome() {
   const ModelPtr& model = document_.model();
   if (!model) {
     withAllPasses_.reset();
-    outcome_->setText(document_.preview() ? tr("Running the passes…") : QString());
+    if (const ModelPtr& preview = document_.preview(); preview && hasUnsupportedNodes(*preview)) {
+      outcome_->setText(
+          tr("The marked operators are not supported. To compile the rest, right-click a node before them "
+             "and cut the model there."));
+    } else {
+      outcome_->setText(preview ? tr("Running the passes…") : QString());
+    }
     return;
   }
   Outcome now;
-  for (const NodePtr& node : model->finalGraph().nodes()) {
-    if (node->arenaOffset) {
+  for (const NodePtr& node : document_.drawn()->finalGraph().nodes()) {
+    if (node->op == kKernelOp) {
       ++now.kernels;
-      now.arenaBytes = std::max(now.arenaBytes, *node->arenaOffset + node->type.byteCount());
     }
   }
-  const std::pair source(model->file, document_.settings().inputShapes);
+  now.arenaBytes = memoryTimelineOf(*model).arenaBytes;
+  Project source{.model = model->file};
+  copyOpenSettings(document_.settings(), source);
+  source.disabledPasses.clear();
   if (model->disabledPasses.empty()) {
     withAllPasses_ = now;
     withAllPassesOf_ = source;

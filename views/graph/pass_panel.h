@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "driver/project.h"
 #include "views/graph/pass_list_model.h"
 
 class QLabel;
@@ -38,7 +39,7 @@ class PassPanel : public QWidget {
   QLabel* outcome_;
   bool hidesIdle_ = false;
   std::optional<Outcome> withAllPasses_;  // Of the model as `withAllPassesOf_` has it.
-  std::pair<std::filesystem::path, std::string> withAllPassesOf_;
+  Project withAllPassesOf_;
 };
 
 }  // namespace hone

@@ -3,7 +3,9 @@
 #include <QCoreApplication>
 #include <QStringList>
 
+#include "driver/shape_text.h"
 #include "ops/operator.h"
+#include "views/common/flat_model.h"
 #include "views/common/text.h"
 #include "views/graph/search.h"
 #include "views/graph/tensor_layouts.h"
@@ -35,10 +37,17 @@ SceneBox::Kind kindOf(const NodeGroup& group) {
   if (node.op == kKernelOp) {
     return SceneBox::Kind::Kernel;
   }
-  if (group.fromConstants) {
+  if (node.op == kUnsupportedOp) {
+    return SceneBox::Kind::Operator;
+  }
+  if (node.op == kIfOp || node.op == kLoopOp) {
+    return SceneBox::Kind::Control;
+  }
+  if (group.fromConstants || node.op == kRequireOp || node.op == kDimensionOp || node.op == kResultOp) {
     return SceneBox::Kind::Minor;
   }
-  return operatorOf(node).fusion == Fusion::Anchor ? SceneBox::Kind::Anchor : SceneBox::Kind::Operator;
+  const Operator* op = findOperator(node.op);
+  return op == nullptr || op->fusion == Fusion::Anchor ? SceneBox::Kind::Anchor : SceneBox::Kind::Operator;
 }
 
 class SceneBuilder {
@@ -96,12 +105,17 @@ class SceneBuilder {
       inputs.insert(inputs.end(), node->inputs.begin(), node->inputs.end());
       box.mark = markOf(node->id) == box.mark ? box.mark : Mark::Changed;
     }
+    if (std::ranges::any_of(group.nodes, [](const Node* node) { return isUnsupported(*node); })) {
+      box.mark = Mark::Unsupported;
+    }
     if (box.kind == SceneBox::Kind::Scope) {
       box.title = labelText(group.scope);
       box.name = tr("%L1 nodes").arg(group.nodes.size());
     }
     if (box.kind == SceneBox::Kind::Kernel && last.arenaOffset) {
-      box.constants = tr("%1 at offset %L2").arg(formatBytes(last.type.byteCount())).arg(*last.arenaOffset);
+      box.constants = tr("%1 at offset %L2")
+                          .arg(formatBytes(typicalTypeOf(last.type).byteCount()))
+                          .arg(*last.arenaOffset);
     }
     addBox(std::move(box), inputs);
   }
@@ -144,7 +158,7 @@ class SceneBuilder {
     SceneBox& box = scene_.boxes[source];
     const auto [labelled, isFirst] = labelled_.emplace(source, result.id);
     if (isFirst) {
-      box.shape = formatShape(result.type);
+      box.shape = yieldsTensor(result) ? formatShape(result.type, model_.dimensionNames) : QString();
       box.layout = layouts_.contains(result.id) ? toQString(layouts_.at(result.id)) : QString();
     } else if (labelled->second != result.id) {
       box.shape = tr("several");
@@ -237,7 +251,14 @@ Scene makeScene(const Model& model, int step, const Marks& marks, const SceneOpt
   return SceneBuilder(model, step, marks).build(options, stop);
 }
 
+bool isUnsupported(const Node& node) {
+  return node.op == kUnsupportedOp && !node.attributes.contains("blocked");
+}
+
 QString titleOf(const Node& node) {
+  if (node.op == kUnsupportedOp) {
+    return labelText(textOf(node.attributes, "operator"));
+  }
   QStringList operators;
   for (const std::string& op : node.fusedOps) {
     operators << toQString(op);

@@ -19,7 +19,8 @@ struct SceneBox {
     Anchor,  // An operator with a reduction, which is where the work is.
     Minor,   // One that reads only constants.
     Kernel,
-    Scope,  // A folded one.
+    Control,  // If and Loop.
+    Scope,    // A folded one.
     Terminal,
     Constants,
   };
@@ -65,6 +66,9 @@ struct SceneOptions {
 
 Scene makeScene(const Model& model, int step, const Marks& marks = {}, const SceneOptions& options = {},
                 const std::stop_token& stop = {});
+
+// Unlike the nodes that merely depend on one, it is itself an operator that Hone lacks.
+bool isUnsupported(const Node& node);
 
 // "Conv", or "Conv + Add + Relu" for a kernel.
 QString titleOf(const Node& node);

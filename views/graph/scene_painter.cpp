@@ -145,7 +145,8 @@ class ScenePainter {
       std::ranges::sort(notable);
     }
     std::vector<QColor> markColors;
-    for (const Mark mark : {Mark::None, Mark::Removed, Mark::Added, Mark::Changed, Mark::Fused}) {
+    for (const Mark mark :
+         {Mark::None, Mark::Removed, Mark::Added, Mark::Changed, Mark::Fused, Mark::Unsupported}) {
       markColors.push_back(styleOf(mark, colors_).color);
     }
     for (const auto& [seconds, box] : notable) {
@@ -176,6 +177,8 @@ class ScenePainter {
       case SceneBox::Kind::Kernel:
       case SceneBox::Kind::Anchor:
         return colors_.tint(colors_.accent, 0.09F);
+      case SceneBox::Kind::Control:
+        return colors_.tint(colors_.violet, 0.14F);
       case SceneBox::Kind::Terminal:
       case SceneBox::Kind::Constants:
         return colors_.tint(colors_.wire, 0.2F);

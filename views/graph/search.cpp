@@ -38,9 +38,10 @@ bool matches(const QString& text, const Word& word) {
 }  // namespace
 
 QString searchTextOf(const Node& node, std::string_view scope) {
-  QString text = titleOf(node) + ' ' + toQString(node.name) + ' ' + toQString(scope) + '\n' + kBetweenExtents;
-  for (const int64_t extent : node.type.extents()) {
-    text += QString::number(extent) + kBetweenExtents;
+  QString text = titleOf(node) + ' ' + toQString(isUnsupported(node) ? node.op : "") + ' ' +
+                 toQString(node.name) + ' ' + toQString(scope) + '\n' + kBetweenExtents;
+  for (const Expr& size : node.type.shape) {
+    text += (size.asInteger() ? QString::number(*size.asInteger()) : QStringLiteral("?")) + kBetweenExtents;
   }
   return text.toLower();
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graph/control.h"
 #include "schedule/template.h"
 #include "support/text.h"
 #include "views/common/text.h"
@@ -61,7 +62,7 @@ LineOrigin originOf(const FusedOperator& fused) {
 }
 
 KernelExpression expressionOf(const Model& model, NodeId kernelNode) {
-  const Kernel& kernel = *model.finalGraph().node(kernelNode).kernel;
+  const Kernel& kernel = *graphHolding(model.finalGraph(), kernelNode)->node(kernelNode).kernel;
   const std::vector<FusedOperator> operators = fusedOperatorsOf(model, kernelNode);
   const TracedText plain = traceKernel(kernel);
   const QStringList lines = CodeText(plain).lines;

@@ -139,7 +139,8 @@ void KernelsWorkspace::followSelection() {
     return;
   }
   if (selection.task && selection.node) {
-    const NodeId kernelNode = kernelNodeOf(*model, model->tasks[*selection.task], *selection.node);
+    const NodeId kernelNode =
+        kernelNodeOf(*document().drawn(), model->tasks[*selection.task], *selection.node);
     if (kernelNode != kernelNode_) {
       showKernel(selection.task, kernelNode);
     }
@@ -230,7 +231,7 @@ void KernelsWorkspace::selectNodeOf(const LineOrigin& origin) {
       const NodeId node = fused.node->id;
       // An operator that a pass added may share its origins with another kernel, which would then be shown.
       if (std::ranges::count(originOf(fused).subject, tag) > 0 && document().taskOf(node) == task_ &&
-          kernelNodeOf(*document().model(), document().model()->tasks[*task_], node) == kernelNode_) {
+          kernelNodeOf(*document().drawn(), document().model()->tasks[*task_], node) == kernelNode_) {
         markedNode_ = node;
         document().selectNode(node);
         return;

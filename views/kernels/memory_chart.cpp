@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "graph/control.h"
 #include "views/common/text.h"
 #include "views/common/theme.h"
 
@@ -50,10 +51,10 @@ QRectF MemoryChart::rectOf(int call) const {
 
 QString MemoryChart::describe(int call) const {
   const ArenaBlock& block = timeline_.blocks[call];
-  const Node& node = model_->finalGraph().node(block.node);
+  const Node& node = graphHolding(model_->finalGraph(), block.node)->node(block.node);
   return toQString(node.name + " (" + model_->tasks[block.task].name + ")\n") +
          tr("%1, %2 at offset %L3\nWritten by call %L4, needed until call %L5")
-             .arg(formatShape(node.type), formatBytes(block.bytes))
+             .arg(formatShape(node.type, model_->dimensionNames), formatBytes(block.bytes))
              .arg(block.offset)
              .arg(call + 1)
              .arg(block.lastCall + 1);

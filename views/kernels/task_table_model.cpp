@@ -3,6 +3,7 @@
 #include <QLocale>
 
 #include "driver/profile.h"
+#include "graph/control.h"
 #include "views/common/text.h"
 
 namespace hone {
@@ -58,7 +59,9 @@ TableModel::Cell TaskTableModel::cell(int row, int column) const {
       return {.text = toQString(task.name),
               .toolTip = tr("%1\nFirst used by %2")
                              .arg(toQString(task.name),
-                                  toQString(model_->finalGraph().node(task.nodes.front()).name))};
+                                  toQString(graphHolding(model_->finalGraph(), task.nodes.front())
+                                                ->node(task.nodes.front())
+                                                .name))};
     case Output: {
       const TensorType type = task.kernel->output().type();
       return {formatShape(type), static_cast<qint64>(type.byteCount())};
