@@ -50,6 +50,9 @@ void TuneFlags::addTo(CLI::App& command) {
   add("Limits", "--trials", trials, "N", "Stop after this many trials, across the model");
   add("Limits", "--time", seconds, "SECONDS", "Stop after this long (default: 300, without --trials)");
   add("Limits", "--early-stopping", earlyStopping, "N", "Leave a task after this many trials without a gain");
+  add("Limits", "--max-library-size", maxLibraryBytes, "SIZE",
+      "Keep the weights small enough for this, as in 60MB")
+      ->transform(CLI::AsSizeValue(true));
   add("Limits", "--tasks", tasks, "LIST", "Tune only these, as in 0,3-5,conv_relu; `list` names them");
 
   add("Search", "--search", search, "NAME", "evolution (the default) or random");
@@ -90,6 +93,7 @@ TuneOptions TuneFlags::optionsFor(const Model& opened) const {
     options.seconds = seconds;
   }
   takeIfSet(options.earlyStopping, earlyStopping);
+  takeIfSet(options.maxLibraryBytes, maxLibraryBytes);
   if (tasks) {
     options.tasks = parseTaskList(opened, *tasks);
   }

@@ -16,6 +16,7 @@ struct TuneFlags {
   std::optional<int> trials;
   std::optional<double> seconds;
   std::optional<int> earlyStopping;
+  std::optional<int64_t> maxLibraryBytes;
   std::optional<std::string> tasks;
   std::vector<std::string> templates;
   std::optional<std::string> search;

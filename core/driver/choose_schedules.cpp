@@ -5,8 +5,8 @@
 
 #include "codegen/targets.h"
 #include "driver/compile.h"
+#include "driver/size_limit.h"
 #include "kernel/text.h"
-#include "schedule/lower.h"
 #include "schedule/sketch.h"
 #include "store/records.h"
 #include "support/error.h"
@@ -54,7 +54,7 @@ class RecordChooser {
   }
 
   // `chosen` comes with the default schedule.
-  void choose(const Kernel& kernel, ChosenSchedule& chosen) const {
+  void choose(const Kernel& kernel, int64_t mostWeightBytes, ChosenSchedule& chosen) const {
     std::vector<Record> records =
         records_.recordsOf(kernel, options_.threads == 0 ? usableCores() : options_.threads);
     std::erase_if(records, [&](const Record& record) { return options_.run && record.run != options_.run; });
@@ -64,7 +64,7 @@ class RecordChooser {
       } else if (record.failed) {
         passOver(chosen, {Reason::Failed, fmt::format("run {}", record.run)});
       } else if (!chosen.tuned) {
-        tryRecord(kernel, record, chosen);
+        tryRecord(kernel, record, mostWeightBytes, chosen);
       } else if (record.threads != chosen.threads) {
         passOver(chosen, {Reason::OtherThreads, fmt::to_string(record.threads)});
       }
@@ -76,11 +76,15 @@ class RecordChooser {
 
  private:
   // A record may come from a Hone whose schedules had other rules.
-  static void tryRecord(const Kernel& kernel, const Record& record, ChosenSchedule& chosen) {
+  static void tryRecord(const Kernel& kernel, const Record& record, int64_t mostWeightBytes,
+                        ChosenSchedule& chosen) {
     Schedule schedule;
     try {
       schedule = parseSchedule(record.schedule);
-      lower(kernel, schedule);
+      if (storedWeightBytes(kernel, schedule) > mostWeightBytes) {
+        passOver(chosen, {Reason::TooLarge, fmt::format("run {}", record.run)});
+        return;
+      }
     } catch (const UserError& error) {
       passOver(chosen, {Reason::NoLongerLowers, fmt::format("run {}: {}", record.run, error.what())});
       return;
@@ -126,15 +130,21 @@ std::vector<ChosenSchedule> chooseSchedules(const Model& model, const CompileOpt
     throw UserError("records from run {} were asked for, but no tuning database was named", *options.run);
   }
 
+  const std::vector<SizeShare> shares = options.maxLibraryBytes == 0
+                                            ? std::vector<SizeShare>{}
+                                            : shareOutSize(model, options.target, options.maxLibraryBytes);
   std::vector<ChosenSchedule> schedules;
   for (const Task& task : model.tasks) {
     if (const auto own = options.schedules.find(task.name); own != options.schedules.end()) {
       schedules.push_back({.schedule = own->second, .source = ScheduleSource::User});
       continue;
     }
-    ChosenSchedule chosen{.schedule = defaultSchedule(*task.kernel, options.target)};
+    const SizeShare share = shares.empty()
+                                ? SizeShare{deriveSketches(*task.kernel, options.target), INT64_MAX}
+                                : shares[schedules.size()];
+    ChosenSchedule chosen{.schedule = share.sketches[0].instantiate(share.sketches[0].guess)};
     if (records) {
-      records->choose(*task.kernel, chosen);
+      records->choose(*task.kernel, share.weightBytes, chosen);
       kLog.debug("{}: {}", task.name,
                  chosen.tuned ? fmt::format("record from run {}", chosen.run) : "no record");
     }

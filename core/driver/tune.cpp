@@ -6,6 +6,7 @@
 #include "driver/measuring.h"
 #include "driver/model_timing.h"
 #include "driver/scoreboard.h"
+#include "driver/size_limit.h"
 #include "driver/tune_options.h"
 #include "schedule/template.h"
 #include "search/tuner.h"
@@ -42,12 +43,12 @@ class AnnouncingMeasurer : public Measurer {
   const TuneObserver& observer_;
 };
 
-SearchSpace spaceOf(const Task& task, const TuneOptions& options) {
+SearchSpace spaceOf(const Task& task, std::vector<Sketch> sketches, const TuneOptions& options) {
   const auto text = options.templates.find(task.name);
   if (text == options.templates.end()) {
-    return SearchSpace(deriveSketches(*task.kernel, options.target));
+    return SearchSpace(std::move(sketches));
   }
-  const auto byDefault = [schedule = defaultSchedule(*task.kernel, options.target)](const Decisions&) {
+  const auto byDefault = [schedule = sketches[0].instantiate(sketches[0].guess)](const Decisions&) {
     return schedule;
   };
   try {
@@ -117,12 +118,25 @@ TuneReport tune(const Model& model, const TuneOptions& given, const TuneObserver
   AnnouncingMeasurer measurer(worker, observer);
 
   const std::vector<size_t> positions = chosenTasks(model, options);
+  const std::vector<SizeShare> shares = options.maxLibraryBytes
+                                            ? shareOutSize(model, options.target, *options.maxLibraryBytes)
+                                            : std::vector<SizeShare>{};
   std::vector<TuningTask> tasks;
   for (const size_t position : positions) {
     const Task& task = model.tasks[position];
-    tasks.emplace_back(task.name, task.kernel, static_cast<int>(task.nodes.size()), spaceOf(task, options));
+    tasks.emplace_back(
+        task.name, task.kernel, static_cast<int>(task.nodes.size()),
+        spaceOf(task,
+                shares.empty() ? deriveSketches(*task.kernel, options.target) : shares[position].sketches,
+                options));
   }
   Experience experience = experienceOf(tasks, options);
+  for (size_t i = 0; i < tasks.size() && !shares.empty(); ++i) {
+    std::erase_if(tasks[i].inherited, [&](const Choice& choice) {
+      return storedWeightBytes(*tasks[i].kernel, tasks[i].scheduleOf(choice)) >
+             shares[positions[i]].weightBytes;
+    });
+  }
 
   RunLog log = resumed ? RunLog(options.database, resumed->id) : RunLog(options.database, settings);
   if (resumed) {

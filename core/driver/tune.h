@@ -37,6 +37,7 @@ struct TuneOptions {
   std::vector<std::string> tasks;             // By name. Empty for those with a template, or else for all.
   // Schedule text with open factors, by task name. It takes the place of that task's sketches.
   std::map<std::string, std::string> templates;
+  std::optional<int64_t> maxLibraryBytes;  // Algorithms whose weights would pass it are not searched.
   MeasureOptions measuring;
   bool timeModel = true;  // End by timing the whole model with and without the records.
 

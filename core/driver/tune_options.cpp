@@ -175,6 +175,7 @@ RunSettings settingsOf(const Model& model, const TuneOptions& options, const Cos
   storeNumber("trials", options.trials);
   storeNumber("time", options.seconds);
   storeNumber("early-stopping", options.earlyStopping);
+  storeNumber("max-library-size", options.maxLibraryBytes);
   storeNumber("number", options.measuring.number);
   storeNumber("repeat", options.measuring.repeat);
   storeNumber("timeout", options.measuring.timeoutSeconds);
@@ -238,6 +239,7 @@ TuneOptions optionsToResume(const Model& model, const std::filesystem::path& dat
                       .rankingLoss = text("loss") == nameOf(Loss::Ranking),
                       .tuningRecords = text("tuning-records"),
                       .tasks = itemsOf(text("tasks")),
+                      .maxLibraryBytes = parseNumber<int64_t>(text("max-library-size")),
                       .measuring = {.number = parseNumber<int>(text("number")),
                                     .repeat = parseNumber<int>(text("repeat")),
                                     .timeoutSeconds = parseNumber<double>(text("timeout")),
