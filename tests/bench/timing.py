@@ -15,6 +15,7 @@ IDLE_PATIENCE_SECONDS = 10
 @dataclass
 class Timing:
     median_ms: float
+    mean_ms: float
     min_ms: float
     round_medians_ms: list[float]
     runs: int
@@ -59,5 +60,7 @@ def time_interleaved(engines: Engines, rounds: int, turn_seconds: float) -> dict
     for name in engines:
         times = [elapsed for turn in turns[name] for elapsed in turn]
         medians = [statistics.median(turn) for turn in turns[name]]
-        timings[name] = Timing(statistics.median(times), min(times), medians, len(times), spin[name])
+        timings[name] = Timing(
+            statistics.median(times), statistics.mean(times), min(times), medians, len(times), spin[name]
+        )
     return timings

@@ -10,12 +10,16 @@ namespace {
 
 constexpr int64_t kShortReduction = 9;
 constexpr int64_t kMaxUnrolledSteps = 27;
+constexpr int64_t kRowsThatSpill = 8;
 constexpr int64_t kShortestReduceBlock = 32;
 
 // A long innermost axis is unrolled in part, and short ones whole.
-int64_t chooseUnroll(SketchWriter& writer, const std::vector<Axis>& axes) {
+int64_t chooseUnroll(SketchWriter& writer, const std::vector<Axis>& axes, const RegisterTile& likely) {
+  // Where each broadcast element is used once, LLVM accumulates into its register, and unrolled steps then
+  // spill.
+  const bool spills = likely.height * likely.width >= kRowsThatSpill;
   if (fixedExtent(axes.back().extent) > kShortReduction) {
-    return writer.choose("unroll", {1, 2, 4, 8}, 2);
+    return writer.choose("unroll", {1, 2, 4, 8}, spills ? 1 : 2);
   }
   std::vector<int64_t> choices{1};
   int64_t steps = 1;
@@ -27,7 +31,7 @@ int64_t chooseUnroll(SketchWriter& writer, const std::vector<Axis>& axes) {
   }
   // More than one axis, and the elements that its steps share crowd the accumulators out of the registers.
   return writer.choose("unroll", choices,
-                       choices.size() > 1 && choices[1] <= kShortReduction ? choices[1] : 1);
+                       !spills && choices.size() > 1 && choices[1] <= kShortReduction ? choices[1] : 1);
 }
 
 }  // namespace
@@ -39,12 +43,13 @@ InnerLoops chooseInnerLoops(SketchWriter& writer, const Stage& stage, const std:
 
   const int64_t length = fixedExtent(stage.reduceAxes.back().extent);
   std::vector<int64_t> parts{1};
-  while (hints.reusesOperands && length / (parts.back() * 2) >= kShortestReduceBlock) {
+  while (hints.reusesOperands && hints.mayBlockReduction &&
+         length / (parts.back() * 2) >= kShortestReduceBlock) {
     parts.push_back(parts.back() * 2);
   }
   const int64_t blocks = writer.choose("reduce_blocks", parts, 1);
   inner.reduceBlock = blocks == 1 ? 0 : roundUp(ceilDiv(length, blocks), 8);
-  inner.unroll = chooseUnroll(writer, stage.reduceAxes);
+  inner.unroll = chooseUnroll(writer, stage.reduceAxes, hints.reusesOperands ? ranked[0] : RegisterTile{});
   if (hints.hasWeights) {
     inner.prefetch = writer.choose("prefetch", {0, 1, 16, 64}, hints.prefetches ? 1 : 0);
   }

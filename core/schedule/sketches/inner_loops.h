@@ -19,6 +19,7 @@ struct InnerLoopHints {
   bool vectorTilesOutside = false;
   bool hasWeights = false;
   bool prefetches = false;
+  bool mayBlockReduction = true;
 };
 
 InnerLoops chooseInnerLoops(SketchWriter& writer, const Stage& stage, const std::vector<RegisterTile>& ranked,

@@ -16,7 +16,7 @@ constexpr int64_t kBlocksForBalance = 12;
 constexpr int64_t kRowsWorthCopying = 16;
 constexpr int64_t kRowsWorthTransposing = 4;
 // Past this many times the work that is worth threads, going without is never the answer.
-constexpr double kSurelyWorthThreads = 20;
+constexpr double kSurelyWorthThreads = 40;
 
 bool isPackable(const Expr& load, const Axis& vectorAxis) {
   const auto isPlain = [](const Expr& index) { return index->op == Op::Var || index->op == Op::Const; };

@@ -110,7 +110,9 @@ ReductionRule::Nest ReductionRule::fuseWithHost(SketchWriter& writer, const Plan
 
 void ReductionRule::writeByRows(SketchWriter& writer, const Stage* above) const {
   const Plan plan{.inner = chooseInnerLoops(writer, reduction_, tiles_,
-                                            {.vectorTilesOutside = weightBytes_ > target_.level1Bytes / 2})};
+                                            {.reusesOperands = sharesData_,
+                                             .vectorTilesOutside = weightBytes_ > target_.level1Bytes / 2,
+                                             .mayBlockReduction = false})};
   const Nest own = fuseWithHost(writer, plan, tileLoops(writer, host_, plan, kTiles, kTiles));
   writeReduceLoops(writer, reduction_, plan.inner, own.batch, own.levels[kTiles], own.innermost);
 

@@ -148,7 +148,8 @@ std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& 
   };
 
   const int64_t lanes = floatLanes(target);
-  const int64_t spare = target.fusedMultiplyAdd ? 1 : 2;
+  // A part of a vector is loaded in pieces, which takes a register more.
+  const int64_t spare = (target.fusedMultiplyAdd ? 1 : 2) + (whole.depth % lanes != 0 ? 1 : 0);
   std::vector<RegisterTile> tiles;
   for (const int64_t depth : depthsOf(whole.depth, operands, lanes)) {
     const int64_t vectors = ceilDiv(depth, lanes);

@@ -12,7 +12,7 @@
 namespace hone {
 
 // Below this, starting other threads costs more than it saves.
-inline constexpr double kCyclesWorthThreads = 20000;
+inline constexpr double kCyclesWorthThreads = 10000;
 
 // What one core streams from main memory, where a model's weights are by the time that it runs again.
 inline constexpr double kMemoryBytesPerCycle = 4;
