@@ -180,6 +180,6 @@ class Grouper {
 
 }  // namespace
 
-FusionGroups findFusionGroups(const Graph& graph) { return Grouper(graph).run(); }
+FusionGroups findFusionGroups(const Graph& graph) { return joinChains(graph, Grouper(graph).run()); }
 
 }  // namespace hone
