@@ -6,6 +6,7 @@
 #include <array>
 
 #include "ops/verify_graph.h"
+#include "passes/recognize_passes.h"
 #include "passes/subgraphs.h"
 #include "support/error.h"
 
@@ -36,6 +37,13 @@ constexpr std::array kPipeline{
     Pass{"fold-batch-norm", foldBatchNorm},
     // Before the layout changes, while a Pad is next to its Conv.
     Pass{"simplify-algebra", simplifyAlgebra},
+    // Once powers and chains of Reshapes have one spelling, and before any Transpose is added.
+    Pass{"recognize-functions", recognizeFunctions},
+    // After it, since this would scatter a formula's nodes.
+    Pass{"sink-reshapes", sinkReshapes},
+    // It needs the Softmax, and looks through the Reshapes that are now next to it.
+    Pass{"recognize-attention", recognizeAttention},
+    Pass{"merge-products", mergeProducts},
     Pass{"transform-layout", transformLayout},
     // Again: some of the Transposes left at the borders are only Reshapes.
     Pass{"simplify-algebra", simplifyAlgebra},

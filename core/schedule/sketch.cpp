@@ -5,6 +5,8 @@
 #include "schedule/sketches/chain.h"
 #include "schedule/sketches/reduction.h"
 #include "schedule/sketches/rfactor.h"
+#include "schedule/sketches/row_blocks.h"
+#include "schedule/sketches/strassen.h"
 #include "schedule/sketches/winograd.h"
 
 namespace hone {
@@ -128,8 +130,7 @@ void addWinograd(const Derivation& start, const WinogradCandidate& convolution, 
   for (int size : {2, 4, 6}) {
     Derivation rewritten =
         start.after({{"algorithm", {convolution.stage, "winograd", std::to_string(size)}}});
-    // The largest tiles cost accuracy, and long builds, so they must be estimated, and then measured,
-    // fastest.
+    // The largest tiles cost accuracy, and long builds, so they must be both estimated and measured fastest.
     candidates.push_back(rewritten.add(WinogradRule(rewritten.kernel(), names, target))
                              .finish(fmt::format("winograd{}", size),
                                      size == 6 ? Standing::OnlyIfMeasured : Standing::Estimated));
@@ -174,10 +175,20 @@ std::vector<Candidate> directCandidates(const Kernel& kernel, const Derivation& 
 
 std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target, SketchSet keeps) {
   const Derivation start(kernel, target);
+  if (const auto rule = RowBlocksRule::match(start.kernel(), target)) {
+    // The others would store all that passes between its products.
+    return {Derivation(start).add(*rule).finish("row_blocks").sketch};
+  }
   std::vector<Candidate> candidates = directCandidates(kernel, start, target);
   for (const Stage& stage : start.kernel().stages) {
     if (const auto convolution = matchWinograd(start.kernel(), stage)) {
       addWinograd(start, *convolution, target, candidates);
+    }
+    if (const auto names = matchStrassen(start.kernel(), stage)) {
+      // It gains little, and mixes neighbouring rows' rounding errors, so it is never the default.
+      Derivation rewritten = start.after({{"algorithm", {stage.name, "strassen", "2"}}});
+      candidates.push_back(rewritten.add(StrassenRule(rewritten.kernel(), *names, target))
+                               .finish("strassen", Standing::OnlyIfMeasured));
     }
   }
   const auto rank = [](const Candidate& c) { return std::tie(c.standing, c.sketch.cycles, c.sketch.name); };
