@@ -54,8 +54,10 @@ class Prover {
     // Both cases of a minimum must hold, and each may need other bounds on what is further in.
     for (const Term& term : goal.terms) {
       if (term.atom->op == (term.coefficient > 0 ? Op::Min : Op::Max)) {
-        return byStructure({term.atom, {.constant = term.coefficient},
-                            Linear(goal).add(Term{term.atom, -term.coefficient}), term.coefficient > 0});
+        return byStructure({term.atom,
+                            {.constant = term.coefficient},
+                            Linear(goal).add(Term{term.atom, -term.coefficient}),
+                            term.coefficient > 0});
       }
     }
     Isolated isolated{innermostOf(goal)};

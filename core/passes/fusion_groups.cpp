@@ -6,6 +6,7 @@
 #include <set>
 
 #include "expr/symbol.h"
+#include "graph/storage.h"
 #include "ops/node_kernel.h"
 #include "ops/operator.h"
 #include "passes/fusion_chains.h"
@@ -40,13 +41,12 @@ std::map<NodeId, int64_t> countLoads(const Node& node, const Graph& graph) {
 class Grouper {
  public:
   explicit Grouper(const Graph& graph) : items_(graph.nodes().size()) {
-    std::unordered_map<NodeId, Position> positions;
     for (Position at = 0; at < items_.size(); ++at) {
       const Node& node = *graph.nodes()[at];
-      positions[node.id] = at;
+      positions_[node.id] = at;
       items_[at].node = &node;
       for (NodeId input : node.inputs) {
-        items_[positions.at(input)].users.insert(at);
+        items_[positions_.at(input)].users.insert(at);
       }
       if (findOperator(node.op) != nullptr && node.op != kReshapeOp) {
         items_[at].fusion = operatorOf(node).fusion;
@@ -54,7 +54,7 @@ class Grouper {
       }
     }
     for (const GraphOutput& output : graph.outputs()) {
-      items_[positions.at(output.node)].isOutput = true;
+      items_[positions_.at(output.node)].isOutput = true;
     }
   }
 
@@ -62,6 +62,11 @@ class Grouper {
     for (Position at = 0; at < items_.size(); ++at) {
       if (items_[at].fusion == Fusion::Anchor) {
         start(withTail(at));
+      }
+    }
+    for (Item& item : items_) {
+      if (item.node->op == kConcatOp && isWrittenInPlace(*item.node)) {
+        item.fusion = Fusion::Barrier;
       }
     }
     for (Position at = items_.size(); at-- > 0;) {
@@ -95,6 +100,20 @@ class Grouper {
       items_[at].group = groups_.size();
     }
     groups_.push_back(group);
+  }
+
+  // Memory planning removes a lone Concat whose inputs kernels write. That is better than fusing it, if some
+  // input is stored in any case.
+  bool isWrittenInPlace(const Node& concat) const {
+    const auto hasKernel = [&](NodeId id) { return items_[positions_.at(id)].fusion.has_value(); };
+    const auto isStored = [&](NodeId id) {
+      const Item& input = items_[positions_.at(id)];
+      return input.group || (input.node->op == kConcatOp && input.fusion == Fusion::Barrier);
+    };
+    const Shape& shape = concat.type.shape;
+    return std::set(concat.inputs.begin(), concat.inputs.end()).size() == concat.inputs.size() &&
+           std::ranges::all_of(concat.inputs, hasKernel) && std::ranges::any_of(concat.inputs, isStored) &&
+           !hasSymbols(Shape(shape.begin() + integerOf(concat.attributes, "axis"), shape.end()));
   }
 
   // Takes in users in the graph's order. The group is whole each time that only its last member has users
@@ -150,7 +169,7 @@ class Grouper {
     if (user.fusion == Fusion::Anchor) {
       return std::find(node.inputs.begin() + 1, node.inputs.end(), operand.id) == node.inputs.end();
     }
-    const bool readsEachOnce = node.op == "Concat" || node.op == "Pad";
+    const bool readsEachOnce = node.op == kConcatOp || node.op == "Pad";
     return user.fusion != Fusion::Barrier &&
            (readsEachOnce ||
             typicalCount(node.type.shape) <= kMaxRecomputation * typicalCount(operand.type.shape));
@@ -175,6 +194,7 @@ class Grouper {
   }
 
   std::vector<Item> items_;
+  std::unordered_map<NodeId, Position> positions_;
   std::vector<Group> groups_;
 };
 

@@ -118,7 +118,9 @@ def main() -> None:
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
-        table = [[measure(options.hone, n, size, Path(folder)) for size in options.nodes] for n in options.forms]
+        table = [
+            [measure(options.hone, n, size, Path(folder)) for size in options.nodes] for n in options.forms
+        ]
     if options.json:
         print(json.dumps([asdict(result) for row in table for result in row], indent=2))
         return

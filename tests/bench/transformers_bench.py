@@ -115,7 +115,9 @@ class Subject:
                     errors[name] = relative_error(sessions[name].run(arrays)[0], reference)
                     engines[name] = sessions[name].bind(arrays)
                 is_timed = shape not in workload.checked
-                timings = time_interleaved(engines, self.options.rounds, self.options.turn) if is_timed else {}
+                timings = (
+                    time_interleaved(engines, self.options.rounds, self.options.turn) if is_timed else {}
+                )
                 results.append(Result(self.network, shape, threads, errors, timings))
         return results
 
@@ -152,9 +154,21 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("--hone", type=Path, required=True, help=argparse.SUPPRESS)
     add("--models", type=Path, required=True, help=argparse.SUPPRESS)
-    add("--networks", nargs="+", choices=WORKLOADS, default=list(WORKLOADS), metavar="NAME", help="%(choices)s")
+    add(
+        "--networks",
+        nargs="+",
+        choices=WORKLOADS,
+        default=list(WORKLOADS),
+        metavar="NAME",
+        help="%(choices)s",
+    )
     add("--threads", nargs="+", type=int, metavar="N", help="default: 1, and every core")
-    add("--tune", type=float, metavar="SECONDS", help="also tune MiniLM and ViT, once each, on the most threads")
+    add(
+        "--tune",
+        type=float,
+        metavar="SECONDS",
+        help="also tune MiniLM and ViT, once each, on the most threads",
+    )
     add("--records", type=Path, metavar="DB", help="tuning records to use, and for --tune to add to")
     add("--rounds", type=int, default=5, metavar="N", help="turns for each engine (default: %(default)s)")
     add("--turn", type=float, default=0.2, metavar="SECONDS", help="length of a turn (default: %(default)s)")

@@ -66,7 +66,12 @@ def test_one_session_serves_every_shape(compiled):
 def test_description_names_open_dimensions(compiled):
     with Session(compiled(PAIR)) as session:
         ports = session.description["inputs"] + session.description["outputs"]
-    assert [port["shape"] for port in ports] == [["batch", None, 3], ["batch", 3], ["batch", None, 3], [None, 3]]
+    assert [port["shape"] for port in ports] == [
+        ["batch", None, 3],
+        ["batch", 3],
+        ["batch", None, 3],
+        [None, 3],
+    ]
     assert ports[3]["typical_shape"] == [2 * ports[1]["typical_shape"][0], 3]
 
 
@@ -115,7 +120,8 @@ def test_a_failed_check_leaves_the_session_usable(compiled):
 
 
 @pytest.mark.parametrize(
-    ("shape", "message"), [([2**50, 1], "size|limit"), ([2**39, 2**39], "overflows"), ([2**20, 2**20], "limit")]
+    ("shape", "message"),
+    [([2**50, 1], "size|limit"), ([2**39, 2**39], "overflows"), ([2**20, 2**20], "limit")],
 )
 def test_absurd_sizes_are_errors(compiled, shape, message):
     with Session(compiled(FILL)) as session:
@@ -135,7 +141,9 @@ with Session(pathlib.Path({str(compiled(FILL))!r}), 1) as session:
         session.run([np.array([2**15, 2**15])])
     except RuntimeError as error:
         print(error, session.run([np.array([1, 2])]))"""
-    printed = subprocess.check_output([sys.executable, "-c", script], text=True, env={"PYTHONPATH": ":".join(sys.path)})
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], text=True, env={"PYTHONPATH": ":".join(sys.path)}
+    )
     assert "cannot get 4294967296 bytes" in printed and "[[3., 3.]]" in printed
 
 
@@ -149,12 +157,21 @@ def test_loops_grow_swap_and_stop(compiled):
     with Session(compiled(LOOP)) as session:
         for count in [1, 4, 50, 2**62, 3]:
             assert_agrees(session, LOOP, np.array(count), floats(2))
-        assert [output.shape for output in session.run([np.array(0), floats(2)])] == [(2,), (2,), (2,), (0, 2)]
+        assert [output.shape for output in session.run([np.array(0), floats(2)])] == [
+            (2,),
+            (2,),
+            (2,),
+            (0, 2),
+        ]
 
 
 def test_fixed_shapes_allocate_nothing_in_a_run(compiled):
     class Statistics(ctypes.Structure):
-        _fields_ = [("before", ctypes.c_size_t * 7), ("in_use", ctypes.c_size_t), ("after", ctypes.c_size_t * 2)]
+        _fields_ = [
+            ("before", ctypes.c_size_t * 7),
+            ("in_use", ctypes.c_size_t),
+            ("after", ctypes.c_size_t * 2),
+        ]
 
     statistics = ctypes.CDLL(None).mallinfo2
     statistics.restype = Statistics

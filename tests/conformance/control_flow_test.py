@@ -171,10 +171,15 @@ def test_errors_at_run_time(tmp_path, signature, nodes, good, bad, message):
         ("y = If(c) " + branches("t = Flatten(x)", "e = Neg(x)"), ["If", "rank"]),
         ("y = If(x) " + branches("t = Abs(x)", "e = Neg(x)"), ["If", "condition"]),
         ('y = Loop("", "", x) <body = g (i, k, a) => (k, b) { b = Neg(a) }>', ["Loop", "never end"]),
-        ("y = Loop(three, c, x) <body = g (i, k, a) => (k, b) { b = Unsqueeze(a, first) }>", ["Loop", "rank"]),
+        (
+            "y = Loop(three, c, x) <body = g (i, k, a) => (k, b) { b = Unsqueeze(a, first) }>",
+            ["Loop", "rank"],
+        ),
         ("y = Loop(three, c, x) <body = g (i, k) => (k, b) { b = Neg(x) }>", ["Loop", "2 inputs"]),
         ("y = Scan(x, w) <num_scan_inputs=2, body = g (a, b) => (d) { d = Add(a, b) }>", ["Scan", "length"]),
     ],
 )
 def test_refusals(tmp_path, nodes, naming):
-    assert_refused("inspect", save_model(tmp_path, model_of("(bool c, float[2] x) => (y)", nodes)), naming=naming)
+    assert_refused(
+        "inspect", save_model(tmp_path, model_of("(bool c, float[2] x) => (y)", nodes)), naming=naming
+    )

@@ -92,7 +92,11 @@ def test_refusals(tmp_path, inputs, nodes, flags, words):
     [
         ("ppocr_cls", [], [(1, 3, 48, 192), (3, 3, 37, 101)]),
         ("magika_v3_3", [], [(1, 2048), (3, 2048)]),
-        ("ultraface_rfb_320", ["--input-shapes", "input:[?,3,240,320]"], [(1, 3, 240, 320), (2, 3, 240, 320)]),
+        (
+            "ultraface_rfb_320",
+            ["--input-shapes", "input:[?,3,240,320]"],
+            [(1, 3, 240, 320), (2, 3, 240, 320)],
+        ),
     ],
 )
 def test_outside_models(tmp_path, name, flags, shapes):

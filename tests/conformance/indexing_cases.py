@@ -43,7 +43,9 @@ SCATTER = [
         Case(f'y = ScatterElements<reduction="{r}">(x, i, u)', x=(3, 37), i=integers(-3, 3, 5, 35), u=(5, 35))
         for r in ["none", "add", "mul", "min"]
     ),
-    Case('y = ScatterElements<axis=1, reduction="add">(x, i, u)', x=(2, 3), i=integers(0, 3, 2, 40), u=(2, 40)),
+    Case(
+        'y = ScatterElements<axis=1, reduction="add">(x, i, u)', x=(2, 3), i=integers(0, 3, 2, 40), u=(2, 40)
+    ),
     Case('y = ScatterND<reduction="max">(x, at, u)', x=(3, 2, 37), at=integers(-2, 2, 9, 2), u=(9, 37)),
     Case("y = TensorScatter(x, u, n)", x=(2, 3, 6, 19), u=(2, 3, 2, 19), n=[4, 1]),
     Case("y = CumSum(x, First); y2 = CumSum(x, Last)", x=(5, 37), First=0, Last=-1),
@@ -61,14 +63,25 @@ SELECTION = [
     Case("y = Compress<axis=1>(x, c); y2 = Compress(x, c)", x=(3, 9, 2), c=TIED[0, :8, 0] > 1),
     Case("y, y2, y3, y4 = Unique(i)", i=TIED),
     Case("y, y2, y3, y4 = Unique<axis=1, sorted=0>(x)", x=integers(0, 2, 2, 37, 2, dtype=np.float32)),
-    Case("y = NonMaxSuppression(b, s, Most, Iou, low)", b=boxes(60), s=(2, 3, 60), Most=[25], Iou=[0.2], low=[-0.5]),
+    Case(
+        "y = NonMaxSuppression(b, s, Most, Iou, low)",
+        b=boxes(60),
+        s=(2, 3, 60),
+        Most=[25],
+        Iou=[0.2],
+        low=[-0.5],
+    ),
     Case("y = NonMaxSuppression<center_point_box=1>(b, s, most)", b=abs(boxes(9)), s=(2, 1, 9), most=[99]),
 ]
 
 REGIONS = np.array([[1, 1, 15, 11], [-6, 2, 9, 30], [3, 3, 3.5, 3.5], [-90, -70, 200, 150]], np.float32)
 SAMPLING = [
     *(
-        Case(f'y = GridSample<mode="{m}", padding_mode="{p}", align_corners={a}>(x, g)', x=IMAGE, g=(2, 4, 11, 2))
+        Case(
+            f'y = GridSample<mode="{m}", padding_mode="{p}", align_corners={a}>(x, g)',
+            x=IMAGE,
+            g=(2, 4, 11, 2),
+        )
         for m, p, a in [
             ("linear", "zeros", 0),
             ("linear", "reflection", 1),
@@ -78,7 +91,9 @@ SAMPLING = [
         ]
     ),
     Case('y = GridSample<padding_mode="border">(x, g)', x=(1, 2, 3, 4, 5), g=(1, 2, 3, 4, 3)),
-    Case("y = RoiAlign<output_height=3, output_width=2>(x, r, n)", until=15, x=IMAGE, r=REGIONS, n=[1, 0, 0, 1]),
+    Case(
+        "y = RoiAlign<output_height=3, output_width=2>(x, r, n)", until=15, x=IMAGE, r=REGIONS, n=[1, 0, 0, 1]
+    ),
     Case(
         'y = RoiAlign<mode="max", sampling_ratio=2, spatial_scale=0.5, output_width=3>(x, r, n)',
         until=21,
@@ -106,7 +121,9 @@ SAMPLING = [
         size=[6, 6],
         Block=[3, 2],
     ),
-    Case("y, y2 = MaxPool<kernel_shape=[3,2], pads=[1,1,1,0]>(x)", x=integers(0, 3, *IMAGE, dtype=np.float32)),
+    Case(
+        "y, y2 = MaxPool<kernel_shape=[3,2], pads=[1,1,1,0]>(x)", x=integers(0, 3, *IMAGE, dtype=np.float32)
+    ),
     Case("y, y2 = MaxPool<kernel_shape=[2,2], dilations=[2,1], storage_order=1>(x)", x=IMAGE),
     Case(
         "p, i = MaxPool<kernel_shape=[2,2], strides=[2,2]>(x); s = Shape(x);"
@@ -150,17 +167,32 @@ RESIZE = [
 
 # ONNX Runtime lacks these, or departs from the specification, so ONNX's own evaluator is their reference.
 BEYOND_RUNTIME = [
-    Case('y = ScatterND<reduction="mean">(i, at, u)', i=integers(-9, 9, 3, 4), at=[[1], [1]], u=integers(-9, 9, 2, 4)),
+    Case(
+        'y = ScatterND<reduction="mean">(i, at, u)',
+        i=integers(-9, 9, 3, 4),
+        at=[[1], [1]],
+        u=integers(-9, 9, 2, 4),
+    ),
     Case('y = TensorScatter<mode="circular">(x, u, n)', x=(2, 4, 5), u=(2, 3, 5), n=[3, 9]),
     Case("y = LogCumSumExp<axis=1>(x)", x=reals(-200, 200, 2, 9, 19)),
-    resize('mode="cubic"', ", Scales", x=integers(0, 256, 1, 1, 4, 4, dtype=np.uint8), Scales=[1.0, 1.0, 1.0, 2.25]),
+    resize(
+        'mode="cubic"',
+        ", Scales",
+        x=integers(0, 256, 1, 1, 4, 4, dtype=np.uint8),
+        Scales=[1.0, 1.0, 1.0, 2.25],
+    ),
 ]
 
 CASES = GATHER + SCATTER + SELECTION + SAMPLING + RESIZE + BEYOND_RUNTIME
 
 # A case that runs, the input to replace, values that are out of range, and what the message says.
 OUT_OF_RANGE = [
-    (Case("y = Gather(W, i)", W=(5, 9), i=[0, -5, 4]), "i", [[0, 5, 0], [-6, 0, 0], [0, 0, -(2**63)]], "-5 to 4"),
+    (
+        Case("y = Gather(W, i)", W=(5, 9), i=[0, -5, 4]),
+        "i",
+        [[0, 5, 0], [-6, 0, 0], [0, 0, -(2**63)]],
+        "-5 to 4",
+    ),
     (Case("y = GatherElements(x, i)", x=(3,), i=[2]), "i", [[3], [2**40]], "index"),
     (Case("y = GatherND(x, at)", x=(9, 2), at=[[8, 1]]), "at", [[[1, 2]], [[-10, 0]]], "index"),
     (Case("y = ScatterElements(x, i, u)", x=(3,), i=[2], u=(1,)), "i", [[3], [2**63 - 1]], "index"),
@@ -169,7 +201,17 @@ OUT_OF_RANGE = [
     (Case("y = ReverseSequence(x, n)", x=(3, 1), n=[3]), "n", [[4], [-1]], "sequence length"),
     (Case("y = Compress(x, c)", x=(2,), c=[True, False, False]), "c", [[False, False, True]], "index"),
     (Case("y, y2 = TopK(x, kk)", x=(3,), kk=[3]), "kk", [[4], [-1]], "k"),
-    (Case("y = MaxUnpool<kernel_shape=[2]>(x, i)", x=(1, 1, 1), i=[[[1]]]), "i", [[[[2]]], [[[-1]]]], "index"),
+    (
+        Case("y = MaxUnpool<kernel_shape=[2]>(x, i)", x=(1, 1, 1), i=[[[1]]]),
+        "i",
+        [[[[2]]], [[[-1]]]],
+        "index",
+    ),
     (Case("y = RoiAlign(x, r, n)", x=IMAGE, r=REGIONS[:1], n=[1]), "n", [[2], [-1]], "batch index"),
-    (resize('mode="linear"', ", scales", scales=[1.0] * 4), "scales", [[1, 1, 1, -1], [1, 1, np.nan, 1]], "scales"),
+    (
+        resize('mode="linear"', ", scales", scales=[1.0] * 4),
+        "scales",
+        [[1, 1, 1, -1], [1, 1, np.nan, 1]],
+        "scales",
+    ),
 ]

@@ -53,7 +53,9 @@ def test_values(tmp_path, case, form):
         assert_same(run(session, inputs), expected(case))
 
 
-@pytest.mark.parametrize(("case", "name", "faults", "reason"), OUT_OF_RANGE, ids=[str(row[0]) for row in OUT_OF_RANGE])
+@pytest.mark.parametrize(
+    ("case", "name", "faults", "reason"), OUT_OF_RANGE, ids=[str(row[0]) for row in OUT_OF_RANGE]
+)
 def test_out_of_range_fails_the_run_and_names_the_node(tmp_path, case, name, faults, reason):
     inputs = case.inputs()
     model = model_of(case, inputs)
@@ -88,9 +90,15 @@ def test_top_k_puts_nan_above_infinity_and_ties_the_zeros(tmp_path):
 
 
 def test_samples_far_outside_the_image_are_zero(tmp_path):
-    far = np.array([[1e30, 1e30, 3e38, 3e38], [np.inf, -np.inf, 0, 0], [-1e15, -1e15, 1e15, 1e15]], np.float32)
+    far = np.array(
+        [[1e30, 1e30, 3e38, 3e38], [np.inf, -np.inf, 0, 0], [-1e15, -1e15, 1e15, 1e15]], np.float32
+    )
     case = Case(
-        "y = GridSample(x, g); y2 = RoiAlign(x, r, n)", x=(1, *IMAGE[1:]), g=far.reshape(1, 3, 2, 2)[:, ::2], r=far, n=[0] * 3
+        "y = GridSample(x, g); y2 = RoiAlign(x, r, n)",
+        x=(1, *IMAGE[1:]),
+        g=far.reshape(1, 3, 2, 2)[:, ::2],
+        r=far,
+        n=[0] * 3,
     )
     with session_of(tmp_path, model_of(case, case.inputs())) as session:
         for output in run(session, case.inputs()):

@@ -119,7 +119,11 @@ def test_a_length_beyond_the_sequence_is_an_error(tmp_path):
 
 @pytest.mark.parametrize(
     ("attributes", "word"),
-    [({"direction": "up"}, "'up'"), ({"activations": ["Sigmoid", "Wave"]}, "'Wave'"), ({"clip": -1.0}, "clip")],
+    [
+        ({"direction": "up"}, "'up'"),
+        ({"activations": ["Sigmoid", "Wave"]}, "'Wave'"),
+        ({"clip": -1.0}, "clip"),
+    ],
 )
 def test_refusals(tmp_path, attributes, word):
     _, model = layer("GRU", "", attributes, 2, 1)

@@ -1,6 +1,8 @@
 // The part of GraphBuilder that deals with what only the run can tell: checks, broadcasting, and sizes that
 // are read from tensors.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <ranges>
 #include <set>
