@@ -1,5 +1,7 @@
+#include <array>
 #include <cmath>
 #include <numbers>
+#include <span>
 
 #include "ops/element_wise.h"
 
@@ -24,9 +26,26 @@ Expr celu(const Elements& x, const Call& call) {
   return max(x[0], 0) + min(alpha * (unary(Op::Exp, x[0] / alpha) - 1), 0);
 }
 
+// x times the normal distribution, by way of its tail: 1 + erf(x) would lose most digits below -3.
+Expr floatGelu(const Expr& x) {
+  // The logarithm of the tail, highest power first. The tail's error is under 1e-7, and 0.02% down to 4.5.
+  constexpr std::array kLogTail{-5.00141744e-07, 8.77697464e-06, -3.70059933e-05, -0.00032462549, 0.00520102008,
+                                -0.0365979162,   -0.318231078,   -0.797893239,    -0.693147032};
+  constexpr int kNoTail = 8;
+  const Expr distance = unary(Op::Abs, x);
+  Expr logarithm = constant(x->type, kLogTail[0]);
+  for (double coefficient : std::span(kLogTail).subspan(1)) {
+    logarithm = logarithm * distance + constant(x->type, coefficient);
+  }
+  return max(x, 0) - select(less(distance, kNoTail), distance * unary(Op::Exp, logarithm), 0);
+}
+
 Expr gelu(const Elements& x, const Call& call) {
   const std::string& form = call.text("approximate");
   require(form == "none" || form == "tanh", "its attribute 'approximate' is '{}', not none or tanh", form);
+  if (form == "none" && x[0]->type == DType::Float32) {
+    return floatGelu(x[0]);
+  }
   const auto real = [&](double value) { return constant(x[0]->type, value); };
   const double slope = std::sqrt(2 / std::numbers::pi);
   const Expr step = form == "none"

@@ -31,10 +31,17 @@ Operand defineAveragePool(const Call& call) {
   const Window window(call, call.integers("kernel_shape"));
   const Operand sums = addPool(call, window, "pool_sum", Reducer::Sum);
   Expr count = 1;
+  const bool countsPadding = call.integer("count_include_pad") != 0;
   for (size_t d = 0; d < window.dimensions.size(); ++d) {
-    count = count * max(countedTaps(window.dimensions[d], window.spatialIndex(d),
-                                    call.integer("count_include_pad") != 0),
-                        1);
+    const WindowDimension& side = window.dimensions[d];
+    // Without dilation, PyTorch's pool is what files mean.
+    if (countsPadding && side.dilation > 1 && call.integer("ceil_mode") != 0) {
+      call.stages.requireThat(
+          lessEqual((side.output - 1) * side.stride + side.span(), side.before + side.input + side.after),
+          "a dilated window reaches past the padding, and ONNX's tests and ONNX Runtime disagree on whether "
+          "count_include_pad counts that part. Pad the input explicitly, and leave ceil_mode out");
+    }
+    count = count * max(countedTaps(side, window.spatialIndex(d), countsPadding), 1);
   }
   const std::vector<Axis> axes = window.outputAxes({"c", window.channels()});
   return call.stages.add("average", axes, sums(indicesOf(axes)) / cast(sums.dtype(), count));

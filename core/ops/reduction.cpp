@@ -102,10 +102,19 @@ Operand defineSoftmax(const Call& call) {
   const std::vector<Axis> axes = plainAxes(input.type.shape);
   const Operand largest = reduction.add("largest", Reducer::Max, reduction.at(input));
   const Expr shifted = input(indicesOf(axes)) - largest.broadcastAt(axes);
-  const Operand powers = call.stages.add("powers", axes, unary(Op::Exp, shifted));
-  const Expr total = reduction.add("total", Reducer::Sum, reduction.at(powers)).broadcastAt(axes);
-  return kLogarithmic ? call.stages.add("log_softmax", axes, shifted - unary(Op::Log, total))
-                      : call.stages.add("softmax", axes, powers(indicesOf(axes)) / total);
+  const auto sumOf = [&](const std::string& name, const Operand& terms) {
+    return reduction.add(name, Reducer::Sum, reduction.at(terms));
+  };
+  if (!kLogarithmic) {
+    const Operand powers = call.stages.add("powers", axes, unary(Op::Exp, shifted));
+    return call.stages.add("softmax", axes, powers(indicesOf(axes)) / sumOf("total", powers).broadcastAt(axes));
+  }
+  // The largest term is 1, which would swallow a small sum of the others.
+  const Expr isLargest = equal(shifted, 0);
+  const Operand ties = sumOf("ties", call.stages.add("is_largest", axes, cast(input.dtype(), isLargest)));
+  const Operand rest = sumOf("rest", call.stages.add("powers", axes, select(isLargest, 0, unary(Op::Exp, shifted))));
+  return call.stages.add("log_softmax", axes,
+                         shifted - unary(Op::Log1p, ties.broadcastAt(axes) - 1 + rest.broadcastAt(axes)));
 }
 
 }  // namespace

@@ -62,24 +62,45 @@ const Node* keptReduction(const Rewriter& graph, NodeId id, std::string_view op)
 
 const Integers& axesOf(const Node& reduction) { return integersOf(reduction.attributes, "axes"); }
 
-// Without the maximum, exp overflows where Softmax would not, so that spelling is left as it is.
+// Returns the ReduceSum, if `id` is the sum of exp(x - max(x)). Without the maximum, exp overflows where
+// Softmax would not, so that spelling is left as it is.
+const Node* sumOfShiftedPowers(const Rewriter& graph, NodeId id) {
+  const Node* total = keptReduction(graph, id, "ReduceSum");
+  if (total == nullptr || graph.input(*total).op != "Exp") {
+    return nullptr;
+  }
+  const Node& shifted = graph.input(graph.input(*total));
+  const Node* largest = shifted.op == "Sub" ? keptReduction(graph, shifted.inputs[1], "ReduceMax") : nullptr;
+  return largest != nullptr && largest->inputs[0] == shifted.inputs[0] && axesOf(*largest) == axesOf(*total)
+             ? total
+             : nullptr;
+}
+
+Replacement logSoftmax(Rewriter& graph, const Node& node) {
+  if (node.op != "Sub" || graph.input(node, 1).op != "Log") {
+    return {};
+  }
+  const Node& shifted = graph.input(node, 0);
+  const Node* total = sumOfShiftedPowers(graph, graph.input(node, 1).inputs[0]);
+  if (total == nullptr || graph.input(*total).inputs[0] != shifted.id || shifted.type != node.type) {
+    return {};
+  }
+  return graph.emit("LogSoftmax", {shifted.inputs[0]}, {{"axes", axesOf(*total)}});
+}
+
 Replacement softmax(Rewriter& graph, const Node& node) {
   if (node.op != "Div" && node.op != "Mul") {
     return {};
   }
   for (NodeId sum : arithmeticSources(graph, node.id)) {
-    const Node* total = keptReduction(graph, sum, "ReduceSum");
-    if (total == nullptr || graph.input(*total).op != "Exp") {
+    const Node* total = sumOfShiftedPowers(graph, sum);
+    if (total == nullptr) {
       continue;
     }
     const Node& powers = graph.input(*total);
-    const Node& shifted = graph.input(powers);
-    const Node* largest =
-        shifted.op == "Sub" ? keptReduction(graph, shifted.inputs[1], "ReduceMax") : nullptr;
-    if (largest != nullptr && largest->inputs[0] == shifted.inputs[0] && axesOf(*largest) == axesOf(*total) &&
-        powers.type == node.type &&
+    if (powers.type == node.type &&
         expand(graph, node.id, {powers.id, sum}) == Terms{{Factors{{powers.id, 1}, {sum, -1}}, 1.0}}) {
-      return graph.emit("Softmax", {shifted.inputs[0]}, {{"axes", axesOf(*total)}});
+      return graph.emit("Softmax", {graph.input(powers).inputs[0]}, {{"axes", axesOf(*total)}});
     }
   }
   return {};
@@ -208,6 +229,7 @@ Replacement scaleOrShift(Rewriter& graph, const Node& node) {
 PassResult recognizeFunctions(const Graph& graph) {
   return applyRules(graph, {{"gelu", gelu},
                             {"softmax", softmax},
+{"log-softmax", logSoftmax},
                             {"normalization", normalization},
                             {"scale-or-shift-into-normalization", scaleOrShift}});
 }

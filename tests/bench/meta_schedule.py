@@ -1,4 +1,4 @@
-"""The TVM peer: tunes a model from kernels.py with MetaSchedule, and times the result beside Hone's.
+"""The TVM peer: tunes a model from kernel_models.py with MetaSchedule, and times the result beside Hone's.
 
     meta_schedule.py tune MODEL.onnx -o FOLDER --time SECONDS --threads N [--seed N] [--form FORM]
     meta_schedule.py time MODEL.onnx --tvm FOLDER... [--hone LIB.so...] --threads N

@@ -3,7 +3,6 @@
 import shutil
 import sys
 from collections.abc import Callable
-from pathlib import Path
 
 import huggingface_hub
 import torch
@@ -71,7 +70,5 @@ MODELS: dict[str, Callable[[str], None]] = {
 }
 
 if __name__ == "__main__":
-    # transformers would take this folder's kernels.py for its optional package of that name.
-    sys.path.remove(str(Path(__file__).resolve().parent))
     torch.manual_seed(0)
     MODELS[sys.argv[1]](sys.argv[2])

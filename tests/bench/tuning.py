@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from bench import describe_machine
-from kernels import KERNELS
+from kernel_models import KERNELS
 from tuning_kernels import plot_curves, study_search, study_tvm
 from tuning_lab import Lab
 from tuning_networks import study_budget, study_cost_models

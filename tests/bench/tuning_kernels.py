@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from statistics import median
 
-from kernels import write_kernel_model
+from kernel_models import write_kernel_model
 from model_cache import HERE, say
 from peers import PEER
 from tuning_lab import Json, Lab, Run, print_table

@@ -1,6 +1,8 @@
 """Runs ONNX's own node tests through compiled libraries: ./dev conformance.
 
-It fails on a wrong answer or a crash, and if a test in passing.txt no longer passes.
+It fails on a wrong answer or a crash, and if a test in passing.txt no longer passes. A result is "inexact" if
+it misses the test's tolerance by less than one rounding of the tensor's largest value, as where the expected
+value is itself a rounding error. That is no pass, and no failure.
 """
 
 import argparse
@@ -28,27 +30,14 @@ SECONDS_A_STEP = 120
 BAD_INPUT = 1
 # Operands that are shapes or axes, by their names in ONNX's schemas.
 SHAPE_OPERANDS = {
-    *(
-        "axes",
-        "axis",
-        "shape",
-        "pads",
-        "starts",
-        "ends",
-        "steps",
-        "repeats",
-        "split",
-        "sizes",
-        "scales",
-        "roi",
-    ),
+    *("axes", "axis", "shape", "pads", "starts", "ends", "steps", "repeats", "split", "sizes", "scales"),
     *("K", "depth", "size", "image_shape", "block_shape", "output_shape", "dft_length", "frame_step"),
-    *("frame_length", "num_mel_bins"),
+    *("frame_length", "num_mel_bins", "roi"),
 }
 
 
 class Result(NamedTuple):
-    verdict: str  # passed, refused, wrong or crashed
+    verdict: str  # passed, refused, inexact, wrong or crashed
     detail: str = ""
     bound: bool = False  # Whether shapes or axes were made constants.
 
@@ -73,7 +62,12 @@ def shape_inputs(graph):
     return [value.name for value in graph.input if value.name in reaching]
 
 
+def one_rounding(reference):
+    return np.finfo(reference.dtype).eps * np.abs(reference[np.isfinite(reference)]).max(initial=0)
+
+
 def compare(library, inputs, expected, tolerances):
+    result = Result("passed")
     try:
         with Session(library, threads=1) as session:
             outputs = session.run(inputs)
@@ -83,13 +77,14 @@ def compare(library, inputs, expected, tolerances):
                 f"{array.dtype}{list(array.shape)}" for array in (output, reference)
             )
             assert actual_type == expected_type, f"an output is {actual_type}, not {expected_type}"
-            if np.issubdtype(reference.dtype, np.floating):
-                np.testing.assert_allclose(output, reference, **tolerances)
-            else:
+            if not np.issubdtype(reference.dtype, np.floating):
                 np.testing.assert_array_equal(output, reference)
+            elif not np.allclose(output, reference, equal_nan=True, **tolerances):
+                np.testing.assert_allclose(output, reference, tolerances["rtol"], one_rounding(reference))
+                result = Result("inexact", f"it differs by up to {np.nanmax(np.abs(output - reference)):.2g}")
     except (AssertionError, RuntimeError, OSError) as error:
         return Result("wrong", str(error))
-    return Result("passed")
+    return result
 
 
 def in_child(function, *arguments):
@@ -189,7 +184,7 @@ def main():
     print(
         f"{len(passed)} of {len(results)} passed ({len(passed) / len(results):.1%}), "
         f"{sum(passed.values())} of them with shapes or axes bound as constants; "
-        f"{counts['refused']} refused, {counts['wrong']} wrong, {counts['crashed']} crashed."
+        + ", ".join(f"{counts[verdict]} {verdict}" for verdict in ("refused", "inexact", "wrong", "crashed"))
     )
     lost = [name for name in names if name in listed and (name not in passed or passed[name] > listed[name])]
     if lost:

@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "expr/text.h"
-#include "import/onnx/converter.h"
+#include "import/onnx/convert_indexing.h"
 
 namespace hone::onnx_import {
 namespace {
@@ -159,7 +159,7 @@ Results convertGather(NodeImport& in) {
     return {in.emitReshape(in.emitSlice(in.input(0), axis, select(less(index, 0), index + extent, index), 1),
                            shape)};
   }
-  throw UserError("its indices and the dimension that they index must be known at compile time");
+  return {emitCheckedGather(in, axis)};
 }
 
 Results convertPad(NodeImport& in) {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "import/onnx/converter.h"
+#include "import/onnx/convert_indexing.h"
 #include "ops/half_precision.h"
 
 namespace hone::onnx_import {
@@ -120,8 +120,12 @@ Attributes poolAttributes(NodeImport& in) {
 }
 
 Results convertMaxPool(NodeImport& in) {
-  in.ignore({"storage_order"});
-  return {in.emit("MaxPool", poolAttributes(in))};
+  const int64_t storageOrder = in.integer("storage_order", 0);
+  Results results{in.emit("MaxPool", poolAttributes(in))};
+  if (in.outputCount() > 1) {
+    results.push_back(emitMaxPoolIndices(in, results[0], storageOrder));
+  }
+  return results;
 }
 
 Results convertAveragePool(NodeImport& in) {
