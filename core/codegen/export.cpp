@@ -5,7 +5,7 @@
 #include "codegen/kernel_function.h"
 #include "codegen/link.h"
 #include "codegen/model_module.h"
-#include "codegen/weights_object.h"
+#include "codegen/weights.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -39,11 +39,12 @@ void exportLibrary(const Plan& plan, const Target& target, const std::string& pr
     writeFile(newObject(), backend.objectCode());
   }
   writeFile(newObject(), modelTablesObject(plan, assemble(plan, scratch), target));
-  writeWeightsObject(plan, target, newObject(), progress);
-  progress.update("Linking", 0.9);
+  writeFile(newObject(), weightsPlaceholder(plan, target));
+  progress.update("Linking", 0.6);
   linkLibrary(objects, prefix, target, folder.path() / "model.so");
+  appendWeights(plan, folder.path() / "model.so", progress);
   writeFile(folder.path() / "model.h", headerText(plan, prefix));
-  progress.update("Linking", 1);
+  progress.update("Packing weights", 1);
   if (review) {
     review(folder.path() / "model.so");
   }

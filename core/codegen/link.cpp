@@ -18,6 +18,7 @@
 #include "codegen/backend.h"
 #include "codegen/interface.h"
 #include "codegen/runtime_archive.h"
+#include "codegen/weights.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -137,6 +138,8 @@ void linkLibrary(const std::vector<fs::path>& objects, const std::string& prefix
     exports += fmt::format(" {}_{};", prefix, function);
   }
   writeFile(folder / "exports.map", fmt::format("{{ global:{} local: *; }};\n", exports));
+  writeFile(folder / "weights.ld", kWeightsLinkerScript);
+  arguments.insert(arguments.end(), {"--script", folder / "weights.ld"});
   writeFile(folder / "runtime.a", runtimeArchive());
   arguments.insert(arguments.end(), {folder / "runtime.a", "--version-script", folder / "exports.map",
                                      "-Bsymbolic", "-z", "defs", "-z", "now", "--eh-frame-hdr", "--as-needed",

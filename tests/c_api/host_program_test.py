@@ -114,14 +114,14 @@ def test_memory_is_reused(compiled):
 
 def test_a_failed_check_leaves_the_session_usable(compiled):
     with Session(compiled(LOOK_UP)) as session:
-        with pytest.raises(RuntimeError, match=r"range.*'i' \[3\]"):
+        with pytest.raises(RuntimeError, match=r"outside -2 to 1.*'i' \[3\]"):
             session.run([np.array([0, 2, 1])])
         assert_agrees(session, LOOK_UP, np.array([1, -2, 1, 0]))
 
 
 @pytest.mark.parametrize(
     ("shape", "message"),
-    [([2**50, 1], "size|limit"), ([2**39, 2**39], "overflows"), ([2**20, 2**20], "limit")],
+    [([2**50, 1], "between 0 and"), ([2**31 - 1] * 2, "overflows"), ([2**20, 2**20], "limit")],
 )
 def test_absurd_sizes_are_errors(compiled, shape, message):
     with Session(compiled(FILL)) as session:

@@ -141,7 +141,7 @@ def test_passes_run_inside_subgraphs(tmp_path):
             + branches("t = Squeeze(x, first)", "e = Identity(x)"),
             [floats(1, 3)],
             [floats(2, 3)],
-            "else branch was not compiled.*typical-shapes",
+            r"'x' is f32\[1, 3\]",  # The one size that the compiled branch serves.
         ),
         (
             "(int64 m, float[2] x) => (all)",
@@ -149,7 +149,7 @@ def test_passes_run_inside_subgraphs(tmp_path):
                 go = Identity(k) b = Concat<axis=0>(a, x) row = Neg(a) }>""",
             [np.array(1), floats(2)],
             [np.array(2), floats(2)],
-            "shape",
+            "scan output.*changes its size",
         ),
     ],
     ids=["a branch that does not fit", "branches of different ranks", "stacked rows that grow"],

@@ -16,7 +16,7 @@ def shapes_flag(spelling, flag="--typical-shapes"):
 
 def operators_left(file, *flags):
     graph = hone("inspect", file, "--after", "merge-products", *flags).stdout
-    operators = re.findall(r"^\s*%\d+ = (\w+)", graph, re.MULTILINE)
+    operators = re.findall(r"^\s*%\d+: .*? = (\w+)", graph, re.MULTILINE)
     return sorted(op for op in operators if op not in {"Input", "Constant", "Reshape", "Require"})
 
 

@@ -121,11 +121,11 @@ class Inliner {
 
   // Counting first refuses functions that multiply each other before anything is copied.
   size_t countNodes(const Nodes& nodes, int depth) {
-    requireDepth(depth);
     size_t count = 0;
     for (const onnx::NodeProto& node : nodes) {
       ++count;
       if (const onnx::FunctionProto* function = calledBy(node)) {
+        requireDepth(depth + 1, node);
         if (!sizes_.contains(function)) {
           const size_t size = countNodes(function->node(), depth + 1);
           sizes_[function] = size;
@@ -148,10 +148,10 @@ class Inliner {
   }
 
  private:
-  static void requireDepth(int depth) {
+  static void requireDepth(int depth, const onnx::NodeProto& call) {
     require(depth <= kMostNesting,
-            "a function calls itself, or functions are nested more than {} deep, which is the limit",
-            kMostNesting);
+            "the function '{}' calls itself, or functions are nested more than {} deep, which is the limit",
+            call.op_type(), kMostNesting);
   }
 
   const onnx::FunctionProto* calledBy(const onnx::NodeProto& node) const {
@@ -160,9 +160,9 @@ class Inliner {
   }
 
   void append(Nodes& nodes, onnx::GraphProto& graph, int depth) {
-    requireDepth(depth);
     for (onnx::NodeProto& node : nodes) {
       if (const onnx::FunctionProto* function = calledBy(node)) {
+        requireDepth(depth + 1, node);
         onnx::GraphProto body = bodyOf(*function, node);
         append(*body.mutable_node(), graph, depth + 1);
         continue;

@@ -47,7 +47,7 @@ InnerLoops chooseInnerLoops(SketchWriter& writer, const Stage& stage, const std:
          length / (parts.back() * 2) >= kShortestReduceBlock) {
     parts.push_back(parts.back() * 2);
   }
-  const int64_t blocks = writer.choose("reduce_blocks", parts, 1);
+  const int64_t blocks = writer.choose("reduce_blocks", parts, largestWithin(parts, hints.reduceBlocks));
   inner.reduceBlock = blocks == 1 ? 0 : roundUp(ceilDiv(length, blocks), 8);
   inner.unroll = chooseUnroll(writer, stage.reduceAxes, hints.reusesOperands ? ranked[0] : RegisterTile{});
   if (hints.hasWeights) {

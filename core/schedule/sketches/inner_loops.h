@@ -20,6 +20,7 @@ struct InnerLoopHints {
   bool hasWeights = false;
   bool prefetches = false;
   bool mayBlockReduction = true;
+  int64_t reduceBlocks = 1;
 };
 
 InnerLoops chooseInnerLoops(SketchWriter& writer, const Stage& stage, const std::vector<RegisterTile>& ranked,

@@ -150,11 +150,16 @@ int64_t ReductionRule::extentOf(std::optional<size_t> axis) const {
 ReductionRule::Plan ReductionRule::decide(SketchWriter& writer) const {
   const bool packsWeights =
       std::ranges::any_of(operands_, [](const Operand& o) { return o.isWeight && !o.packed.empty(); });
+  // Every tile of rows reads one tile's weights again, while the next tile's are prefetched.
+  const int64_t tileWeightBytes = weightBytes_ / extentOf(axes_.vector) * tiles_[0].depth;
+  const bool outgrowsCache = sharesData_ && axes_.width && 3 * tileWeightBytes > 2 * target_.level2Bytes;
+  const int64_t reduceBlocks = outgrowsCache ? ceilDiv(8 * tileWeightBytes, target_.level2Bytes) : 1;
   Plan plan{.inner = chooseInnerLoops(writer, reduction_, tiles_,
                                       {.reusesOperands = sharesData_ && axes_.width,
                                        .vectorTilesOutside = sharesData_,
                                        .hasWeights = packsWeights,
-                                       .prefetches = weightBytes_ > target_.level2Bytes / 4})};
+                                       .prefetches = weightBytes_ > target_.level2Bytes / 4,
+.reduceBlocks = reduceBlocks})};
   const RegisterTile& tile = plan.inner.tile;
 
   // A block's data is read again for each vector of weights, so it should stay in the level 2 cache.
@@ -171,7 +176,10 @@ ReductionRule::Plan ReductionRule::decide(SketchWriter& writer) const {
 
   const int64_t lanes = floatLanes(target_);
   const std::vector<int64_t> vectorBlocks = blockChoices(ceilDiv(extentOf(axes_.vector), lanes));
-  const int64_t vectorBlock = lanes * writer.choose("vectors", vectorBlocks, vectorBlocks.back());
+  // Threads cannot share out the tiles inside a block of the reduction.
+  const int64_t guessedVectors =
+      outgrowsCache ? largestWithin(vectorBlocks, ceilDiv(tiles_[0].depth, lanes)) : vectorBlocks.back();
+  const int64_t vectorBlock = lanes * writer.choose("vectors", vectorBlocks, guessedVectors);
   const int64_t vectorParts = writer.choose(
       "vector_parts", partChoices(sharesData_ && axes_.width ? extentOf(axes_.vector) / tiles_[0].depth : 1),
       1);

@@ -12,6 +12,7 @@ namespace {
 constexpr int64_t kFloatBytes = 4;
 // With fewer blocks than this, threads share out output channels instead.
 constexpr int64_t kBlocksForBalance = 8;
+constexpr int64_t kVectorsPerBlock = 4;
 // For one vector of one point of a transform; the arithmetic grows with the square root of the points.
 constexpr double kTransformCycles = 0.7;
 
@@ -62,11 +63,15 @@ void WinogradRule::write(SketchWriter& writer) const {
   const RegisterTile& tile = inner.tile;
 
   // Every block streams all the weights, so a block is as large as the level 2 cache allows, and larger still
-  // once the weights themselves no longer stay in a cache.
+  // once the weights themselves no longer stay in a cache. While they stay in that one, small blocks are free.
   const int64_t weightBytes = points_ * inputChannels_ * outputChannels_ * kFloatBytes;
-  const int64_t tilesInCache = target_.level2Bytes / 2 / (points_ * inputChannels_ * kFloatBytes);
+  const int64_t tileBytes =
+      points_ * (inputChannels_ + std::min(outputChannels_, kVectorsPerBlock * lanes)) * kFloatBytes;
   const int64_t tilesWanted =
-      std::max(tilesInCache, tiles_[0].width * (weightBytes > target_.level3Bytes / 16 ? 12 : 4));
+      weightBytes <= target_.level2Bytes / 2
+          ? tiles_[0].width
+          : std::max(target_.level2Bytes / 2 / tileBytes,
+                     tiles_[0].width * (weightBytes > target_.level3Bytes / 16 ? 12 : 4));
   const std::vector<int64_t> blocks = blockChoices(tileCount_);
   const int64_t guessedBlock = largestWithin(blocks, tilesWanted);
   const int64_t block = roundUp(writer.choose("tiles", blocks, guessedBlock), tile.width);
@@ -74,7 +79,7 @@ void WinogradRule::write(SketchWriter& writer) const {
       writer.chooseWhether("per_block", ceilDiv(tileCount_, guessedBlock) >= kBlocksForBalance);
   const std::vector<int64_t> channelBlocks = blockChoices(ceilDiv(outputChannels_, lanes));
   const int64_t channelBlock =
-      roundUp(lanes * writer.choose("vectors", channelBlocks, largestWithin(channelBlocks, 4)), tile.depth);
+      roundUp(lanes * writer.choose("vectors", channelBlocks, largestWithin(channelBlocks, kVectorsPerBlock)), tile.depth);
   const bool channelsOutside = writer.chooseWhether("vector_blocks_outside", false) && !transformsPerBlock;
   // The transform reads each element about twice, so plain padding is usually cheaper done there than stored.
   if (padding_ && writer.chooseWhether("inline_padding", true)) {
