@@ -22,11 +22,12 @@ constexpr std::array<Words, 4> kSources = {{{"no_record", "with no record"},
                                             {"default_won", "where the default won"},
                                             {"record", "tuned and faster than the default"},
                                             {"user", "with your own schedule"}}};
-constexpr std::array<Words, 5> kReasons = {{{"other_target", "for another target"},
+constexpr std::array<Words, 6> kReasons = {{{"other_target", "for another target"},
                                             {"other_threads", "for another number of threads"},
                                             {"other_shapes", "for other shapes"},
                                             {"failed", "whose trials all failed"},
-                                            {"no_longer_lowers", "that no longer lower"}}};
+                                            {"no_longer_lowers", "that no longer lower"},
+                                            {"too_large", "whose weights exceed the limit on size"}}};
 
 const Words& wordsFor(ScheduleSource source) { return kSources.at(static_cast<size_t>(source)); }
 const Words& wordsFor(PassedOver::Reason reason) { return kReasons.at(static_cast<size_t>(reason)); }

@@ -129,8 +129,8 @@ void appendWeights(const Plan& plan, const std::filesystem::path& library, const
       mapWeights(file, static_cast<int64_t>(std::filesystem::file_size(library)), sectionBytes(plan));
   KernelCache preparations;
   for (const WeightBlock& block : plan.weights) {
-    progress.update("Packing weights",
-                    0.65 + 0.35 * static_cast<double>(block.offset) / static_cast<double>(sectionBytes(plan)));
+    progress.update("Packing weights", 0.65 + 0.35 * static_cast<double>(block.offset) /
+                                                  static_cast<double>(sectionBytes(plan)));
     const Tensor values =
         block.preparation ? preparations.run(*block.preparation, block.sources) : block.sources[0];
     file.write(start + block.offset, values.bytes());

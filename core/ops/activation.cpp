@@ -29,8 +29,9 @@ Expr celu(const Elements& x, const Call& call) {
 // x times the normal distribution, by way of its tail: 1 + erf(x) would lose most digits below -3.
 Expr floatGelu(const Expr& x) {
   // The logarithm of the tail, highest power first. The tail's error is under 1e-7, and 0.02% down to 4.5.
-  constexpr std::array kLogTail{-5.00141744e-07, 8.77697464e-06, -3.70059933e-05, -0.00032462549, 0.00520102008,
-                                -0.0365979162,   -0.318231078,   -0.797893239,    -0.693147032};
+  constexpr std::array kLogTail{-5.00141744e-07, 8.77697464e-06, -3.70059933e-05,
+                                -0.00032462549,  0.00520102008,  -0.0365979162,
+                                -0.318231078,    -0.797893239,   -0.693147032};
   constexpr int kNoTail = 8;
   const Expr distance = unary(Op::Abs, x);
   Expr logarithm = constant(x->type, kLogTail[0]);

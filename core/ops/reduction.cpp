@@ -107,12 +107,14 @@ Operand defineSoftmax(const Call& call) {
   };
   if (!kLogarithmic) {
     const Operand powers = call.stages.add("powers", axes, unary(Op::Exp, shifted));
-    return call.stages.add("softmax", axes, powers(indicesOf(axes)) / sumOf("total", powers).broadcastAt(axes));
+    return call.stages.add("softmax", axes,
+                           powers(indicesOf(axes)) / sumOf("total", powers).broadcastAt(axes));
   }
   // The largest term is 1, which would swallow a small sum of the others.
   const Expr isLargest = equal(shifted, 0);
   const Operand ties = sumOf("ties", call.stages.add("is_largest", axes, cast(input.dtype(), isLargest)));
-  const Operand rest = sumOf("rest", call.stages.add("powers", axes, select(isLargest, 0, unary(Op::Exp, shifted))));
+  const Operand rest =
+      sumOf("rest", call.stages.add("powers", axes, select(isLargest, 0, unary(Op::Exp, shifted))));
   return call.stages.add("log_softmax", axes,
                          shifted - unary(Op::Log1p, ties.broadcastAt(axes) - 1 + rest.broadcastAt(axes)));
 }

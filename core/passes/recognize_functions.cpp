@@ -229,7 +229,7 @@ Replacement scaleOrShift(Rewriter& graph, const Node& node) {
 PassResult recognizeFunctions(const Graph& graph) {
   return applyRules(graph, {{"gelu", gelu},
                             {"softmax", softmax},
-{"log-softmax", logSoftmax},
+                            {"log-softmax", logSoftmax},
                             {"normalization", normalization},
                             {"scale-or-shift-into-normalization", scaleOrShift}});
 }

@@ -6,7 +6,6 @@
 #include "schedule/sketches/reduction.h"
 #include "schedule/sketches/rfactor.h"
 #include "schedule/sketches/row_blocks.h"
-#include "schedule/sketches/strassen.h"
 #include "schedule/sketches/winograd.h"
 
 namespace hone {
@@ -183,12 +182,6 @@ std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target, S
   for (const Stage& stage : start.kernel().stages) {
     if (const auto convolution = matchWinograd(start.kernel(), stage)) {
       addWinograd(start, *convolution, target, candidates);
-    }
-    if (const auto names = matchStrassen(start.kernel(), stage)) {
-      // It gains little, and mixes neighbouring rows' rounding errors, so it is never the default.
-      Derivation rewritten = start.after({{"algorithm", {stage.name, "strassen", "2"}}});
-      candidates.push_back(rewritten.add(StrassenRule(rewritten.kernel(), *names, target))
-                               .finish("strassen", Standing::OnlyIfMeasured));
     }
   }
   const auto rank = [](const Candidate& c) { return std::tie(c.standing, c.sketch.cycles, c.sketch.name); };

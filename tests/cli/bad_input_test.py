@@ -12,7 +12,7 @@ from program import SAMPLE, assert_refused, compile_model, hone_json, save_model
 
 LEFT, RIGHT = np.zeros((2, 3, 4), np.float32), np.zeros(4, np.float32)
 OPEN_BATCH = "g (float[batch,3] pixels) => (float[batch,3] y) { y = Relu(pixels) }"
-UNSUPPORTED = "g (float[2,2] x) => (float y) { [the_node] y = Det(x) }"
+UNSUPPORTED = "g (float[2,2] x) => (float y) { [the_node] y = Bernoulli(x) }"
 
 
 @pytest.mark.parametrize(
@@ -41,12 +41,12 @@ def test_model_is_a_folder(tmp_path):
 
 def test_unsupported_operator(tmp_path):
     model = save_model(tmp_path, model_from_text(UNSUPPORTED))
-    assert_refused("inspect", model, naming=[model, "Det", "the_node"])
+    assert_refused("inspect", model, naming=[model, "Bernoulli", "the_node"])
 
 
 def test_dimension_with_no_value(tmp_path):
     model = save_model(tmp_path, model_from_text(OPEN_BATCH))
-    assert_refused("inspect", model, naming=["pixels", "batch", "--input-shapes"])
+    assert hone_json("inspect", model)["outputs"][0]["shape"] == ["batch", 3]
     assert hone_json("inspect", model, "--input-shapes", "pixels:[5,3]")["outputs"][0]["shape"] == [5, 3]
 
 
@@ -71,10 +71,10 @@ def test_wrong_input_shapes_flag(tmp_path, shapes, cause):
         ({"left": LEFT}, ["'right'"]),
         ({"left": LEFT.T, "right": RIGHT}, ["'left'", "shape", "[4, 3, 2]", "[2, 3, 4]"]),
         ({"left": LEFT, "right": RIGHT.astype(np.float64)}, ["'right'", "type", "f64", "f32"]),
-        ({"left": LEFT, "right": RIGHT.astype(np.float16)}, ["'right'", "<f2"]),
+        ({"left": LEFT, "right": RIGHT.astype(np.complex64)}, ["'right'", "<c8"]),
         ({"left": LEFT, "right": np.array([{}, {}])}, ["'right'", "|O"]),
     ],
-    ids=["name", "missing", "shape", "type", "half", "pickled"],
+    ids=["name", "missing", "shape", "type", "complex", "pickled"],
 )
 def test_wrong_input_arrays(tmp_path, difference, arrays, cause):
     np.savez(tmp_path / "in.npz", **arrays)
@@ -142,7 +142,7 @@ def test_a_refused_model_leaves_the_earlier_library_whole(tmp_path):
     library = compile_model(tmp_path, SAMPLE)
     unsupported = save_model(tmp_path, model_from_text(UNSUPPORTED))
     before = contents_of(tmp_path)
-    assert_refused("compile", unsupported, "-o", library, naming=["Det"])
+    assert_refused("compile", unsupported, "-o", library, naming=["Bernoulli"])
     assert contents_of(tmp_path) == before
 
 

@@ -71,7 +71,8 @@ def test_weights_of_over_two_gigabytes(tmp_path):
         "g (int64[1] i) => (float[1,600] y) { p = Gather(a, i) q = Gather(b, i) y = Sub(p, q) }"
     )
     model.graph.initializer.extend(
-        external(name, [rows, columns], "tables.bin", offset) for name, offset in [("a", 0), ("b", table_bytes)]
+        external(name, [rows, columns], "tables.bin", offset)
+        for name, offset in [("a", 0), ("b", table_bytes)]
     )
     with (tmp_path / "tables.bin").open("wb") as tables:
         for end, value in [(table_bytes, 5), (2 * table_bytes, 3)]:

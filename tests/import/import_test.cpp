@@ -88,9 +88,8 @@ class ImportTest : public QObject {
     VERIFY_REFUSED(parseInputShapes("a:[1] a:[2]"), "has a shape already");
   }
 
-  void openDimensionsNeedInputShapes() {
-    VERIFY_REFUSED(importText(kOpenModel), "input 'image' has the shape [N, 3, H, 8]");
-    VERIFY_REFUSED(importText(kOpenModel), "--input-shapes \"image:[1,3,224,8]\"");
+  void inputShapesFixOpenDimensions() {
+    QCOMPARE(toText(firstNode(importText(kOpenModel), "Relu").type).c_str(), "f32[$0@1, 3, $1@224, 8]");
     VERIFY_REFUSED(importText(kOpenModel, kOpset, {{"img", {1}}}),
                    "'img', but the model's inputs are: 'image', 'size'");
     VERIFY_REFUSED(importText(kOpenModel, kOpset, {{"image", {1, 3}}}), "gives 'image' 2 dimensions");
@@ -104,7 +103,7 @@ class ImportTest : public QObject {
     VERIFY_REFUSED(importOnnx(folder.path()), folder.path().string());
     VERIFY_REFUSED(importBytes(""), "model.onnx: the file is empty");
     VERIFY_REFUSED(importBytes("<html>Not found</html>"), "not an ONNX model");
-    VERIFY_REFUSED(importText("(float[2] x) => (x) {}", 6), "opset 6");
+    VERIFY_REFUSED(importText("(float[2] x) => (x) {}", 0), "opset 0");
     VERIFY_REFUSED(importText("(float[2] x) => (x) {}", 99), "opset 99");
     const std::string whole = modelBytes("(float[2] x, float[2] w) => (y) { y = Add(x, w) }");
     for (size_t length = 1; length < whole.size(); ++length) {
@@ -113,8 +112,8 @@ class ImportTest : public QObject {
   }
 
   void listsEveryUnsupportedOperator() {
-    VERIFY_REFUSED(importText("(float[N] x) => (y) { [p] a = Det(x) [q] b = my.Relu(a) [r] y = Det(b) }"),
-                   "\n  Det: nodes 'p', 'r'\n  my.Relu: node 'q'");
+    VERIFY_REFUSED(importText("(float[N] x) => (y) { [p] a = Mix(x) [q] b = my.Relu(a) [r] y = Mix(b) }"),
+                   "\n  Mix: nodes 'p', 'r'\n  my.Relu: node 'q'");
   }
 
   void refusesANode_data() {
@@ -132,10 +131,9 @@ class ImportTest : public QObject {
     row("y = Relu(ghost)", "nothing defines the tensor 'ghost'");
     row("y = Relu(x) y = Neg(x)", "'y' is defined twice");
     row("y = Relu(z) z = Relu(y)", "cycle");
-    row("y = Cast<to=10>(x)", "FLOAT16 is not supported");
-    row("y = Gather(x, at)", "'at', its indices, must be known at compile time");
+    row("y = Cast<to=16>(x)", "BFLOAT16 is not supported");
     row("y = Gather(x, five)", "index 5 is out of range");
-    row("y = Reshape(x, at)", "'at', its shape, must be known at compile time");
+    row("y = ReduceSum(x, at)", "'at', its axes, must be known at compile time");
     row("y = Reshape(x, five)", "cannot reshape [2, 3] to [5]");
     row("y = Softmax<axis=2>(x)", "axis 2 is out of range");
     row("y = Transpose<perm=[0, 0]>(x)", "not an order");
@@ -144,8 +142,8 @@ class ImportTest : public QObject {
     row("y = Conv<group=2>(image, w)", "does not fit 2 input channels in 2 group");
     row("y = Conv<strides=[0, 1]>(image, w)", "'strides' holds 0");
     row("y = Conv<dilations=[2, 2]>(image, w)", "window of 5 does not fit an input of 4");
-    row("p, y = MaxPool<kernel_shape=[2, 2]>(image)", "output 1, 'y', is not supported");
-    row("y = Resize<mode=\"cubic\", axes=[0]>(x, , , five)", "'cubic' is not supported");
+    row("p, y = Relu(image)", "output 1, 'y', is not supported");
+    row("y = Resize<mode=\"sinc\", axes=[0]>(x, , , five)", "'sinc'");
     row("y = ConstantOfShape(huge)", "past the limit");
     row("y = Tile(x, huge)", "limit of 2147483648 elements");
     row("y = Relu(short)", "initializer 'short': it has 1 values");

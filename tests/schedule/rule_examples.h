@@ -52,6 +52,40 @@ out[n: 1, y: 30, x: 29, k: 16] = max(conv[n, y, x, k], 0.0))"},
 input a: f32[1, 12, 14, 21]
 pad[n: 1, y: 13, x: 15, c: 21] = select(1 <= y && 1 <= x, a[n, y - 1, x - 1, c], -inf)
 out[n: 1, y: 6, x: 7, c: 21] = max(r: 3, s: 3) pad[n, y * 2 + r, x * 2 + s, c])"},
+    {"grouped convolution", "direct merged", R"(kernel 1
+input a: f32[1, 7, 9, 12]
+weight w: f32[24, 4, 3, 3]
+out[n: 1, y: 5, x: 7, k: 24] = sum(r: 3, s: 3, c: 4) a[n, y + r, x + s, k // 8 * 4 + c] * w[k, c, r, s])"},
+    {"dilated Winograd", "winograd4 winograd2", R"(kernel 1
+input a: f32[1, 19, 20, 48]
+weight w: f32[16, 48, 3, 3]
+out[n: 1, y: 15, x: 16, k: 16] = sum(r: 3, s: 3, c: 48) a[n, y + r * 2, x + s * 2, c] * w[k, c, r, s])"},
+    {"Winograd and pool", "winograd4 winograd2", R"(kernel 1
+input a: f32[1, 14, 17, 48]
+weight w: f32[19, 48, 3, 3]
+conv[n: 1, y: 12, x: 15, k: 19] = sum(r: 3, s: 3, c: 48) a[n, y + r, x + s, c] * w[k, c, r, s]
+relu[n: 1, y: 12, x: 15, k: 19] = max(conv[n, y, x, k], 0.0)
+out[n: 1, y: 6, x: 7, c: 19] = max(r: 2, s: 2) relu[n, y * 2 + r, x * 2 + s, c])"},
+    {"chain", "sliding links", R"(kernel 1
+input a: f32[2, 9, 11, 5]
+weight u: f32[21, 5, 1, 1]
+weight v: f32[21, 1, 3, 3]
+weight w: f32[9, 21, 1, 1]
+wide[n: 2, y: 9, x: 11, k: 21] = sum(r: 1, s: 1, c: 5) a[n, y + r, x + s, c] * u[k, c, r, s]
+pad[n: 2, y: 11, x: 13, c: 21] = select(1 <= y && y < 10 && 1 <= x && x < 12, wide[n, y - 1, x - 1, c], 0.0)
+deep[n: 2, y: 5, x: 6, k: 21] = sum(r: 3, s: 3) pad[n, y * 2 + r, x * 2 + s, k] * v[k, 0, r, s]
+out[n: 2, y: 5, x: 6, k: 9] = sum(r: 1, s: 1, c: 21) deep[n, y + r, x + s, c] * w[k, c, r, s])"},
+    {"attention", "row_blocks", R"(kernel 1
+input a: f32[2, 37, 9, 12]
+queries[b: 2, h: 3, k: 12, i: 37] = a[b, i, h, k] * 0.25
+keys[b: 2, h: 3, j: 37, k: 12] = a[b, j, h + 3, k]
+values[b: 2, h: 3, j: 37, c: 12] = a[b, j, h + 6, c]
+scores[b: 2, h: 3, j: 37, i: 37] = sum(k: 12) keys[b, h, j, k] * queries[b, h, k, i]
+top[b: 2, h: 3, i: 37] = max(j: 37) scores[b, h, j, i]
+powers[b: 2, h: 3, j: 37, i: 37] = exp(scores[b, h, j, i] - top[b, h, i])
+total[b: 2, h: 3, i: 37] = sum(j: 37) powers[b, h, j, i]
+mixed[b: 2, h: 3, i: 37, c: 12] = sum(j: 37) powers[b, h, j, i] * values[b, h, j, c]
+out[b: 2, i: 37, h: 3, c: 12] = mixed[b, h, i, c] / total[b, h, i])"},
     {"dot product", "rfactor direct", R"(kernel 1
 input a: f32[20011]
 out[] = sum(k: 20011) a[k] * a[k])"},

@@ -347,6 +347,41 @@ class GraphTest : public QObject {
     QVERIFY_THROWS_EXCEPTION(UserError, exportImage(*user.after().scene(), {stem + "/missing/graph.svg"}));
   }
 
+  void anUnsupportedNodeIsMarkedAndCanBeCutOff() {
+    const QString file = folder_.filePath("unsupported.onnx");
+    writeOnnx(file, "(float[n,4] x) => (y) { a = Neg(x) b = Relu(a) [odd] c = lab.Odd(b) y = Abs(c) }");
+    GraphUser user;
+    user.open(file);
+    user.waitUntil("the graph is drawn", [&] {
+      return !user.find<GraphWorkspace>()->isDrawing() && user.titles().contains("lab.Odd");
+    });
+    QVERIFY(!user.document().model());
+    for (const SceneBox& box : user.after().scene()->boxes) {
+      QCOMPARE(box.mark == Mark::Unsupported, box.title == "lab.Odd");
+    }
+
+    QTest::mouseClick(user.after().viewport(), Qt::LeftButton, {}, user.centreOf(user.after(), "Relu"));
+    user.choose("cutModel");
+    user.settle();
+    QCOMPARE(user.titles(), "Input Neg Relu Output");
+    QCOMPARE(user.document().settings().outputTensors, std::vector<std::string>{"b"});
+
+    user.choose("restoreOutputs");
+    user.waitUntil("the whole file is back", [&] { return user.titles().contains("lab.Odd"); });
+  }
+
+  void branchesAndOpenShapesAreDrawnAtEveryPass() {
+    const QString file = folder_.filePath("branches.onnx");
+    writeOnnx(file, R"((bool c, float[batch,4] x) => (y) {
+      y = If(c) <then_branch = t () => (a) { a = Exp(x) }, else_branch = e () => (b) { b = Neg(x) }> })");
+    GraphUser user(file);
+    QVERIFY(user.titles().contains("Exp") && user.titles().contains("Neg"));
+    QTest::mouseClick(user.after().viewport(), Qt::LeftButton, {}, user.centreOf(user.after(), "Exp"));
+    user.waitForInspector("f32[batch, 4]");
+    user.stepTo("plan-memory");
+    QCOMPARE(user.document().model()->tasks.at(user.document().selection().task.value()).name, "exp");
+  }
+
   void anotherFileReplacesEverything() {
     GraphUser user;
     user.type("graphSearch", "stem");

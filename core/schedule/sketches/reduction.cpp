@@ -152,19 +152,21 @@ ReductionRule::Plan ReductionRule::decide(SketchWriter& writer) const {
       std::ranges::any_of(operands_, [](const Operand& o) { return o.isWeight && !o.packed.empty(); });
   // Every tile of rows reads one tile's weights again, while the next tile's are prefetched.
   const int64_t tileWeightBytes = weightBytes_ / extentOf(axes_.vector) * tiles_[0].depth;
-  const bool outgrowsCache = sharesData_ && axes_.width && 3 * tileWeightBytes > 2 * target_.level2Bytes;
+  const int64_t halfCache = target_.level2Bytes / 2;
+  const bool outgrowsCache =
+      sharesData_ && axes_.width && 2 * tileWeightBytes + std::min(dataBytes_, halfCache) > 3 * halfCache;
   const int64_t reduceBlocks = outgrowsCache ? ceilDiv(8 * tileWeightBytes, target_.level2Bytes) : 1;
   Plan plan{.inner = chooseInnerLoops(writer, reduction_, tiles_,
                                       {.reusesOperands = sharesData_ && axes_.width,
                                        .vectorTilesOutside = sharesData_,
                                        .hasWeights = packsWeights,
                                        .prefetches = weightBytes_ > target_.level2Bytes / 4,
-.reduceBlocks = reduceBlocks})};
+                                       .reduceBlocks = reduceBlocks})};
   const RegisterTile& tile = plan.inner.tile;
 
   // A block's data is read again for each vector of weights, so it should stay in the level 2 cache.
   const int64_t rows = extentOf(axes_.height ? axes_.height : axes_.width);
-  const int64_t rowBytes = std::max<int64_t>(dataBytes_ / rows, 1);
+  const int64_t rowBytes = std::max<int64_t>(dataBytes_ / rows / reduceBlocks, 1);
   const int64_t rowsInCache =
       target_.level2Bytes / (weightBytes_ > target_.level2Bytes / 2 ? 2 : 8) / rowBytes;
   const std::vector<int64_t> rowBlocks = blockChoices(rows);
@@ -176,9 +178,11 @@ ReductionRule::Plan ReductionRule::decide(SketchWriter& writer) const {
 
   const int64_t lanes = floatLanes(target_);
   const std::vector<int64_t> vectorBlocks = blockChoices(ceilDiv(extentOf(axes_.vector), lanes));
-  // Threads cannot share out the tiles inside a block of the reduction.
+  // Threads cannot share out the tiles inside a block of the reduction, so those are few: enough to repay
+  // fetching data that no cache holds whole.
+  const int64_t fewVectors = ceilDiv(tiles_[0].depth, lanes) * (dataBytes_ > halfCache ? 2 : 1);
   const int64_t guessedVectors =
-      outgrowsCache ? largestWithin(vectorBlocks, ceilDiv(tiles_[0].depth, lanes)) : vectorBlocks.back();
+      outgrowsCache ? largestWithin(vectorBlocks, fewVectors) : vectorBlocks.back();
   const int64_t vectorBlock = lanes * writer.choose("vectors", vectorBlocks, guessedVectors);
   const int64_t vectorParts = writer.choose(
       "vector_parts", partChoices(sharesData_ && axes_.width ? extentOf(axes_.vector) / tiles_[0].depth : 1),

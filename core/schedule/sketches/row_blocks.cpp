@@ -43,7 +43,8 @@ Words batchLoops(const Stage& stage, size_t others) {
 std::optional<RowBlocksRule> RowBlocksRule::match(const Kernel& kernel, const Target& target) {
   RowBlocksRule rule;
   rule.target_ = target;
-  const Stage& output = rule.output_ = kernel.output();
+  const Stage& output = kernel.output();
+  rule.output_ = output;
   const auto second = std::find_if(kernel.stages.rbegin() + 1, kernel.stages.rend(), isProduct);
   if (second == kernel.stages.rend() || output.isReduction() || output.update ||
       output.axes.size() != second->axes.size() || kernel.readersOf(second->name) != std::vector{&output}) {

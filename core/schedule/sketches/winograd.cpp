@@ -63,7 +63,8 @@ void WinogradRule::write(SketchWriter& writer) const {
   const RegisterTile& tile = inner.tile;
 
   // Every block streams all the weights, so a block is as large as the level 2 cache allows, and larger still
-  // once the weights themselves no longer stay in a cache. While they stay in that one, small blocks are free.
+  // once the weights themselves no longer stay in a cache. While they stay in that one, small blocks are
+  // free.
   const int64_t weightBytes = points_ * inputChannels_ * outputChannels_ * kFloatBytes;
   const int64_t tileBytes =
       points_ * (inputChannels_ + std::min(outputChannels_, kVectorsPerBlock * lanes)) * kFloatBytes;
@@ -79,7 +80,8 @@ void WinogradRule::write(SketchWriter& writer) const {
       writer.chooseWhether("per_block", ceilDiv(tileCount_, guessedBlock) >= kBlocksForBalance);
   const std::vector<int64_t> channelBlocks = blockChoices(ceilDiv(outputChannels_, lanes));
   const int64_t channelBlock =
-      roundUp(lanes * writer.choose("vectors", channelBlocks, largestWithin(channelBlocks, kVectorsPerBlock)), tile.depth);
+      roundUp(lanes * writer.choose("vectors", channelBlocks, largestWithin(channelBlocks, kVectorsPerBlock)),
+              tile.depth);
   const bool channelsOutside = writer.chooseWhether("vector_blocks_outside", false) && !transformsPerBlock;
   // The transform reads each element about twice, so plain padding is usually cheaper done there than stored.
   if (padding_ && writer.chooseWhether("inline_padding", true)) {

@@ -1,30 +1,12 @@
 #include "schedule/steps/steps.h"
-#include "schedule/strassen.h"
 #include "schedule/winograd.h"
 #include "support/error.h"
 
 namespace hone {
-namespace {
-
-void applyStrassen(ScheduleState& state, const Stage& stage, int64_t size) {
-  const auto names = matchStrassen(state.kernel(), stage);
-  if (!names || size != 2) {
-    throw UserError(
-        "Strassen's size must be 2. It needs an f32 product with a constant matrix of even sizes, and the "
-        "stages between it and the output inlined first");
-  }
-  state.replaceKernel(rewriteAsStrassen(state.kernel(), stage, *names));
-}
-
-}  // namespace
 
 void applyAlgorithm(ScheduleState& state, Operands operands) {
-  if (operands[1] == "strassen") {
-    applyStrassen(state, state.stage(operands[0]), numberOperand(operands[2], 0));
-    return;
-  }
   if (operands[1] != "winograd") {
-    throw UserError("there is no algorithm '{}'; there are winograd and strassen", operands[1]);
+    throw UserError("there is no algorithm '{}'; the only one is winograd", operands[1]);
   }
   const int64_t tileSize = numberOperand(operands[2], 0);
   if (tileSize != 2 && tileSize != 4 && tileSize != 6) {
