@@ -19,6 +19,10 @@
         <source>» fused</source>
         <translation>» 融合</translation>
     </message>
+    <message>
+        <source>! unsupported</source>
+        <translation>! 不支持</translation>
+    </message>
 </context>
 <context>
     <name>Minimap</name>
@@ -104,6 +108,18 @@
     <message>
         <source>Origins in the file</source>
         <translation>文件中的来源</translation>
+    </message>
+    <message>
+        <source>Hone does not support this operator. Cut the model before it.</source>
+        <translation>Hone 不支持此算子。请在它之前截断模型。</translation>
+    </message>
+    <message>
+        <source>Unknown, since it depends on an unsupported operator.</source>
+        <translation>未知，因为它依赖不支持的算子。</translation>
+    </message>
+    <message>
+        <source>Typically %1</source>
+        <translation>典型值 %1</translation>
     </message>
 </context>
 <context>
@@ -350,6 +366,18 @@
         <source>This machine cannot run code for the chosen target.</source>
         <translation>本机无法运行为所选目标生成的代码。</translation>
     </message>
+    <message>
+        <source>&amp;Cut the Model Here</source>
+        <translation>在此截断模型(&amp;C)</translation>
+    </message>
+    <message>
+        <source>A&amp;dd to the Outputs</source>
+        <translation>添加到输出(&amp;D)</translation>
+    </message>
+    <message>
+        <source>&amp;Restore the File&apos;s Outputs</source>
+        <translation>恢复文件原有的输出(&amp;R)</translation>
+    </message>
 </context>
 <context>
     <name>hone::Inspector</name>
@@ -444,6 +472,22 @@
         <source>Time</source>
         <translation>耗时</translation>
     </message>
+    <message>
+        <source>Recognise functions</source>
+        <translation>识别函数</translation>
+    </message>
+    <message>
+        <source>Move reshapes down</source>
+        <translation>下移 Reshape</translation>
+    </message>
+    <message>
+        <source>Recognise attention</source>
+        <translation>识别注意力</translation>
+    </message>
+    <message>
+        <source>Merge products</source>
+        <translation>合并矩阵乘法</translation>
+    </message>
 </context>
 <context>
     <name>hone::PassPanel</name>
@@ -462,6 +506,10 @@
     <message>
         <source>With every pass: %L1 · %2</source>
         <translation>全部开启时：%L1 · %2</translation>
+    </message>
+    <message>
+        <source>The marked operators are not supported. To compile the rest, right-click a node before them and cut the model there.</source>
+        <translation>带标记的算子不受支持。要编译其余部分，请右键单击它们之前的节点，并在那里截断模型。</translation>
     </message>
 </context>
 <context>

@@ -19,6 +19,10 @@
         <source>» fused</source>
         <translation>» 融合</translation>
     </message>
+    <message>
+        <source>! unsupported</source>
+        <translation>! 不支援</translation>
+    </message>
 </context>
 <context>
     <name>Minimap</name>
@@ -104,6 +108,18 @@
     <message>
         <source>Origins in the file</source>
         <translation>檔案中的來源</translation>
+    </message>
+    <message>
+        <source>Hone does not support this operator. Cut the model before it.</source>
+        <translation>Hone 不支援此運算子。請在它之前截斷模型。</translation>
+    </message>
+    <message>
+        <source>Unknown, since it depends on an unsupported operator.</source>
+        <translation>未知，因為它依賴不支援的運算子。</translation>
+    </message>
+    <message>
+        <source>Typically %1</source>
+        <translation>典型值 %1</translation>
     </message>
 </context>
 <context>
@@ -350,6 +366,18 @@
         <source>This machine cannot run code for the chosen target.</source>
         <translation>本機無法執行為所選目標產生的程式碼。</translation>
     </message>
+    <message>
+        <source>&amp;Cut the Model Here</source>
+        <translation>在此截斷模型(&amp;C)</translation>
+    </message>
+    <message>
+        <source>A&amp;dd to the Outputs</source>
+        <translation>加入輸出(&amp;D)</translation>
+    </message>
+    <message>
+        <source>&amp;Restore the File&apos;s Outputs</source>
+        <translation>還原檔案原有的輸出(&amp;R)</translation>
+    </message>
 </context>
 <context>
     <name>hone::Inspector</name>
@@ -444,6 +472,22 @@
         <source>Time</source>
         <translation>時間</translation>
     </message>
+    <message>
+        <source>Recognise functions</source>
+        <translation>辨識函式</translation>
+    </message>
+    <message>
+        <source>Move reshapes down</source>
+        <translation>下移 Reshape</translation>
+    </message>
+    <message>
+        <source>Recognise attention</source>
+        <translation>辨識注意力</translation>
+    </message>
+    <message>
+        <source>Merge products</source>
+        <translation>合併矩陣乘法</translation>
+    </message>
 </context>
 <context>
     <name>hone::PassPanel</name>
@@ -462,6 +506,10 @@
     <message>
         <source>With every pass: %L1 · %2</source>
         <translation>全部開啟時：%L1 · %2</translation>
+    </message>
+    <message>
+        <source>The marked operators are not supported. To compile the rest, right-click a node before them and cut the model there.</source>
+        <translation>有標記的運算子不受支援。若要編譯其餘部分，請在它們之前的節點按右鍵，並在該處截斷模型。</translation>
     </message>
 </context>
 <context>

@@ -152,10 +152,6 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>无法打开 %1</translation>
     </message>
     <message>
-        <source>This model leaves some sizes open. Hone compiles for fixed shapes, so check these.</source>
-        <translation>此模型有些维度尚未确定。Hone 针对固定形状编译，请确认以下数值。</translation>
-    </message>
-    <message>
         <source>Save Project</source>
         <translation>保存项目</translation>
     </message>
@@ -170,6 +166,10 @@ Free software under the GNU GPL, version 3 or later.</source>
     <message>
         <source>Save the changes to %1?</source>
         <translation>要保存对 %1 的更改吗？</translation>
+    </message>
+    <message>
+        <source>Hone needs to know more about this model&apos;s shapes, so check these.</source>
+        <translation>Hone 需要此模型形状的更多信息，请核对以下各项。</translation>
     </message>
 </context>
 <context>
@@ -422,16 +422,32 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>输入形状</translation>
     </message>
     <message>
-        <source>Write sizes as 1 × 3 × 224 × 224. An empty field keeps the file&apos;s shape.</source>
-        <translation>请按 1 × 3 × 224 × 224 的形式填写。留空则沿用文件中的形状。</translation>
-    </message>
-    <message>
         <source>&quot;%1&quot; is not a CPU of this machine&apos;s architecture.</source>
         <translation>“%1”不是本机架构的 CPU。</translation>
     </message>
     <message>
         <source>%1: &quot;%2&quot; is not a size.</source>
         <translation>%1：“%2”不是有效的大小。</translation>
+    </message>
+    <message>
+        <source>Write sizes as 1 × 3 × 224 × 224, with ? to leave one open. An empty field keeps the file&apos;s shape.</source>
+        <translation>尺寸写作 1 × 3 × 224 × 224，用 ? 表示不固定。留空则沿用文件中的形状。</translation>
+    </message>
+    <message>
+        <source>Typical shapes</source>
+        <translation>典型形状</translation>
+    </message>
+    <message>
+        <source>The library takes any size of an open dimension, and is tuned for these.</source>
+        <translation>库接受未定维度的任意大小，并针对这些形状调优。</translation>
+    </message>
+    <message>
+        <source>The file&apos;s own</source>
+        <translation>文件原有的输出</translation>
+    </message>
+    <message>
+        <source>&amp;Outputs</source>
+        <translation>输出(&amp;O)</translation>
     </message>
 </context>
 <context>

@@ -152,10 +152,6 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>無法開啟 %1</translation>
     </message>
     <message>
-        <source>This model leaves some sizes open. Hone compiles for fixed shapes, so check these.</source>
-        <translation>此模型有些維度尚未確定。Hone 針對固定形狀編譯，請確認下列數值。</translation>
-    </message>
-    <message>
         <source>Save Project</source>
         <translation>儲存專案</translation>
     </message>
@@ -170,6 +166,10 @@ Free software under the GNU GPL, version 3 or later.</source>
     <message>
         <source>Save the changes to %1?</source>
         <translation>要儲存對 %1 的變更嗎？</translation>
+    </message>
+    <message>
+        <source>Hone needs to know more about this model&apos;s shapes, so check these.</source>
+        <translation>Hone 需要此模型形狀的更多資訊，請核對以下各項。</translation>
     </message>
 </context>
 <context>
@@ -422,16 +422,32 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>輸入形狀</translation>
     </message>
     <message>
-        <source>Write sizes as 1 × 3 × 224 × 224. An empty field keeps the file&apos;s shape.</source>
-        <translation>請依 1 × 3 × 224 × 224 的形式填寫。留空則沿用檔案中的形狀。</translation>
-    </message>
-    <message>
         <source>&quot;%1&quot; is not a CPU of this machine&apos;s architecture.</source>
         <translation>「%1」不是本機架構的 CPU。</translation>
     </message>
     <message>
         <source>%1: &quot;%2&quot; is not a size.</source>
         <translation>%1：「%2」不是有效的大小。</translation>
+    </message>
+    <message>
+        <source>Write sizes as 1 × 3 × 224 × 224, with ? to leave one open. An empty field keeps the file&apos;s shape.</source>
+        <translation>尺寸寫作 1 × 3 × 224 × 224，用 ? 表示不固定。留空則沿用檔案中的形狀。</translation>
+    </message>
+    <message>
+        <source>Typical shapes</source>
+        <translation>典型形狀</translation>
+    </message>
+    <message>
+        <source>The library takes any size of an open dimension, and is tuned for these.</source>
+        <translation>程式庫接受未定維度的任意大小，並針對這些形狀調校。</translation>
+    </message>
+    <message>
+        <source>The file&apos;s own</source>
+        <translation>檔案原有的輸出</translation>
+    </message>
+    <message>
+        <source>&amp;Outputs</source>
+        <translation>輸出(&amp;O)</translation>
     </message>
 </context>
 <context>
