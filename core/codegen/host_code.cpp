@@ -29,7 +29,7 @@ class Assembler {
   Assembler(const Plan& plan, std::span<const KernelScratch> scratch) : plan_(plan), scratch_(scratch) {}
 
   HostCode run() {
-    code_.registers.resize(kHoneFirstInputRegister + plan_.inputs.size() + plan_.slots.size());
+    code_.registers.resize(kHoneFirstInputRegister + plan_.inputs.size() + plan_.slotTable.size());
     for (const Port& input : plan_.inputs) {
       code_.ports.push_back({extentRegisters(input), input.location.position});
     }

@@ -113,6 +113,7 @@ class FunctionEmitter {
     if (state_.lines) {
       builder_.SetCurrentDebugLocation(state_.lines->next(function_));
     }
+    values_.beginStatement();
     switch (statement->kind) {
       case StmtKind::Block:
         std::ranges::for_each(statement->body, [&](const Stmt& child) { emit(child); });

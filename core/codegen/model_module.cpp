@@ -69,7 +69,7 @@ std::string modelTablesObject(const Plan& plan, const HostCode& code, const Targ
                    code.ports[i], ports);
   }
   std::vector<int64_t> slots;
-  for (const Slot& slot : plan.slots) {
+  for (const Slot& slot : plan.slotTable) {
     slots.insert(slots.end(), {slot.offset, slot.bytes});
   }
   Fields functions;
@@ -86,7 +86,7 @@ std::string modelTablesObject(const Plan& plan, const HostCode& code, const Targ
                writer.integers(code.registers),
                writer.symbol("hone_rt_weights")};
   for (int64_t number : {std::ssize(target.features), std::ssize(plan.inputs), std::ssize(plan.outputs),
-                         std::ssize(plan.slots), std::ssize(code.registers), code.maxArguments,
+                         std::ssize(plan.slotTable), std::ssize(code.registers), code.maxArguments,
                          plan.arenaBytes, code.sharedScratchBytes, code.threadScratchBytes}) {
     model.push_back(writer.integer(number));
   }

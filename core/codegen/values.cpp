@@ -150,7 +150,6 @@ void ValueEmitter::emitStore(const std::string& buffer, const Expr& index, const
   Value* result = builder_.CreateZExtOrBitCast(
       emit(value->type == DType::Float16 ? unary(Op::ToBits, value) : value, mask),
       llvmType(builder_.getContext(), stored, value->lanes));
-  loaded_.clear();
   if (mask != nullptr) {
     if (isDense(index)) {
       builder_.CreateMaskedStore(result, addressOf(buffer, index[0], mask), alignment, mask);

@@ -21,6 +21,9 @@ class ValueEmitter {
     buffers_[name] = {type, address};
   }
 
+  // An earlier statement's loads may be in a branch not taken, or outdated by a loop's stores.
+  void beginStatement() { loaded_.clear(); }
+
   // `guard` is null, or a bool or a vector of them that is false where the value is not used.
   llvm::Value* emit(const Expr& expr, llvm::Value* guard = nullptr);
   // `mask` is null, or a vector of bools that is false in the lanes that are neither computed nor stored.

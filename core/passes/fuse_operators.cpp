@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <unordered_map>
 
 #include "expr/traverse.h"
@@ -22,7 +23,7 @@ Kernel withOwnSymbols(Kernel kernel, const std::vector<Expr>& symbols) {
                         [&](const Expr& expr) { return expr ? substitute(expr, own) : expr; });
 }
 
-// It has its anchor's name, if there is one. The id is left to the caller.
+// It has its first anchor's name, if there is one. The id is left to the caller.
 Node kernelNode(const std::vector<const Node*>& members, const NodeLookup& lookup) {
   NodeKernel fused = kernelOf(members, lookup);
   const std::vector<Expr> symbols = symbolsOf(fused.kernel);
@@ -35,9 +36,10 @@ Node kernelNode(const std::vector<const Node*>& members, const NodeLookup& looku
   for (const Node* member : members) {
     node.fusedOps.push_back(member->op);
     node.origins.insert(node.origins.end(), member->origins.begin(), member->origins.end());
-    if (operatorOf(*member).fusion == Fusion::Anchor) {
-      node.name = member->name;
-    }
+  }
+  const auto isAnchor = [](const Node* member) { return operatorOf(*member).fusion == Fusion::Anchor; };
+  if (const auto anchor = std::ranges::find_if(members, isAnchor); anchor != members.end()) {
+    node.name = (*anchor)->name;
   }
   return node;
 }

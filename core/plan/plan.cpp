@@ -57,7 +57,7 @@ std::string typeText(const Port& port) { return typeText(port.type, port.dimensi
 
 int64_t Plan::typicalBytes() const {
   int64_t bytes = arenaBytes;
-  for (const Slot& slot : slots) {
+  for (const Slot& slot : slotTable) {
     bytes += slot.typicalBytes - slot.bytes;
   }
   return bytes;
@@ -82,7 +82,7 @@ Plan makePlan(const Graph& graph, const std::vector<LoweredKernel>& kernels, std
       plan.steps.push_back({Set{port.extents[axis], port.type.shape[axis]}});
     }
   }
-  plan.slots = builder.slots.finish(plan.arenaBytes);
+  plan.slotTable = builder.slots.finish(plan.arenaBytes);
   return std::move(plan);
 }
 

@@ -52,7 +52,7 @@ struct Plan {
   std::vector<Port> inputs;
   std::vector<Port> outputs;
   std::vector<WeightBlock> weights;  // By rising offset.
-  std::vector<Slot> slots;
+  std::vector<Slot> slotTable;       // Qt defines `slots` as a macro.
   int64_t weightBytes = 0;
   int64_t arenaBytes = 0;
 

@@ -187,7 +187,8 @@ RUN_TIME_OPERANDS = [
         "float[2,m] x, int64[3] s",
         "r = Reshape(x, s); y = Relu(r)",
         [[(2, 6), [0, -1, 2]], [(2, 12), [4, 3, 2]], [(2, 5), [-1, 1, 1]]],
-        [([(2, 6), shape], "reshape") for shape in ([5, 1, -1], [-1, -1, 12], [-2, 3, 2], [2**31, 2**31, 9])],
+        [([(2, 6), shape], "reshape") for shape in ([5, 1, -1], [-1, -1, 12], [-2, 3, 2])]
+        + [([(2, 6), [2**31, 2**31, 9]], "overflows")],
     ),
     Dynamic(
         "slice",

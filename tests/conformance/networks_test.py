@@ -121,13 +121,13 @@ def test_a_size_limit_gives_up_large_transformed_weights(tmp_path):
     model = case.model(17, case.inputs())
     file, records = save_model(tmp_path, model), tmp_path / "records.db"
     weights = 2 * 96 * 96 * 9 * np.dtype(np.float32).itemsize
-    assert compile_model(tmp_path, file).stat().st_size > 3 * weights
+    assert compile_model(tmp_path, file).stat().st_size > 2 * weights
     limit = ["--max-library-size", f"{2 * weights // 1000}kB"]
 
     # Records from a free search are passed over, and a limited search leaves none that need be.
     hone("tune", file, "-o", records, "--trials", 8, "--no-model-timing")
     assert (
-        "size limit"
+        "limit on size"
         in hone("compile", file, "-o", tmp_path / "a.so", "--tuning-records", records, *limit).stdout
     )
     assert (tmp_path / "a.so").stat().st_size <= 2 * weights

@@ -89,7 +89,7 @@ class ImportTest : public QObject {
   }
 
   void inputShapesFixOpenDimensions() {
-    QCOMPARE(toText(firstNode(importText(kOpenModel), "Relu").type).c_str(), "f32[$0@1, 3, $1@224, 8]");
+    QCOMPARE(toText(firstNode(importText(kOpenModel), "Relu").type).c_str(), "f32[$0@1, 3, $2@224, 8]");
     VERIFY_REFUSED(importText(kOpenModel, kOpset, {{"img", {1}}}),
                    "'img', but the model's inputs are: 'image', 'size'");
     VERIFY_REFUSED(importText(kOpenModel, kOpset, {{"image", {1, 3}}}), "gives 'image' 2 dimensions");

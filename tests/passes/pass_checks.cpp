@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
+#include "graph/storage.h"
 #include "ops/evaluate_graph.h"
 
 namespace hone::testing {
@@ -14,6 +16,11 @@ constexpr double kTolerance = 1e-5;
 
 const Node& ownerOf(const Graph& graph, NodeId id) {
   const Node& node = graph.node(id);
+  for (const NodePtr& later : std::views::reverse(graph.nodes())) {
+    if (later->op == kConcatOp && std::ranges::count(later->inputs, id) != 0) {
+      return ownerOf(graph, later->id);
+    }
+  }
   return node.op == kReshapeOp ? ownerOf(graph, node.inputs[0]) : node;
 }
 
@@ -68,17 +75,21 @@ std::string memoryFault(const Graph& graph) {
   std::set<NodeId> intact;
   const auto isReadable = [&](NodeId id) { return intact.contains(ownerOf(graph, id).id); };
   for (const NodePtr& node : graph.nodes()) {
-    if (node->op == kKernelOp && node->arenaOffset.value_or(1) % 64 != 0) {
+    const Node& owner = ownerOf(graph, node->id);
+    if (node->op == kKernelOp && owner.arenaOffset.value_or(1) % 64 != 0) {
       return fmt::format("%{} has no aligned offset", node->id);
     }
-    std::erase_if(intact, [&](NodeId id) { return overlap(graph.node(id), *node); });
+    if (node->op != kKernelOp && node->op != kInputOp && node->op != kConstantOp) {
+      continue;
+    }
+    std::erase_if(intact, [&](NodeId id) { return id != owner.id && overlap(graph.node(id), owner); });
     if (node->op == kKernelOp && !std::ranges::all_of(node->inputs, isReadable)) {
       return fmt::format("an input of %{} is overwritten", node->id);
     }
-    intact.insert(node->id);
+    intact.insert(owner.id);
   }
   for (const GraphOutput& output : graph.outputs()) {
-    if (!isReadable(output.node) || ownerOf(graph, output.node).op != kKernelOp) {
+    if (!isReadable(output.node) || !ownerOf(graph, output.node).arenaOffset) {
       return fmt::format("the output {} is overwritten, or is not in the arena", output.name);
     }
   }

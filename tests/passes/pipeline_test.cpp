@@ -7,6 +7,7 @@
 #include <set>
 
 #include "common/text_model.h"
+#include "graph/storage.h"
 #include "ops/verify_graph.h"
 #include "pass_checks.h"
 
@@ -72,7 +73,7 @@ std::string pipelineFault(const std::vector<PassStep>& steps) {
   }
   const Graph& last = steps.back().graph;
   for (const NodePtr& node : last.nodes()) {
-    if (!std::set{kInputOp, kConstantOp, kReshapeOp, kKernelOp}.contains(node->op)) {
+    if (!std::set{kInputOp, kConstantOp, kReshapeOp, kKernelOp, kConcatOp}.contains(node->op)) {
       fault += node->op + " is in no kernel";
     }
   }
@@ -99,10 +100,12 @@ class PipelineTest : public QObject {
     QCOMPARE(pipelineFault(steps).c_str(), "");
   }
 
-  void everyPassHasWorkInTheSampleModel() {
+  void everyPassForConvolutionsHasWorkInTheSampleModel() {
+    const PassIds forTransformers{"recognize-functions", "sink-reshapes", "recognize-attention",
+                                  "merge-products"};
     const std::vector<PassStep> steps = runPipeline(importOnnx(HONE_SAMPLE_MODEL));
     for (size_t i = 1; i < steps.size(); ++i) {
-      QVERIFY2(!steps[i].rewrites.empty(), steps[i].pass.c_str());
+      QVERIFY2(!steps[i].rewrites.empty() || forTransformers.contains(steps[i].pass), steps[i].pass.c_str());
     }
   }
 
@@ -134,11 +137,12 @@ class PipelineTest : public QObject {
         optional.emplace(pass.id);
       }
     }
-    QCOMPARE(optional.size(), 8U);
-    for (unsigned seed = 0; seed < 2U << optional.size(); ++seed) {
+    QCOMPARE(optional.size(), 12U);
+    std::mt19937 random;
+    for (unsigned seed = 0; seed < 512; ++seed) {
       PassIds disabled;
       std::ranges::copy_if(optional, std::inserter(disabled, disabled.end()),
-                           [&, bit = 0U](const std::string&) mutable { return (seed >> bit++) % 2 == 1; });
+                           [&](const std::string&) { return random() % 2 == 1; });
       const std::string text = randomGraph(seed);
       const std::vector<PassStep> steps = runPipeline(importText(text), {}, disabled);
       for (const PassStep& step : steps) {

@@ -52,7 +52,7 @@ out[n: 1, y: 30, x: 29, k: 16] = max(conv[n, y, x, k], 0.0))"},
 input a: f32[1, 12, 14, 21]
 pad[n: 1, y: 13, x: 15, c: 21] = select(1 <= y && 1 <= x, a[n, y - 1, x - 1, c], -inf)
 out[n: 1, y: 6, x: 7, c: 21] = max(r: 3, s: 3) pad[n, y * 2 + r, x * 2 + s, c])"},
-    {"grouped convolution", "direct merged", R"(kernel 1
+    {"grouped convolution", "merged direct", R"(kernel 1
 input a: f32[1, 7, 9, 12]
 weight w: f32[24, 4, 3, 3]
 out[n: 1, y: 5, x: 7, k: 24] = sum(r: 3, s: 3, c: 4) a[n, y + r, x + s, k // 8 * 4 + c] * w[k, c, r, s])"},

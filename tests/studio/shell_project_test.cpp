@@ -31,6 +31,8 @@ constexpr const char* kModel =
 void openWithBatch(StudioUser& user, const QString& file) {
   writeOnnx(file, kModel);
   user.open(file);
+  user.waitUntilOpen();
+  user.press(Qt::Key_I, Qt::ControlModifier);
   user.type("shape:x", "16 32");
   user.waitUntilOpen();
 }

@@ -161,11 +161,17 @@ class WindowTest : public QObject {
     QVERIFY(!user.find<Banner>()->isVisible());
   }
 
-  void asksForOpenDimensionsAndRemembersTheSettings() {
+  void fixesOpenDimensionsAndRemembersTheSettings() {
     writeOnnx(path("open.onnx"), kOpenBatchModel);
     StudioUser user;
     user.open(path("open.onnx"));
-    QCOMPARE(user.textOf("shape:x"), "1 × 8");
+    QCOMPARE(inputType(user), "f32[$0@1, 8]");
+    user.press(Qt::Key_I, Qt::ControlModifier);
+    user.type("typical:x", "7 8");
+    QCOMPARE(inputType(user), "f32[$0@7, 8]");
+
+    user.press(Qt::Key_I, Qt::ControlModifier);
+    user.fill("typical:x", "");
     user.type("shape:x", "3, eight");
     QVERIFY(user.textOf("settingsComplaint").contains("eight"));
     user.fill("shape:x", "3，8");

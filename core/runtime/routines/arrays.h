@@ -44,7 +44,7 @@ static inline uint64_t keyAt(const struct hone_array* array, int64_t at) {
         double real;
         uint64_t bits;
       } value = {realAt(array, at) + 0.0};
-      return value.real != value.real ? UINT64_MAX : value.bits ^ (sign | (0 - (value.bits >> 63)));
+      return __builtin_isnan(value.real) ? UINT64_MAX : value.bits ^ (sign | (0 - (value.bits >> 63)));
     }
     case kInt8:
       return sign + (uint64_t)((const int8_t*)array->data)[at];
