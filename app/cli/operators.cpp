@@ -31,6 +31,7 @@ void printOperators(bool asJson) {
                {"unsupported", support.unsupported}});
     return;
   }
+  fmt::print("# Operators\n\nThose of ONNX's default domain, as `hone operators` prints them.\n\n");
   printSection("Supported directly", support.converted);
   fmt::print("\n");
   printSection("Supported through ONNX's function bodies", support.throughFunctions);

@@ -2,7 +2,7 @@
 
 #include "passes/passes.h"
 
-// The passes for transformers. They go by structure, never by names or sizes; see docs/transformers.md.
+// The passes for transformers. They go by structure, never by names or sizes; see docs/passes.md.
 namespace hone {
 
 // Makes one node of a LayerNorm, RMSNorm, GELU or softmax that is spelled out.

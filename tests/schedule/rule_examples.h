@@ -28,13 +28,13 @@ s[n: 2, i: 19, k: 66] = a[n, i, k] * 0.5
 t[n: 2, k: 66, j: 27] = b[n, j, k] + 0.25
 p[n: 2, i: 19, j: 27] = sum(k: 66) s[n, i, k] * t[n, k, j]
 out[n: 2, i: 19, j: 27] = -p[n, i, j])"},
-    {"strided convolution", "direct merged", R"(kernel 1
+    {"strided convolution", "merged direct", R"(kernel 1
 input a: f32[1, 9, 13, 3]
 weight w: f32[37, 3, 3, 3]
 pad[n: 1, y: 11, x: 15, c: 3] = select(1 <= y && y < 10 && 1 <= x && x < 14, a[n, y - 1, x - 1, c], 0.0)
 conv[n: 1, y: 5, x: 7, k: 37] = sum(r: 3, s: 3, c: 3) pad[n, y * 2 + r, x * 2 + s, c] * w[k, c, r, s]
 out[n: 1, y: 5, x: 7, k: 37] = max(conv[n, y, x, k], 0.0))"},
-    {"pointwise convolution", "direct merged", R"(kernel 1
+    {"pointwise convolution", "merged direct", R"(kernel 1
 input a: f32[2, 5, 7, 67]
 weight w: f32[35, 67, 1, 1]
 out[n: 2, y: 5, x: 7, k: 35] = sum(r: 1, s: 1, c: 67) a[n, y + r, x + s, c] * w[k, c, r, s])"},
@@ -52,7 +52,7 @@ out[n: 1, y: 30, x: 29, k: 16] = max(conv[n, y, x, k], 0.0))"},
 input a: f32[1, 12, 14, 21]
 pad[n: 1, y: 13, x: 15, c: 21] = select(1 <= y && 1 <= x, a[n, y - 1, x - 1, c], -inf)
 out[n: 1, y: 6, x: 7, c: 21] = max(r: 3, s: 3) pad[n, y * 2 + r, x * 2 + s, c])"},
-    {"grouped convolution", "merged direct", R"(kernel 1
+    {"grouped convolution", "direct merged", R"(kernel 1
 input a: f32[1, 7, 9, 12]
 weight w: f32[24, 4, 3, 3]
 out[n: 1, y: 5, x: 7, k: 24] = sum(r: 3, s: 3, c: 4) a[n, y + r, x + s, k // 8 * 4 + c] * w[k, c, r, s])"},
@@ -66,7 +66,7 @@ weight w: f32[19, 48, 3, 3]
 conv[n: 1, y: 12, x: 15, k: 19] = sum(r: 3, s: 3, c: 48) a[n, y + r, x + s, c] * w[k, c, r, s]
 relu[n: 1, y: 12, x: 15, k: 19] = max(conv[n, y, x, k], 0.0)
 out[n: 1, y: 6, x: 7, c: 19] = max(r: 2, s: 2) relu[n, y * 2 + r, x * 2 + s, c])"},
-    {"chain", "sliding links", R"(kernel 1
+    {"chain", "sliding links rfactor", R"(kernel 1
 input a: f32[2, 9, 11, 5]
 weight u: f32[21, 5, 1, 1]
 weight v: f32[21, 1, 3, 3]

@@ -45,15 +45,20 @@ class SketchTest : public QObject {
   Q_OBJECT
 
  private slots:
-  void rulesApplyWhereTheyShould() {
+  void rulesApplyWhereTheyShould_data() {
+    QTest::addColumn<QString>("sketches");
     for (const RuleExample& each : kRuleExamples) {
-      QStringList names;
-      for (const Sketch& sketch : deriveSketches(parseKernel(each.kernel), kTarget)) {
-        names.push_back(QString::fromStdString(sketch.name));
-      }
-      std::sort(names.begin() + 1, names.end());
-      QCOMPARE(names.join(' '), each.sketches);
+      QTest::newRow(each.name) << each.sketches;
     }
+  }
+
+  void rulesApplyWhereTheyShould() {
+    QStringList names;
+    for (const Sketch& sketch : deriveSketches(example(QTest::currentDataTag()), kTarget)) {
+      names.push_back(QString::fromStdString(sketch.name));
+    }
+    std::sort(names.begin() + 1, names.end());
+    QTEST(names.join(' '), "sketches");
   }
 
   void everyDecisionLowersTheSameOnAnyThread() {

@@ -352,9 +352,8 @@ class GraphTest : public QObject {
     writeOnnx(file, "(float[n,4] x) => (y) { a = Neg(x) b = Relu(a) [odd] c = lab.Odd(b) y = Abs(c) }");
     GraphUser user;
     user.open(file);
-    user.waitUntil("the graph is drawn", [&] {
-      return !user.find<GraphWorkspace>()->isDrawing() && user.titles().contains("lab.Odd");
-    });
+    const auto showsWholeFile = [&] { return user.after().scene() && user.titles().contains("lab.Odd"); };
+    user.waitUntil("the graph is drawn", showsWholeFile);
     QVERIFY(!user.document().model());
     for (const SceneBox& box : user.after().scene()->boxes) {
       QCOMPARE(box.mark == Mark::Unsupported, box.title == "lab.Odd");
@@ -367,7 +366,7 @@ class GraphTest : public QObject {
     QCOMPARE(user.document().settings().outputTensors, std::vector<std::string>{"b"});
 
     user.choose("restoreOutputs");
-    user.waitUntil("the whole file is back", [&] { return user.titles().contains("lab.Odd"); });
+    user.waitUntil("the whole file is back", showsWholeFile);
   }
 
   void branchesAndOpenShapesAreDrawnAtEveryPass() {

@@ -257,7 +257,7 @@ bool isUnsupported(const Node& node) {
 
 QString titleOf(const Node& node) {
   if (node.op == kUnsupportedOp) {
-    return labelText(textOf(node.attributes, "operator"));
+    return labelText(textOf(node.attributes, "op"));
   }
   QStringList operators;
   for (const std::string& op : node.fusedOps) {
