@@ -22,7 +22,7 @@ UNSUPPORTED_TAIL = """g (float[2,3] x, float[1] late) => (float y) {
 
 def run(library, inputs):
     with Session(library) as session:
-        return [output.copy() for output in session.run(inputs)]
+        return session.run(inputs)
 
 
 def external(name, shape, location, offset=0):
@@ -110,6 +110,22 @@ def test_declared_output_shapes_are_not_trusted(tmp_path):
     model = model_from_text("g (float[n,3] x) => (float[stale,1] y) { y = Concat<axis = 0>(x, x) }")
     library = compile_model(tmp_path, save_model(tmp_path, model))
     assert_same(run(library, [X]), [np.concatenate([X, X])])
+
+
+def test_a_dimension_keeps_its_name_past_a_slice_of_positions(tmp_path):
+    model = model_from_text("""g (float[batch,tokens] x) => (float[?,?] y, float[?,?] a)
+        <int64[1] zero = {0}, int64[1] one = {1}> {
+        n = Shape<start = 1>(x) p = Slice(table, zero, n, one) a = Add(x, p) t = Transpose(a) y = MatMul(a, t)
+    }""")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.ones((1, 200), np.float32), "table"))
+    assert hone_json("inspect", save_model(tmp_path, model))["outputs"][1]["shape"] == ["batch", "tokens"]
+
+
+def test_a_large_computed_constant_is_left_to_the_run(tmp_path):
+    model = model_from_text("""g (float[300000000] x) => (float[?] y)
+        <int64 last = {299999999}, int64 end = {-1}, int64 step = {-1}> {
+        reversed = Range(last, end, step) y = Gather(x, reversed) }""")
+    assert hone_json("inspect", save_model(tmp_path, model))["outputs"][0]["shape"] == [300_000_000]
 
 
 def test_an_old_opset(tmp_path):

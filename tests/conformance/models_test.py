@@ -47,5 +47,5 @@ def test_tuned(tmp_path, model_file):
     data_sets, records = data_sets_of(model_file), tmp_path / "records.db"
     flags = ["--typical-shapes", shapes_of(model_file, data_sets[0])]
     trials = TRIALS_A_KERNEL * len(hone_json("inspect", model_file, *flags)["kernels"])
-    hone("tune", model_file, "-o", records, "--trials", trials, "--seed", 1, *flags)
+    hone("tune", model_file, "-o", records, "--trials", trials, "--no-model-timing", *flags)
     check(compile_model(tmp_path, model_file, "--tuning-records", records, *flags), model_file, data_sets)

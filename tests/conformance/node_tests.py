@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 import numpy as np
 import onnx
+from numpy.testing import assert_allclose, assert_array_equal  # Here, or each child would import them.
 from onnx import numpy_helper
 
 from hone_library import Session
@@ -78,9 +79,9 @@ def compare(library, inputs, expected, tolerances):
             )
             assert actual_type == expected_type, f"an output is {actual_type}, not {expected_type}"
             if not np.issubdtype(reference.dtype, np.floating):
-                np.testing.assert_array_equal(output, reference)
+                assert_array_equal(output, reference)
             elif not np.allclose(output, reference, equal_nan=True, **tolerances):
-                np.testing.assert_allclose(output, reference, tolerances["rtol"], one_rounding(reference))
+                assert_allclose(output, reference, tolerances["rtol"], one_rounding(reference))
                 result = Result("inexact", f"it differs by up to {np.nanmax(np.abs(output - reference)):.2g}")
     except (AssertionError, RuntimeError, OSError) as error:
         return Result("wrong", str(error))

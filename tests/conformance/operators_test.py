@@ -2,9 +2,10 @@
 
 import pytest
 
+from hone_library import Session
 from operator_cases import CASES
 from oracle import assert_same, reference_outputs
-from program import compile_model, run_library, save_model
+from program import compile_model, save_model
 
 # ONNX Runtime refuses opsets newer than this. For those, the same nodes at an earlier one are the reference.
 ORACLE_OPSET = 28
@@ -14,7 +15,8 @@ def check(folder, case, opset, inputs):
     oracle_opset = max(known for known in case.opsets() if known <= min(opset, ORACLE_OPSET))
     references = reference_outputs(case.model(oracle_opset, case.inputs()), case.inputs())
     library = compile_model(folder, save_model(folder, case.model(opset, inputs)))
-    assert_same(run_library(library, inputs), references)
+    with Session(library) as session:
+        assert_same(session.run(list(inputs.values())), references)
 
 
 @pytest.mark.parametrize(("case", "opset"), [(c, opset) for c in CASES for opset in c.opsets()], ids=str)

@@ -114,5 +114,5 @@ void hone::fuzz::read(std::string_view bytes) {
   static const google::protobuf::LogSilencer kSilence;
   // The working folder holds nothing that external data could name.
   const onnx_import::ModelFile file = onnx_import::parseModelFile(std::string(bytes), "model.onnx");
-  verifyGraph(importModelFile(file, {}).graph);
+  verify(importModelFile(file, {}).graph);
 }

@@ -355,6 +355,7 @@ class GraphTest : public QObject {
     const auto showsWholeFile = [&] { return user.after().scene() && user.titles().contains("lab.Odd"); };
     user.waitUntil("the graph is drawn", showsWholeFile);
     QVERIFY(!user.document().model());
+    QCOMPARE(user.selected(user.after()).title, "lab.Odd");
     for (const SceneBox& box : user.after().scene()->boxes) {
       QCOMPARE(box.mark == Mark::Unsupported, box.title == "lab.Odd");
     }

@@ -155,6 +155,11 @@ void GraphWorkspace::showComparison(StepComparison comparison) {
   }
   search_->setResults(view_->search(search_->query()));
   showDetails();
+  const auto obstacle =
+      std::ranges::find_if(step.graph.nodes(), [](const NodePtr& n) { return isUnsupported(*n); });
+  if (!node_ && obstacle != step.graph.nodes().end()) {
+    document().selectNode((*obstacle)->id);
+  }
 }
 
 bool GraphWorkspace::isCurrent() const {

@@ -1,3 +1,4 @@
+#include "expr/symbol.h"
 #include "import/onnx/emit_arithmetic.h"
 #include "ops/half_precision.h"
 
@@ -6,6 +7,7 @@ namespace {
 
 // Past this length the whole matrix is too large to keep.
 constexpr int64_t kLongestMatrixTransform = 1024;
+constexpr int64_t kLargestBasis = 4 * kLongestMatrixTransform * kLongestMatrixTransform;
 
 Expr sizeInput(NodeImport& in, size_t position, std::string_view role) {
   const Shape values = in.sizes(position, role);
@@ -43,7 +45,7 @@ NodeId emitTransform(NodeImport& in, NodeId signal, int64_t axis, const Expr& le
                           {"inverse", isInverse ? 1 : 0},
                           {"dtype", std::string(nameOf(workingType(type.dtype)))}});
   // Constant folding would leave a result so much larger than its operands to every run.
-  if (in.graph().isKnown(basis)) {
+  if (!hasSymbols(shape) && length.asInteger() && typicalCount(shape) <= kLargestBasis) {
     basis = in.emitConstant(in.graph().valueOf(basis));
   }
   return in.emit("DFT", {signal, basis},

@@ -11,6 +11,8 @@ namespace hone::onnx_import {
 namespace {
 
 constexpr double kMaxShapeOperations = 1e8;
+// A dearer node is no shape arithmetic. It is left to constant folding, or to the run.
+constexpr double kMaxKnownOperations = 1 << 18;
 constexpr int kMaxAttempts = 8;
 
 // The nodes that `id` depends on and `isDone` does not accept, itself included. Ids ascend from producers to
@@ -53,8 +55,9 @@ NodeId GraphBuilder::add(Node node) {
   }
   fitOperands(node);
   const std::span<const NodeId> data = dataInputs(node);
-  const bool isFixed =
-      !dependsOnSymbols(node) && std::ranges::all_of(data, [&](NodeId input) { return isKnown(input); });
+  const bool isFixed = !dependsOnSymbols(node) &&
+                       std::ranges::all_of(data, [&](NodeId input) { return isKnown(input); }) &&
+                       evaluationCost(node, lookup()) <= kMaxKnownOperations;
   const bool mayBeSymbolic = !isFixed && isSmall(node.type) && std::ranges::all_of(data, [&](NodeId input) {
     return isKnown(input) || fromSymbols_.contains(input);
   });

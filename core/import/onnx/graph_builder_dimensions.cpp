@@ -149,15 +149,19 @@ Expr GraphBuilder::broadcastDimension(const Expr& preferred, const Expr& other, 
     return other;
   }
   const Expr equality = canonical(equal(preferred, other));
-  if (other.asInteger() == 1 || isRequired(equality)) {
+  if (other.asInteger() == 1) {
     return preferred;
+  }
+  const Expr& plainer = other.asInteger() || nodeCount(other) < nodeCount(preferred) ? other : preferred;
+  if (isRequired(equality)) {
+    return plainer;
   }
   const bool areNamesakes = memory_->inputs.followsFromNames(equality);
   const bool stretchesPreferred = !areNamesakes && mayStretch(preferred, other);
   const bool stretchesOther = !areNamesakes && mayStretch(other, preferred);
   if (!stretchesPreferred && !stretchesOther) {
     requireThat(equality, reason);
-    return other.asInteger() ? other : preferred;
+    return plainer;
   }
   Expr result = !stretchesPreferred || isProvable(lessEqual(other, 1))   ? preferred
                 : !stretchesOther || isProvable(lessEqual(preferred, 1)) ? other
