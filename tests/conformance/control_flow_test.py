@@ -125,6 +125,23 @@ def test_passes_run_inside_subgraphs(tmp_path):
     assert "Transpose" not in graph
 
 
+SQUEEZE_IF_ONE = "s = Shape(p) n = Gather(s, zero) c = Equal(n, one) q = If(c) " + branches(
+    "t = Squeeze(p, first)", "e = Identity(p)"
+)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("p = Relu(x)", "y = Gemm<transB=1>(q, q)"), ("p = Compress<axis=0>(x, keep)", "y = Neg(q)")],
+    ids=["only the other branch fits", "a count is seldom one"],
+)
+def test_a_conditional_squeeze_keeps_an_open_dimension(tmp_path, before, after):
+    model = model_of("(float[n,3] x, bool[n] keep) => (y)", f"{before} {SQUEEZE_IF_ONE} {after}")
+    inputs = {"x": floats(4, 3), "keep": np.array([True, False, True, True])}
+    with Session(compile_model(tmp_path, save_model(tmp_path, model))) as session:
+        assert_same(session.run(list(inputs.values())), reference_outputs(model, inputs))
+
+
 @pytest.mark.parametrize(
     ("signature", "nodes", "good", "bad", "message"),
     [

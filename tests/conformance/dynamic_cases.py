@@ -183,6 +183,13 @@ SHAPE_ARITHMETIC = [
 
 RUN_TIME_OPERANDS = [
     Dynamic(
+        "no rows against one",
+        "float[n,3] a, float[m,3] b",
+        "y = Add(a, b)",
+        [[(4, 3), (1, 3)], [(0, 3), (1, 3)], [(1, 3), (0, 3)], [(2, 3), (2, 3)]],
+        [([(0, 3), (2, 3)], "broadcast")],
+    ),
+    Dynamic(
         "reshape",
         "float[2,m] x, int64[3] s",
         "r = Reshape(x, s); y = Relu(r)",

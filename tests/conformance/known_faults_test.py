@@ -12,6 +12,11 @@ NAN = float("nan")
 LINE = [[[1.0, 2, 3, 4, 5]]]
 NORM = {"S": [3.0], "B": [1.0], "M": [0.0], "V": [1.0]}
 
+
+def halves(values):
+    return np.array(values, np.float16)
+
+
 # Each case is of its newest opset, and has a value for each output.
 FAULTS = {
     "same_padding_counts_the_dilation": (
@@ -67,6 +72,34 @@ FAULTS = {
     ),
     "nan_passes_through_relu": (Case("y = Relu(x)", x=[NAN, -1, 1] * 7), [[NAN, 0, 1] * 7]),
     "a_lossy_cast_stays": (Case("i = Cast<to=6>(x); y = Cast<to=1>(i)", x=[2.75, -2.75]), [[2, -2]]),
+    "half_batch_norm_does_not_cancel": (
+        Case(
+            "y = BatchNormalization<epsilon=0.0>(x, S, B, M, V)",
+            x=halves([[[254, 255, 256]]]),
+            S=[1.0],
+            B=[0.0],
+            M=[255.0],
+            V=[2.0**-18],
+        ),
+        [[[[-512, 0, 512]]]],
+    ),
+    "half_mean_does_not_overflow": (Case("y = Mean(x, x, x, x)", x=halves([30000])), [[30000]]),
+    "half_einsum_does_not_overflow": (
+        Case('y = Einsum<equation="ij,ij,i->i">(x, x, w)', x=halves([[256, 256]]), w=halves([2**-10])),
+        [[128]],
+    ),
+    "the_first_attention_broadcasts_its_mask": (
+        Case(
+            "y = Attention(q, k, v, m)",
+            since=23,
+            until=23,
+            q=[[[[1.0]]]],
+            k=[[[[1.0], [1]]]],
+            v=[[[[1.0], [3]]]],
+            m=[[0.0]],
+        ),
+        [[[[[2]]]]],
+    ),
     "softplus_does_not_overflow": (Case("y = Softplus(x)", x=[-500.0, 0, 500]), [[0, np.log(2), 500]]),
 }
 

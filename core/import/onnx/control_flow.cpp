@@ -199,7 +199,7 @@ Results emitIf(NodeImport& in, NodeId condition, const Branch& then, const Branc
     const Expr formula = formulaOf(in, condition);
     require(static_cast<bool>(formula), "{}, but element type and rank cannot depend on the inputs' values",
             mismatch);
-    return onlyBranch(typicalExtent(formula) != 0, mismatch + "; --typical-shapes decides between them");
+    return onlyBranch(in.graph().chooseBranch(formula), mismatch + "; --typical-shapes decides between them");
   }
 
   Node node = controlNode(in, kIfOp, {condition});

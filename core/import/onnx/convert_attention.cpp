@@ -129,7 +129,8 @@ class AttentionImport {
     NodeId mask = isBoolean ? in_.input(kMask) : widened(in_.input(kMask));
     TensorType rest = in_.typeOf(mask);
     require(rest.rank() >= 1 && rest.rank() <= kRank, "its mask must have from 1 to 4 dimensions");
-    if (rest.shape.back() != keyCount_) {
+    // Opset 23 broadcasts a short mask, and later ones pad it.
+    if (rest.shape.back() != keyCount_ && (in_.opset() >= 24 || rest.shape.back() != 1)) {
       in_.requireThat(lessEqual(rest.shape.back(), keyCount_), "its mask is longer than its keys");
       rest.shape.back() = canonical(max(keyCount_ - rest.shape.back(), 0));
       const NodeId hidden =

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "import/onnx/emit_arithmetic.h"
+#include "ops/half_precision.h"
 
 namespace hone::onnx_import {
 namespace {
@@ -27,9 +28,24 @@ Results chain(NodeImport& in, std::string_view op) {
   return {result};
 }
 
+// A float16 sum may overflow on the way to a result that fits.
+NodeId emitWorkingSum(NodeImport& in) {
+  const auto term = [&](size_t position) {
+    return emitCast(in, in.input(position), workingType(in.type(position).dtype));
+  };
+  NodeId total = in.inputCount() == 1 ? in.emit("Identity", {term(0)}, {}) : term(0);
+  for (size_t position = 1; position < in.inputCount(); ++position) {
+    total = in.emit("Add", {total, term(position)}, {});
+  }
+  return total;
+}
+
+Results convertSum(NodeImport& in) { return {emitCast(in, emitWorkingSum(in), in.type().dtype)}; }
+
 Results convertMean(NodeImport& in) {
-  const NodeId total = chain(in, "Add")[0];
-  return {in.emit("Div", {total, emitScalar(in, in.type().dtype, static_cast<double>(in.inputCount()))}, {})};
+  const NodeId total = emitWorkingSum(in);
+  const NodeId count = emitScalar(in, workingType(in.type().dtype), static_cast<double>(in.inputCount()));
+  return {emitCast(in, in.emit("Div", {total, count}, {}), in.type().dtype)};
 }
 
 Results emitConversion(NodeImport& in, std::string_view op, DType type) {
@@ -125,7 +141,7 @@ Results convertGemm(NodeImport& in) {
 
 std::vector<Converter> mathConverters() {
   std::vector<Converter> converters{
-      {"Sum", kAnyCount, [](NodeImport& in) { return chain(in, "Add"); }},
+      {"Sum", kAnyCount, convertSum},
       {"Min", kAnyCount, [](NodeImport& in) { return chain(in, "Min"); }},
       {"Max", kAnyCount, [](NodeImport& in) { return chain(in, "Max"); }},
       {"Mean", kAnyCount, convertMean},

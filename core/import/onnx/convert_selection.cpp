@@ -16,8 +16,10 @@ Expr countIn(NodeImport& in, NodeId selection, const Expr& most) {
   if (in.graph().isKnown(selection)) {
     return in.graph().valueOf(selection).at(0).integer;
   }
+  // A typical count of 1 would pick the branch of an If that squeezes it away.
+  const int64_t fewest = most.asInteger() ? 1 : 2;
   return in.emitDimension(in.emitSlice(selection, 0, 0, 1),
-                          std::clamp<int64_t>(typicalExtent(most), 1, kTypicalChosen));
+                          std::clamp<int64_t>(typicalExtent(most), fewest, kTypicalChosen));
 }
 
 // The flat positions that a routine picks from `most`.

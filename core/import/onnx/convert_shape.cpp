@@ -6,9 +6,12 @@
 #include "expr/text.h"
 #include "import/onnx/converter.h"
 #include "ops/half_precision.h"
+#include "support/log.h"
 
 namespace hone::onnx_import {
 namespace {
+
+constexpr Logger kLog("import");
 
 template <typename Element, typename Value>
 Tensor tensorOf(DType type, Shape shape, const std::vector<Value>& values) {
@@ -182,10 +185,14 @@ Results convertSqueeze(NodeImport& in) {
       continue;
     }
     if (axes.empty()) {
+      if (!canonical(isOne).asInteger()) {
+        kLog.warning("node '{}' (Squeeze) names no axes, so a run fails if its open axis {} is 1",
+                     in.node().label(), d);
+      }
       in.requireThat(
           unary(Op::Not, isOne),
           fmt::format("it names no axes, so axis {} of {} would change the result's rank by being 1. "
-                      "Fix that size with --input-shapes",
+                      "Export it with axes, or fix the inputs' sizes with --input-shapes",
                       d, toText(input)));
     }
     shape.push_back(input.shape[d]);

@@ -198,19 +198,26 @@ std::unique_ptr<GraphBuilder> buildGraph(const ModelFile& file, const InputShape
                                          const InputShapes& typical,
                                          const std::function<void(GraphBuilder&)>& addNodes) {
   const auto memory = std::make_shared<GraphBuilder::Memory>(InputDimensions(file.inputs, fixed, typical));
+  std::string firstGuessFault;
   for (int attempt = 1;; ++attempt) {
+    const InputDimensions before = memory->inputs;
+    memory->lastGuess.reset();
     auto graph = std::make_unique<GraphBuilder>(file, memory);
     try {
       addNodes(*graph);
     } catch (const UserError& error) {
       const std::string message = memory->inputs.withNames(error.what());
+      // If the other branch fails too, the fault most likely lies elsewhere.
+      firstGuessFault = firstGuessFault.empty() && memory->lastGuess ? message : firstGuessFault;
+      if (attempt < kMaxAttempts && memory->lastGuess) {
+        memory->branches[memory->lastGuess->first] = !memory->lastGuess->second;
+        memory->inputs = before;  // Forgets what the guess required.
+        continue;
+      }
       if (attempt < kMaxAttempts && memory->inputs.refineAfterFailure()) {
         continue;
       }
-      if (message == error.what()) {
-        throw;
-      }
-      throw UserError("{}", message);
+      throw UserError("{}", firstGuessFault.empty() ? message : firstGuessFault);
     }
     if (attempt == kMaxAttempts || !memory->inputs.refine()) {
       return graph;

@@ -24,6 +24,9 @@ class GraphBuilder {
   struct Memory {
     InputDimensions inputs;
     std::unordered_map<std::string, Tensor> weights;
+    // The last If, by label, whose branch this attempt guessed, and the branches that replace failed guesses.
+    std::optional<std::pair<std::string, bool>> lastGuess;
+    std::unordered_map<std::string, bool> branches;
   };
 
   GraphBuilder(const ModelFile& file, std::shared_ptr<Memory> memory);  // Adds and binds the inputs.
@@ -36,6 +39,9 @@ class GraphBuilder {
   NodeId addReshape(NodeId id, const Shape& shape);  // `id` itself if it has that shape.
   const Node& node(NodeId id) const { return graph_.node(id); }
   NodeId nextId() const { return graph_.nextId(); }
+
+  // Which branch of the current If to compile, where only one can be.
+  bool chooseBranch(const Expr& condition);
 
   void bind(const std::string& tensor, NodeId id);
   NodeId resolve(const std::string& tensor);  // An initializer becomes a node on its first use.

@@ -78,6 +78,17 @@ void GraphBuilder::requireTrue(NodeId boolScalar, std::string_view reason) {
           .type = {DType::Bool, {}}});
 }
 
+bool GraphBuilder::chooseBranch(const Expr& condition) {
+  if (const auto chosen = memory_->branches.find(label()); chosen != memory_->branches.end()) {
+    return chosen->second;
+  }
+  const bool taken = typicalExtent(condition) != 0;
+  if (!memory_->inputs.isTypicalGiven(condition)) {
+    memory_->lastGuess.emplace(label(), taken);
+  }
+  return taken;
+}
+
 void GraphBuilder::fitOperands(Node& node) {
   const std::span<NodeId> data = std::span(node.inputs).first(dataInputs(node).size());
   if (operatorOf(node).fusion == Fusion::ElementWise) {
@@ -163,11 +174,19 @@ Expr GraphBuilder::broadcastDimension(const Expr& preferred, const Expr& other, 
     requireThat(equality, reason);
     return plainer;
   }
-  Expr result = !stretchesPreferred || isProvable(lessEqual(other, 1))   ? preferred
-                : !stretchesOther || isProvable(lessEqual(preferred, 1)) ? other
-                                                                         : canonical(max(preferred, other));
+  const auto fits = [](const Expr& dimension, const Expr& whole) {
+    return canonical(either(equal(dimension, whole), equal(dimension, 1)));
+  };
+  const auto yields = [&](const Expr& dimension, const Expr& whole) {
+    return isProvable(lessEqual(dimension, 1)) || isRequired(fits(dimension, whole));
+  };
+  // The larger of the two, but 0 against 1 gives 0.
+  const Expr joint = min(max(preferred, other), preferred * other);
+  Expr result = !stretchesPreferred || yields(other, preferred) ? preferred
+                : !stretchesOther || yields(preferred, other)   ? other
+                                                                : shortened(joint, 1);
   for (const Expr& dimension : {preferred, other}) {
-    requireThat(either(equal(dimension, result), equal(dimension, 1)), reason);
+    requireThat(fits(dimension, result), reason);
   }
   return result;
 }
