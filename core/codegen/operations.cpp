@@ -12,7 +12,7 @@ namespace {
 
 using llvm::CmpInst;
 using llvm::Value;
-namespace Intrinsic = llvm::Intrinsic;
+namespace Intrinsic = llvm::Intrinsic;  // NOLINT(readability-identifier-naming)
 
 // The maths library's function of the operation's name, called for each lane.
 Value* emitLibraryCall(llvm::IRBuilder<>& builder, Op op, Value* x) {

@@ -16,8 +16,6 @@ size_t firstCapture(const Node& control) {
   return control.op == kLoopOp ? kLoopControls + carriedCount(control) : 1;
 }
 
-size_t firstCaptureInside(const Node& control) { return firstCapture(control) - 1; }
-
 bool definesSymbol(const Node& node, const Expr& dimension) {
   return std::ranges::find(node.defines, dimension) != node.defines.end();
 }

@@ -36,9 +36,8 @@ inline bool isControl(const Node& node) { return !node.subgraphs.empty(); }
 bool isEffect(const Node& node);
 
 size_t carriedCount(const Node& loop);
-// The position of the first capture among a node's inputs, and among the Inputs of its subgraphs.
+// The position of the first capture among a node's inputs.
 size_t firstCapture(const Node& control);
-size_t firstCaptureInside(const Node& control);
 bool definesSymbol(const Node& node, const Expr& dimension);
 
 // Visits each node and then, with the graph that holds them, the nodes of its subgraphs.

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
@@ -161,6 +162,22 @@ def print_footprints(results: list[Result]) -> None:
     print_rows(["Network", "Compile, s", *(f"{size}, MB" for size in sizes)], rows)
 
 
+def report(
+    machine: dict[str, object], results: list, as_json: bool, *printers: Callable[[list], None]
+) -> int:
+    """Returns the exit status, which is 1 if any result is wrong."""
+    if as_json:
+        print(json.dumps({"machine": machine, "results": list(map(asdict, results))}, indent=2))
+    else:
+        print(", ".join(f"{name}: {value}" for name, value in machine.items()))
+        for print_table in printers:
+            print_table(results)
+    wrong = {result.network for result in results if max(result.relative_errors.values()) > TOLERANCE}
+    if wrong:
+        say(f"error above {TOLERANCE} in: {', '.join(sorted(wrong))}")
+    return 1 if wrong else 0
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     add = parser.add_argument
@@ -199,16 +216,7 @@ def main() -> int:
     counts = options.threads or sorted({1, len(os.sched_getaffinity(0))})
     results = [result for network in options.networks for result in measure_network(network, options, counts)]
 
-    if options.json:
-        print(json.dumps({"machine": machine, "results": list(map(asdict, results))}, indent=2))
-    else:
-        print(", ".join(f"{name}: {value}" for name, value in machine.items()))
-        print_speeds(results)
-        print_footprints(results)
-    wrong = {result.network for result in results if max(result.relative_errors.values()) > TOLERANCE}
-    if wrong:
-        say(f"error above {TOLERANCE} in: {', '.join(sorted(wrong))}")
-    return 1 if wrong else 0
+    return report(machine, results, options.json, print_speeds, print_footprints)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ MOST_GROWTH = 1.5
 
 @dataclass
 class Form:
-    """A graph is `block`, in ONNX's text syntax, over and over: {x} is its input, {y} its output and a prefix."""
+    """A graph repeats `block`, in ONNX's text syntax: {x} is its input, {y} its output and a prefix."""
 
     shape: str
     block: str

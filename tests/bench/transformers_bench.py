@@ -1,21 +1,20 @@
 """Checks Hone against ONNX Runtime on pretrained transformers, and times fixed shapes beside open ones."""
 
 import argparse
-import json
 import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 
-from bench import describe_machine, print_rows
-from hone_library import TOLERANCE, Session, relative_error
+from bench import describe_machine, print_rows, report
+from hone_library import Session, relative_error
 from model_cache import exported_model, say
 from peers import PEER, open_peer
 from timing import Timing, time_interleaved
@@ -187,15 +186,7 @@ def main() -> int:
             libraries = subject.build(Path(folder), max(counts))
             results += [result for threads in counts for result in subject.measure(libraries, threads)]
 
-    if options.json:
-        print(json.dumps({"machine": machine, "results": list(map(asdict, results))}, indent=2))
-    else:
-        print(", ".join(f"{name}: {value}" for name, value in machine.items()))
-        print_tables(results)
-    wrong = {result.network for result in results if max(result.relative_errors.values()) > TOLERANCE}
-    if wrong:
-        say(f"error above {TOLERANCE} in: {', '.join(sorted(wrong))}")
-    return 1 if wrong else 0
+    return report(machine, results, options.json, print_tables)
 
 
 if __name__ == "__main__":

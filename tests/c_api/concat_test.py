@@ -20,8 +20,8 @@ WEIGHTS = {
 SAME = "<pads = [1, 1, 1, 1]>"
 FIRE = f"""a = Conv(x, w8_6_1) r = Relu(a) b = Conv{SAME}(x, w5_6_3) j = Concat<axis = 1>(r, b)
            y = Conv(j, w7_13_1)"""
-DENSE = f"""a = Conv(x, w8_6_1) b = Conv{SAME}(a, w4_8_3) j = Concat<axis = 1>(a, b) c = Conv{SAME}(j, w4_12_3)
-            k = Concat<axis = 1>({{}}) y = Conv(k, w7_16_1)"""
+DENSE = f"""a = Conv(x, w8_6_1) b = Conv{SAME}(a, w4_8_3) j = Concat<axis = 1>(a, b)
+            c = Conv{SAME}(j, w4_12_3) k = Concat<axis = 1>({{}}) y = Conv(k, w7_16_1)"""
 # The body, and how many kernels may still copy.
 CASES = {
     "branches": (FIRE, 0),

@@ -30,7 +30,8 @@ LOOP = """g (int64 count, float[2] x) => (float[?] all, float[2] p, float[2] q, 
     n = Cast<to = 1>(i) step = Add(u, n) more = Concat<axis = 0>(seen, step)
     v2 = Identity(v) u2 = Identity(step) top = ReduceMax<keepdims = 0>(step) on = Less(top, most) }> }"""
 FIXED_LOOP = """g (float[5,2] x, float[2] start) => (float[2] last, float[5,2] sums) {
-  last, sums = Scan(start, x) <num_scan_inputs = 1, body = b (float[2] s, float[2] row) => (float[2] t, float[2] u) {
+  last, sums = Scan(start, x) <num_scan_inputs = 1,
+   body = b (float[2] s, float[2] row) => (float[2] t, float[2] u) {
     t = Add(s, row) u = Neg(t) }> }"""
 
 

@@ -16,7 +16,8 @@ X = np.array([[1, -2, 3], [-4, 5, -6]], np.float32)
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"0" * 64 + b"\nsize 12345\n"
 WEIGHTED = "g (float[2,3] x) => (float[2,3] y) <float[3] w = {1, 2, 3}> { y = Mul(x, w) }"
 UNSUPPORTED_TAIL = """g (float[2,3] x, float[1] late) => (float y) {
-    a = Relu(x) b = Neg(a) [first] c = lab.Sharpen(b) [second] d = lab.Sharpen(c) [third] y = lab.Blur(d, late)
+    a = Relu(x) b = Neg(a) [first] c = lab.Sharpen(b) [second] d = lab.Sharpen(c)
+    [third] y = lab.Blur(d, late)
 }"""
 
 

@@ -85,8 +85,8 @@ CASES = {
     ),
     "a scan along other axes and backwards": (
         "(float[3] s, float[3,n] x, float[n,3] z) => (last, p, q)",
-        """last, p, q = Scan(s, x, z) <num_scan_inputs=2, scan_input_axes=[-1, 0], scan_input_directions=[0, 1],
-            scan_output_axes=[1, 0], scan_output_directions=[1, 0],
+        """last, p, q = Scan(s, x, z) <num_scan_inputs=2, scan_input_axes=[-1, 0],
+            scan_input_directions=[0, 1], scan_output_axes=[1, 0], scan_output_directions=[1, 0],
             body = g (float[3] a, float[3] b, float[3] c) => (d, e, f) {
                 d = Add(a, b) e = Mul(d, c) f = MatMul(a, w) }>""",
         [[floats(3), floats(3, n), floats(n, 3)] for n in (4, 1, 9)],

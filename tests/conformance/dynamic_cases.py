@@ -44,7 +44,8 @@ WINDOWS = [
         "same padding, and back up",
         "float[?,4,?] x",
         """a = Conv<auto_pad="SAME_LOWER", strides=[3], group=2>(x, W);
-        y = ConvTranspose<strides=[2], pads=[1,0]>(a, T); y2 = LpPool<kernel_shape=[2], p=3, pads=[1,0]>(x)""",
+        y = ConvTranspose<strides=[2], pads=[1,0]>(a, T);
+        y2 = LpPool<kernel_shape=[2], p=3, pads=[1,0]>(x)""",
         [[(1, 4, 1)], [(2, 4, 17)], [(1, 4, 36)]],
         constants={"W": (6, 2, 4), "T": (6, 3, 3)},
     ),

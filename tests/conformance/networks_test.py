@@ -10,12 +10,12 @@ from oracle import assert_same, reference_outputs
 from program import assert_refused, compile_model, hone, hone_json, run_library, save_model
 
 SAME = "pads=[1,1,1,1]"
-BOTTLENECK = f"""a = Conv(x, E, B); b = Relu(a); c = Conv<group=72, {SAME}, strides=[%d,%d]>(b, D); d = Relu(c);
-                 e = Conv(d, P); y = %s"""
+BOTTLENECK = f"""a = Conv(x, E, B); b = Relu(a); c = Conv<group=72, {SAME}, strides=[%d,%d]>(b, D);
+    d = Relu(c); e = Conv(d, P); y = %s"""
 BOTTLENECK_TENSORS = {"E": (72, 9, 1, 1), "B": (72,), "D": (72, 1, 3, 3), "P": (9, 72, 1, 1)}
 PAIRS = "kernel_shape=[2,2], strides=[2,2]"
 
-# Each with the operators of its kernels, conversions included, and a step that the default schedules must have.
+# Each with its kernels' operators, conversions included, and a step that the default schedules must have.
 BLOCKS = {
     "bottleneck": (
         Case(BOTTLENECK % (1, 1, "Add(e, x)"), x=(2, 9, 45, 47), **BOTTLENECK_TENSORS),
@@ -72,8 +72,8 @@ BLOCKS = {
     },
     "channel shuffle": (
         Case(
-            """a = Conv(x, W); b = Reshape(a, Split); c = Transpose<perm=[0,2,1,3,4]>(b); d = Reshape(c, Join);
-               y = Conv(d, W)""",
+            """a = Conv(x, W); b = Reshape(a, Split); c = Transpose<perm=[0,2,1,3,4]>(b);
+            d = Reshape(c, Join); y = Conv(d, W)""",
             x=(2, 12, 5, 7),
             W=(12, 12, 1, 1),
             Split=[2, 3, 4, 5, 7],

@@ -128,8 +128,8 @@ FUNCTIONS = [
     Spelling(
         "gelu_tanh_factored",
         "Gelu",
-        """c = Mul(x, 0.044715); square = Mul(c, x); u = Add(1.0, square); w = Mul(x, 0.7978846); a = Mul(w, u);
-        t = Tanh(a); s = Add(1.0, t); h = Mul(s, 0.5); y = Mul(x, h)""",
+        """c = Mul(x, 0.044715); square = Mul(c, x); u = Add(1.0, square); w = Mul(x, 0.7978846);
+        a = Mul(w, u); t = Tanh(a); s = Add(1.0, t); h = Mul(s, 0.5); y = Mul(x, h)""",
         **X,
     ),
     Spelling(

@@ -66,7 +66,7 @@ def models(_, node_tests):
 
     for case in filter(lambda each: isinstance(each, Case), CASES):
         yield case.model(case.opsets()[0], case.inputs()).SerializeToString()
-    # The node tests bring every other operator. With its integers as constants, a model's shapes are worked out.
+    # The node tests bring every other operator. Their small inputs become constants, for shapes.
     for file in sorted(node_tests.glob("*/model.onnx")):
         if "_expanded" not in file.parent.name:
             model = onnx.load(file)
