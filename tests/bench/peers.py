@@ -51,6 +51,9 @@ def pytorch_engines(network: str, threads: int) -> Engines:
     torch.set_num_threads(threads)
     torch.set_grad_enabled(False)
     eager, image = seeded_network(network)
-    folded = fuse(eager).to(memory_format=torch.channels_last)
+    folded = fuse(eager)
+    for layer in folded.modules():
+        if isinstance(layer, torch.nn.Conv2d):  # A network's other tensors may have any rank.
+            layer.to(memory_format=torch.channels_last)
     pixels = image.contiguous(memory_format=torch.channels_last)
     return {"PyTorch": lambda: eager(image), "PyTorch, channels last": lambda: folded(pixels)}
