@@ -70,7 +70,8 @@ class Session:
         return lambda: self._check(self._library.hone_run(*arguments) == 0)
 
     def run(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
-        self.bind(arrays)()
+        dense = [np.asarray(array, order="C") for array in arrays]
+        self.bind(dense)()
         return [output.copy() for output in self._outputs]
 
     def run_tensors(self, tensors: Sequence[Tensor]) -> list[Tensor]:
