@@ -31,6 +31,8 @@ if(HONE_SANITIZE_WINDOW)
   target_link_options(Qt6::Core INTERFACE -fsanitize=address)
 endif()
 find_package(QCustomPlotQt6 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+pkg_check_modules(isl REQUIRED IMPORTED_TARGET isl)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 
 find_package(LLVM 19.1 CONFIG REQUIRED PATHS /usr/lib/llvm-19)

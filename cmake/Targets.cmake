@@ -50,3 +50,17 @@ function(hone_program name)
     target_compile_definitions(${name} PRIVATE HONE_VERSION="${PROJECT_VERSION}")
   endif()
 endfunction()
+
+# hone_embed(LIBRARY SOURCE FILE)
+# Adds a source, which the library must EXCLUDE, that holds FILE as support/embed.h describes. ccache cannot see
+# that input, so it is bypassed.
+function(hone_embed library source file)
+  get_filename_component(name ${source} NAME_WE)
+  add_library(hone_${name} OBJECT ${source})
+  target_link_libraries(hone_${name} PRIVATE hone_common)
+  target_compile_options(hone_${name} PRIVATE ${HONE_WARNINGS})
+  target_compile_definitions(hone_${name} PRIVATE HONE_EMBEDDED_FILE="${file}")
+  set_target_properties(hone_${name} PROPERTIES CXX_COMPILER_LAUNCHER "")
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${file}")
+  target_sources(${library} PRIVATE $<TARGET_OBJECTS:hone_${name}>)
+endfunction()

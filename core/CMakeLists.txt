@@ -10,14 +10,16 @@ hone_library(hone_ops      ops      USES hone_graph hone_runtime)
 hone_library(hone_import   import   USES hone_ops HIDES ONNX::onnx)
 hone_library(hone_passes   passes   USES hone_ops)
 hone_library(hone_loops    loops    USES hone_kernel hone_target)
-hone_library(hone_schedule schedule USES hone_loops)
+hone_library(hone_schedule schedule USES hone_loops HIDES PkgConfig::isl)
 hone_library(hone_plan     plan     USES hone_schedule hone_graph)
 hone_library(hone_codegen  codegen  USES hone_plan hone_runtime HIDES hone::llvm EXCLUDE "/runtime_archive\\.cpp$")
 hone_library(hone_measure  measure  USES hone_codegen)
-hone_library(hone_cost     cost     USES hone_schedule HIDES xgboost::xgboost LightGBM::LightGBM)
+hone_library(hone_cost     cost     USES hone_schedule HIDES xgboost::xgboost LightGBM::LightGBM Eigen3::Eigen
+             EXCLUDE "/shipped_weights\\.cpp$")
 hone_library(hone_store    store    USES hone_schedule HIDES SQLite::SQLite3)
 hone_library(hone_search   search   USES hone_measure hone_cost hone_store)
-hone_library(hone_driver   driver   USES hone_search hone_import hone_passes HIDES PkgConfig::libzip)
+hone_library(hone_dataset  dataset  USES hone_search)
+hone_library(hone_driver   driver   USES hone_dataset hone_import hone_passes HIDES PkgConfig::libzip)
 
 # The runtime is linked into every exported library, where it may need nothing but libc: no sanitiser,
 # stack protector or fortified call, whatever flags the rest of the build has.
@@ -27,15 +29,5 @@ set_source_files_properties(${runtime_sources} PROPERTIES
   COMPILE_OPTIONS
   "-O2;-fPIC;-fvisibility=hidden;-fno-stack-protector;-fno-sanitize=all;-U_FORTIFY_SOURCE;-D_GNU_SOURCE")
 
-# This file embeds the runtime's archive with .incbin. ccache cannot see that input, so it is bypassed.
-file(GLOB archive_source CONFIGURE_DEPENDS codegen/runtime_archive.cpp)
-if(archive_source)
-  set(archive "${CMAKE_CURRENT_BINARY_DIR}/libhone_runtime.a")
-  add_library(hone_runtime_archive OBJECT ${archive_source})
-  target_link_libraries(hone_runtime_archive PRIVATE hone_common)
-  target_compile_options(hone_runtime_archive PRIVATE ${HONE_WARNINGS})
-  target_compile_definitions(hone_runtime_archive PRIVATE HONE_RUNTIME_ARCHIVE="${archive}")
-  set_target_properties(hone_runtime_archive PROPERTIES CXX_COMPILER_LAUNCHER "")
-  set_source_files_properties(${archive_source} PROPERTIES OBJECT_DEPENDS "${archive}")
-  target_sources(hone_codegen PRIVATE $<TARGET_OBJECTS:hone_runtime_archive>)
-endif()
+hone_embed(hone_codegen codegen/runtime_archive.cpp "${CMAKE_CURRENT_BINARY_DIR}/libhone_runtime.a")
+hone_embed(hone_cost cost/lstm/shipped_weights.cpp "${PROJECT_SOURCE_DIR}/resources/lstm.weights")

@@ -14,6 +14,7 @@ void addTuneCommand(CLI::App& app);
 void addRunCommand(CLI::App& app);
 void addRunsCommand(CLI::App& app);
 void addCompareCommand(CLI::App& app);
+void addDatasetCommand(CLI::App& app);
 void addCostModelCommand(CLI::App& app);
 
 }  // namespace hone::cli

@@ -8,6 +8,8 @@
 #include "app/cli/interrupt.h"
 #include "app/cli/progress_bar.h"
 #include "app/cli/report.h"
+#include "app/cli/speedup_model.h"
+#include "store/dataset_file.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -34,6 +36,8 @@ struct EvaluateFlags : CommonFlags {
   EvaluationOptions options;
   std::string testDatabase;
   std::optional<std::string> parameters;
+  std::string weights;
+  bool testsAll = false;
 };
 
 Json jsonOf(const Accuracy& accuracy) {
@@ -147,6 +151,19 @@ void runGridSearch(const GridFlags& flags) {
 }
 
 void runEvaluate(const EvaluateFlags& flags) {
+  if (flags.options.trainRun == 0 && flags.options.testRun == 0 && DatasetFile::isOne(flags.database)) {
+    SpeedupTestOptions options{.dataset = flags.database,
+                               .weights = flags.weights,
+                               .testsAll = flags.testsAll,
+                               .seed = flags.seed.value_or(0)};
+    if (flags.costModel || flags.testsAll) {
+      options.costModels = {flags.costModel.value_or("lstm")};
+    }
+    return evaluateOnDataset(options, flags.json);
+  }
+  if (flags.options.trainRun == 0 || flags.options.testRun == 0) {
+    throw UserError("--train-run and --test-run are required with a tuning database");
+  }
   EvaluationOptions options = flags.options;
   options.database = flags.database;
   options.testDatabase = flags.testDatabase;
@@ -154,6 +171,7 @@ void runEvaluate(const EvaluateFlags& flags) {
   model = flags.parameters ? readCostModelOptions(*flags.parameters) : CostModelOptions();
   model.name = flags.costModel.value_or(model.name);
   model.loss = flags.loss ? lossNamed(*flags.loss) : model.loss;
+  model.weights = flags.weights;
   model.seed = flags.seed.value_or(model.seed);
   ProgressBar bar;
   const CostModelStudy study = evaluateCostModel(options, bar.progress(stopOnInterrupt()));
@@ -201,17 +219,20 @@ void addGridSearch(CLI::App& parent) {
 void addEvaluate(CLI::App& parent) {
   const auto flags = std::make_shared<EvaluateFlags>();
   EvaluationOptions& options = flags->options;
-  CLI::App& command = addCommand(parent, "evaluate", "Train on one run and test on another", *flags);
-  command.add_option("--train-run", options.trainRun, "The run to learn from")->type_name("RUN")->required();
+  CLI::App& command =
+      addCommand(parent, "evaluate", "Test on a dataset, or on one run after training on another", *flags);
+  command.add_option("--train-run", options.trainRun, "The run to learn from")->type_name("RUN");
   command.add_option("--train-trials", options.trainTrials, "Learn from its first trials only");
   command.add_option("--test-run", options.testRun, "The run to predict, less the schedules learned from")
-      ->type_name("RUN")
-      ->required();
+      ->type_name("RUN");
+  command.add_flag("--all-programs", flags->testsAll,
+                   "Test lstm on all of a dataset, not on the held-out fifth");
+  command.add_option("--cost-model-weights", flags->weights, "A file written by train")->type_name("FILE");
   command.add_option("--test-database", flags->testDatabase, "Where the test run is (default: DB)")
       ->type_name("FILE");
-  command.add_option(
-      "--cost-model", flags->costModel,
-      fmt::format("{} (default: {})", fmt::join(costModelNames(), ", "), CostModelOptions().name));
+  command.add_option("--cost-model", flags->costModel,
+                     fmt::format("{} (default: {}; on a dataset, all that learn)",
+                                 fmt::join(costModelNames(), ", "), CostModelOptions().name));
   command.add_option("--loss", flags->loss, "squared (the default) or ranking");
   command.add_option("--cost-model-parameters", flags->parameters, "A file written by grid-search")
       ->type_name("FILE");
@@ -221,9 +242,10 @@ void addEvaluate(CLI::App& parent) {
 }  // namespace
 
 void addCostModelCommand(CLI::App& app) {
-  CLI::App& command = *app.add_subcommand("cost-model", "Test cost models on stored trials");
+  CLI::App& command = *app.add_subcommand("cost-model", "Train and test cost models");
   command.require_subcommand(1);
   addGridSearch(command);
+  addTrainCommand(command);
   addEvaluate(command);
 }
 

@@ -23,6 +23,7 @@ int runCommand(int argc, char** argv) {
   hone::cli::addRunCommand(app);
   hone::cli::addRunsCommand(app);
   hone::cli::addCompareCommand(app);
+  hone::cli::addDatasetCommand(app);
   hone::cli::addCostModelCommand(app);
   hone::cli::addOperatorsCommand(app);
   try {

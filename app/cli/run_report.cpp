@@ -57,6 +57,7 @@ Json describeRun(const RunSummary& run) {
           {"seconds", run.seconds},
           {"model_default_seconds", orNull(run.defaultModelSeconds)},
           {"model_tuned_seconds", orNull(run.tunedModelSeconds)},
+          {"predicted_records", run.predictions},
           {"options", run.options}};
 }
 

@@ -24,7 +24,8 @@ void printAsText(const std::vector<RunSummary>& runs) {
   for (const RunSummary& run : runs) {
     rows.push_back({fmt::to_string(run.id), onOneLine(run.name), run.started,
                     run.isLive ? "running" : run.state, run.target, fmt::to_string(run.threads),
-                    run.costModel, run.search, fmt::to_string(run.seed), fmt::to_string(run.trials),
+                    run.costModel, run.search, fmt::to_string(run.seed),
+                    run.predictions > 0 ? "predicted" : fmt::to_string(run.trials),
                     fmt::format("{:.1f}", run.seconds), onOneLine(run.model)});
   }
   printTable(rows);

@@ -18,10 +18,11 @@ struct Words {
 };
 
 // In the order of ScheduleSource, and of PassedOver::Reason.
-constexpr std::array<Words, 4> kSources = {{{"no_record", "with no record"},
+constexpr std::array<Words, 5> kSources = {{{"no_record", "with no record"},
                                             {"default_won", "where the default won"},
                                             {"record", "tuned and faster than the default"},
-                                            {"user", "with your own schedule"}}};
+                                            {"user", "with your own schedule"},
+                                            {"predicted", "predicted by a cost model, and not measured"}}};
 constexpr std::array<Words, 6> kReasons = {{{"other_target", "for another target"},
                                             {"other_threads", "for another number of threads"},
                                             {"other_shapes", "for other shapes"},
@@ -60,8 +61,8 @@ Json describeSchedules(const Model& model, const std::vector<ChosenSchedule>& sc
 
 void printSchedules(const Model& model, const std::vector<ChosenSchedule>& schedules, int threads) {
   std::vector<std::string> counts;
-  for (ScheduleSource source :
-       {ScheduleSource::Record, ScheduleSource::DefaultWon, ScheduleSource::User, ScheduleSource::NoRecord}) {
+  for (ScheduleSource source : {ScheduleSource::Record, ScheduleSource::DefaultWon, ScheduleSource::Predicted,
+                                ScheduleSource::User, ScheduleSource::NoRecord}) {
     if (const auto count = std::ranges::count(schedules, source, &ChosenSchedule::source); count > 0) {
       counts.push_back(fmt::format("{} {}", count, wordsFor(source).phrase));
     }

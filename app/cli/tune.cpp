@@ -33,6 +33,7 @@ void listTasks(const Model& model, bool asJson) {
 }
 
 void printAsJson(const TuneReport& report, const std::string& database, bool stopped) {
+  const bool isPredicted = report.predictions > 0;
   Json model;
   if (report.model) {
     model = {{"default_ms", report.model->defaultSeconds * 1e3},
@@ -44,14 +45,25 @@ void printAsJson(const TuneReport& report, const std::string& database, bool sto
              {"run", report.run},
              {"trials", report.trials},
              {"failed_trials", report.failedTrials},
+             {"predicted_records", report.predictions},
              {"seconds", report.seconds},
              {"stopped", stopped},
-             {"default_ms", report.defaultSeconds * 1e3},
-             {"tuned_ms", report.tunedSeconds * 1e3},
+             {"default_ms", isPredicted ? Json() : Json(report.defaultSeconds * 1e3)},
+             {"tuned_ms", isPredicted ? Json() : Json(report.tunedSeconds * 1e3)},
+             {"predicted_speedup", isPredicted ? Json(report.defaultSeconds / report.tunedSeconds) : Json()},
              {"model", model}});
 }
 
 void printAsText(const TuneReport& report, const std::string& database, bool stopped) {
+  if (report.predictions > 0) {
+    fmt::print(
+        "Run {} chose schedules for {} tasks in {:.1f} s, and measured nothing. They are predicted to be "
+        "{:.2f}x as "
+        "fast as the default schedules. Its records are in {}.\n",
+        report.run, report.predictions, report.seconds, report.defaultSeconds / report.tunedSeconds,
+        database);
+    return;
+  }
   fmt::print("Run {} {} after {} trials ({} failed) in {:.1f} s. Its records are in {}.\n", report.run,
              stopped ? "stopped" : "finished", report.trials, report.failedTrials, report.seconds, database);
   const auto printTimes = [](std::string_view subject, double byDefault, double tuned) {
@@ -90,11 +102,14 @@ void runTune(const TuneFlags& flags) {
   };
   const TuneReport report =
       tune(model, options,
-           {.onTrial = showTrial, .onTimingModel = [&] { bar.show("timing the whole model", 1); }}, stop);
+           {.onTrial = showTrial,
+            .onPrediction = [&](int task, double done) { bar.show(model.tasks[task].name, done); },
+            .onTimingModel = [&] { bar.show("timing the whole model", 1); }},
+           stop);
   bar.clear();
 
   (flags.json ? printAsJson : printAsText)(report, flags.output, stop.stop_requested());
-  if (options.resume && !hasNewTrials && !stop.stop_requested()) {
+  if (options.resume && options.measures && !hasNewTrials && !stop.stop_requested()) {
     fmt::print(
         stderr,
         "The run had no trials left. --trials and --time count from its start; raise them to go on.\n");

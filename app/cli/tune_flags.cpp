@@ -55,8 +55,11 @@ void TuneFlags::addTo(CLI::App& command) {
       ->transform(CLI::AsSizeValue(true));
   add("Limits", "--tasks", tasks, "LIST", "Tune only these, as in 0,3-5,conv_relu; `list` names them");
 
-  add("Search", "--search", search, "NAME", "evolution (the default) or random");
-  add("Search", "--cost-model", costModel, "NAME", "xgb (the default), lgb, or random scores as a baseline");
+  add("Search", "--search", search, "NAME",
+      "evolution (the default), beam, beam-execution, mcts, polyhedral or random");
+  add("Search", "--cost-model", costModel, "NAME",
+      "xgb (the default), lgb, lstm, or random scores as a baseline");
+  add("Search", "--cost-model-weights", costModelWeights, "FILE", "From `hone cost-model train`, for lstm");
   add("Search", "--loss", loss, "NAME", "The cost model's: squared (the default) or ranking");
   add("Search", "--cost-model-parameters", costModelParameters, "FILE", "From `hone cost-model grid-search`");
   add("Search", "--seed", seed, "N", "Seeds the search (default: 0)");
@@ -74,6 +77,9 @@ void TuneFlags::addTo(CLI::App& command) {
   add("Measuring", "--timeout", measuring.timeoutSeconds, "SECONDS", "For a build, and for one run");
   add("Measuring", "--cache-state", cacheState, "STATE",
       "model (the default: as in the model), warm or cold");
+  command
+      .add_flag("--no-measure", noMeasure, "Run nothing: lstm alone chooses, and the records are predictions")
+      ->group("Measuring");
   command.add_flag("--no-model-timing", noModelTiming, "Do not end by timing the whole model")
       ->group("Measuring");
 }
@@ -106,7 +112,15 @@ TuneOptions TuneFlags::optionsFor(const Model& opened) const {
     options.costModelParameters = *costModelParameters;
     options.costModel = readCostModelOptions(*costModelParameters).name;
   }
+  takeIfSet(options.costModelWeights, costModelWeights);
+  if (costModelWeights || noMeasure) {
+    options.costModel = "lstm";
+  }
   takeIfSet(options.costModel, costModel);
+  if (noMeasure || (trials == 0 && options.costModel == "lstm")) {
+    options.measures = false;
+    options.trials.reset();
+  }
   if (loss) {
     options.rankingLoss = lossNamed(*loss) == Loss::Ranking;
   }

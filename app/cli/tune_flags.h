@@ -22,6 +22,7 @@ struct TuneFlags {
   std::optional<std::string> search;
   std::optional<std::string> costModel;
   std::optional<std::string> costModelParameters;
+  std::optional<std::string> costModelWeights;
   std::optional<std::string> loss;
   std::optional<uint64_t> seed;
   std::optional<std::string> name;
@@ -30,6 +31,7 @@ struct TuneFlags {
   std::optional<int64_t> run;
   MeasureOptions measuring;
   std::optional<std::string> cacheState;
+  bool noMeasure = false;
   bool noModelTiming = false;
   int threads = 0;
   std::string target;

@@ -1,12 +1,8 @@
 #include "codegen/runtime_archive.h"
 
-asm(".pushsection .rodata\n"
-    "kHoneRuntimeBegin: .incbin \"" HONE_RUNTIME_ARCHIVE
-    "\"\n"
-    "kHoneRuntimeEnd:\n"
-    ".popsection\n");
+#include "support/embed.h"
 
-extern "C" __attribute__((visibility("hidden"))) const char kHoneRuntimeBegin[], kHoneRuntimeEnd[];
+HONE_EMBED(kHoneRuntime, HONE_EMBEDDED_FILE)
 
 namespace hone {
 

@@ -38,10 +38,9 @@ Target describe(const std::string& cpu, bool isHost) {
       target.features.emplace_back(feature.Key);
     }
   }
-  const auto has = [&](const char* feature) { return std::ranges::count(target.features, feature) != 0; };
-  target.fusedMultiplyAdd = has("fma");
-  target.vectorBytes = has("avx") ? 32 : 16;
-  if (has("avx512f")) {
+  target.fusedMultiplyAdd = target.has("fma");
+  target.vectorBytes = target.has("avx") ? 32 : 16;
+  if (target.has("avx512f")) {
     target.vectorBytes = 64;
     target.vectorRegisters = 32;
   }

@@ -5,6 +5,8 @@
 #include <random>
 
 #include "cost/boosted_trees.h"
+#include "cost/lstm/lstm_model.h"
+#include "schedule/lower.h"
 
 namespace hone {
 namespace {
@@ -42,19 +44,20 @@ std::unique_ptr<CostModel> makeTrees(const CostModelOptions& options) {
 struct NamedModel {
   std::string_view name;
   std::unique_ptr<CostModel> (*make)(const CostModelOptions&);
-  bool learns = true;
+  bool hasTrees = true;
 };
 
 constexpr std::array kModels = {
     NamedModel{"xgb", makeTrees<makeXgboostBooster>},
     NamedModel{"lgb", makeTrees<makeLightGbmBooster>},
+    NamedModel{"lstm", makeLstmModel, false},
     NamedModel{"random", makeRandom, false},
 };
 
-std::vector<std::string> namesOfModels(bool onlyLearned) {
+std::vector<std::string> namesOfModels(bool onlyTrees) {
   std::vector<std::string> names;
   for (const NamedModel& model : kModels) {
-    if (model.learns || !onlyLearned) {
+    if (model.hasTrees || !onlyTrees) {
       names.emplace_back(model.name);
     }
   }
@@ -63,9 +66,14 @@ std::vector<std::string> namesOfModels(bool onlyLearned) {
 
 }  // namespace
 
+Features CostModel::describe(const Kernel& kernel, const Schedule& schedule,
+                             const FeatureContext& context) const {
+  return extractFeatures(lower(kernel, schedule).program, context);
+}
+
 std::vector<std::string> costModelNames() { return namesOfModels(false); }
 
-std::vector<std::string> learnedCostModelNames() { return namesOfModels(true); }
+std::vector<std::string> treeModelNames() { return namesOfModels(true); }
 
 std::unique_ptr<CostModel> makeCostModel(const CostModelOptions& options) {
   checkOptions(options);

@@ -9,6 +9,8 @@
 
 #include "cost/features.h"
 #include "cost/options.h"
+#include "kernel/kernel.h"
+#include "schedule/schedule.h"
 
 namespace hone {
 
@@ -24,6 +26,12 @@ class CostModel {
  public:
   virtual ~CostModel() = default;
 
+  // What it trains on and predicts from. Throws UserError if the schedule is illegal. Any thread may call it.
+  virtual Features describe(const Kernel& kernel, const Schedule& schedule,
+                            const FeatureContext& context) const;
+  // Such a model needs no trials and lowers nothing, and its scores are runs a second.
+  virtual bool isPretrained() const { return false; }
+
   // Learns afresh. Throws Cancelled, and is then untrained, once `shouldStop` says so.
   virtual void train(std::span<const TrainingSample> samples, const std::function<bool()>& shouldStop) = 0;
   virtual bool isTrained() const = 0;
@@ -33,7 +41,7 @@ class CostModel {
 };
 
 std::vector<std::string> costModelNames();
-std::vector<std::string> learnedCostModelNames();  // All but "random", whose scores are a baseline.
+std::vector<std::string> treeModelNames();  // Those that TreeParameters apply to.
 
 // Throws UserError as checkOptions does.
 std::unique_ptr<CostModel> makeCostModel(const CostModelOptions& options);

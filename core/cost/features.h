@@ -12,6 +12,7 @@ namespace hone {
 const std::vector<std::string>& featureNames();
 
 // A row of numbers, in the order of featureNames(), for each of a program's busiest Store statements.
+// The LSTM model has rows of its own; see cost/lstm/encoding.h.
 struct Features {
   std::vector<float> values;
 

@@ -34,6 +34,13 @@ std::vector<double> centredRanks(std::span<const double> values) {
   return ranks;
 }
 
+std::vector<double> centred(std::span<const double> values) {
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+  std::vector<double> differences(values.size());
+  std::ranges::transform(values, differences.begin(), [&](double value) { return value - mean; });
+  return differences;
+}
+
 double dot(const std::vector<double>& a, const std::vector<double>& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
@@ -44,12 +51,16 @@ void expectPairs(std::span<const double> predicted, std::span<const double> meas
 
 }  // namespace
 
-std::optional<double> spearman(std::span<const double> predicted, std::span<const double> measured) {
+std::optional<double> pearson(std::span<const double> predicted, std::span<const double> measured) {
   expectPairs(predicted, measured);
-  const std::vector<double> a = centredRanks(predicted);
-  const std::vector<double> b = centredRanks(measured);
+  const std::vector<double> a = centred(predicted);
+  const std::vector<double> b = centred(measured);
   const double spread = std::sqrt(dot(a, a) * dot(b, b));
   return spread > 0 ? std::optional(dot(a, b) / spread) : std::nullopt;
+}
+
+std::optional<double> spearman(std::span<const double> predicted, std::span<const double> measured) {
+  return pearson(centredRanks(predicted), centredRanks(measured));
 }
 
 std::optional<double> rmse(std::span<const double> predicted, std::span<const double> measured) {

@@ -8,6 +8,9 @@ namespace hone {
 // Each takes one task's predictions and measurements, of equal length. Pooling tasks would flatter a model
 // that only tells them apart.
 
+// Unset unless each side has two different values.
+std::optional<double> pearson(std::span<const double> predicted, std::span<const double> measured);
+
 // Rank correlation; tied values share their mean rank. Unset unless each side has two different values.
 std::optional<double> spearman(std::span<const double> predicted, std::span<const double> measured);
 

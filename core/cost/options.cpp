@@ -11,6 +11,7 @@
 #include "cost/cost_model.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/replace_file.h"
 
 namespace hone {
 namespace {
@@ -23,7 +24,7 @@ constexpr size_t kMaxFileBytes = 1 << 16;
 
 constexpr std::array<std::string_view, 2> kLossNames = {"squared", "ranking"};
 
-struct Parameter {
+struct TreeSetting {
   std::string_view name;
   std::variant<int TreeParameters::*, double TreeParameters::*> member;
   double low;
@@ -37,7 +38,7 @@ struct Parameter {
   }
 };
 
-constexpr auto kParameters = std::to_array<Parameter>({
+constexpr auto kParameters = std::to_array<TreeSetting>({
     {"trees", &TreeParameters::trees, 1, 10000},
     {"max_depth", &TreeParameters::maxDepth, 1, 16},
     {"max_leaves", &TreeParameters::maxLeaves, 2, 4096},
@@ -54,10 +55,10 @@ void readParameters(const Json& object, TreeParameters& parameters) {
     throw UserError("'parameters' must be an object of names and numbers");
   }
   for (const auto& [key, value] : object.items()) {
-    const auto* parameter = std::ranges::find(kParameters, key, &Parameter::name);
+    const auto* parameter = std::ranges::find(kParameters, key, &TreeSetting::name);
     if (parameter == kParameters.end()) {
       std::vector<std::string_view> names(kParameters.size());
-      std::ranges::transform(kParameters, names.begin(), &Parameter::name);
+      std::ranges::transform(kParameters, names.begin(), &TreeSetting::name);
       throw UserError("there is no parameter '{}'; the choices are {}", key, fmt::join(names, ", "));
     }
     const double number = value.is_number() ? value.get<double>() : NAN;
@@ -107,7 +108,7 @@ void checkOptions(const CostModelOptions& options) {
   if (const std::vector<std::string> names = costModelNames(); std::ranges::count(names, options.name) == 0) {
     throw UserError("there is no cost model '{}'; the choices are {}", options.name, fmt::join(names, ", "));
   }
-  for (const Parameter& parameter : kParameters) {
+  for (const TreeSetting& parameter : kParameters) {
     std::visit([&](auto member) { parameter.check(options.parameters.*member); }, parameter.member);
   }
 }
@@ -118,7 +119,7 @@ std::string toJsonText(const CostModelOptions& options) {
                {"cost_model", options.name},
                {"loss", nameOf(options.loss)},
                {"seed", options.seed}};
-  for (const Parameter& parameter : kParameters) {
+  for (const TreeSetting& parameter : kParameters) {
     std::visit(
         [&](auto member) { json["parameters"][std::string(parameter.name)] = options.parameters.*member; },
         parameter.member);
@@ -173,13 +174,7 @@ CostModelOptions readCostModelOptions(const std::filesystem::path& file) {
 }
 
 void writeCostModelOptions(const std::filesystem::path& file, const CostModelOptions& options) {
-  const TemporaryFolder staging(std::filesystem::absolute(file).parent_path());
-  writeFile(staging.path() / "parameters", toJsonText(options));
-  std::error_code error;
-  std::filesystem::rename(staging.path() / "parameters", file, error);
-  if (error) {
-    throw UserError("cannot write '{}': {}", file.string(), error.message());
-  }
+  replaceFile(file, toJsonText(options));
 }
 
 }  // namespace hone

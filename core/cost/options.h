@@ -37,6 +37,7 @@ struct CostModelOptions {
   uint64_t seed = 0;
   Loss loss = Loss::Squared;
   TreeParameters parameters;
+  std::filesystem::path weights;  // For "lstm"; empty for those that come with Hone.
 
   bool operator==(const CostModelOptions& other) const = default;
 };

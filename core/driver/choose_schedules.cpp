@@ -65,7 +65,7 @@ class RecordChooser {
         passOver(chosen, {Reason::Failed, fmt::format("run {}", record.run)});
       } else if (!chosen.tuned) {
         tryRecord(kernel, record, mostWeightBytes, chosen);
-      } else if (record.threads != chosen.threads) {
+      } else if (record.threads != chosen.threads && !record.isPredicted) {
         passOver(chosen, {Reason::OtherThreads, fmt::to_string(record.threads)});
       }
     }
@@ -92,7 +92,9 @@ class RecordChooser {
     const bool defaultWon = record.origin == "default" || schedule == chosen.schedule;
     chosen.schedule = std::move(schedule);
     chosen.tuned = true;
-    chosen.source = defaultWon ? ScheduleSource::DefaultWon : ScheduleSource::Record;
+    chosen.source = record.isPredicted ? ScheduleSource::Predicted
+                    : defaultWon       ? ScheduleSource::DefaultWon
+                                       : ScheduleSource::Record;
     chosen.run = record.run;
     chosen.threads = record.threads;
     chosen.speedup = defaultWon ? 1 : 1 / record.relativeTime;

@@ -29,6 +29,7 @@ enum class ScheduleSource : uint8_t {
   DefaultWon,  // Tuned, and nothing beat the default schedule.
   Record,      // Tuned, and faster than the default schedule.
   User,
+  Predicted,  // A cost model's choice, which was never measured.
 };
 
 // Records for a kernel that were not used.
@@ -43,13 +44,17 @@ struct PassedOver {
 
 struct ChosenSchedule {
   Schedule schedule;
-  bool tuned = false;  // The source is Record or DefaultWon.
+  bool tuned = false;  // The source is Record, DefaultWon or Predicted.
   ScheduleSource source = ScheduleSource::NoRecord;
   // If it is tuned: the record's run and thread count, and the default schedule's time over its own.
   int64_t run = 0;
   int threads = 0;
   double speedup = 1;
   std::vector<PassedOver> passedOver;
+
+  bool mayDifferFromDefault() const {
+    return source != ScheduleSource::NoRecord && source != ScheduleSource::DefaultWon;
+  }
 };
 
 // For each task, the user's schedule, or its best record, or else the default schedule. Throws UserError if

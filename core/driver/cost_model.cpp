@@ -9,7 +9,6 @@
 
 #include "codegen/targets.h"
 #include "kernel/text.h"
-#include "schedule/lower.h"
 #include "store/records.h"
 #include "support/error.h"
 #include "support/hash.h"
@@ -49,7 +48,8 @@ Target targetOf(const RunSummary& run) {
 // Reads runs into one numbering of tasks, and keeps the study's account of them.
 class TrialReader {
  public:
-  explicit TrialReader(CostModelStudy& study) : study_(study) {}
+  TrialReader(CostModelStudy& study, const CostModelOptions& model)
+      : study_(study), model_(makeCostModel(model)) {}
 
   std::vector<StoredTrial> read(const TuningRecords& records, int64_t id, std::optional<int> limit = {}) {
     RunSummary run;
@@ -92,8 +92,7 @@ class TrialReader {
                       share * static_cast<double>(i) / static_cast<double>(trials.size()));
       const StoredTask& task = tasks_[trials[i].task];
       try {
-        const LoweredKernel lowered = lower(task.kernel, parseSchedule(trials[i].schedule));
-        trials[i].features = extractFeatures(lowered.program, task.context);
+        trials[i].features = model_->describe(task.kernel, parseSchedule(trials[i].schedule), task.context);
       } catch (const UserError&) {
         ++study_.skippedTrials;
       }
@@ -105,6 +104,7 @@ class TrialReader {
 
  private:
   CostModelStudy& study_;
+  std::unique_ptr<CostModel> model_;
   std::vector<StoredTask> tasks_;
 };
 
@@ -130,7 +130,7 @@ std::vector<TrainingSample> samplesOf(const std::vector<StoredTrial>& trials, co
 std::vector<CostModelOptions> settingsOf(const GridSearchOptions& options) {
   std::vector<CostModelOptions> settings;
   for (const std::string& name : options.costModels) {
-    if (const auto names = learnedCostModelNames(); std::ranges::count(names, name) == 0) {
+    if (const auto names = treeModelNames(); std::ranges::count(names, name) == 0) {
       throw UserError("there is no cost model '{}' with parameters to search; the choices are {}", name,
                       fmt::join(names, ", "));
     }
@@ -154,7 +154,7 @@ CostModelStudy searchCostModelGrid(const GridSearchOptions& options, const Progr
   }
   const std::vector<CostModelOptions> settings = settingsOf(options);
   CostModelStudy study;
-  TrialReader reader(study);
+  TrialReader reader(study, {});
   const TuningRecords records(options.database);
   std::vector<StoredTrial> trials;
   for (const RunSummary& run : records.runs()) {
@@ -199,7 +199,7 @@ CostModelStudy evaluateCostModel(const EvaluationOptions& options, const Progres
     throw UserError("--train-trials must be 1 or more");
   }
   CostModelStudy study;
-  TrialReader reader(study);
+  TrialReader reader(study, options.model);
   std::vector<StoredTrial> training =
       reader.read(TuningRecords(options.database), options.trainRun, options.trainTrials);
   std::vector<StoredTrial> test = reader.read(

@@ -24,7 +24,7 @@ struct CostModelStudy {
 
 struct GridSearchOptions {
   std::filesystem::path database;
-  std::vector<std::string> costModels = learnedCostModelNames();
+  std::vector<std::string> costModels = treeModelNames();
   std::vector<Loss> losses = {Loss::Squared, Loss::Ranking};
   int folds = 4;
   int maxTrials = 2000;  // Of a larger database, this many are drawn.

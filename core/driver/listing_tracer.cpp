@@ -79,7 +79,7 @@ LineOrigin ScheduleTracer::apply(const Step& step) {
     for (const std::string& touched : followRewrite(before, stage)) {
       origin.subject.push_back(tagOf(TagKind::Stage, touched));
     }
-  } else if (step.verb == "compute_at") {
+  } else if (step.verb == "compute_at" || step.verb == "fuse_loops") {
     origin.subject.push_back(tagOf(TagKind::Buffer, stage));
     named = {loopTag(operands[1], operands[2])};
   } else if (step.verb == "cache_write") {
@@ -103,7 +103,7 @@ LineOrigin ScheduleTracer::apply(const Step& step) {
       }
     }
   }
-  origin.partOf = {origin.subject.front(), sources_.at(stage).front()};
+  origin.partOf = {origin.subject.front(), sources_.at(ownerOf(stage)).front()};
   origin.inside = origin.subject;
   add(origin.partOf, named);
   return origin;

@@ -5,20 +5,24 @@
 
 namespace hone {
 
+WorkerMeasurer measurerFor(const MeasureSetup& setup, const std::filesystem::path& worker,
+                           std::optional<double> timeoutSeconds, std::function<bool()> shouldStop) {
+  if (!hostCanRun(setup.target)) {
+    throw UserError("this machine cannot run code for {}; measure on one that can", setup.target.name());
+  }
+  Timeouts timeouts{.run = timeoutSeconds};
+  timeouts.build = timeoutSeconds.value_or(timeouts.build);
+  return {worker.empty() ? std::filesystem::read_symlink("/proc/self/exe").replace_filename("hone-worker")
+                         : worker,
+          setup, std::move(shouldStop), timeouts};
+}
+
 WorkerMeasurer measurerFor(const Model& model, const Target& target, int threads,
                            const std::filesystem::path& worker, const MeasureOptions& options,
                            std::function<bool()> shouldStop) {
-  if (!hostCanRun(target)) {
-    throw UserError("this machine cannot run code for {}; measure on one that can", target.name());
-  }
-  Timeouts timeouts{.run = options.timeoutSeconds};
-  timeouts.build = options.timeoutSeconds.value_or(timeouts.build);
-  return {worker.empty() ? std::filesystem::read_symlink("/proc/self/exe").replace_filename("hone-worker")
-                         : worker,
-          {target, threads == 0 ? usableCores() : threads, weightBytesOf(model), options.cache,
-           options.number.value_or(0)},
-          std::move(shouldStop),
-          timeouts};
+  return measurerFor({target, threads == 0 ? usableCores() : threads, weightBytesOf(model), options.cache,
+                      options.number.value_or(0)},
+                     worker, options.timeoutSeconds, std::move(shouldStop));
 }
 
 int64_t weightBytesOf(const Model& model) {

@@ -13,6 +13,10 @@ WorkerMeasurer measurerFor(const Model& model, const Target& target, int threads
                            const std::filesystem::path& worker, const MeasureOptions& options,
                            std::function<bool()> shouldStop);
 
+// For kernels of no one model.
+WorkerMeasurer measurerFor(const MeasureSetup& setup, const std::filesystem::path& worker,
+                           std::optional<double> timeoutSeconds, std::function<bool()> shouldStop);
+
 int64_t weightBytesOf(const Model& model);
 
 }  // namespace hone

@@ -3,60 +3,15 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "driver/kernel_file.h"
 #include "graph/control.h"
-#include "kernel/in_bounds.h"
 #include "kernel/symbols.h"
 #include "kernel/text.h"
-#include "support/error.h"
-#include "support/files.h"
 
 namespace hone {
 namespace {
 
 constexpr size_t kOperatorsInName = 4;
-
-// A graph of the one kernel, already in its final form. A `.hk` file has no values, so every parameter is an
-// input.
-Graph graphOfKernelFile(const std::filesystem::path& file, const ImportOptions& options) {
-  const std::string text = readFile(file);
-  Kernel kernel;
-  try {
-    if (!options.inputShapes.empty() || !options.typicalShapes.empty()) {
-      throw UserError("a kernel's shapes are written in its file, so input shapes cannot be given");
-    }
-    if (!options.outputTensors.empty()) {
-      throw UserError("a kernel's output is its last stage, so output tensors cannot be given");
-    }
-    kernel = parseKernel(text);
-    checkInBounds(kernel);
-  } catch (const UserError& error) {
-    throw UserError("{}: {}", file.string(), error.what());
-  }
-  Graph graph;
-  const auto id = static_cast<NodeId>(kernel.parameters.size());
-  const std::string name = kernel.output().name;
-  Node call{.id = id,
-            .op = std::string(kKernelOp),
-            .name = name,
-            .type = kernel.output().type(),
-            .origins = {id},
-            .fusedOps = {name},
-            .arenaOffset = 0};
-  for (Parameter& parameter : kernel.parameters) {
-    parameter.isWeight = false;
-    const NodeId input = call.inputs.emplace_back(static_cast<NodeId>(call.inputs.size()));
-    graph.add(std::make_shared<const Node>(Node{.id = input,
-                                                .op = std::string(kInputOp),
-                                                .name = parameter.name,
-                                                .type = parameter.type,
-                                                .origins = {input}}));
-  }
-  call.symbolValues = symbolsOf(kernel);
-  call.kernel = std::make_shared<const Kernel>(std::move(kernel));
-  graph.add(std::make_shared<const Node>(std::move(call)));
-  graph.addOutput({name, id});
-  return graph;
-}
 
 std::string nameStem(const Node& node) {
   std::string stem;
@@ -100,7 +55,6 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
   checkCanDisable(options.disabledPasses);
   progress.update("Importing", 0);
   const Stopwatch stopwatch;
-  const bool isKernel = file.extension() == ".hk";
   Model model{.file = file, .disabledPasses = options.disabledPasses, .isComplete = false};
   const auto report = [&] {
     if (options.onStep) {
@@ -117,13 +71,13 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
   };
   const ImportOptions importOptions{inputShapes, options.typicalShapes, options.outputTensors};
   try {
-    begin(isKernel ? ImportedModel{graphOfKernelFile(file, importOptions)}
-                   : importOnnxWithScopes(file, importOptions));
+    begin(model.isLoopProgram() ? ImportedModel{graphOfKernelFile(file, importOptions)}
+                                : importOnnxWithScopes(file, importOptions));
   } catch (const UnsupportedModel& refusal) {
     begin(refusal.partial());
     throw;
   }
-  if (!isKernel) {
+  if (!model.isLoopProgram()) {
     extendByPipeline(model.steps, progress, options.disabledPasses, report);
   }
   model.tasks = tasksOf(model.finalGraph());

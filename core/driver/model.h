@@ -31,6 +31,7 @@ struct Model {
   std::map<std::string, std::string> dimensionNames;  // As ImportedModel has them.
   std::map<NodeId, std::string> tensorNames;          // Likewise.
 
+  bool isLoopProgram() const { return file.extension() == ".hk"; }
   const Graph& finalGraph() const { return steps.back().graph; }
 };
 

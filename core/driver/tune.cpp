@@ -8,7 +8,9 @@
 #include "driver/scoreboard.h"
 #include "driver/size_limit.h"
 #include "driver/tune_options.h"
+#include "schedule/loop_sketch.h"
 #include "schedule/template.h"
+#include "search/predictor.h"
 #include "search/tuner.h"
 #include "support/error.h"
 #include "support/log.h"
@@ -59,6 +61,49 @@ SearchSpace spaceOf(const Task& task, std::vector<Sketch> sketches, const TuneOp
   }
 }
 
+std::vector<TuningTask> tasksToTune(const Model& model, std::span<const size_t> positions,
+                                    std::span<const SizeShare> shares, const TuneOptions& options) {
+  std::vector<TuningTask> tasks;
+  for (const size_t position : positions) {
+    const Task& task = model.tasks[position];
+    std::vector<Sketch> sketches =
+        shares.empty() ? deriveSketches(*task.kernel, options.target) : shares[position].sketches;
+    // The other sketches are made for networks' kernels, on which this one would only waste trials.
+    if (model.isLoopProgram()) {
+      sketches.push_back(loopSketch(*task.kernel, options.target));
+    }
+    tasks.emplace_back(task.name, task.kernel, static_cast<int>(task.nodes.size()),
+                       spaceOf(task, std::move(sketches), options));
+  }
+  return tasks;
+}
+
+TuneReport predictAll(std::span<TuningTask> tasks, std::span<const size_t> positions,
+                      const TuneOptions& options, CostModel& costModel, const Budget& budget, RunLog& log,
+                      const TuneObserver& observer) {
+  TuneReport report{.run = log.run()};
+  Random random(options.seed);
+  const Round::Tools tools{options.target, options.threads, &costModel, random,
+                           [&] { return budget.mustStop(); }};
+  try {
+    for (TuningTask& task : tasks) {
+      const PredictedTimes times = predictSchedule(task, strategyNamed(options.search), tools, log);
+      report.defaultSeconds += task.weight * times.defaultSeconds;
+      report.tunedSeconds += task.weight * times.chosenSeconds;
+      const size_t position = positions[report.predictions++];
+      if (observer.onPrediction) {
+        observer.onPrediction(static_cast<int>(position),
+                              report.predictions / static_cast<double>(tasks.size()));
+      }
+    }
+  } catch (const Cancelled&) {
+    kLog.info("stopped after {} of {} tasks", report.predictions, tasks.size());
+  }
+  report.seconds = budget.clock.seconds();
+  log.finish(report.seconds, budget.stop.stop_requested());
+  return report;
+}
+
 Experience experienceOf(std::span<TuningTask> tasks, const TuneOptions& options) {
   Experience experience;
   if (options.resume) {
@@ -107,6 +152,28 @@ TuneReport tune(const Model& model, const TuneOptions& given, const TuneObserver
                 .stop = stop,
                 .pause = pause,
                 .clock = RunClock(resumed ? resumed->seconds : 0)};
+  const std::vector<size_t> positions = chosenTasks(model, options);
+  const std::vector<SizeShare> shares = options.maxLibraryBytes
+                                            ? shareOutSize(model, options.target, *options.maxLibraryBytes)
+                                            : std::vector<SizeShare>{};
+  std::vector<TuningTask> tasks = tasksToTune(model, positions, shares, options);
+  const auto openLog = [&] {
+    RunLog log = resumed ? RunLog(options.database, resumed->id) : RunLog(options.database, settings);
+    if (resumed) {
+      log.setOptions(settings.options);
+    }
+    kLog.info("run {} tunes {} tasks for {} on {} threads", log.run(), tasks.size(), settings.target,
+              options.threads);
+    if (observer.onStart) {
+      observer.onStart(log.run());
+    }
+    return log;
+  };
+  if (!options.measures) {
+    RunLog log = openLog();
+    return predictAll(tasks, positions, options, *costModel, budget, log, observer);
+  }
+
   const double needed = secondsToTimeModel(model);
   const bool timesModel =
       options.timeModel && needed <= kMaxModelTimingShare * options.seconds.value_or(INFINITY);
@@ -117,19 +184,6 @@ TuneReport tune(const Model& model, const TuneOptions& given, const TuneObserver
                                       options.measuring, [&] { return budget.mustStop(); });
   AnnouncingMeasurer measurer(worker, observer);
 
-  const std::vector<size_t> positions = chosenTasks(model, options);
-  const std::vector<SizeShare> shares = options.maxLibraryBytes
-                                            ? shareOutSize(model, options.target, *options.maxLibraryBytes)
-                                            : std::vector<SizeShare>{};
-  std::vector<TuningTask> tasks;
-  for (const size_t position : positions) {
-    const Task& task = model.tasks[position];
-    tasks.emplace_back(
-        task.name, task.kernel, static_cast<int>(task.nodes.size()),
-        spaceOf(task,
-                shares.empty() ? deriveSketches(*task.kernel, options.target) : shares[position].sketches,
-                options));
-  }
   Experience experience = experienceOf(tasks, options);
   for (size_t i = 0; i < tasks.size() && !shares.empty(); ++i) {
     std::erase_if(tasks[i].inherited, [&](const Choice& choice) {
@@ -138,15 +192,7 @@ TuneReport tune(const Model& model, const TuneOptions& given, const TuneObserver
     });
   }
 
-  RunLog log = resumed ? RunLog(options.database, resumed->id) : RunLog(options.database, settings);
-  if (resumed) {
-    log.setOptions(settings.options);
-  }
-  kLog.info("run {} tunes {} tasks for {} on {} threads", log.run(), tasks.size(), settings.target,
-            options.threads);
-  if (observer.onStart) {
-    observer.onStart(log.run());
-  }
+  RunLog log = openLog();
   Scoreboard scoreboard(tasks, budget, timesModel ? needed : 0);
   const auto announce = [&](size_t task, const TrialRow& row) {
     if (observer.onTrial) {

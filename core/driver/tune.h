@@ -33,12 +33,14 @@ struct TuneOptions {
 
   bool rankingLoss = false;
   std::filesystem::path costModelParameters;  // As grid-search writes them; empty for the built-in ones.
+  std::filesystem::path costModelWeights;     // For "lstm"; empty for those that come with Hone.
   std::filesystem::path tuningRecords;        // Earlier records to start from; empty for none.
   std::vector<std::string> tasks;             // By name. Empty for those with a template, or else for all.
   // Schedule text with open factors, by task name. It takes the place of that task's sketches.
   std::map<std::string, std::string> templates;
   std::optional<int64_t> maxLibraryBytes;  // Algorithms whose weights would pass it are not searched.
   MeasureOptions measuring;
+  bool measures = true;   // If not, the cost model alone chooses, and the records are predictions.
   bool timeModel = true;  // End by timing the whole model with and without the records.
 
   std::optional<int64_t> resume;  // The run to continue; see optionsToResume.
@@ -73,6 +75,8 @@ struct TrialEvent {
 struct TuneObserver {
   std::function<void(int64_t run)> onStart;
   std::function<void(const TrialEvent&)> onTrial;
+  // In a run with no measuring, after each task: its position in Model::tasks, and the share that is done.
+  std::function<void(int task, double fraction)> onPrediction;
   // True before each stretch of timing, and false after it. Other work does no harm while it is false.
   std::function<void(bool)> onTiming;
   std::function<void()> onTimingModel;  // The search is over, and the whole model is being timed.
@@ -94,6 +98,7 @@ struct TuneReport {
   // Sums of kernel times, over the tasks that were measured.
   double defaultSeconds = 0;
   double tunedSeconds = 0;
+  int predictions = 0;  // With no measuring, the tasks that got a record; the two sums are then predicted.
   std::optional<ModelTiming> model;  // Unset after a stop, or if the time limit left no room for it.
 };
 

@@ -98,7 +98,14 @@ TuneOptions checkedOptions(TuneOptions options) {
                     options.threads);
   }
   options.threads = options.threads == 0 ? usableCores() : options.threads;
-  if (!options.trials && !options.seconds) {
+  if (!options.costModelWeights.empty() && options.costModel != "lstm") {
+    throw UserError("only the cost model lstm has weights; add --cost-model lstm");
+  }
+  if (!options.measures && (options.costModel != "lstm" || options.search == "beam-execution")) {
+    throw UserError(
+        "a run with no measuring needs --cost-model lstm, which comes trained, and a search by the model");
+  }
+  if (!options.trials && !options.seconds && options.measures) {
     options.seconds = kDefaultSeconds;
   }
   return options;
@@ -152,6 +159,7 @@ CostModelOptions costModelOptionsOf(const TuneOptions& options, const std::optio
   }
   chosen.name = options.costModel;
   chosen.seed = options.seed;
+  chosen.weights = options.costModelWeights;
   chosen.loss = options.rankingLoss ? Loss::Ranking : chosen.loss;
   return chosen;
 }
@@ -185,6 +193,8 @@ RunSettings settingsOf(const Model& model, const TuneOptions& options, const Cos
   store("cost-model-parameters", costModel.parameters != TreeParameters(),
         toJsonText({.name = costModel.name, .parameters = costModel.parameters}));
   store("tuning-records", !options.tuningRecords.empty(), options.tuningRecords.string());
+  store("cost-model-weights", !options.costModelWeights.empty(), options.costModelWeights.string());
+  store("no-measure", !options.measures, "true");
   store("tasks", !options.tasks.empty(), fmt::to_string(fmt::join(options.tasks, ",")));
   store("no-model-timing", !options.timeModel, "true");
   for (const auto& [task, text] : options.templates) {
@@ -237,6 +247,7 @@ TuneOptions optionsToResume(const Model& model, const std::filesystem::path& dat
                       .seed = stored.seed,
                       .name = stored.name,
                       .rankingLoss = text("loss") == nameOf(Loss::Ranking),
+                      .costModelWeights = text("cost-model-weights"),
                       .tuningRecords = text("tuning-records"),
                       .tasks = itemsOf(text("tasks")),
                       .maxLibraryBytes = parseNumber<int64_t>(text("max-library-size")),
@@ -244,6 +255,7 @@ TuneOptions optionsToResume(const Model& model, const std::filesystem::path& dat
                                     .repeat = parseNumber<int>(text("repeat")),
                                     .timeoutSeconds = parseNumber<double>(text("timeout")),
                                     .cache = cacheStateNamed(text("cache-state", nameOf(CacheState::Model)))},
+                      .measures = text("no-measure").empty(),
                       .timeModel = text("no-model-timing").empty(),
                       .resume = stored.id};
   for (const auto& [flag, value] : stored.options) {

@@ -62,7 +62,10 @@ void checkDefined(Op op, DType type) {
   const bool needsFloat = op == Op::Pow || op == Op::ToBits || op >= Op::Sqrt;
   const bool needsInteger = op == Op::FloorDiv || op == Op::FloorMod || isBitwise(op);
   const bool lacksFloat = op == Op::FromBits && (!isUnsigned(type) || byteSize(type) == 1);
-  if (lacksFloat || (!ordering && logical != (type == DType::Bool)) ||
+  const bool isMispacked = op == Op::Join         ? !isUnsigned(type) || type == DType::UInt64
+                           : op == Op::WidenBytes ? type != DType::UInt16
+                                                  : isDot(op) && type != DType::UInt32;
+  if (lacksFloat || isMispacked || (!ordering && logical != (type == DType::Bool)) ||
       (isFloat(type) ? needsInteger : needsFloat)) {
     throw InternalError("'{}' is not defined on {}", spellingOf(op), nameOf(type));
   }

@@ -24,6 +24,11 @@ std::string_view spellingOf(Op op) {
     case Op::BitXor: return "bit_xor";
     case Op::ShiftLeft: return "shift_left";
     case Op::ShiftRight: return "shift_right";
+    case Op::Join: return "join";
+    case Op::DotBytes: return "dot_u8i8";
+    case Op::DotBytesSaturating: return "dot_u8i8_saturating";
+    case Op::DotSignedBytes: return "dot_i8i8";
+    case Op::DotShorts: return "dot_i16i16";
     case Op::And: return "&&";
     case Op::Or: return "||";
     case Op::Eq: return "==";
@@ -32,6 +37,7 @@ std::string_view spellingOf(Op op) {
     case Op::Not: return "!";
     case Op::Abs: return "abs";
     case Op::ToBits: return "to_bits";
+    case Op::WidenBytes: return "widen_bytes";
     case Op::FromBits: return "from_bits";
     case Op::Sqrt: return "sqrt";
     case Op::Exp: return "exp";

@@ -29,7 +29,13 @@ enum class Op : uint8_t {
   BitXor,
   ShiftLeft,  // A shift by the type's width or more, or by a negative count, shifts every bit out.
   ShiftRight,
-  And,  // Bool only, as are Or and Not.
+  Join,  // Unsigned; gives the type of twice the width, with the first operand in its low half.
+  // Each takes two u32 as lists of narrow integers, and gives the i32 sum of their products.
+  DotBytes,            // Four u8 by four i8.
+  DotBytesSaturating,  // Likewise, but each half's sum is clamped to an i16.
+  DotSignedBytes,      // Four i8 by four i8.
+  DotShorts,           // Two i16 by two i16.
+  And,                 // Bool only, as are Or and Not.
   Or,
   // Two operands, giving bool.
   Eq,
@@ -39,6 +45,7 @@ enum class Op : uint8_t {
   Not,
   Neg,
   Abs,
+  WidenBytes,  // From a u16 that holds two i8 to a u32 that holds them as i16.
   // One operand, whose bits become another type of its width.
   ToBits,    // From a float to an unsigned integer.
   FromBits,  // And back.
@@ -69,6 +76,7 @@ enum class Op : uint8_t {
 constexpr bool isBinary(Op op) { return op >= Op::Add && op <= Op::Le; }
 constexpr bool isComparison(Op op) { return op >= Op::Eq && op <= Op::Le; }
 constexpr bool isBitwise(Op op) { return op >= Op::BitAnd && op <= Op::ShiftRight; }
+constexpr bool isDot(Op op) { return op >= Op::DotBytes && op <= Op::DotShorts; }
 constexpr bool isUnary(Op op) { return op >= Op::Not; }
 constexpr bool isTranscendental(Op op) { return op == Op::Pow || (op >= Op::Exp && op <= Op::Tanh); }
 

@@ -146,6 +146,22 @@ uint64_t applyUnsigned(Op op, uint64_t a, uint64_t b) {
   // clang-format on
 }
 
+int64_t applyDot(Op op, int64_t a, int64_t b) {
+  int64_t sum = 0;
+  for (const int half : {0, 16}) {
+    int64_t pair = 0;
+    for (const int shift : {half, half + 8}) {
+      const auto left = static_cast<uint8_t>(a >> shift);
+      pair += int64_t{op == Op::DotSignedBytes ? static_cast<int8_t>(left) : left} *
+              static_cast<int8_t>(b >> shift);
+    }
+    sum += op == Op::DotShorts ? int64_t{static_cast<int16_t>(a >> half)} * static_cast<int16_t>(b >> half)
+           : op == Op::DotBytesSaturating ? std::clamp<int64_t>(pair, INT16_MIN, INT16_MAX)
+                                          : pair;
+  }
+  return sum;
+}
+
 Scalar reinterpret(Scalar value, DType from, DType to) {
   std::array<std::byte, sizeof(double)> bytes{};
   writeScalar(bytes.data(), from, 0, value);
@@ -162,6 +178,18 @@ bool compare(Op op, T a, T b) {
 Scalar applyOp(Op op, DType type, Scalar a, Scalar b) {
   if (op == Op::ToBits || op == Op::FromBits) {
     return reinterpret(a, type, resultTypeOf(op, type));
+  }
+  if (op == Op::Join) {
+    return {.integer = a.integer | b.integer << 8 * byteSize(type)};
+  }
+  if (op == Op::WidenBytes) {
+    const auto widened = [&](int shift) {
+      return int64_t{static_cast<int8_t>(a.integer >> shift)} & UINT16_MAX;
+    };
+    return {.integer = widened(0) | widened(8) << 16};
+  }
+  if (isDot(op)) {
+    return narrow({.integer = applyDot(op, a.integer, b.integer)}, DType::Int32);
   }
   if (type == DType::UInt64) {
     const auto left = valueOf<uint64_t>(a);
@@ -180,7 +208,10 @@ DType resultTypeOf(Op op, DType type) {
   if (op == Op::ToBits || op == Op::FromBits) {
     return op == Op::ToBits ? unsignedOfSize(byteSize(type)) : floatOfSize(byteSize(type));
   }
-  return isComparison(op) ? DType::Bool : type;
+  if (op == Op::Join || op == Op::WidenBytes) {
+    return unsignedOfSize(2 * byteSize(type));
+  }
+  return isComparison(op) ? DType::Bool : isDot(op) ? DType::Int32 : type;
 }
 
 Scalar convert(Scalar value, DType from, DType to) {

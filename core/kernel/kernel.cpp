@@ -73,9 +73,8 @@ void verifyStage(const Kernel& kernel, const Stage& stage, const std::set<std::s
   if (!stage.update) {
     return;
   }
-  // So no schedule can move what the update reads, or a reader of the stage ahead of the update.
-  if (kernel.stages.size() != 1 || stage.isReduction() || stage.scatter) {
-    throw UserError("'{}' is updated, so it must be the kernel's only stage, and no reduction", stage.name);
+  if (stage.isReduction() || stage.scatter) {
+    throw UserError("'{}' is updated, so it must be no reduction; give that a stage of its own", stage.name);
   }
   if (stage.update->value->type != stage.body->type) {
     throw UserError("'{}' is {}, but its update is {}", stage.name, nameOf(stage.body->type),

@@ -50,7 +50,8 @@ std::string stageText(const Stage& stage) {
 bool fitsFirstFormat(const Kernel& kernel) {
   const auto isNewType = [](DType type) { return type == DType::Float16 || type == DType::UInt64; };
   const auto isNew = [&](const Expr& node) {
-    return isSymbol(node) || isNewType(node->type) || isBitwise(node->op) || node->op == Op::ToBits ||
+    return isSymbol(node) || isNewType(node->type) || isBitwise(node->op) || node->op == Op::Join ||
+           node->op == Op::WidenBytes || isDot(node->op) || node->op == Op::ToBits ||
            node->op == Op::FromBits || (node->op >= Op::Erf && node->op <= Op::Atanh);
   };
   bool fits =

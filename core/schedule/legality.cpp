@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "schedule/dependences.h"
 #include "schedule/state.h"
 #include "support/error.h"
 
@@ -31,7 +32,59 @@ void checkAttachment(const ScheduleState& state, const Stage& stage, const Attac
   }
   for (const Stage* reader : state.kernel().readersOf(stage.name)) {
     if (!runsInside(state, reader->name, place)) {
-      fail(fmt::format("'{}' reads the stage outside that loop", reader->name));
+      fail(fmt::format("'{}' reads the stage outside that loop, which breaks {}", reader->name,
+                       describeFlow(state, stage, *reader)));
+    }
+  }
+  if (const std::optional<Attachment>& shared = host.fusedWith;
+      shared && host.positionOf(place.loop) <= state.scheduleOf(shared->stage).positionOf(shared->loop)) {
+    fail(fmt::format("that loop is fused with one of '{}'", shared->stage));
+  }
+}
+
+// Whether the loops are alike enough to be one. Dependences then say whether they may be.
+void checkFusion(const ScheduleState& state, const Stage& stage, const Attachment& place,
+                 const std::set<std::string>& precomputed) {
+  const auto fail = [&](std::string_view reason) { state.blame({"fuse_loops"}, {stage.name}, reason); };
+  const Stage& hostStage = state.stage(place.stage);
+  const StageSchedule& host = state.scheduleOf(place.stage);
+  const StageSchedule& own = state.scheduleOf(stage.name);
+  const size_t shared = host.positionOf(place.loop) + 1;
+  if (precomputed.contains(stage.name) || precomputed.contains(place.stage)) {
+    fail("a stage that depends only on weights is computed at compile time, and has no loops to fuse");
+  }
+  if (host.computedAt || host.fusedWith) {
+    fail(fmt::format("'{}' lies in another stage's loops; fuse with that stage", place.stage));
+  }
+  if (own.loops.size() < shared || (shared < host.loops.size() && host.loops[shared].isParallel)) {
+    fail("the stage needs as many loops as are fused, and every parallel loop must be among them");
+  }
+  for (size_t position = 0; position < shared; ++position) {
+    const Loop& mine = own.loops[position];
+    const Loop& theirs = host.loops[position];
+    if (mine.step != theirs.step ||
+        std::min(own.nextOnAxis(position), shared) != std::min(host.nextOnAxis(position), shared) ||
+        stage.allAxes()[mine.axis].extent != hostStage.allAxes()[theirs.axis].extent) {
+      fail(fmt::format("its loop '{}' and the host's '{}' differ in length or tiling", mine.name,
+                       theirs.name));
+    }
+    if (mine.isParallel || mine.kind != LoopKind::Serial || own.accumulatedAt == mine.name ||
+        theirs.kind == LoopKind::Vectorized) {
+      fail(fmt::format("'{}' is fused, so only the host may mark it, and not as vectorized", mine.name));
+    }
+  }
+}
+
+// With one iteration, such a loop breaks no dependence, but it would still share its accumulator's start.
+void checkReductionLoops(const ScheduleState& state, const Stage& stage) {
+  const StageSchedule& schedule = state.scheduleOf(stage.name);
+  const std::vector<Loop>& marks =
+      state.scheduleOf(schedule.fusedWith.value_or(Attachment{stage.name}).stage).loops;
+  for (size_t position = 0; position < schedule.loops.size(); ++position) {
+    const Loop& loop = schedule.loops[position];
+    const bool isParallel = position < marks.size() && marks[position].isParallel;
+    if (loop.axis >= stage.axes.size() && (isParallel || loop.kind == LoopKind::Vectorized)) {
+      state.blame({"parallel", "vectorize"}, {}, fmt::format("'{}' is a reduction loop", loop.name));
     }
   }
 }
@@ -45,6 +98,9 @@ void checkNames(const ScheduleState& state, const Stage& stage, const StageSched
   const std::string_view reason = "a later step replaces that loop; put this step after it";
   if (const auto& place = schedule.computedAt; place && lacks(place->stage, place->loop)) {
     state.blame({"compute_at"}, {stage.name, place->stage, place->loop}, reason);
+  }
+  if (const auto& place = schedule.fusedWith; place && lacks(place->stage, place->loop)) {
+    state.blame({"fuse_loops"}, {stage.name, place->stage, place->loop}, reason);
   }
   if (schedule.accumulatedAt && lacks(stage.name, *schedule.accumulatedAt)) {
     state.blame({"cache_write"}, {stage.name}, reason);
@@ -78,11 +134,21 @@ void checkLegality(const ScheduleState& state) {
     const StageSchedule& schedule = state.scheduleOf(stage->name);
     checkNames(state, *stage, schedule);
     checkLoops(state, *stage, schedule);
+    if (schedule.fusedWith) {
+      checkFusion(state, *stage, *schedule.fusedWith, precomputed);
+    }
     if (schedule.computedAt) {
       checkAttachment(state, *stage, *schedule.computedAt, precomputed);
     } else if (schedule.foldedAxis) {
       state.blame({"fold_storage"}, {stage->name}, "only a stage that has a compute_at can be folded");
     }
+  }
+  if (const Stage* update = state.update()) {
+    checkLoops(state, *update, state.scheduleOf(update->name));
+  }
+  checkDependences(state);
+  for (const Stage& stage : state.kernel().stages) {
+    checkReductionLoops(state, stage);
   }
 }
 

@@ -98,7 +98,8 @@ LoweredKernel lowerAsWritten(const Kernel& kernel, const Schedule& schedule) {
     }
   }
   buffers.push_back({rewritten.output().name, kernel.output().type()});
-  lowered.program.body = withUpdate(std::move(body), kernel.output(), rewritten.output().name);
+  lowered.program.body =
+      state.schedulesUpdate() ? body : withUpdate(body, kernel.output(), rewritten.output().name);
   return lowered;
 }
 

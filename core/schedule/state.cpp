@@ -18,6 +18,7 @@ struct Verb {
   size_t fewestOperands;
   size_t mostOperands;
   void (*apply)(ScheduleState&, Operands);
+  bool appliesToUpdate = false;
 };
 
 constexpr auto kVerbs = std::to_array<Verb>({
@@ -27,15 +28,17 @@ constexpr auto kVerbs = std::to_array<Verb>({
     {"cache_read", "STAGE TENSOR AXIS[/STEP]...", 3, kAny, applyCacheRead},
     {"fuse", "STAGE AXIS AXIS", 3, 3, applyFuse},
     {"rfactor", "STAGE AXIS [BLOCK] LANES", 3, 4, applyRfactor},
-    {"split", "STAGE AXIS SIZE...", 3, kAny, applySplit},
-    {"reorder", "STAGE LOOP...", 2, kAny, applyReorder},
+    {"split", "STAGE AXIS SIZE...", 3, kAny, applySplit, true},
+    {"reorder", "STAGE LOOP...", 2, kAny, applyReorder, true},
     {"compute_at", "STAGE HOST LOOP", 3, 3, applyComputeAt},
+    {"fuse_loops", "STAGE HOST LOOP", 3, 3, applyFuseLoops},
+    {"fission", "STAGE", 1, 1, applyFission},
     {"fold_storage", "STAGE AXIS", 2, 2, applyFoldStorage},
     {"cache_write", "STAGE LOOP", 2, 2, applyCacheWrite},
     {"prefetch", "STAGE TENSOR [LINES]", 2, 3, applyPrefetch},
-    {"parallel", "STAGE LOOP...", 2, kAny, applyParallel},
-    {"unroll", "STAGE LOOP...", 2, kAny, applyUnroll},
-    {"vectorize", "STAGE LOOP", 2, 2, applyVectorize},
+    {"parallel", "STAGE LOOP...", 2, kAny, applyParallel, true},
+    {"unroll", "STAGE LOOP...", 2, kAny, applyUnroll, true},
+    {"vectorize", "STAGE LOOP", 2, 2, applyVectorize, true},
 });
 
 template <typename Items>
@@ -68,26 +71,49 @@ size_t StageSchedule::nextOnAxis(size_t position) const {
   return std::ranges::find(after, loops.end(), loops[position].axis, &Loop::axis) - loops.begin();
 }
 
-ScheduleState::ScheduleState(Kernel kernel) { replaceKernel(std::move(kernel)); }
+ScheduleState::ScheduleState(Kernel kernel) {
+  // So no schedule can move what an update reads, or a reader of the stage ahead of the update.
+  if (kernel.stages.size() > 1 &&
+      std::ranges::any_of(kernel.stages, [](const Stage& stage) { return stage.update.has_value(); })) {
+    throw UserError("a stage that is updated must be its kernel's only stage");
+  }
+  replaceKernel(std::move(kernel));
+  if (const Stage& output = kernel_.output(); output.update) {
+    update_ = {.name = output.name + ".update",
+               .axes = output.update->axes,
+               .body = output.update->value,
+               .scatter = Scatter{output.type().shape, output.update->indices, boolean(true)}};
+    resetLoops(*update_);
+  }
+}
+
+void ScheduleState::resetLoops(const Stage& stage) {
+  StageSchedule& schedule = schedules_[stage.name] = {};
+  for (const Axis& axis : stage.allAxes()) {
+    schedule.loops.push_back({.name = axis.name, .axis = schedule.loops.size()});
+  }
+}
+
+bool ScheduleState::schedulesUpdate() const {
+  return update_ &&
+         std::ranges::any_of(applied_, [&](const Step& step) { return step.operands[0] == update_->name; });
+}
 
 void ScheduleState::replaceKernel(Kernel kernel) {
   dropUnreadStages(kernel);
   for (const Stage& stage : kernel.stages) {
-    if (const Stage* old = kernel_.findStage(stage.name); old != nullptr && haveSameAxes(*old, stage)) {
-      continue;
-    }
-    StageSchedule& schedule = schedules_[stage.name] = {};
-    for (const Axis& axis : stage.allAxes()) {
-      schedule.loops.push_back({.name = axis.name, .axis = schedule.loops.size()});
+    if (const Stage* old = kernel_.findStage(stage.name); old == nullptr || !haveSameAxes(*old, stage)) {
+      resetLoops(stage);
     }
   }
   kernel_ = std::move(kernel);
 }
 
 const Stage& ScheduleState::stage(const std::string& name) const {
-  const Stage* found = kernel_.findStage(name);
+  const Stage* found = update_ && update_->name == name ? &*update_ : kernel_.findStage(name);
   if (found == nullptr) {
-    throw UserError("there is no stage '{}'; the kernel has: {}", name, namesOf(kernel_.stages));
+    throw UserError("there is no stage '{}'; the kernel has: {}{}", name, namesOf(kernel_.stages),
+                    update_ ? ", " + update_->name : "");
   }
   return *found;
 }
@@ -100,6 +126,9 @@ void ScheduleState::apply(const Step& step) {
     }
     if (step.operands.size() < verb->fewestOperands || step.operands.size() > verb->mostOperands) {
       throw UserError("write it as '{} {}'", verb->name, verb->usage);
+    }
+    if (update_ && !verb->appliesToUpdate && std::ranges::count(step.operands, update_->name) != 0) {
+      throw UserError("an update takes only split, reorder, parallel, unroll and vectorize");
     }
     verb->apply(*this, step.operands);
   } catch (const UserError& error) {
@@ -119,6 +148,12 @@ void ScheduleState::blame(std::initializer_list<std::string_view> verbs,
     }
   }
   throw UserError("{}", reason);
+}
+
+const Stage& rootOf(const ScheduleState& state, const Stage& stage) {
+  const StageSchedule& schedule = state.scheduleOf(stage.name);
+  const std::optional<Attachment>& place = schedule.computedAt ? schedule.computedAt : schedule.fusedWith;
+  return place ? rootOf(state, state.stage(place->stage)) : stage;
 }
 
 bool feedsOutputElementwise(const Kernel& kernel, const Stage& stage) {

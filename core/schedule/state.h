@@ -36,6 +36,7 @@ struct Prefetch {
 struct StageSchedule {
   std::vector<Loop> loops;               // Outermost first.
   std::optional<Attachment> computedAt;  // Unset: whole, before its readers start.
+  std::optional<Attachment> fusedWith;   // It shares a later stage's loops, down to this one.
   std::optional<std::string> accumulatedAt;
   std::optional<size_t> foldedAxis;
   std::vector<Prefetch> prefetched;
@@ -60,11 +61,17 @@ class ScheduleState {
   void replaceKernel(Kernel kernel);
 
   const Stage& stage(const std::string& name) const;  // UserError, listing the stages, if there is none.
+  // The output's update as a stage that scatters, named as in "out.update"; null if there is none.
+  const Stage* update() const { return update_ ? &*update_ : nullptr; }
+  bool schedulesUpdate() const;
   StageSchedule& scheduleOf(const std::string& name) { return schedules_.at(stage(name).name); }
   const StageSchedule& scheduleOf(const std::string& name) const { return schedules_.at(stage(name).name); }
 
  private:
+  void resetLoops(const Stage& stage);
+
   Kernel kernel_;
+  std::optional<Stage> update_;
   std::vector<Step> applied_;
   std::map<std::string, StageSchedule> schedules_;
 };
@@ -75,6 +82,9 @@ std::set<std::string> compileTimeTensors(const Kernel& kernel);
 
 // Whether only the output reads the stage, and element by element, so that the two can share their loops.
 bool feedsOutputElementwise(const Kernel& kernel, const Stage& stage);
+
+// The stage whose loops are the outermost around this one.
+const Stage& rootOf(const ScheduleState& state, const Stage& stage);
 
 // Checks what no single step can: throws UserError unless the finished schedule computes the kernel.
 void checkLegality(const ScheduleState& state);

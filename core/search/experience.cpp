@@ -5,7 +5,6 @@
 
 #include "codegen/targets.h"
 #include "kernel/text.h"
-#include "schedule/lower.h"
 #include "support/error.h"
 #include "support/log.h"
 #include "support/parallel.h"
@@ -128,7 +127,7 @@ void inheritRecords(std::span<TuningTask> tasks, const TuningRecords& records, c
 }
 
 std::vector<TrainingSet::Lesson> lessonsFrom(const Experience& experience, std::span<const TuningTask> tasks,
-                                             const Target& target, int threads,
+                                             const CostModel& model, const Target& target, int threads,
                                              const std::function<bool()>& shouldStop) {
   std::vector<TrainingSet::Lesson> lessons(experience.trials.size());
   forEachInParallel(lessons.size(), usableCores(), [&](size_t i) {
@@ -138,9 +137,9 @@ std::vector<TrainingSet::Lesson> lessonsFrom(const Experience& experience, std::
     const PastTrial& past = experience.trials[i];
     const TuningTask& task = tasks[past.task];
     try {
-      const LoopProgram program = lower(*task.kernel, task.scheduleOf(past.choice)).program;
-      lessons[i] = {past.task, past.trial, past.relativeTime,
-                    extractFeatures(program, {target, threads, task.flops})};
+      lessons[i] = {
+          past.task, past.trial, past.relativeTime,
+          model.describe(*task.kernel, task.scheduleOf(past.choice), {target, threads, task.flops})};
     } catch (const UserError& error) {
       kLog.debug("{}: a stored schedule no longer lowers: {}", task.name, error.what());
     }

@@ -39,7 +39,7 @@ void inheritRecords(std::span<TuningTask> tasks, const TuningRecords& records, c
 
 // Extracts the past trials' features, on every core. Throws Cancelled once `shouldStop` says so.
 std::vector<TrainingSet::Lesson> lessonsFrom(const Experience& experience, std::span<const TuningTask> tasks,
-                                             const Target& target, int threads,
+                                             const CostModel& model, const Target& target, int threads,
                                              const std::function<bool()>& shouldStop);
 
 // The points of `task` nearest to what won on the most similar kernels, in this run or among `precedents`.

@@ -1,6 +1,7 @@
 #include "search/round.h"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <utility>
 
@@ -17,6 +18,7 @@ constexpr Logger kLog("search");
 
 // Draws in a row that bring nothing. Enough to find the last schedule of a space of a few dozen.
 constexpr size_t kFruitlessDraws = 400;
+constexpr double kLeastScore = 1e-3;  // Trees may score a legal schedule below 0.
 
 }  // namespace
 
@@ -44,6 +46,12 @@ std::optional<Candidate> Round::ifNew(Choice choice, const char* origin) {
   return Candidate{.choice = std::move(choice), .key = key, .origin = origin};
 }
 
+void Round::stopIfAsked() const {
+  if (tools_.shouldStop && tools_.shouldStop()) {
+    throw Cancelled();
+  }
+}
+
 void Round::keepLegal(std::vector<Candidate>& candidates) {
   if (candidates.empty()) {
     return;
@@ -52,13 +60,14 @@ void Round::keepLegal(std::vector<Candidate>& candidates) {
   std::vector<uint8_t> refused(candidates.size());
   const Stopwatch clock;
   forEachInParallel(candidates.size(), usableCores(), [&](size_t i) {
-    if (tools_.shouldStop && tools_.shouldStop()) {
-      throw Cancelled();
-    }
+    stopIfAsked();
     try {
-      const LoweredKernel lowered = lower(*task_.kernel, task_.scheduleOf(candidates[i].choice));
+      const Schedule schedule = task_.scheduleOf(candidates[i].choice);
+      if (tools_.model == nullptr || tools_.model->isPretrained()) {
+        lower(*task_.kernel, schedule);
+      }
       if (tools_.model != nullptr) {
-        candidates[i].features = extractFeatures(lowered.program, context);
+        candidates[i].features = tools_.model->describe(*task_.kernel, schedule, context);
       }
     } catch (const UserError& error) {
       kLog.trace("{}: refused: {}", task_.name, error.what());
@@ -136,6 +145,11 @@ void Round::predict(std::span<Candidate> candidates) {
   if (!canPredict() || candidates.empty()) {
     return;
   }
+  double unit = 1;
+  if (tools_.model->isPretrained()) {
+    const Choice best = task_.champion ? task_.trials[*task_.champion].choice : Choice{task_.space.guess(0)};
+    unit = std::max(scoresOf(std::array{task_.scheduleOf(best)})[0], kLeastScore);
+  }
   const PhaseTimer timer(row_.seconds.prediction);
   std::vector<const Features*> programs;
   for (const Candidate& candidate : candidates) {
@@ -143,8 +157,49 @@ void Round::predict(std::span<Candidate> candidates) {
   }
   const std::vector<double> scores = tools_.model->predict(programs);
   for (size_t i = 0; i < candidates.size(); ++i) {
-    candidates[i].predicted = scores[i];
+    candidates[i].predicted = scores[i] / unit;
   }
+}
+
+std::vector<double> Round::scoresOf(std::span<const Schedule> schedules) {
+  std::vector<uint64_t> keys;
+  std::vector<size_t> unknown;
+  for (const Schedule& schedule : schedules) {
+    if (scores_.emplace(keys.emplace_back(keyOf(schedule)), 0).second) {
+      unknown.push_back(keys.size() - 1);
+    }
+  }
+  std::vector<Features> features(unknown.size());
+  {
+    const PhaseTimer timer(row_.seconds.features);
+    forEachInParallel(unknown.size(), usableCores(), [&](size_t i) {
+      stopIfAsked();
+      try {
+        features[i] = tools_.model->describe(*task_.kernel, schedules[unknown[i]],
+                                             {tools_.target, tools_.threads, task_.flops});
+      } catch (const std::runtime_error& error) {
+        kLog.trace("{}: not scored: {}", task_.name, error.what());
+      }
+    });
+  }
+  const PhaseTimer timer(row_.seconds.prediction);
+  std::vector<const Features*> programs(features.size());
+  std::ranges::transform(features, programs.begin(), [](const Features& each) { return &each; });
+  std::erase_if(programs, [](const Features* program) { return program->values.empty(); });
+  for (size_t i = 0; const double score : tools_.model->predict(programs)) {
+    scores_[keys[unknown[programs[i++] - features.data()]]] = std::max(score, kLeastScore);
+  }
+  std::vector<double> scores(keys.size());
+  std::ranges::transform(keys, scores.begin(), [&](uint64_t key) { return scores_[key]; });
+  return scores;
+}
+
+std::vector<double> Round::predictSpeedups(std::span<const Schedule> schedules) {
+  const double unit =
+      std::max(scoresOf(std::array{task_.space.scheduleAt(task_.space.guess(0))})[0], kLeastScore);
+  std::vector<double> speedups = scoresOf(schedules);
+  std::ranges::for_each(speedups, [&](double& speedup) { speedup /= unit; });
+  return speedups;
 }
 
 void Round::rank(std::vector<Candidate>& candidates) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <span>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "cost/cost_model.h"
@@ -42,6 +43,7 @@ class Round {
 
   TuningTask& task() const { return task_; }
   Random& random() const { return tools_.random; }
+  const Target& target() const { return tools_.target; }
   RoundRow& row() { return row_; }
   const std::vector<Point>& hints() const { return hints_; }
   bool canPredict() const { return tools_.model != nullptr && tools_.model->isTrained(); }
@@ -62,10 +64,15 @@ class Round {
   void predict(std::span<Candidate> candidates);
   // Predicts, and puts the best score first.
   void rank(std::vector<Candidate>& candidates);
+  // What the trained model says of any schedules, new or not: each one's speed over the default schedule's,
+  // or 0 if it is illegal.
+  std::vector<double> predictSpeedups(std::span<const Schedule> schedules);
 
  private:
   std::optional<Candidate> ifNew(Choice choice, const char* origin);
   void keepLegal(std::vector<Candidate>& candidates);
+  void stopIfAsked() const;
+  std::vector<double> scoresOf(std::span<const Schedule> schedules);
 
   TuningTask& task_;
   Tools tools_;
@@ -73,6 +80,7 @@ class Round {
   std::vector<Point> hints_;
   RoundRow row_;
   std::unordered_set<uint64_t> admitted_;
+  std::unordered_map<uint64_t, double> scores_;  // By key.
 };
 
 void append(std::vector<Candidate>& to, std::vector<Candidate> from);

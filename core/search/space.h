@@ -32,6 +32,7 @@ class SearchSpace {
   explicit SearchSpace(std::vector<Sketch> sketches) : sketches_(std::move(sketches)) {}
 
   size_t sketchCount() const { return sketches_.size(); }
+  const Sketch& sketch(size_t position) const { return sketches_[position]; }
   Point guess(size_t sketch) const { return {sketch, sketches_[sketch].guess}; }
   Point sample(Random& random) const;
   // Moves a knob or two, rarely more, and mostly to a neighbouring choice.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "schedule/polyhedral.h"
 #include "support/error.h"
 
 namespace hone {
@@ -12,6 +13,10 @@ namespace {
 
 constexpr std::array kStrategies = {
     Strategy{"evolution", proposeByEvolution, proposeByDescent, /*usesCostModel=*/true},
+    Strategy{.name = "beam", .propose = proposeByBeam, .usesCostModel = true},
+    Strategy{"beam-execution", proposeByMeasuredBeam},
+    Strategy{.name = "mcts", .propose = proposeByMcts, .usesCostModel = true},
+    Strategy{.name = "polyhedral", .propose = proposePolyhedral, .triesGuesses = false},
     Strategy{"random", proposeAtRandom},
 };
 
@@ -31,6 +36,24 @@ std::vector<Candidate> proposeByDescent(Round& round, size_t count) {
   round.rank(steps);
   steps.resize(std::min(steps.size(), count));
   return steps;
+}
+
+std::vector<Candidate> proposePolyhedral(Round& round, size_t /*count*/) {
+  const TuningTask& task = round.task();
+  const Choice choice{task.space.guess(0),
+                      std::make_shared<Schedule>(polyhedralSchedule(*task.kernel, round.target()))};
+  return round.admit(std::array{choice}, "polyhedral");
+}
+
+std::vector<Candidate> admitFirst(Round& round, std::span<const Point> points, size_t count,
+                                  const char* origin) {
+  std::vector<Candidate> batch;
+  while (batch.size() < count && !points.empty()) {
+    const size_t next = std::min(count - batch.size(), points.size());
+    append(batch, round.admit(points.first(next), origin));
+    points = points.subspan(next);
+  }
+  return batch;
 }
 
 std::vector<std::string> strategyNames() {

@@ -9,7 +9,7 @@
 
 #include "cost/features.h"
 #include "search/kernel_outline.h"
-#include "search/space.h"
+#include "search/search_tree.h"
 
 namespace hone {
 
@@ -57,6 +57,7 @@ struct TuningTask {
   std::unordered_set<uint64_t> closed;  // The keys of schedules that were measured or refused.
   std::vector<Choice> inherited;        // Earlier runs' best, to be measured first.
   std::vector<Candidate> population;    // What evolution has bred and not yet measured.
+  SearchTree tree;                      // What beam search or MCTS has looked at.
   std::vector<double> history;          // The champion's relative time after each round of search.
   double secondsPerAdmission = 0;       // What lowering and features cost, as lately measured.
   int rounds = 0;
@@ -73,6 +74,11 @@ struct TuningTask {
   // The champion's time over this one.
   double throughputOf(double relativeTime) const {
     return trials[champion.value()].relativeTime / relativeTime;
+  }
+  // Over the default schedule, or the first that worked; 0 if it failed.
+  double speedupOf(size_t trial) const {
+    const Trial& first = trials[kDefaultTrial];
+    return trials[trial].failed ? 0 : (first.failed ? 1 : first.relativeTime) / trials[trial].relativeTime;
   }
   double secondsOf(size_t trial) const { return unitSeconds * trials[trial].relativeTime; }
   double championSeconds() const { return champion ? secondsOf(*champion) : 0; }

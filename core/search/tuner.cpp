@@ -32,13 +32,17 @@ std::vector<Candidate> proposeDefault(Round& round, size_t /*count*/) {
   return round.admit(std::array{round.task().space.guess(0)}, "default");
 }
 
-std::vector<Candidate> proposeStarts(Round& round, size_t /*count*/) {
+std::vector<Candidate> proposeRecords(Round& round, size_t /*count*/) {
+  return round.admit(round.task().inherited, "record");
+}
+
+std::vector<Candidate> proposeStarts(Round& round, size_t count) {
   const TuningTask& task = round.task();
   std::vector<Point> guesses;
   for (size_t sketch = 1; sketch < task.space.sketchCount(); ++sketch) {
     guesses.push_back(task.space.guess(sketch));
   }
-  std::vector<Candidate> batch = round.admit(task.inherited, "record");
+  std::vector<Candidate> batch = proposeRecords(round, count);
   append(batch, round.admit(guesses, "guess"));
   return batch;
 }
@@ -63,10 +67,11 @@ class Tuner {
       }
     }
     for (TuningTask* task : slowestFirst()) {
-      runRound(*task, proposeStarts);
+      runRound(*task, parts_.strategy.triesGuesses ? proposeStarts : proposeRecords);
     }
     if (parts_.strategy.usesCostModel && trialsLeft() > 0) {
-      for (auto& lesson : lessonsFrom(parts_.experience, tasks_, parts_.target, parts_.threads, mustStop_)) {
+      for (auto& lesson :
+           lessonsFrom(parts_.experience, tasks_, parts_.model, parts_.target, parts_.threads, mustStop_)) {
         trainingSet_.add(std::move(lesson), random_);
       }
     }
@@ -262,6 +267,14 @@ void tuneTasks(std::span<TuningTask> tasks, const TunerParts& parts, Budget& bud
     Tuner(tasks, parts, budget).run();
   } catch (const Cancelled&) {
     // Every finished trial and confirmation is stored already.
+  }
+  for (TuningTask& task : tasks) {
+    if (task.tree.size() > 1 && task.champion) {
+      for (size_t trial = 0; trial < task.trials.size(); ++trial) {
+        task.tree.addMeasured(task.trials[trial].choice.point, task.speedupOf(trial), task.space);
+      }
+      parts.log.setSearchTree(task.row, task.tree.rows(task.trials[*task.champion].choice.point, task.space));
+    }
   }
 }
 

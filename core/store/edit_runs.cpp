@@ -15,6 +15,8 @@ void deleteRun(const std::filesystem::path& database, int64_t run) {
     const RunLock lock(database, run);
     for (const char* statement :
          {"DELETE FROM confirmations WHERE task IN (SELECT id FROM tasks WHERE run = ?)",
+          "DELETE FROM predictions WHERE task IN (SELECT id FROM tasks WHERE run = ?)",
+          "DELETE FROM search_nodes WHERE task IN (SELECT id FROM tasks WHERE run = ?)",
           "DELETE FROM rounds WHERE task IN (SELECT id FROM tasks WHERE run = ?)",
           "DELETE FROM trials WHERE task IN (SELECT id FROM tasks WHERE run = ?)",
           "DELETE FROM tasks WHERE run = ?", "DELETE FROM feature_importance WHERE run = ?",

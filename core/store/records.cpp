@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <set>
 
 #include "kernel/text.h"
@@ -30,9 +31,22 @@ JOIN trials ON trials.id = coalesce(confirmed.trial, (
 WHERE {} = ?1
 ORDER BY abs(runs.threads - ?2), runs.threads DESC, confirmed.id IS NULL, ratio IS NULL, ratio, runs.id DESC)";
 
+constexpr const char* kPredictions = R"(
+SELECT runs.id, kernels.text, runs.target, runs.threads, 'prediction', sketch, decisions, schedule, 1 / speedup, 0
+FROM kernels
+JOIN tasks ON tasks.kernel = kernels.id
+JOIN runs ON runs.id = tasks.run
+JOIN predictions ON predictions.task = tasks.id
+WHERE kernels.text = ?1
+ORDER BY abs(runs.threads - ?2), runs.threads DESC, runs.id DESC)";
+
+constexpr const char* kPredictionCount =
+    "(SELECT count(*) FROM predictions JOIN tasks AS own ON own.id = predictions.task WHERE own.run = "
+    "runs.id)";
+
 constexpr const char* kRuns = R"(
 SELECT runs.id, started, state, runs.seconds, model, target, threads, cost_model, search, seed, options,
-  count(trials.id), count(trials.id) - count(trials.relative_time), {}
+  count(trials.id), count(trials.id) - count(trials.relative_time), {}, {}
 FROM runs LEFT JOIN tasks ON tasks.run = runs.id LEFT JOIN trials ON trials.task = tasks.id
 WHERE runs.id BETWEEN ? AND ? GROUP BY runs.id ORDER BY runs.id)";
 
@@ -68,10 +82,9 @@ std::map<std::string, Value> parseObject(const std::string& text, const SqlConne
   }
 }
 
-std::vector<Record> selectRecords(const SqlConnection& connection, const char* column,
+std::vector<Record> selectRecords(const SqlConnection& connection, const std::string& query,
                                   const std::string& value, int threads) {
   std::vector<Record> records;
-  const std::string query = fmt::format(kRecords, column);
   connection.run(query.c_str(), {value, int64_t{threads}}, [&](const SqlRow& row) {
     records.push_back({.run = row.integer(0),
                        .kernel = row.text(1),
@@ -83,14 +96,16 @@ std::vector<Record> selectRecords(const SqlConnection& connection, const char* c
                        .schedule = row.text(7),
                        .relativeTime = row.real(8),
                        .seconds = row.real(9),
-                       .failed = !row.optionalReal(9)});
+                       .failed = !row.optionalReal(9),
+                       .isPredicted = row.text(4) == "prediction"});
   });
   return records;
 }
 
 std::vector<RunSummary> selectRuns(const SqlConnection& connection, int64_t first, int64_t last) {
   const std::string query = fmt::format(
-      kRuns, schemaVersion(connection) == 1 ? "'', NULL, NULL" : "runs.name, default_seconds, tuned_seconds");
+      kRuns, schemaVersion(connection) == 1 ? "'', NULL, NULL" : "runs.name, default_seconds, tuned_seconds",
+      schemaVersion(connection) < 3 ? "0" : kPredictionCount);
   std::vector<RunSummary> runs;
   connection.run(query.c_str(), {first, last}, [&](const SqlRow& row) {
     RunSummary& run = runs.emplace_back();
@@ -110,6 +125,7 @@ std::vector<RunSummary> selectRuns(const SqlConnection& connection, int64_t firs
     run.name = row.text(13);
     run.defaultModelSeconds = row.optionalReal(14);
     run.tunedModelSeconds = row.optionalReal(15);
+    run.predictions = static_cast<int>(row.integer(16));
     run.isLive = run.state == "unfinished" && RunLock::isHeld(connection.file(), run.id);
   });
   return runs;
@@ -141,7 +157,13 @@ std::vector<TrialRow> selectTrials(const SqlConnection& connection, const char* 
 TuningRecords::TuningRecords(const std::filesystem::path& file) : connection_(openForReading(file)) {}
 
 std::vector<Record> TuningRecords::recordsOf(const Kernel& kernel, int threads) const {
-  return selectRecords(connection_, "kernels.text", toText(kernel), threads);
+  const std::string text = toText(kernel);
+  std::vector<Record> records =
+      selectRecords(connection_, fmt::format(kRecords, "kernels.text"), text, threads);
+  if (schemaVersion(connection_) >= 3) {
+    std::ranges::move(selectRecords(connection_, kPredictions, text, threads), std::back_inserter(records));
+  }
+  return records;
 }
 
 std::optional<Schedule> TuningRecords::bestSchedule(const Kernel& kernel, const Target& target,
@@ -161,7 +183,7 @@ std::optional<Schedule> TuningRecords::bestSchedule(const Kernel& kernel, const 
 std::vector<Record> TuningRecords::bestOfEachKernel(const Target& target) const {
   std::vector<Record> best;
   std::set<std::pair<std::string, int>> seen;
-  for (Record& record : selectRecords(connection_, "runs.target", target.name(), 0)) {
+  for (Record& record : selectRecords(connection_, fmt::format(kRecords, "runs.target"), target.name(), 0)) {
     if (!record.failed && seen.emplace(record.kernel, record.threads).second) {
       best.push_back(std::move(record));
     }
@@ -224,6 +246,19 @@ std::vector<ConfirmationRow> TuningRecords::confirmations(int64_t run) const {
     confirmations.push_back({row.integer(0), row.integer(1), row.real(2), row.real(3), row.optionalReal(4)});
   });
   return confirmations;
+}
+
+std::vector<SearchNodeRow> TuningRecords::searchTree(int64_t task) const {
+  std::vector<SearchNodeRow> nodes;
+  if (schemaVersion(connection_) >= 3) {
+    connection_.run("SELECT * FROM search_nodes WHERE task = ? ORDER BY position", {task},
+                    [&](const SqlRow& row) {
+                      nodes.push_back({std::clamp<int64_t>(row.integer(2), -1, std::ssize(nodes) - 1),
+                                       row.text(3), row.optionalReal(4), row.optionalReal(5),
+                                       static_cast<int>(row.integer(6)), row.integer(7) != 0});
+                    });
+  }
+  return nodes;
 }
 
 FeatureImportance TuningRecords::featureImportance(int64_t run) const {

@@ -20,10 +20,11 @@ class TuningRecords {
 
   // Every run's record for this kernel, on any target, the most fitting first: those tuned for the count
   // nearest to `threads` (1 or more), then confirmed ones, then by their gain over the default schedule.
+  // Predictions come after all that was measured, the newest first.
   std::vector<Record> recordsOf(const Kernel& kernel, int threads) const;
   // The first of those for this target.
   std::optional<Schedule> bestSchedule(const Kernel& kernel, const Target& target, int threads) const;
-  // The best record for each kernel and thread count.
+  // The best measured record for each kernel and thread count.
   std::vector<Record> bestOfEachKernel(const Target& target) const;
 
   std::vector<RunSummary> runs() const;  // Oldest first.
@@ -39,7 +40,8 @@ class TuningRecords {
   // From every run for exactly this target and count, failed ones too.
   std::vector<TrialRow> trialsOf(const Kernel& kernel, const Target& target, int threads) const;
 
-  FeatureImportance featureImportance(int64_t run) const;  // Empty if none was stored.
+  std::vector<SearchNodeRow> searchTree(int64_t task) const;  // Empty unless it was beam search or MCTS.
+  FeatureImportance featureImportance(int64_t run) const;     // Empty if none was stored.
 
   // What `read` reads is all from one moment, whatever is written meanwhile.
   void atOneMoment(const std::function<void()>& read) const { connection_.snapshot(read); }

@@ -25,6 +25,7 @@ struct RunSummary : RunSettings {
   std::string state;    // "finished", "stopped", or "unfinished" while it runs and if it was killed.
   int trials = 0;
   int failedTrials = 0;
+  int predictions = 0;  // Tasks that have a schedule from a run with no measuring.
   double seconds = 0;
   bool isLive = false;  // Some process is tuning it now.
   // The whole compiled model, timed at the end of the run with the default schedules and with its records.
@@ -85,7 +86,27 @@ struct ConfirmationRow {
   std::optional<double> defaultSeconds;  // Unset if the default schedule fails.
 };
 
-// What one run offers for a kernel: its last confirmed winner, or else its fastest trial.
+// The schedule that a run with no measuring chose for a task.
+struct PredictionRow {
+  int64_t task = 0;
+  std::string schedule;
+  std::string sketch;
+  std::map<std::string, int64_t> decisions;
+  double speedup = 1;  // Over the default schedule, as the cost model has it.
+};
+
+// One decision in a task's beam search or MCTS. It stands for the schedule that leaves the later ones at
+// their guesses. Speed-ups are over the default schedule.
+struct SearchNodeRow {
+  int64_t parent = -1;  // Its position in the task's list, where it comes earlier; -1 for a sketch.
+  std::string decision;
+  std::optional<double> predictedSpeedup;
+  std::optional<double> measuredSpeedup;  // The best of the trials below it.
+  int visits = 0;
+  bool isChosen = false;  // It is on the way to the task's record.
+};
+
+// What one run offers for a kernel: its last confirmed winner, or else its fastest trial, or its prediction.
 struct Record {
   int64_t run = 0;
   std::string kernel;  // Its text.
@@ -98,6 +119,8 @@ struct Record {
   double relativeTime = 1;  // Its time over the default schedule's.
   double seconds = 0;
   bool failed = false;  // Every trial failed, so the run has nothing to offer.
+  bool isPredicted =
+      false;  // Nothing was measured: `relativeTime` is a cost model's, and there are no seconds.
 };
 
 using FeatureImportance = std::map<std::string, double>;  // By the feature's name.

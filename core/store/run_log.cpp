@@ -105,6 +105,24 @@ void RunLog::addConfirmation(const ConfirmationRow& confirmation) {
        orNull(confirmation.defaultSeconds)});
 }
 
+void RunLog::addPrediction(const PredictionRow& prediction) {
+  connection_.run("INSERT OR REPLACE INTO predictions VALUES (?, ?, ?, ?, ?)",
+                  {prediction.task, prediction.schedule, prediction.sketch, jsonText(prediction.decisions),
+                   prediction.speedup});
+}
+
+void RunLog::setSearchTree(int64_t task, std::span<const SearchNodeRow> nodes) {
+  connection_.transaction([&] {
+    connection_.run("DELETE FROM search_nodes WHERE task = ?", {task});
+    for (int64_t position = 0; const SearchNodeRow& node : nodes) {
+      connection_.run(
+          "INSERT INTO search_nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+          {task, position++, node.parent, node.decision, orNull(node.predictedSpeedup),
+           orNull(node.measuredSpeedup), int64_t{node.visits}, static_cast<int64_t>(node.isChosen)});
+    }
+  });
+}
+
 void RunLog::setOptions(const std::map<std::string, std::string>& options) {
   connection_.run("UPDATE runs SET options = ? WHERE id = ?", {jsonText(options), run_});
 }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "kernel/kernel.h"
@@ -33,6 +34,8 @@ class RunLog {
   void addRound(const RoundRow& round);
   void addConfirmation(const ConfirmationRow& confirmation);
   // Each replaces what was stored.
+  void addPrediction(const PredictionRow& prediction);
+  void setSearchTree(int64_t task, std::span<const SearchNodeRow> nodes);
   void setOptions(const std::map<std::string, std::string>& options);
   void setModelSeconds(double byDefault, double tuned);
   void setFeatureImportance(const FeatureImportance& importance);

@@ -6,7 +6,7 @@ namespace hone {
 namespace {
 
 constexpr int64_t kApplicationId = 0x486f6e65;  // "Hone"
-constexpr int64_t kSchemaVersion = 2;
+constexpr int64_t kSchemaVersion = 3;
 
 // docs/records.md explains the columns. A new file is made as version 1 and upgraded like any other.
 constexpr const char* kVersion1 = R"(
@@ -94,6 +94,27 @@ CREATE INDEX confirmations_by_trial ON confirmations (trial);
 PRAGMA user_version = 2;
 )";
 
+constexpr const char* kUpgradeToVersion3 = R"(
+CREATE TABLE predictions (
+  task INTEGER PRIMARY KEY REFERENCES tasks,
+  schedule TEXT NOT NULL,
+  sketch TEXT NOT NULL,
+  decisions TEXT NOT NULL,
+  speedup REAL NOT NULL CHECK (speedup > 0));
+
+CREATE TABLE search_nodes (
+  task INTEGER NOT NULL REFERENCES tasks,
+  position INTEGER NOT NULL,
+  parent INTEGER NOT NULL CHECK (parent >= -1 AND parent < position),
+  decision TEXT NOT NULL,
+  predicted_speedup REAL,
+  measured_speedup REAL,
+  visits INTEGER NOT NULL,
+  chosen INTEGER NOT NULL,
+  PRIMARY KEY (task, position)) WITHOUT ROWID;
+PRAGMA user_version = 3;
+)";
+
 void requireOurs(const SqlConnection& connection) {
   if (connection.queryInteger("PRAGMA application_id") != kApplicationId) {
     throw UserError("'{}' is not a Hone tuning database", connection.file().string());
@@ -140,6 +161,9 @@ SqlConnection openForWriting(const std::filesystem::path& file) {
     requireOurs(connection);
     if (schemaVersion(connection) == 1) {
       connection.runScript(kUpgradeToVersion2);
+    }
+    if (schemaVersion(connection) == 2) {
+      connection.runScript(kUpgradeToVersion3);
     }
   });
   connection.foldLogOnClose();

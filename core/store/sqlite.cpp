@@ -43,10 +43,10 @@ std::string SqlRow::text(int column) const {
                                : std::string(characters, sqlite3_column_bytes(statement_, column));
 }
 
-SqlConnection::SqlConnection(const std::filesystem::path& file, bool create)
-    : file_(file), connection_(nullptr, Closer()) {
+SqlConnection::SqlConnection(const std::filesystem::path& file, bool create, const char* kind)
+    : file_(file), kind_(kind), connection_(nullptr, Closer()) {
   if (file.empty()) {
-    throw UserError("no tuning database was named");
+    throw UserError("no {} was named", kind);
   }
   // An absolute path cannot be taken for ":memory:" or a URI. Readers too ask for write access, and go
   // without where the file is protected: only with it can SQLite undo the half-commit of a killed writer.
@@ -58,7 +58,7 @@ SqlConnection::SqlConnection(const std::filesystem::path& file, bool create)
     std::error_code ignored;
     const int reason =
         std::filesystem::is_directory(file, ignored) ? EISDIR : sqlite3_system_errno(connection);
-    throw UserError("cannot open the tuning database '{}': {}", file.string(),
+    throw UserError("cannot open the {} '{}': {}", kind, file.string(),
                     std::generic_category().message(reason));
   }
   check(status);
@@ -95,16 +95,14 @@ void SqlConnection::useWriteAheadLog() const {
 
 void SqlConnection::check(int status) const {
   if (status == SQLITE_NOTADB) {
-    throw UserError("'{}' is not a Hone tuning database", file_.string());
+    throw UserError("'{}' is not a Hone {}", file_.string(), kind_);
   }
   if (status == SQLITE_IOERR || status == SQLITE_FULL) {
-    throw UserError(
-        "cannot use the tuning database '{}': {}. Check that its disk has room; what was stored is kept",
-        file_.string(), sqlite3_errmsg(connection_.get()));
+    throw UserError("cannot use the {} '{}': {}. Check that its disk has room; what was stored is kept",
+                    kind_, file_.string(), sqlite3_errmsg(connection_.get()));
   }
   if (status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE) {
-    throw UserError("cannot use the tuning database '{}': {}", file_.string(),
-                    sqlite3_errmsg(connection_.get()));
+    throw UserError("cannot use the {} '{}': {}", kind_, file_.string(), sqlite3_errmsg(connection_.get()));
   }
 }
 

@@ -41,7 +41,8 @@ class SqlRow {
 // written is a UserError that names it.
 class SqlConnection {
  public:
-  SqlConnection(const std::filesystem::path& file, bool create);
+  // `kind` is what messages call the file.
+  SqlConnection(const std::filesystem::path& file, bool create, const char* kind = "tuning database");
 
   void runScript(const std::string& statements) const;
   void run(const char* statement, SqlValues values = {},
@@ -71,6 +72,7 @@ class SqlConnection {
   void check(int status) const;
 
   std::filesystem::path file_;
+  const char* kind_;
   std::unique_ptr<sqlite3, Closer> connection_;
 };
 

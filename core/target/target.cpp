@@ -6,13 +6,15 @@
 
 namespace hone {
 
+bool Target::has(std::string_view feature) const { return std::ranges::count(features, feature) != 0; }
+
 std::string Target::name() const {
   if (architecture == Architecture::AArch64) {
     return fmt::format("{} (neon)", cpu);
   }
   // A virtual machine may hide extensions that its CPU has, so the CPU's name alone is not enough.
   for (const char* widest : {"avx512f", "avx2", "avx"}) {
-    if (std::ranges::count(features, widest) != 0) {
+    if (has(widest)) {
       return fmt::format("{} ({})", cpu, widest);
     }
   }

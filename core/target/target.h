@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace hone {
@@ -20,6 +21,7 @@ struct Target {
   int64_t level2Bytes = int64_t{512} << 10;
   int64_t level3Bytes = int64_t{8} << 20;  // Shared.
 
+  bool has(std::string_view feature) const;
   // Identifies the target in tuning records and in a library's description, e.g. "znver3 (avx2)".
   std::string name() const;
 };

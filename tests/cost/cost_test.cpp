@@ -75,7 +75,7 @@ class CostTest : public QObject {
   void learnsARanking_data() {
     QTest::addColumn<QString>("name");
     QTest::addColumn<QString>("loss");
-    for (const std::string& name : learnedCostModelNames()) {
+    for (const std::string& name : treeModelNames()) {
       for (const std::string& loss : lossNames()) {
         QTest::addRow("%s %s", name.c_str(), loss.c_str()) << name.c_str() << loss.c_str();
       }

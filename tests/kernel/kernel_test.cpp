@@ -93,7 +93,7 @@ class KernelTest : public QObject {
         {kOpen + "update(i: 1) x[0] = 0.0", "stage before it"},
         {kOpen + "y[i: 1] = 0.0\nupdate(j: 1) y[i] = 0.0", "no axis 'i'"},
         {kOpen + "y[i: 1] = 0.0\nupdate(j: 1) y[j] = 1", "its update is i64"},
-        {kOpen + "y[i: 1] = 0.0\nupdate(j: 1) y[j] = 1.0\nz[] = y[0]", "only stage"},
+        {kOpen + "y[i: 1] = sum(k: 2) 0.0\nupdate(j: 1) y[j] = 1.0", "no reduction"},
     };
     for (const auto& [text, reason] : faults) {
       QVERIFY2(refusalOf(text).find(reason) != std::string::npos, (text + "\n" + refusalOf(text)).c_str());

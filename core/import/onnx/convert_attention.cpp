@@ -60,9 +60,8 @@ class AttentionImport {
   NodeId transpose(NodeId id, const Integers& order) {
     return in_.emit("Transpose", {id}, {{"perm", order}});
   }
-  NodeId as(DType type, NodeId id) { return in_.typeOf(id).dtype == type ? id : emitCast(in_, id, type); }
-  NodeId widened(NodeId id) { return as(working_, id); }
-  NodeId narrowed(NodeId id) { return as(in_.type().dtype, id); }
+  NodeId widened(NodeId id) { return emitCast(in_, id, working_); }
+  NodeId narrowed(NodeId id) { return emitCast(in_, id, in_.type().dtype); }
 
   NodeId byHeads(Input position, const std::string& attribute) {
     const Shape shape = in_.type(position).shape;
@@ -131,13 +130,18 @@ class AttentionImport {
     require(rest.rank() >= 1 && rest.rank() <= kRank, "its mask must have from 1 to 4 dimensions");
     // Opset 23 broadcasts a short mask, and later ones pad it.
     if (rest.shape.back() != keyCount_ && (in_.opset() >= 24 || rest.shape.back() != 1)) {
-      in_.requireThat(lessEqual(rest.shape.back(), keyCount_), "its mask is longer than its keys");
-      rest.shape.back() = canonical(max(keyCount_ - rest.shape.back(), 0));
+      const Expr length = rest.shape.back();
+      in_.requireThat(lessEqual(length, keyCount_), "its mask is longer than its keys");
+      rest.shape.back() = canonical(max(keyCount_ - length, 0));
       const NodeId hidden =
           in_.emitFill(rest.shape, rest.dtype, isBoolean ? Attribute(int64_t{0}) : Attribute(kMasked));
       mask = in_.emit("Concat", {mask, hidden}, {{"axis", int64_t{rest.rank() - 1}}});
       rest.shape.back() = keyCount_;
       mask = in_.requireShape(mask, rest.shape, "its mask");
+      if (in_.opset() < 24 && !length.asInteger()) {
+        const NodeId isBroadcast = apply("Equal", {in_.emitScalar(length), in_.emitScalar(1)});
+        mask = apply("Where", {isBroadcast, in_.emitSlice(mask, rest.rank() - 1, 0, 1), mask});
+      }
     }
     return isBoolean ? keepWhere(mask, scores) : apply("Add", {scores, mask});
   }

@@ -71,7 +71,7 @@ class Equation {
     // A partial product may overflow float16 where the result does not.
     if (terms_.size() > 2) {
       for (Term& term : terms_) {
-        term.value = emitCast(in_, term.value, workingType(in_.typeOf(term.value).dtype));
+        term.value = emitWidenedLikeFirst(in_, term.value);
       }
     }
     // Summing what only one operand has first keeps it out of the products' loops.

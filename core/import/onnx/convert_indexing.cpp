@@ -188,10 +188,6 @@ NodeId scalarInput(NodeImport& in, size_t position, std::string_view role) {
   return in.emitReshape(in.input(position), {});
 }
 
-NodeId emitWidened(NodeImport& in, NodeId value) {
-  return in.typeOf(value).dtype == DType::Float16 ? emitCast(in, value, DType::Float32) : value;
-}
-
 std::vector<Converter> indexingConverters() {
   return joined(scatterConverters(), {
                                          {"GatherElements", 2, convertGatherElements},

@@ -29,8 +29,6 @@ NodeId indexInput(NodeImport& in, size_t position, std::string_view role);
 NodeId inputOfRank(NodeImport& in, size_t position, int rank, std::string_view role);
 // The input at `position`, which must hold one value, without dimensions.
 NodeId scalarInput(NodeImport& in, size_t position, std::string_view role);
-// float16 as float32, and any other type as it is.
-NodeId emitWidened(NodeImport& in, NodeId value);
 
 // A call of `routine` (runtime/routines/routines.h), or its result if the inputs are known.
 NodeId emitRoutine(NodeImport& in, std::string routine, std::vector<NodeId> inputs, TensorType type);

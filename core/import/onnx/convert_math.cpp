@@ -30,9 +30,7 @@ Results chain(NodeImport& in, std::string_view op) {
 
 // A float16 sum may overflow on the way to a result that fits.
 NodeId emitWorkingSum(NodeImport& in) {
-  const auto term = [&](size_t position) {
-    return emitCast(in, in.input(position), workingType(in.type(position).dtype));
-  };
+  const auto term = [&](size_t position) { return emitWidenedLikeFirst(in, in.input(position)); };
   NodeId total = in.inputCount() == 1 ? in.emit("Identity", {term(0)}, {}) : term(0);
   for (size_t position = 1; position < in.inputCount(); ++position) {
     total = in.emit("Add", {total, term(position)}, {});

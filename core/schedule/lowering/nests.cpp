@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "expr/simplify.h"
 #include "expr/symbol.h"
@@ -74,11 +75,17 @@ class NestBuilder {
   Stmt buildRoots(const std::set<std::string>& precomputed) {
     const std::vector<Stage>& stages = state_.kernel().stages;
     Stmt body = buildStage(stages.back(), wholeWindow(stages.back().axes));
+    if (state_.schedulesUpdate()) {
+      const Stage& update = *state_.update();
+      storages_[update.name] = storageOf(stages.back().name);
+      body = makeBlock({body, buildStage(update, wholeWindow(update.axes))});
+    }
     for (auto stage = stages.rbegin() + 1; stage != stages.rend(); ++stage) {
-      if (!precomputed.contains(stage->name) && !state_.scheduleOf(stage->name).computedAt) {
+      const StageSchedule& schedule = state_.scheduleOf(stage->name);
+      if (!precomputed.contains(stage->name) && !schedule.computedAt) {
         const Window whole = wholeWindow(stage->axes);
         body = allocate(stage->name, *stage, whole, MemoryScope::Shared,
-                        makeBlock({buildStage(*stage, whole), body}));
+                        schedule.fusedWith ? body : makeBlock({buildStage(*stage, whole), body}));
       }
     }
     return body;
@@ -179,18 +186,51 @@ class NestBuilder {
     return open;
   }
 
+  bool startsReduction(const Stage& stage, size_t position) const {
+    const std::vector<Loop>& loops = state_.scheduleOf(stage.name).loops;
+    const auto isReduce = [&](const Loop& loop) { return loop.axis >= stage.axes.size(); };
+    return stage.isReduction() &&
+           std::cmp_equal(position, std::ranges::find_if(loops, isReduce) - loops.begin());
+  }
+
+  // With no `from`, the elements get the reducer's identity.
+  Stmt buildFill(const Stage& stage, size_t position, const Window& tile, const Storage& into,
+                 const std::optional<Storage>& from) {
+    return buildSpatial(stage, position, tile, [&](const Window& point) {
+      const Expr value = from ? elementOf(stage, *from, point) : identityOf(stage.reducer, stage.body->type);
+      return store(stage, elementOf(stage, into, point), value);
+    });
+  }
+
+  // What the stages that are fused with the host do inside its first `position` loops, before its next one.
+  Stmt buildFused(const Stage& host, size_t position, const Window& tile) {
+    const StageSchedule& shared = state_.scheduleOf(host.name);
+    std::vector<Stmt> parts;
+    for (const Stage& stage : state_.kernel().stages) {
+      const StageSchedule& own = state_.scheduleOf(stage.name);
+      if (!own.fusedWith || own.fusedWith->stage != host.name) {
+        continue;
+      }
+      const size_t depth = shared.positionOf(own.fusedWith->loop) + 1;
+      Window part = wholeWindow(stage.allAxes());
+      for (size_t outer = 0; outer < std::min(position, depth); ++outer) {
+        part[own.loops[outer].axis] = tile[shared.loops[outer].axis];
+      }
+      if (position == depth) {
+        parts.push_back(buildFrom(stage, position, part));
+      } else if (position < depth && startsReduction(stage, position)) {
+        parts.push_back(buildFill(stage, position, part, storageOf(stage.name), std::nullopt));
+      }
+    }
+    return makeBlock(std::move(parts));
+  }
+
   // The stage's loops from `position` inwards, with what starts a reduction and its accumulator.
   Stmt buildFrom(const Stage& stage, size_t position, const Window& tile) {
     const StageSchedule& schedule = state_.scheduleOf(stage.name);
-    const auto isReduce = [&](const Loop& loop) { return loop.axis >= stage.axes.size(); };
-    const size_t firstReduce = std::ranges::find_if(schedule.loops, isReduce) - schedule.loops.begin();
-    const bool starts = stage.isReduction() && position == firstReduce;
+    const bool starts = startsReduction(stage, position);
     const auto fill = [&](const Storage& into, const std::optional<Storage>& from) {
-      return buildSpatial(stage, position, tile, [&](const Window& point) {
-        const Expr value =
-            from ? elementOf(stage, *from, point) : identityOf(stage.reducer, stage.body->type);
-        return store(stage, elementOf(stage, into, point), value);
-      });
+      return buildFill(stage, position, tile, into, from);
     };
     const Storage own = storageOf(stage.name);
     if (position == schedule.loops.size() || schedule.accumulatedAt != schedule.loops[position].name) {
@@ -206,13 +246,15 @@ class NestBuilder {
 
   Stmt buildAt(const Stage& stage, size_t position, const Window& tile) {
     const std::vector<Loop>& loops = state_.scheduleOf(stage.name).loops;
+    const Stmt fused = buildFused(stage, position, tile);
     if (position == loops.size()) {
-      return buildPoint(stage, tile);
+      return makeBlock({fused, buildPoint(stage, tile)});
     }
-    return buildLoop(stage, loops[position], tile, [&](const Window& part) {
+    const auto inside = [&](const Window& part) {
       return withProducers({stage.name, loops[position].name}, part,
                            [&] { return buildFrom(stage, position + 1, part); });
-    });
+    };
+    return makeBlock({fused, buildLoop(stage, loops[position], tile, inside)});
   }
 
   // Only the loops over the result's elements, with no other stage inside.
@@ -280,11 +322,7 @@ class NestBuilder {
   // Rings last from one task of the outermost host to the next.
   Stmt withRings(const Stage& host, Stmt body) const {
     for (const auto& [name, folded] : folded_) {
-      std::string root = name;
-      while (const std::optional<Attachment>& place = state_.scheduleOf(root).computedAt) {
-        root = place->stage;
-      }
-      if (root == host.name) {
+      if (rootOf(state_, state_.stage(name)).name == host.name) {
         body = makeAllocate(name, paddedType(state_.stage(name).body->type, folded.ringShape()),
                             MemoryScope::Thread, folded.withTags(body));
       }
@@ -384,7 +422,7 @@ class NestBuilder {
                    fmt::format("the schedule's uneven tiles need more than {} variants of its statements",
                                kMaxStatements));
     }
-    return makeStore(element->name, element->args, value, stage.name);
+    return makeStore(element->name, element->args, value, stage.name.substr(0, stage.name.find('.')));
   }
 
   const ScheduleState& state_;

@@ -7,8 +7,8 @@
 
 namespace hone {
 
-// `body`, and then the stage's update, if it has one, on `buffer`. The update's order is its meaning, so it
-// takes no schedule: it runs on one thread, in vectors where its last axis carries no dependence.
+// `body`, and then the stage's update, if it has one, on `buffer`. It is for an update with no steps of its
+// own, which runs on one thread, in vectors where its last axis carries no dependence.
 Stmt withUpdate(Stmt body, const Stage& stage, const std::string& buffer);
 
 }  // namespace hone

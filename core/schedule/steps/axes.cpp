@@ -21,8 +21,8 @@ std::string freshAxisName(const Stage& stage, std::string name) {
 // New axes start from plain loops, which would silently undo earlier steps.
 void requirePlainLoops(const ScheduleState& state, const Stage& stage) {
   const StageSchedule& schedule = state.scheduleOf(stage.name);
-  bool isPlain =
-      !schedule.computedAt && !schedule.accumulatedAt && !schedule.foldedAxis && schedule.prefetched.empty();
+  bool isPlain = !schedule.computedAt && !schedule.fusedWith && !schedule.accumulatedAt &&
+                 !schedule.foldedAxis && schedule.prefetched.empty();
   for (size_t position = 0; const Loop& loop : schedule.loops) {
     isPlain &= loop.axis == position++ && loop.kind == LoopKind::Serial && !loop.isParallel;
   }

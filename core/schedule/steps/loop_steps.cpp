@@ -20,12 +20,14 @@ Loop& unmarkedLoop(StageSchedule& schedule, const std::string& name) {
   return loop;
 }
 
-Loop& independentLoop(ScheduleState& state, const std::string& stage, const std::string& name) {
-  Loop& loop = unmarkedLoop(state.scheduleOf(stage), name);
-  if (loop.axis >= state.stage(stage).axes.size()) {
-    throw UserError("'{}' is a reduction loop: its iterations update the same element", name);
+// Takes the stage out of any other's loops, and returns the place that the operands give it.
+Attachment newPlace(ScheduleState& state, Operands operands) {
+  if (&state.stage(operands[0]) >= &state.stage(operands[1])) {
+    throw UserError("a stage can be computed only inside a later one");
   }
-  return loop;
+  state.scheduleOf(operands[1]).positionOf(operands[2]);
+  applyFission(state, operands);
+  return {operands[1], operands[2]};
 }
 
 }  // namespace
@@ -102,11 +104,17 @@ void applyReorder(ScheduleState& state, Operands operands) {
 }
 
 void applyComputeAt(ScheduleState& state, Operands operands) {
-  if (&state.stage(operands[0]) >= &state.stage(operands[1])) {
-    throw UserError("a stage can be computed only inside a later one");
-  }
-  state.scheduleOf(operands[1]).positionOf(operands[2]);
-  state.scheduleOf(operands[0]).computedAt = {operands[1], operands[2]};
+  state.scheduleOf(operands[0]).computedAt = newPlace(state, operands);
+}
+
+void applyFuseLoops(ScheduleState& state, Operands operands) {
+  state.scheduleOf(operands[0]).fusedWith = newPlace(state, operands);
+}
+
+void applyFission(ScheduleState& state, Operands operands) {
+  StageSchedule& schedule = state.scheduleOf(operands[0]);
+  schedule.computedAt.reset();
+  schedule.fusedWith.reset();
 }
 
 void applyFoldStorage(ScheduleState& state, Operands operands) {
@@ -133,7 +141,7 @@ void applyPrefetch(ScheduleState& state, Operands operands) {
 
 void applyParallel(ScheduleState& state, Operands operands) {
   for (const std::string& name : operands.subspan(1)) {
-    independentLoop(state, operands[0], name).isParallel = true;
+    unmarkedLoop(state.scheduleOf(operands[0]), name).isParallel = true;
   }
 }
 
@@ -144,7 +152,7 @@ void applyUnroll(ScheduleState& state, Operands operands) {
 }
 
 void applyVectorize(ScheduleState& state, Operands operands) {
-  independentLoop(state, operands[0], operands[1]).kind = LoopKind::Vectorized;
+  unmarkedLoop(state.scheduleOf(operands[0]), operands[1]).kind = LoopKind::Vectorized;
 }
 
 }  // namespace hone

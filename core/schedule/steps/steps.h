@@ -20,6 +20,8 @@ void applyRfactor(ScheduleState& state, Operands operands);
 void applySplit(ScheduleState& state, Operands operands);
 void applyReorder(ScheduleState& state, Operands operands);
 void applyComputeAt(ScheduleState& state, Operands operands);
+void applyFuseLoops(ScheduleState& state, Operands operands);
+void applyFission(ScheduleState& state, Operands operands);
 void applyFoldStorage(ScheduleState& state, Operands operands);
 void applyCacheWrite(ScheduleState& state, Operands operands);
 void applyPrefetch(ScheduleState& state, Operands operands);

@@ -1,0 +1,49 @@
+#include "search/predictor.h"
+
+#include <algorithm>
+
+namespace hone {
+namespace {
+
+constexpr size_t kFinalists = 4;
+constexpr double kEffortSeconds = 1;
+
+// The best of many predictions is flattered by their errors, and no trial will catch that. So a search by the
+// model leaves the default schedule only for a clear gain.
+constexpr double kLeastSpeedup = 1.1;
+
+}  // namespace
+
+PredictedTimes predictSchedule(TuningTask& task, const Strategy& strategy, const Round::Tools& tools,
+                               RunLog& log) {
+  const Stopwatch clock;
+  task.row = log.addTask(*task.kernel, task.name, task.weight);
+  Round round(task, tools, kEffortSeconds);
+  const std::vector<Candidate> finalists = strategy.propose(round, kFinalists);
+  std::vector<Schedule> schedules(finalists.size());
+  std::ranges::transform(finalists, schedules.begin(),
+                         [&](const Candidate& each) { return task.scheduleOf(each.choice); });
+  const std::vector<double> speedups = round.predictSpeedups(schedules);
+  const auto best = std::ranges::max_element(speedups);
+  const bool gains = best != speedups.end() && *best > (strategy.triesGuesses ? kLeastSpeedup : 0);
+  const Choice byDefault{task.space.guess(0)};
+  const Choice& chosen = gains ? finalists[best - speedups.begin()].choice : byDefault;
+
+  NamedPoint named = task.space.nameOf(chosen.point);
+  const PredictionRow row{task.row, toText(task.scheduleOf(chosen)), std::move(named.sketch),
+                          std::move(named.decisions), gains ? *best : 1};
+  log.addPrediction(row);
+  if (task.tree.size() > 1) {
+    log.setSearchTree(task.row, task.tree.rows(chosen.point, task.space));
+  }
+  PhaseSeconds& spent = round.row().seconds;
+  spent.search = clock.seconds() - spent.features - spent.prediction;
+  log.addRound(round.row());
+
+  const Features features = tools.model->describe(*task.kernel, task.scheduleOf(byDefault),
+                                                  {tools.target, tools.threads, task.flops});
+  const double seconds = 1 / tools.model->predict(std::array{&features})[0];
+  return {seconds, seconds / row.speedup};
+}
+
+}  // namespace hone

@@ -1,0 +1,18 @@
+#include "support/replace_file.h"
+
+#include "support/error.h"
+#include "support/files.h"
+
+namespace hone {
+
+void replaceFile(const std::filesystem::path& path, std::string_view bytes) {
+  const TemporaryFolder staging(std::filesystem::absolute(path).parent_path());
+  writeFile(staging.path() / "new", bytes);
+  std::error_code error;
+  std::filesystem::rename(staging.path() / "new", path, error);
+  if (error) {
+    throw UserError("cannot write '{}': {}", path.string(), error.message());
+  }
+}
+
+}  // namespace hone
