@@ -74,6 +74,8 @@ QVBoxLayout* StartPage::makeSamples() {
                             tr("One kernel, for trying schedules of your own")));
   cards->addWidget(makeCard(folder.filePath("convolution.hk"), "tuning", tr("3×3 convolution"),
                             tr("One kernel, for comparing cost models")));
+  cards->addWidget(makeCard(folder.filePath("loops/box_blur.hk"), "kernels", tr("Box blur"),
+                            tr("One of ten loop programs, for comparing searches")));
   return cards;
 }
 

@@ -114,6 +114,9 @@ QString SchedulePanel::title() const {
   if (chosen()->source == ScheduleSource::User) {
     return tr("Schedule (kept)");
   }
+  if (chosen()->source == ScheduleSource::Predicted) {
+    return tr("Schedule (predicted)");
+  }
   return chosen()->source == ScheduleSource::Record ? tr("Schedule (tuned)") : tr("Schedule (default)");
 }
 
@@ -230,8 +233,7 @@ void SchedulePanel::carryOutRequest() {
 
 void SchedulePanel::startCheck() {
   TryOptions options{document_.target(), document_.settings().threads, document_.worker()};
-  if (chosen() != nullptr && chosen()->schedule != reading_->schedule &&
-      (chosen()->source == ScheduleSource::Record || chosen()->source == ScheduleSource::User)) {
+  if (chosen() != nullptr && chosen()->schedule != reading_->schedule && chosen()->mayDifferFromDefault()) {
     options.rival = chosen()->schedule;
   }
   checkJob_.start(

@@ -108,6 +108,10 @@ TableModel::Cell TaskTableModel::scheduleCell(int row) const {
   if (chosen->source == ScheduleSource::User) {
     return {.text = tr("Kept"), .toolTip = tr("Your own schedule")};
   }
+  if (chosen->source == ScheduleSource::Predicted) {
+    return {.text = tr("Predicted"),
+            .toolTip = tr("Run %1: the cost model's choice, never measured").arg(chosen->run)};
+  }
   if (!chosen->tuned) {
     return {.text = tr("Default"), .muted = true};
   }

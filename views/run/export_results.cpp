@@ -73,9 +73,15 @@ void ExportResults::showReport(const ExportReport& report, bool checkWasAsked,
   } else {
     latency_->setValue({}, tr("Not measured"));
   }
-  const auto edited = std::ranges::count(compiled.schedules, ScheduleSource::User, &ChosenSchedule::source);
+  QStringList unmeasured;
+  for (const auto& [source, text] : {std::pair(ScheduleSource::User, tr("Edited: %1")),
+                                     {ScheduleSource::Predicted, tr("Predicted: %1")}}) {
+    if (const qint64 count = std::ranges::count(compiled.schedules, source, &ChosenSchedule::source)) {
+      unmeasured << text.arg(QLocale().toString(count));
+    }
+  }
   kernels_->setValue(QLocale().toString(compiled.tunedKernels) + " / " + QLocale().toString(compiled.kernels),
-                     edited > 0 ? tr("Edited: %1").arg(QLocale().toString(qint64{edited})) : QString());
+                     unmeasured.join(", "));
   features_->setText(report.cpuFeatures.empty() ? tr("Only the architecture's base")
                                                 : joined(report.cpuFeatures));
   system_->setText(

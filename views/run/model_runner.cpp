@@ -63,9 +63,7 @@ RunResult ModelRunner::run(const RunRequest& request, const Progress& progress) 
 
 void ModelRunner::time(std::span<const Tensor> inputs, RunResult& result, const Progress& progress) {
   const bool isTuned =
-      std::ranges::any_of(chooseSchedules(*model_, options_), [](const ChosenSchedule& chosen) {
-        return chosen.source == ScheduleSource::Record || chosen.source == ScheduleSource::User;
-      });
+      std::ranges::any_of(chooseSchedules(*model_, options_), &ChosenSchedule::mayDifferFromDefault);
   std::vector libraries{&library_.value()};
   if (isTuned) {
     if (!untuned_) {

@@ -20,11 +20,19 @@ QString lookUp(std::string_view name, std::initializer_list<std::pair<std::strin
 }  // namespace
 
 QString Labels::costModel(std::string_view name) {
-  return lookUp(name, {{"xgb", "XGBoost (xgb)"}, {"lgb", "LightGBM (lgb)"}, {"random", tr("Random scores")}});
+  return lookUp(name, {{"xgb", "XGBoost (xgb)"},
+                       {"lgb", "LightGBM (lgb)"},
+                       {"lstm", "LSTM (lstm)"},
+                       {"random", tr("Random scores")}});
 }
 
 QString Labels::search(std::string_view name) {
-  return lookUp(name, {{"evolution", tr("Evolution")}, {"random", tr("Random")}});
+  return lookUp(name, {{"evolution", tr("Evolution")},
+                       {"beam", tr("Beam, by the model")},
+                       {"beam-execution", tr("Beam, by execution")},
+                       {"mcts", tr("Monte Carlo tree")},
+                       {"polyhedral", tr("Polyhedral (isl)")},
+                       {"random", tr("Random")}});
 }
 
 QString Labels::failure(std::string_view cause) {
@@ -47,6 +55,9 @@ QString Labels::state(const RunSummary& run) {
   if (run.isLive) {
     return tr("Running");
   }
+  if (run.predictions > 0) {
+    return tr("Predicted");
+  }
   return lookUp(run.state,
                 {{"finished", tr("Finished")}, {"stopped", tr("Stopped")}, {"unfinished", tr("Cut short")}});
 }
@@ -55,7 +66,14 @@ QString Labels::run(const RunSummary& run) {
   if (!run.name.empty()) {
     return toQString(run.name);
   }
-  const QString method = run.search == "random" ? tr("Random search") : toQString(run.costModel);
+  QString method = toQString(run.costModel);
+  if (run.search == "random") {
+    method = tr("Random search");
+  } else if (run.search == "beam-execution" || run.search == "polyhedral") {
+    method = search(run.search);
+  } else if (run.search != "evolution") {
+    method += ' ' + toQString(run.search);
+  }
   return tr("%1, seed %2").arg(method, QString::number(run.seed));
 }
 

@@ -153,6 +153,9 @@ RunSet readRunSet(const std::filesystem::path& database, const std::vector<int64
     addStoredTrials(set, run, records.trials(runs[run]));
     set.importances.push_back(records.featureImportance(runs[run]));
   }
+  for (size_t task = 0; runs.size() == 1 && task < set.first().tasks.size(); ++task) {
+    set.searchTrees.push_back(records.searchTree(set.first().tasks[task].task.id));
+  }
   set.modelTasks = positionsIn(model, set.first().tasks);
   return set;
 }

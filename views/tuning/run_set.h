@@ -31,6 +31,7 @@ struct RunSet {
   Comparison comparison;
   std::vector<PlottedTrial> trials;
   std::vector<std::map<std::string, double>> importances;  // Of features, for each run.
+  std::vector<std::vector<SearchNodeRow>> searchTrees;     // For each task of a lone, stored run.
   // For each task, its position in the open model, which may have no such kernel.
   std::vector<std::optional<int>> modelTasks;
 

@@ -96,7 +96,8 @@ SettingsPanel::SettingsPanel(Document& document, TuningQueue& queue)
 TuneOptions SettingsPanel::takeOptions() {
   form_->commitTyping();
   TuneOptions options = form_->options();
-  for (std::filesystem::path* file : {&options.tuningRecords, &options.costModelParameters}) {
+  for (std::filesystem::path* file :
+       {&options.tuningRecords, &options.costModelParameters, &options.costModelWeights}) {
     if (!file->empty()) {
       *file = document_.model()->file.parent_path() / *file;
     }
@@ -119,7 +120,9 @@ void SettingsPanel::compareCostModels() {
       options.name += options.name.empty() ? "" : std::string(" ") + costModel;
       // Parameters are for one of the two, and the second could start from the first one's records.
       options.costModelParameters.clear();
+      options.costModelWeights.clear();
       options.tuningRecords.clear();
+      options.measures = true;
     }
   }
   queue_.start(std::move(runs));

@@ -105,6 +105,12 @@ TuningForm::TuningForm()
     more->setArrowType(rare->isHidden() ? Qt::RightArrow : Qt::DownArrow);
     emit unfolded(!rare->isHidden());
   });
+  const auto offerLstmSettings = [this] {
+    weights_->setEnabled(usesLstm());
+    predictsOnly_->setEnabled(usesLstm());
+  };
+  offerLstmSettings();
+  connect(costModel_, &QComboBox::currentIndexChanged, this, offerLstmSettings);
   connect(threads_, &QSpinBox::valueChanged, this, &TuningForm::threadsChosen);
   connect(records_, &PathField::chosen, this, &TuningForm::recordsFileChosen);
 }
@@ -124,6 +130,11 @@ QWidget* TuningForm::makeRareSettings() {
       new PathField("earlierRecords", tr("Earlier Records"), tr("Tuning records (*.db)"), tr("Nothing"));
   parameters_ = new PathField("costModelParameters", tr("Cost-Model Parameters"), tr("Parameters (*.json)"),
                               tr("Built in"));
+  weights_ =
+      new PathField("costModelWeights", tr("Cost-Model Weights"), tr("Weights (*.weights)"), tr("Built in"));
+  predictsOnly_ = named<QCheckBox>("noMeasure");
+  predictsOnly_->setText(tr("Predict, and measure nothing"));
+  predictsOnly_->setToolTip(tr("The LSTM alone chooses. Measured records outrank its predictions."));
   rankingLoss_ = named<QCheckBox>("rankingLoss");
   rankingLoss_->setText(tr("Train with a ranking loss"));
   number_ = makeOptionalBox("number", tr("Automatic"), 999'999);
@@ -144,12 +155,14 @@ QWidget* TuningForm::makeRareSettings() {
   QFormLayout* form = makeForm(rare);
   addRow(form, tr("Name"), name_, tr("Shown in the list of runs."));
   addRow(form, tr("Search"), search_, tr("Random search is the baseline."));
+  form->addRow(predictsOnly_);
   addRow(form, tr("Kernels"), tasks_, tr("Tune only the ticked kernels; with none ticked, all."));
   addRow(form, tr("Seed"), seed_, tr("Seeds the search and the cost model."));
   addRow(form, tr("Seeds"), seeds_, tr("How many seeds a comparison of xgb and lgb runs for each."));
   addRow(form, tr("Early stop"), earlyStopping_, tr("Leave a kernel after this many trials without a gain."));
   addRow(form, tr("Start from"), earlierRecords_, tr("Without these, a run takes nothing from others."));
   addRow(form, tr("Parameters"), parameters_, tr("A file written by hone cost-model grid-search."));
+  addRow(form, tr("Weights"), weights_, tr("For the LSTM: a file that training or fine-tuning wrote."));
   form->addRow(rankingLoss_);
   addRow(form, tr("Number"), number_, tr("Runs of a kernel that are averaged into one sample."));
   addRow(form, tr("Repeats"), repeat_, tr("Samples of each trial."));
@@ -169,14 +182,18 @@ TuneOptions TuningForm::options() const {
           .name = name_->text().trimmed().toStdString(),
           .rankingLoss = rankingLoss_->isChecked(),
           .costModelParameters = toPath(parameters_->file()),
+          .costModelWeights = toPath(usesLstm() ? weights_->file() : QString()),
           .tuningRecords = toPath(earlierRecords_->file()),
           .tasks = chosenTasks(),
           .measuring = {.number = optionalValue(number_),
                         .repeat = optionalValue(repeat_),
                         .timeoutSeconds = optionalValue(timeout_),
                         .cache = static_cast<CacheState>(cache_->currentData().toInt())},
+          .measures = !usesLstm() || !predictsOnly_->isChecked(),
           .timeModel = timeModel_->isChecked()};
 }
+
+bool TuningForm::usesLstm() const { return costModel_->currentData() == "lstm"; }
 
 int TuningForm::seedsToCompare() const { return seeds_->value(); }
 

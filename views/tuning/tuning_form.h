@@ -41,6 +41,7 @@ class TuningForm : public QWidget {
   QWidget* makeRareSettings();
   std::vector<std::string> chosenTasks() const;
   void showChosenTasks();
+  bool usesLstm() const;
 
   QComboBox* costModel_;
   QSpinBox* seconds_;
@@ -57,6 +58,8 @@ class TuningForm : public QWidget {
   QSpinBox* earlyStopping_;
   PathField* earlierRecords_;
   PathField* parameters_;
+  PathField* weights_;
+  QCheckBox* predictsOnly_;
   QCheckBox* rankingLoss_;
   QSpinBox* number_;
   QSpinBox* repeat_;

@@ -104,6 +104,9 @@ std::vector<TuneReport> TuningQueue::work(TuningQueue* queue, Shared& shared, co
       const std::lock_guard lock(shared.mutex);
       shared.trials.push_back(trial);
     };
+    observer.onPrediction = [&](int /*task*/, double done) {
+      context.post([queue, done] { emit queue->job_.progressed(done); });
+    };
     observer.onTiming = [&](bool timing) {
       if (timing) {
         shared.gate.beginTiming(stop);
@@ -167,6 +170,12 @@ void TuningQueue::announce(const std::vector<TuneReport>& reports) {
   for (const TuneReport& report : reports) {
     QString line =
         tr("Run %1: %L2 trials in %3.").arg(report.run).arg(report.trials).arg(formatClock(report.seconds));
+    if (report.predictions > 0) {
+      line =
+          tr("Run %1 measured nothing. Its schedules are predicted to be %L2× as fast as the default ones.")
+              .arg(report.run)
+              .arg(report.defaultSeconds / report.tunedSeconds, 0, 'f', 2);
+    }
     if (report.model) {
       line += ' ' + tr("The whole model takes %1 tuned, and %2 untuned.")
                         .arg(formatDuration(report.model->tunedSeconds),

@@ -17,6 +17,7 @@
 #include "views/tuning/runs_panel.h"
 #include "views/tuning/score_bar.h"
 #include "views/tuning/settings_panel.h"
+#include "views/tuning/training/training_dialog.h"
 
 namespace hone {
 namespace {
@@ -25,6 +26,7 @@ enum Axis { ByTrials, ByTime };
 
 constexpr int kMostSummaryRows = 4;
 constexpr int kFormHeight = 300;
+constexpr int kTreeIndent = 8;  // A path is as deep as its sketch has knobs.
 
 // Underlines a kernel's name with a bar as long as its share of the trials.
 class BudgetDelegate : public QStyledItemDelegate {
@@ -51,6 +53,7 @@ TuningWorkspace::TuningWorkspace(Document& document)
       summaryTable_(new Table("comparisonSummary", &summary_)),
       budgetTable_(new Table("budget", &budget_)),
       trialsTable_(new Table("trialList", &trials_, TrialsModel::Kernel)),
+      treeView_(new Table("searchTree", &tree_)),
       axis_(new QComboBox),
       groupSeeds_(new QCheckBox(tr("Bands over seeds"))) {
   auto* settings = new SettingsPanel(document, queue_);
@@ -69,6 +72,10 @@ TuningWorkspace::TuningWorkspace(Document& document)
   addActions(runs_->actions());
   addAction(runs_->deleteAction());
   addSeparator();
+  QAction* train = makeAction(this, "trainCostModel", tr("Train the &LSTM Model…"));
+  connect(train, &QAction::triggered, this,
+          [this] { JobDialog::bringUp<TrainingDialog>(this->document(), window()); });
+  addAction(train);
   addAction(export_->menuAction());
   showRuns(set_);
 }
@@ -150,6 +157,10 @@ void TuningWorkspace::addDocks(SettingsPanel* settings) {
                                    &Figures::predictions, Qt::RightDockWidgetArea);
   tabifyDockWidget(budget, addDock("trialList", tr("Trials"), trialsTable_, Qt::RightDockWidgetArea));
 
+  treeView_->setRootIsDecorated(true);
+  treeView_->setIndentation(kTreeIndent);
+  treeView_->setPlaceholder(tr("This appears when a beam search or a Monte Carlo tree search has ended."));
+  tabifyDockWidget(budget, addDock("searchTree", tr("Search tree"), treeView_, Qt::RightDockWidgetArea));
   for (Dock* dock : {latency, error, budget}) {
     dock->raise();
   }
@@ -251,6 +262,9 @@ void TuningWorkspace::refresh() {
     budgetTable_->selectRow(BudgetModel::rowOf(task));
   }
   trials_.setTrials(set_, task);
+  if (tree_.setTrees(set_, task) && tree_.rowCount() == 1) {
+    std::ranges::for_each(tree_.chosenPath(0), [this](const QModelIndex& step) { treeView_->expand(step); });
+  }
   export_->setRuns(set_);
   showScore();
 }

@@ -6,6 +6,7 @@
 #include "views/common/workspace.h"
 #include "views/tuning/figures.h"
 #include "views/tuning/tables/budget_model.h"
+#include "views/tuning/tables/search_tree_model.h"
 #include "views/tuning/tables/summary_model.h"
 #include "views/tuning/tables/trials_model.h"
 #include "views/tuning/tuning_queue.h"
@@ -63,6 +64,7 @@ class TuningWorkspace : public Workspace {
   BudgetModel budget_;
   TrialsModel trials_;
   SummaryModel summary_;
+  SearchTreeModel tree_;
 
   RunsPanel* runs_;
   ExportMenu* export_;
@@ -70,6 +72,7 @@ class TuningWorkspace : public Workspace {
   Table* summaryTable_;
   Table* budgetTable_;
   Table* trialsTable_;
+  Table* treeView_;
   QComboBox* axis_;
   QCheckBox* groupSeeds_;
   Panel* throughputPanel_ = nullptr;
