@@ -6,6 +6,7 @@
 #include "app/cli/flags.h"
 #include "app/cli/interrupt.h"
 #include "app/cli/progress_bar.h"
+#include "app/cli/quantize_flags.h"
 #include "app/cli/report.h"
 #include "app/cli/schedule_report.h"
 #include "codegen/targets.h"
@@ -18,6 +19,7 @@ namespace {
 struct CompileFlags {
   ModelFlags model;
   ScheduleFlags schedules;
+  QuantizeFlags quantize;
   std::string project;
   std::string output;
   std::string prefix = CompileOptions().prefix;
@@ -38,17 +40,15 @@ Project projectOf(const CompileFlags& flags) {
   if (std::filesystem::path(flags.model.file).extension() == kProjectExtension) {
     throw UserError("{} is a project; give it with --project", flags.model.file);
   }
-  return {.model = flags.model.file,
-          .inputShapes = flags.model.inputShapes,
-          .target = flags.schedules.target,
-          .threads = flags.schedules.threads,
-          .disabledPasses = flags.disabledPasses,
-          .tuningRecords = flags.schedules.tuningRecords,
-          .run = flags.run,
-          .prefix = flags.prefix,
-          .typicalShapes = flags.model.typicalShapes,
-          .outputTensors = flags.model.outputTensors,
-          .maxLibraryBytes = flags.maxLibraryBytes};
+  Project project = flags.model.project();
+  project.target = flags.schedules.target;
+  project.threads = flags.schedules.threads;
+  project.disabledPasses = flags.disabledPasses;
+  project.tuningRecords = flags.schedules.tuningRecords;
+  project.run = flags.run;
+  project.prefix = flags.prefix;
+  project.maxLibraryBytes = flags.maxLibraryBytes;
+  return project;
 }
 
 // A project may name records that no run has made yet, whereas a flag that names none is a mistake.
@@ -70,7 +70,7 @@ CompileOptions optionsFor(const CompileFlags& flags, const Project& project, con
 
 void runCompile(const CompileFlags& flags) {
   const Project project = projectOf(flags);
-  for (const std::filesystem::path& input : {project.model, project.tuningRecords, {flags.project}}) {
+  for (const std::filesystem::path& input : {project.model, project.weights, project.tuningRecords, {flags.project}, {flags.model.quantization}, {flags.quantize.calibration}}) {
     refuseToOverwrite(input, flags.output);
   }
   resolveTarget(project.target);  // A wrong name should not wait for a large model to open.
@@ -78,9 +78,10 @@ void runCompile(const CompileFlags& flags) {
   const Stopwatch stopwatch;
   ProgressBar bar;
   const Progress progress = bar.progress(stopOnInterrupt());
-  const Model model = openModelOf(project, progress);
+  Model model = openModelOf(project, progress);
   bar.clear();
   const CompileOptions options = optionsFor(flags, project, model);
+  const std::optional<QuantizationReport> quantization = flags.quantize.apply(model, options, progress);
   ExportOptions output = flags.extras;
   output.library = flags.output;
   const ExportReport exported = exportModel(model, options, output, progress);
@@ -99,11 +100,12 @@ void runCompile(const CompileFlags& flags) {
                                 {"tuned_kernels", report.tunedKernels},
                                 {"schedules", describeSchedules(model, report.schedules)},
                                 {"library_bytes", report.libraryBytes},
-                                {"arena_bytes", report.arenaBytes},
+                                {"arena_bytes", report.arenaBytes}, {"quantization", describeQuantization(quantization)},
                                 {"seconds", stopwatch.seconds()}},
                                exported));
     return;
   }
+  printQuantization(quantization);
   fmt::print("Wrote {} ({:.1f} MB) and {} in {:.1f} s.\n", report.library.string(), report.libraryBytes / 1e6,
              report.header.string(), stopwatch.seconds());
   fmt::print("Target {}; {} of {} kernels tuned; {:.1f} MB of working memory.\n", options.target.name(),
@@ -122,6 +124,7 @@ void addCompileCommand(CLI::App& app) {
   flags->model.addTo(command);
   command.add_option("-o,--output", flags->output, "The library to write")->type_name("LIB.so")->required();
   flags->schedules.addTo(command);
+  flags->quantize.addTo(command);
   command.add_option("--prefix", flags->prefix, "Replaces `hone` in the library's function names");
   command.add_option("--run", flags->run, "Use the records of this run only")
       ->type_name("ID")
@@ -141,7 +144,7 @@ void addCompileCommand(CLI::App& app) {
   command.get_option("MODEL")->required(false);
   for (const char* setting :
        {"MODEL", "--input-shapes", "--target", "--tuning-records", "--threads", "--prefix", "--run",
-        "--disable-pass", "--typical-shapes", "--output-tensors", "--max-library-size"}) {
+        "--disable-pass", "--typical-shapes", "--output-tensors", "--max-library-size", "--weights", "--quantization", "--quantize"}) {
     project->excludes(setting);
   }
   addExportFlags(command, flags->extras);

@@ -10,7 +10,9 @@ namespace hone::cli {
 constexpr int kMaxThreads = 1024;
 
 void ModelFlags::addTo(CLI::App& command) {
-  command.add_option("MODEL", file, "An .onnx model or an .hk kernel")->type_name("FILE")->required();
+  command.add_option("MODEL", file, "An .onnx model, a Darknet .cfg or an .hk kernel")->type_name("FILE")->required();
+  command.add_option("--weights", weights, "Of a Darknet .cfg (default: the .weights file beside it)")->type_name("FILE");
+  command.add_option("--quantization", quantization, "Quantise as --save-quantization wrote")->type_name("FILE");
   command.add_option("--input-shapes", inputShapes,
                      "Fix open dimensions: \"a:[1,3,224,224] b:[1]\"; ? leaves one open");
   command.add_option("--typical-shapes", typicalShapes, "The shapes to tune for, where dimensions stay open");
@@ -20,10 +22,12 @@ void ModelFlags::addTo(CLI::App& command) {
       ->allow_extra_args(false);
 }
 
-Model ModelFlags::open(const Progress& progress) const {
-  return openModel(file, parseInputShapes(inputShapes), progress,
-                   {.typicalShapes = parseInputShapes(typicalShapes), .outputTensors = outputTensors});
+Project ModelFlags::project() const {
+  return {.model = file, .inputShapes = inputShapes, .typicalShapes = typicalShapes, .outputTensors = outputTensors, .weights = weights,
+          .quantization = quantization.empty() ? QuantizationPlan() : readQuantizationPlan(quantization)};
 }
+
+Model ModelFlags::open(const Progress& progress) const { return openModelOf(project(), progress); }
 
 void ScheduleFlags::addTo(CLI::App& command) {
   addTargetFlag(command, target);

@@ -5,18 +5,21 @@
 #include <vector>
 
 #include "app/cli/commands.h"
-#include "driver/compile.h"
+#include "driver/project.h"
 
 namespace hone::cli {
 
-// MODEL, its shapes, and where to cut it.
+// MODEL, and what decides how it is read.
 struct ModelFlags {
   std::string file;
   std::string inputShapes;
   std::string typicalShapes;
   std::vector<std::string> outputTensors;
+  std::string weights;
+  std::string quantization;
 
   void addTo(CLI::App& command);
+  Project project() const;  // With these settings alone.
   Model open(const Progress& progress) const;
 };
 

@@ -8,6 +8,7 @@
 #include "app/cli/progress_bar.h"
 #include "app/cli/report.h"
 #include "app/cli/tune_flags.h"
+#include "codegen/targets.h"
 
 namespace hone::cli {
 namespace {
@@ -88,7 +89,13 @@ void printAsText(const TuneReport& report, const std::string& database, bool sto
 void runTune(const TuneFlags& flags) {
   const std::stop_token stop = stopOnInterrupt();
   ProgressBar bar;
-  const Model model = flags.model.open(bar.progress(stop));
+  Model model = flags.model.open(bar.progress(stop));
+  const CompileOptions compiling{resolveTarget(flags.target), flags.tuningRecords.value_or(""), flags.threads};
+  const std::optional<QuantizationReport> quantization = flags.quantize.apply(model, compiling, bar.progress(stop));
+  if (!flags.json && flags.tasks != "list") {
+    bar.clear();
+    printQuantization(quantization);
+  }
   if (flags.tasks == "list") {
     bar.clear();
     listTasks(model, flags.json);

@@ -43,6 +43,7 @@ void TuneFlags::addTo(CLI::App& command) {
   addThreadsFlag(command, threads, "Time kernels on this many threads");
   addTargetFlag(command, target);
   addJsonFlag(command, json);
+  quantize.addTo(command);
 
   const auto add = [&](const char* group, const char* flag, auto& value, const char* type, const char* help) {
     return command.add_option(flag, value, help)->type_name(type)->group(group);

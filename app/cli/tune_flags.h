@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "app/cli/flags.h"
+#include "app/cli/quantize_flags.h"
 #include "driver/tune.h"
 
 namespace hone::cli {
@@ -12,6 +13,7 @@ namespace hone::cli {
 // What is unset comes from the resumed run, or else is the default.
 struct TuneFlags {
   ModelFlags model;
+  QuantizeFlags quantize;
   std::string output;
   std::optional<int> trials;
   std::optional<double> seconds;

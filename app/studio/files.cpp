@@ -46,7 +46,7 @@ bool Files::isModified() const {
 
 void Files::askForFile() {
   auto* dialog = new QFileDialog(window_, tr("Open"), QFileInfo(recentFiles().value(0)).path(),
-                                 tr("Models and projects (*.onnx *.hk *.hone);;All files (*)"));
+                                 tr("Models and projects (*.onnx *.cfg *.hk *.hone);;All files (*)"));
   dialog->setFileMode(QFileDialog::ExistingFile);
   connect(dialog, &QFileDialog::fileSelected, this, &Files::open, Qt::QueuedConnection);
   present(dialog);
@@ -141,14 +141,14 @@ void Files::reportOpenProblem(const Problem& problem) {
     requested_ = project_;  // A view asked for the reload, and what we last asked for is history.
   }
   const std::optional<QString> example = shapesAskedFor(problem);
-  if (example && !example->isEmpty()) {
+  if ((example && !example->isEmpty()) || problem.message.contains("with --weights")) {
     mendSettings();
     return;
   }
   // Settings that were given, or remembered, may be what is wrong even if the message does not say so.
   emit openFailed(
       tr("Could not open %1").arg(pathText(request.model.filename())), problem,
-      !opensAlike(request, {.disabledPasses = request.disabledPasses}) || request.target != "host");
+      request.model.extension() == ".cfg" || !opensAlike(request, {.disabledPasses = request.disabledPasses}) || request.target != "host");
 }
 
 void Files::mendSettings() {

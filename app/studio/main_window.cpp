@@ -180,7 +180,7 @@ void MainWindow::updateActions() {
   for (QAction* action : {save_, saveAs_, settings_}) {
     action->setEnabled(document_.isReady());
   }
-  for (QAction* action : {run_, export_}) {
+  for (QAction* action : {run_, quantize_, export_}) {
     action->setEnabled(document_.canStartTiming());
   }
   measure_->setEnabled(document_.canMeasureProfile());

@@ -13,6 +13,7 @@
 #include "views/common/settings.h"
 #include "views/common/widgets.h"
 #include "views/run/export_dialog.h"
+#include "views/run/quantize_dialog.h"
 #include "views/run/run_dialog.h"
 
 namespace hone {
@@ -55,6 +56,7 @@ void MainWindow::makeActions() {
   run_ = make("runModel", tr("&Run Model…"), Qt::Key_F9, "run", [this] { showRunDialog(document_, this); });
   measure_ = make("measureProfile", tr("&Measure Kernel Times"), Qt::SHIFT | Qt::Key_F9, "timer",
                   [this] { document_.measureProfile(); });
+  quantize_ = make("quantizeModel", tr("&Quantise…"), Qt::CTRL | Qt::Key_F9, nullptr, [this] { JobDialog::bringUp<QuantizeDialog>(document_, this); });
   export_ = make("export", tr("&Export Library…"), Qt::CTRL | Qt::Key_E, "export",
                  [this] { showExportDialog(document_, this); });
 }
@@ -163,7 +165,7 @@ void MainWindow::addLanguageMenu(QMenu* view) {
 
 void MainWindow::addRunMenu() {
   QMenu* run = addMenu(menuBar(), "runMenu", tr("&Run"));
-  run->addActions({run_, measure_});
+  run->addActions({run_, measure_, quantize_});
   addWorkspaceEntries(run, Workspace::Menu::Run);
   QAction* stop = makeAction(this, "stopAllJobs", tr("Stop &All Jobs"), Qt::CTRL | Qt::Key_Period);
   run->addAction(stop);

@@ -14,6 +14,7 @@
 #include "support/error.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
+#include "views/tuning/path_field.h"
 
 namespace hone {
 namespace {
@@ -91,6 +92,11 @@ SettingsDialog::SettingsDialog(Project project, const InputSizes& inputs, const 
     label->setObjectName("settingsReason");
     label->setWordWrap(true);
     form->addRow(label);
+  }
+  if (project_.model.extension() == ".cfg") {
+    weights_ = new PathField("settingsWeights", tr("Darknet Weights"), tr("Weights (*.weights)"), tr("The .weights file beside the .cfg"));
+    weights_->setFile(pathText(project_.weights));
+    form->addRow(tr("&Weights"), weights_);
   }
   addShapeFields(form, inputs);
   addOutputField(form);
@@ -199,6 +205,9 @@ Project SettingsDialog::project() const {
   if (outputs_ != nullptr && outputs_->isModified()) {
     changed.outputTensors.assign(outputs_->text().trimmed().isEmpty() ? 0 : 1,
                                  outputs_->text().trimmed().toStdString());
+  }
+  if (weights_ != nullptr) {
+    changed.weights = weights_->file().isEmpty() ? "" : project_.model.parent_path() / toPath(weights_->file());
   }
   changed.target = target_->currentText().trimmed().toStdString();
   changed.threads = threads_->value();

@@ -16,6 +16,8 @@ class QSpinBox;
 
 namespace hone {
 
+class PathField;
+
 // If `problem` is about input shapes, the example that it gives, which may be empty.
 std::optional<QString> shapesAskedFor(const Problem& problem);
 
@@ -48,6 +50,7 @@ class SettingsDialog : public QDialog {
   Project project_;
   Fields shapes_;
   Fields typicalShapes_;
+  PathField* weights_ = nullptr;
   QLineEdit* outputs_ = nullptr;  // Only for a model that is cut.
   QComboBox* target_;
   QSpinBox* threads_;

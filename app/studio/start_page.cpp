@@ -52,7 +52,7 @@ StartPage::StartPage(QAction* open) : recent_(new QVBoxLayout) {
   add(makeLabel(QStringLiteral("Hone"), "title"));
   add(makeLabel(tr("Step through a model's passes, tune its kernels, and export a fast library.")));
   add(openButton, 8);
-  add(makeLabel(tr("or drop an .onnx, .hk or .hone file on this window"), "muted"));
+  add(makeLabel(tr("or drop an .onnx, .cfg, .hk or .hone file on this window"), "muted"));
 
   auto* lists = new QHBoxLayout;
   lists->addStretch();

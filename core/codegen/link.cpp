@@ -122,7 +122,7 @@ void linkLibrary(const std::vector<fs::path>& objects, const std::string& prefix
   libc[isX86 ? "GLIBC_2.3.4" : first] += " sched_getaffinity";
   libc[isX86 ? "GLIBC_2.6" : first] += " __sched_cpucount";
   libc[isX86 ? "GLIBC_2.14" : first] += " memcpy";
-  libc[isX86 ? "GLIBC_2.16" : first] += " aligned_alloc";
+  libc[isX86 ? "GLIBC_2.16" : first] += " aligned_alloc getauxval";
   const VersionedSymbols libm{
       {first,
        "fmod fmodf floor floorf ceil ceilf nearbyint nearbyintf trunc truncf cbrt cbrtf "

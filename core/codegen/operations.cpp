@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Module.h>
 
+#include "codegen/dot.h"
 #include "codegen/elementary.h"
 #include "codegen/half.h"
 #include "expr/scalar.h"
@@ -144,6 +145,27 @@ Value* emitReinterpretation(llvm::IRBuilder<>& builder, Value* value, DType from
   return builder.CreateBitCast(value, value->getType()->getWithNewType(llvmType(builder.getContext(), to)));
 }
 
+Value* emitPacking(llvm::IRBuilder<>& builder, Op op, Value* a, Value* b) {
+  llvm::Type* wide = a->getType()->getWithNewBitWidth(2 * a->getType()->getScalarSizeInBits());
+  if (op == Op::WidenBytes) {
+    Value* bytes = splitLanes(builder, a, 8);
+    return builder.CreateBitCast(builder.CreateSExt(bytes, bytes->getType()->getWithNewBitWidth(16)), wide);
+  }
+  Value* high = builder.CreateShl(builder.CreateZExt(b, wide), a->getType()->getScalarSizeInBits());
+  return builder.CreateOr(high, builder.CreateZExt(a, wide));
+}
+
+// LLVM's own saturating conversion takes the lanes one at a time.
+Value* emitNarrowInteger(llvm::IRBuilder<>& builder, Value* value, DType to, llvm::Type* type) {
+  const auto real = [&](Scalar bound) { return llvm::ConstantFP::get(value->getType(), static_cast<double>(bound.integer)); };
+  if (isSigned(to)) {
+    value = builder.CreateSelect(builder.CreateFCmpUNO(value, value), real({}), value);
+  }
+  value = builder.CreateSelect(builder.CreateFCmpOGT(value, real(lowestOf(to))), value, real(lowestOf(to)));
+  value = builder.CreateSelect(builder.CreateFCmpOLT(value, real(highestOf(to))), value, real(highestOf(to)));
+  return builder.CreateTrunc(builder.CreateFPToSI(value, type->getWithNewBitWidth(32)), type);
+}
+
 }  // namespace
 
 llvm::Type* llvmType(llvm::LLVMContext& context, DType type, int lanes) {
@@ -157,6 +179,12 @@ llvm::Type* llvmType(llvm::LLVMContext& context, DType type, int lanes) {
 Value* emitOperation(llvm::IRBuilder<>& builder, Op op, DType type, Value* a, Value* b) {
   if (op == Op::ToBits || op == Op::FromBits) {
     return emitReinterpretation(builder, a, type, resultTypeOf(op, type));
+  }
+  if (op == Op::Join || op == Op::WidenBytes) {
+    return emitPacking(builder, op, a, b);
+  }
+  if (isDot(op)) {
+    return emitDot(builder, op, a, b, llvm::Constant::getNullValue(a->getType()));
   }
   if (!isFloat(type)) {
     return emitInteger(builder, op, isSigned(type), a, b);
@@ -176,6 +204,9 @@ Value* emitConversion(llvm::IRBuilder<>& builder, Value* value, DType from, DTyp
     // An integer that a float must round is too large for a half anyway.
     return roundedToHalf(builder,
                          isFloat(from) ? value : emitConversion(builder, value, from, DType::Float32, lanes));
+  }
+  if (isFloat(from) && !isFloat(to) && byteSize(to) <= 2) {
+    return emitNarrowInteger(builder, value, to, type);
   }
   if (isFloat(from)) {
     return isFloat(to) ? builder.CreateFPCast(value, type)

@@ -26,17 +26,17 @@ std::unique_ptr<llvm::MCSubtargetInfo> subtargetOf(const std::string& cpu) {
 Target describe(const std::string& cpu, bool isHost) {
   const auto subtarget = subtargetOf(cpu);
   Target target{.cpu = cpu};
-  if (subtarget->getTargetTriple().isAArch64()) {
-    target.architecture = Architecture::AArch64;
-    target.vectorRegisters = 32;
-    target.fusedMultiplyAdd = true;
-    return target;
-  }
   for (const llvm::SubtargetFeatureKV& feature : subtarget->getAllProcessorFeatures()) {
     const int support = hone_rt_cpu_has(feature.Key);
     if (isHost ? support == 1 : support >= 0 && subtarget->getFeatureBits().test(feature.Value)) {
       target.features.emplace_back(feature.Key);
     }
+  }
+  if (subtarget->getTargetTriple().isAArch64()) {
+    target.architecture = Architecture::AArch64;
+    target.vectorRegisters = 32;
+    target.fusedMultiplyAdd = true;
+    return target;
   }
   target.fusedMultiplyAdd = target.has("fma");
   target.vectorBytes = target.has("avx") ? 32 : 16;

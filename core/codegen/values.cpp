@@ -2,7 +2,10 @@
 
 #include <llvm/IR/Module.h>
 
+#include "codegen/dot.h"
 #include "codegen/operations.h"
+#include "expr/linear.h"
+#include "expr/traverse.h"
 
 namespace hone {
 namespace {
@@ -25,7 +28,69 @@ Expr laneOf(const Expr& index, int lane) {
   return index->op == Op::Broadcast ? index[0] : Expr();
 }
 
+// A fused multiply-add could tip such a rounding the other way.
+bool roundsExactValue(const Expr& value) {
+  return anyNode(value, [](const Expr& node) { return node->op == Op::Round; }) &&
+         !anyNode(value, [](const Expr& node) { return isTranscendental(node->op); });
+}
+
+// The operands of nested joins, lowest first.
+std::vector<Expr> partsOf(const Expr& expr) {
+  if (expr->op != Op::Join) {
+    return {expr};
+  }
+  std::vector<Expr> parts = partsOf(expr[0]);
+  std::ranges::copy(partsOf(expr[1]), std::back_inserter(parts));
+  return parts;
+}
+
+// Whether the loads are of neighbours, and each lane's follow those of the lane before.
+bool areNeighbours(const std::vector<Expr>& loads) {
+  return std::ranges::all_of(loads, [&](const Expr& each) {
+    if (each->op != Op::Load || each->name != loads[0]->name || !isUnsigned(each->type) ||
+        (each->lanes > 1 && (each[0]->op != Op::Ramp || each[0][1] != loads.size()))) {
+      return false;
+    }
+    const auto startOf = [](const Expr& read) { return read->lanes > 1 ? read[0][0] : read[0]; };
+    if (!startOf(each)->isIndex) {
+      return false;
+    }
+    const Linear distance = linearize(startOf(each) - startOf(loads[0]));
+    return distance.terms.empty() && distance.constant == &each - loads.data();
+  });
+}
+
 }  // namespace
+
+// A join of neighbouring bytes, as they are or each widened, is one load. Null for any other.
+Value* ValueEmitter::emitNeighbours(const Expr& join, Value* guard) {
+  std::vector<Expr> loads = partsOf(join);
+  const DType part = loads[0]->type;
+  if (std::ranges::count(loads, part, [](const Expr& each) { return each->type; }) != std::ssize(loads)) {
+    return nullptr;
+  }
+  std::ranges::for_each(loads, [](Expr& each) { each = each->op == Op::Cast ? each[0] : each; });
+  if (!areNeighbours(loads) || byteSize(loads[0]->type) > byteSize(part) || (join->lanes > 1 && loads[0]->lanes == 1)) {
+    return nullptr;
+  }
+  const int size = byteSize(loads[0]->type);
+  llvm::Type* type = llvmType(builder_.getContext(), unsignedOfSize(size * static_cast<int>(loads.size())), join->lanes);
+  Value* address = addressOf(loads[0]->name, join->lanes > 1 ? loads[0][0][0] : loads[0][0], guard);
+  const bool isMasked = guard != nullptr && guard->getType()->isVectorTy();
+  Value* value = nullptr;
+  if (isMasked && join->lanes > 1) {
+    value = builder_.CreateMaskedLoad(type, address, llvm::Align(size), guard, llvm::Constant::getNullValue(type));
+  } else {
+    value = loadOrZero(type, address, isMasked ? builder_.CreateOrReduce(guard) : guard);
+    llvm::cast<llvm::LoadInst>(value)->setAlignment(llvm::Align(size));
+  }
+  if (size == byteSize(part)) {
+    return value;
+  }
+  Value* narrow = splitLanes(builder_, value, 8 * size);
+  return builder_.CreateBitCast(builder_.CreateZExt(narrow, narrow->getType()->getWithNewBitWidth(8 * byteSize(part))),
+                                llvmType(builder_.getContext(), join->type, join->lanes));
+}
 
 Value* ValueEmitter::spread(Value* value, int lanes) {
   return lanes == 1 || value->getType()->isVectorTy() ? value : builder_.CreateVectorSplat(lanes, value);
@@ -137,7 +202,14 @@ Value* ValueEmitter::emit(const Expr& expr, Value* guard) {
     case Op::Broadcast:
       return spread(emit(expr[0], guard), expr->lanes);
     default: {
+      if (Value* whole = expr->op == Op::Join ? emitNeighbours(expr, guard) : nullptr) {
+        return whole;
+      }
       Value* a = emit(expr[0], guard);
+      if (expr->op == Op::Add && isDot(expr[1]->op)) {
+        Value* data = emit(expr[1][0], guard);
+        return emitDot(builder_, expr[1]->op, data, emit(expr[1][1], guard), a);
+      }
       return emitOperation(builder_, expr->op, expr[0]->type, a,
                            isBinary(expr->op) ? emit(expr[1], guard) : nullptr);
     }
@@ -147,6 +219,10 @@ Value* ValueEmitter::emit(const Expr& expr, Value* guard) {
 void ValueEmitter::emitStore(const std::string& buffer, const Expr& index, const Expr& value, Value* mask) {
   const DType stored = storedAs(value->type);
   const llvm::Align alignment(byteSize(stored));
+  const llvm::IRBuilderBase::FastMathFlagGuard flags(builder_);
+  if (roundsExactValue(value)) {
+    builder_.clearFastMathFlags();
+  }
   Value* result = builder_.CreateZExtOrBitCast(
       emit(value->type == DType::Float16 ? unary(Op::ToBits, value) : value, mask),
       llvmType(builder_.getContext(), stored, value->lanes));

@@ -33,6 +33,7 @@ class ValueEmitter {
 
  private:
   llvm::Value* emitLoad(const Expr& load, llvm::Value* guard);
+  llvm::Value* emitNeighbours(const Expr& join, llvm::Value* guard);
   llvm::Value* emitSelect(const Expr& select, llvm::Value* guard);
   llvm::Value* loadOrZero(llvm::Type* type, llvm::Value* address, llvm::Value* guard);
   llvm::Value* spread(llvm::Value* value, int lanes);

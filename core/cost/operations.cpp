@@ -12,8 +12,10 @@ constexpr double kMathCallCost = 15;
 
 bool isDivision(Op op) { return op >= Op::Div && op <= Op::FloorMod; }
 
+bool isProduct(Op op) { return op == Op::Mul || isDot(op); }
+
 bool isMultiplyAdd(const Expr& expr) {
-  return (expr->op == Op::Add || expr->op == Op::Sub) && (expr[0]->op == Op::Mul || expr[1]->op == Op::Mul);
+  return (expr->op == Op::Add || expr->op == Op::Sub) && (isProduct(expr[0]->op) || isProduct(expr[1]->op));
 }
 
 void countArithmetic(const Expr& expr, ArithmeticCounts& counts) {
@@ -23,7 +25,7 @@ void countArithmetic(const Expr& expr, ArithmeticCounts& counts) {
     --counts.multiplies;  // The operand counts itself.
   } else if (op == Op::Add || op == Op::Sub) {
     ++counts.adds;
-  } else if (op == Op::Mul) {
+  } else if (isProduct(op)) {
     ++counts.multiplies;
   } else if (isDivision(op)) {
     ++counts.divisions;
@@ -44,6 +46,9 @@ struct WorkCounter {
   void add(const Expr& expr, double share) {
     if (expr->isIndex) {
       return;
+    }
+    if (expr->op == Op::Join) {
+      return add(expr[0], share);  // Neighbours are loaded as one.
     }
     if (expr->op == Op::Load) {
       work.loads += share;

@@ -22,7 +22,7 @@ std::string shellWord(std::string_view text) {
 }
 
 fs::path projectForCommand(const Project& project, const fs::path& library) {
-  if (project.schedules.empty()) {
+  if (project.schedules.empty() && project.quantization.inputRanges.empty()) {
     return {};
   }
   return library.parent_path() / (library.stem().string() + "_export" + std::string(kProjectExtension));
@@ -42,7 +42,13 @@ std::string exportCommand(const Project& project, const ExportOptions& output) {
   } else {
     std::error_code absent;
     command += " " + shellWord(absolute(project.model));
+    add(!project.weights.empty(), "--weights", absolute(project.weights));
     add(!project.inputShapes.empty(), "--input-shapes", project.inputShapes);
+    add(!project.typicalShapes.empty(), "--typical-shapes", project.typicalShapes);
+    for (const std::string& tensor : project.outputTensors) {
+      add(true, "--output-tensors", tensor);
+    }
+    add(project.maxLibraryBytes != 0, "--max-library-size", std::to_string(project.maxLibraryBytes));
     add(project.target != Project().target && !project.target.empty(), "--target", project.target);
     add(project.run || fs::exists(project.tuningRecords, absent), "--tuning-records",
         absolute(project.tuningRecords));

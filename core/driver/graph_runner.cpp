@@ -38,16 +38,16 @@ bool samplesAgree(const Kernel& kernel, std::span<const Tensor> arguments, const
 }  // namespace
 
 std::vector<Tensor> GraphRunner::outputsOf(const Graph& graph, const Progress& progress) {
-  return run(graph, nullptr, progress);
+  return run(graph, [](const Node&, const Tensor&) {}, progress);
 }
 
 NodeValues GraphRunner::valuesOf(const Graph& graph, const Progress& progress) {
   NodeValues values;
-  run(graph, &values, progress);
+  run(graph, [&](const Node& node, const Tensor& value) { values[node.id] = value; }, progress);
   return values;
 }
 
-std::vector<Tensor> GraphRunner::run(const Graph& graph, NodeValues* values, const Progress& progress) {
+std::vector<Tensor> GraphRunner::run(const Graph& graph, const std::function<void(const Node&, const Tensor&)>& onValue, const Progress& progress) {
   double done = 0;
   const auto runKernel = [&](const Kernel& kernel, std::span<const Tensor> arguments) {
     progress.update("Computing the reference", done / static_cast<double>(graph.nodes().size()));
@@ -55,9 +55,7 @@ std::vector<Tensor> GraphRunner::run(const Graph& graph, NodeValues* values, con
   };
   const auto keep = [&](const Node& node, const Tensor& value) {
     ++done;
-    if (values != nullptr) {
-      (*values)[node.id] = value;
-    }
+    onValue(node, value);
   };
   return evaluate(graph, inputs_, {runKernel, keep});
 }

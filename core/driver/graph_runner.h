@@ -22,9 +22,10 @@ class GraphRunner {
 
   std::vector<Tensor> outputsOf(const Graph& graph, const Progress& progress);
   NodeValues valuesOf(const Graph& graph, const Progress& progress);  // Of every node outside subgraphs.
+  // `onValue` sees those same nodes, and may change a value before later nodes read it.
+  std::vector<Tensor> run(const Graph& graph, const std::function<void(const Node&, const Tensor&)>& onValue, const Progress& progress);
 
  private:
-  std::vector<Tensor> run(const Graph& graph, NodeValues* values, const Progress& progress);
   Tensor compute(const Kernel& kernel, std::span<const Tensor> arguments);
 
   std::vector<Tensor> inputs_;

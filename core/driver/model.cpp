@@ -5,6 +5,8 @@
 
 #include "driver/kernel_file.h"
 #include "graph/control.h"
+#include "import/darknet/import.h"
+#include "kernel/rounding.h"
 #include "kernel/symbols.h"
 #include "kernel/text.h"
 
@@ -48,7 +50,32 @@ std::vector<Task> tasksOf(const Graph& graph) {
   return tasks;
 }
 
+ImportedModel importFile(const std::filesystem::path& file, const InputShapes& inputShapes, const OpenOptions& given) {
+  const ImportOptions options{inputShapes, given.typicalShapes, given.outputTensors};
+  if (file.extension() == ".cfg") {
+    return importDarknet(file, given.weights, options);
+  }
+  if (!given.weights.empty()) {
+    throw UserError("only a Darknet .cfg takes --weights, and {} is not one", file.string());
+  }
+  return file.extension() == ".hk" ? ImportedModel{graphOfKernelFile(file, options)} : importOnnxWithScopes(file, options);
+}
+
 }  // namespace
+
+bool Model::roundsToSteps() const {
+  return std::ranges::any_of(tasks, [](const Task& task) { return hone::roundsToSteps(*task.kernel); });
+}
+
+Model modelOfGraph(const Model& like, Graph graph, const QuantizationPlan& quantization, const PassIds& disabledPasses,
+                   const Progress& progress) {
+  Model model = like;
+  model.steps = {{.pass = "import", .graph = std::move(graph), .seconds = like.steps[0].seconds}};
+  model.disabledPasses = disabledPasses;
+  extendByPipeline(model.steps, progress, disabledPasses, quantization, [] {});
+  model.tasks = tasksOf(model.finalGraph());
+  return model;
+}
 
 Model openModel(const std::filesystem::path& file, const InputShapes& inputShapes, const Progress& progress,
                 const OpenOptions& options) {
@@ -69,16 +96,14 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
         {.pass = "import", .graph = std::move(imported.graph), .seconds = stopwatch.seconds()});
     report();
   };
-  const ImportOptions importOptions{inputShapes, options.typicalShapes, options.outputTensors};
   try {
-    begin(model.isLoopProgram() ? ImportedModel{graphOfKernelFile(file, importOptions)}
-                                : importOnnxWithScopes(file, importOptions));
+    begin(importFile(file, inputShapes, options));
   } catch (const UnsupportedModel& refusal) {
     begin(refusal.partial());
     throw;
   }
   if (!model.isLoopProgram()) {
-    extendByPipeline(model.steps, progress, options.disabledPasses, report);
+    extendByPipeline(model.steps, progress, options.disabledPasses, options.quantization, report);
   }
   model.tasks = tasksOf(model.finalGraph());
   model.isComplete = true;

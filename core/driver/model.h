@@ -32,6 +32,7 @@ struct Model {
   std::map<NodeId, std::string> tensorNames;          // Likewise.
 
   bool isLoopProgram() const { return file.extension() == ".hk"; }
+  bool roundsToSteps() const;  // As a quantised one does, where a last bit can change all that follows.
   const Graph& finalGraph() const { return steps.back().graph; }
 };
 
@@ -42,10 +43,16 @@ struct OpenOptions {
   std::function<void(const Model& soFar)> onStep;
   InputShapes typicalShapes;  // These two as in ImportOptions.
   std::vector<std::string> outputTensors;
+  std::filesystem::path weights;  // Of a Darknet network; empty for those beside it.
+  QuantizationPlan quantization;
 };
 
-// Opens an `.onnx` model or an `.hk` kernel.
+// Opens an `.onnx` model, a Darknet `.cfg` or an `.hk` kernel.
 Model openModel(const std::filesystem::path& file, const InputShapes& inputShapes = {},
                 const Progress& progress = {}, const OpenOptions& options = {});
+
+// The model that `graph` gives, which takes the place of the imported graph of `like`, and has its inputs.
+Model modelOfGraph(const Model& like, Graph graph, const QuantizationPlan& quantization, const PassIds& disabledPasses,
+                   const Progress& progress);
 
 }  // namespace hone

@@ -7,6 +7,7 @@
 #include "driver/measuring.h"
 #include "driver/profile.h"
 #include "driver/run_inputs.h"
+#include "driver/verify_steps.h"
 #include "support/log.h"
 
 namespace hone {
@@ -116,7 +117,8 @@ ModelTiming timeWholeModel(const Model& model, const TuneOptions& options, std::
   ModelTiming timing;
   if (compileChampions(); tuned) {
     timing.relativeError = errorBetween(*tuned, plain, inputs);
-    const bool isRight = timing.relativeError <= kMaxRelativeError;
+    const bool isRight = timing.relativeError <= kMaxRelativeError ||
+                         (model.roundsToSteps() && verifyEachKernel(model, *tuned, inputs, {}, progress).value().agrees());
     if (!isRight) {
       kLog.warning("the tuned model's outputs differ from the untuned one's by {:.2g}, so no record is kept",
                    timing.relativeError);

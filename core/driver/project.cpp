@@ -8,6 +8,7 @@
 #include "schedule/lower.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/replace_file.h"
 
 namespace hone {
 namespace {
@@ -17,6 +18,8 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* kVersionKey = "hone_project";
 constexpr int kVersion = 1;
+constexpr const char* kPlanVersionKey = "hone_quantization";
+constexpr int kPlanVersion = 1;
 constexpr uintmax_t kMostBytes = 4 << 20;
 constexpr int kMostThreads = 4096;
 // A file that is further away, such as an installed sample, is unlikely to move with the project.
@@ -78,6 +81,39 @@ std::map<std::string, Schedule> readSchedules(const Json& value) {
   return schedules;
 }
 
+Json jsonOf(const QuantizationPlan& plan) {
+  Json json = {{kPlanVersionKey, kPlanVersion}, {"weight_bits", plan.weightBits}, {"input_ranges", Json::object()}};
+  for (const auto& [layer, range] : plan.inputRanges) {
+    json["input_ranges"][layer] = {range.low, range.high};
+  }
+  return json;
+}
+
+QuantizationPlan readPlan(const Json& json) {
+  if (json.at(kPlanVersionKey) != kPlanVersion) {
+    throw UserError("this is quantisation format {}, and this Hone reads format {}", json[kPlanVersionKey].dump(), kPlanVersion);
+  }
+  if (json.at("weight_bits") != 7 && json.at("weight_bits") != 8) {
+    throw UserError("\"weight_bits\" must be 7 or 8");
+  }
+  QuantizationPlan plan{.weightBits = json.at("weight_bits")};
+  for (const auto& [layer, range] : json.at("input_ranges").get<std::map<std::string, std::array<double, 2>>>()) {
+    if (range[0] > range[1]) {
+      throw UserError("the range of '{}' must have its lower end first", layer);
+    }
+    plan.inputRanges[layer] = {range[0], range[1]};
+  }
+  return plan;
+}
+
+std::string textOf(const Json& json) {
+  try {
+    return json.dump(2) + '\n';
+  } catch (const Json::type_error&) {
+    throw UserError("only names and paths that are UTF-8 can be saved; rename the file");
+  }
+}
+
 void readField(Project& project, const std::string& key, const Json& value, const fs::path& folder) {
   if (key == "model") {
     project.model = readPath(value, folder);
@@ -89,6 +125,10 @@ void readField(Project& project, const std::string& key, const Json& value, cons
     value.get_to(project.outputTensors);
   } else if (key == "max_library_bytes") {
     project.maxLibraryBytes = readCount(value, INT64_MAX);
+  } else if (key == "weights") {
+    project.weights = readPath(value, folder);
+  } else if (key == "quantization") {
+    project.quantization = readPlan(value);
   } else if (key == "target") {
     value.get_to(project.target);
   } else if (key == "threads") {
@@ -114,18 +154,18 @@ std::string_view reasonOf(const Json::exception& error) {
   return text.substr(text.find(' ') + 1);
 }
 
-Json parseJson(std::string_view text) {
+Json parseJson(std::string_view text, std::string_view kind = "project") {
   // Deeper values have no meaning here, and copying one would recurse.
-  const auto limitDepth = [](int depth, Json::parse_event_t, const Json&) {
+  const auto limitDepth = [kind](int depth, Json::parse_event_t, const Json&) {
     if (depth > 8) {
-      throw UserError("this is not a Hone project: it is nested too deeply");
+      throw UserError("this is not a Hone {}: it is nested too deeply", kind);
     }
     return true;
   };
   try {
     return Json::parse(text, limitDepth, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
-    throw UserError("this is not a Hone project: {}", reasonOf(error));
+    throw UserError("this is not a Hone {}: {}", kind, reasonOf(error));
   }
 }
 
@@ -146,6 +186,12 @@ std::string toText(const Project& project, const fs::path& folder) {
   if (!project.outputTensors.empty()) {
     json["output_tensors"] = project.outputTensors;
   }
+  if (!project.weights.empty()) {
+    json["weights"] = storedPath(project.weights, folder);
+  }
+  if (project.quantization != QuantizationPlan()) {
+    json["quantization"] = jsonOf(project.quantization);
+  }
   if (project.maxLibraryBytes != 0) {
     json["max_library_bytes"] = project.maxLibraryBytes;
   }
@@ -159,11 +205,7 @@ std::string toText(const Project& project, const fs::path& folder) {
   for (const auto& [task, schedule] : project.schedules) {
     json["schedules"][task] = linesOf(schedule);
   }
-  try {
-    return json.dump(2) + '\n';
-  } catch (const Json::type_error&) {
-    throw UserError("a project can only hold names and paths that are UTF-8; rename the file");
-  }
+  return textOf(json);
 }
 
 Project parseProject(std::string_view text, const fs::path& folder) {
@@ -206,22 +248,30 @@ Project readProject(const fs::path& file) {
 }
 
 void writeProject(const Project& project, const fs::path& file) {
-  for (const fs::path& other : {project.model, project.tuningRecords}) {
+  for (const fs::path& other : {project.model, project.weights, project.tuningRecords}) {
     if (std::error_code absent; fs::equivalent(file, other, absent)) {
       throw UserError("{} is the model or its records; name the project NAME{}", file.string(),
                       kProjectExtension);
     }
   }
-  const fs::path folder = realFolder(file.parent_path());
-  const TemporaryFolder scratch(folder);
-  const fs::path finished = scratch.path() / "project";
-  writeFile(finished, toText(project, folder));
-  std::error_code failure;
-  fs::rename(finished, file, failure);
-  if (failure) {
-    throw UserError("cannot write {}: {}", file.string(), failure.message());
+  replaceFile(file, toText(project, realFolder(file.parent_path())));
+}
+
+QuantizationPlan readQuantizationPlan(const fs::path& file) {
+  if (std::error_code absent; fs::file_size(file, absent) > kMostBytes && !absent) {
+    throw UserError("{}: this is not a Hone quantisation plan: it is larger than {} MB", file.string(), kMostBytes >> 20);
+  }
+  const std::string text = readFile(file);
+  try {
+    return readPlan(parseJson(text, "quantisation plan"));
+  } catch (const Json::exception& error) {
+    throw UserError("{}: this is not a Hone quantisation plan: {}", file.string(), reasonOf(error));
+  } catch (const UserError& error) {
+    throw UserError("{}: {}", file.string(), error.what());
   }
 }
+
+void writeQuantizationPlan(const QuantizationPlan& plan, const fs::path& file) { replaceFile(file, textOf(jsonOf(plan))); }
 
 bool opensAlike(const Project& a, const Project& b) {
   Project changed = a;
@@ -234,6 +284,8 @@ void copyOpenSettings(const Project& from, Project& to) {
   to.typicalShapes = from.typicalShapes;
   to.outputTensors = from.outputTensors;
   to.disabledPasses = from.disabledPasses;
+  to.weights = from.weights;
+  to.quantization = from.quantization;
 }
 
 Model openModelOf(const Project& project, const Progress& progress,
@@ -242,7 +294,7 @@ Model openModelOf(const Project& project, const Progress& progress,
                    {.disabledPasses = project.disabledPasses,
                     .onStep = std::move(onStep),
                     .typicalShapes = parseInputShapes(project.typicalShapes),
-                    .outputTensors = project.outputTensors});
+                    .outputTensors = project.outputTensors, .weights = project.weights, .quantization = project.quantization});
 }
 
 std::vector<UnfitSchedule> findUnfitSchedules(const Project& project, const Model& model) {

@@ -29,6 +29,8 @@ struct Project {
   std::string typicalShapes;               // As for parseInputShapes.
   std::vector<std::string> outputTensors;  // Empty for the model's own outputs.
   int64_t maxLibraryBytes = 0;             // As in CompileOptions.
+  std::filesystem::path weights;           // As in OpenOptions.
+  QuantizationPlan quantization;
 
   bool operator==(const Project& other) const = default;
 };
@@ -42,7 +44,11 @@ Project parseProject(std::string_view text, const std::filesystem::path& folder)
 Project readProject(const std::filesystem::path& file);
 void writeProject(const Project& project, const std::filesystem::path& file);
 
-// What decides the model, as against how it is compiled: its shapes, outputs and passes.
+// A project's "quantization" as a file of its own. Both throw UserError, naming the file.
+QuantizationPlan readQuantizationPlan(const std::filesystem::path& file);
+void writeQuantizationPlan(const QuantizationPlan& plan, const std::filesystem::path& file);
+
+// What decides the model, as against how it is compiled: its shapes, outputs, weights, passes and quantising.
 bool opensAlike(const Project& a, const Project& b);
 void copyOpenSettings(const Project& from, Project& to);
 Model openModelOf(const Project& project, const Progress& progress,

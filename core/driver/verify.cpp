@@ -90,7 +90,12 @@ Verification verifyLibrary(Library& library, std::span<const Tensor> inputs, std
     expected = reference = runner.outputsOf(model->steps[0].graph, partOf(progress, 0, 0.5));
   }
   Verification verification = compareOutputs(outputs, expected, tolerance);
-  if (!verification.agrees()) {
+  if (!verification.agrees() && !reference.empty() && model->roundsToSteps()) {
+    if (auto byKernel = verifyEachKernel(*model, library, inputs, tolerance, partOf(progress, 0.5, 1))) {
+      return *std::move(byKernel);
+    }
+    verification.divergence = {.stage = Divergence::Stage::OtherLibrary};
+  } else if (!verification.agrees()) {
     verification.divergence =
         locate(library, inputs, expected, *model, tolerance, runner, partOf(progress, 0.5, 1));
   }

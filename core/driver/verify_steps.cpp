@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <unordered_set>
 
 #include "graph/control.h"
 #include "graph/storage.h"
+#include "kernel/rounding.h"
+#include "support/progress_part.h"
 
 namespace hone {
 namespace {
@@ -144,6 +147,23 @@ Tensor gather(const std::byte* data, const TensorType& type, const Shape& own, c
   return dense;
 }
 
+std::vector<const Node*> callsOf(const Graph& graph) {
+  std::vector<const Node*> calls;
+  forEachNodeWithin(graph, [&](const Graph&, const NodePtr& node) {
+    if (isCall(*node)) {
+      calls.push_back(node.get());
+    }
+  });
+  return calls;
+}
+
+// A few values lie so near the middle of two steps that the order of a float sum decides them.
+bool isRoundedOtherwise(const Node& kernel, const Difference& difference) {
+  constexpr int64_t kElementsPerDoubtful = 500;
+  return mayRoundEitherWay(*kernel.kernel) && difference.mismatches <= 1 + difference.elements / kElementsPerDoubtful &&
+         (isFloat(kernel.type.dtype) ? std::isfinite(difference.maxError) : difference.maxError <= 1);
+}
+
 bool holdsKernelsOf(const LibraryDescription& library, const Model& model,
                     std::span<const Node* const> calls) {
   const auto fingerprint = [](const Task& task) { return fingerprintOf(*task.kernel); };
@@ -216,12 +236,7 @@ Divergence locateInPass(const Model& model, int step, const NodeValues& before, 
 Divergence locateInLibrary(const Model& model, Library& library, std::span<const Tensor> inputs,
                            const NodeValues& values, const Tolerance& tolerance, const Progress& progress) {
   const Graph& graph = model.finalGraph();
-  std::vector<const Node*> calls;
-  forEachNodeWithin(graph, [&](const Graph&, const NodePtr& node) {
-    if (isCall(*node)) {
-      calls.push_back(node.get());
-    }
-  });
+  const std::vector<const Node*> calls = callsOf(graph);
   const Storage storage(graph);
   if (!holdsKernelsOf(library.description(), model, calls)) {
     return {.stage = Divergence::Stage::OtherLibrary};
@@ -263,6 +278,56 @@ Divergence locateInLibrary(const Model& model, Library& library, std::span<const
   divergence.kernel = kernel.name;
   divergence.tuned = kernel.tuned;
   return divergence;
+}
+
+std::optional<Verification> verifyEachKernel(const Model& model, Library& library, std::span<const Tensor> inputs,
+                                             const Tolerance& tolerance, const Progress& progress) {
+  const Graph& graph = model.finalGraph();
+  const std::vector<const Node*> calls = callsOf(graph);
+  if (!holdsKernelsOf(library.description(), model, calls)) {
+    return std::nullopt;
+  }
+  // The reference says how large each result is. Where the data decide that, the two may part ways.
+  GraphRunner runner(inputs);
+  NodeValues found = runner.valuesOf(graph, partOf(progress, 0, 0.5));
+  bool sizesFollowData = false;
+  std::erase_if(found, [&](const auto& entry) { return graph.node(entry.first).op != kKernelOp; });
+  for (const NodePtr& node : graph.nodes()) {
+    sizesFollowData |= !node->defines.empty() && node->op != kInputOp;
+    if (sizesFollowData && hasSymbols(node->type.shape)) {
+      found.erase(node->id);
+    }
+  }
+  const Storage storage(graph);
+  const std::vector<Tensor> outputs = library.run(inputs, [&](size_t finished, std::byte* result) {
+    if (const auto entry = finished > 0 ? found.find(calls[finished - 1]->id) : found.end(); entry != found.end()) {
+      entry->second = gather(result, entry->second.type(), calls[finished - 1]->type.shape, storage.layoutOf(entry->first));
+    }
+  });
+
+  Verification verification;
+  std::optional<Difference> fault;
+  const auto checkAndReplace = [&](const Node& node, const Tensor& expected) {
+    if (const auto actual = found.find(node.id); actual != found.end() && actual->second.type() == expected.type() && !fault) {
+      const Difference difference = differenceOf(actual->second, expected, {.relative = tolerance.relative});
+      if (!difference.agrees() && !isRoundedOtherwise(node, difference)) {
+        fault = difference;
+        verification.divergence = divergenceAt(Divergence::Stage::Kernel, model, static_cast<int>(model.steps.size()) - 1, node.id, difference);
+        const KernelLabel& kernel = library.description().kernels[library.description().calls[std::ranges::find(calls, &node) - calls.begin()]];
+        verification.divergence->kernel = kernel.name;
+        verification.divergence->tuned = kernel.tuned;
+      }
+      std::ranges::copy(actual->second.bytes(), expected.data());
+    }
+  };
+  for (size_t i = 0; const Tensor& expected : runner.run(graph, checkAndReplace, partOf(progress, 0.5, 1))) {
+    const Tensor& actual = outputs[i++];
+    verification.outputs.push_back(fault ? fault : actual.type() == expected.type() ? std::optional(differenceOf(actual, expected, tolerance)) : std::nullopt);
+  }
+  if (!verification.agrees() && !fault) {
+    verification.divergence = Divergence();
+  }
+  return verification;
 }
 
 }  // namespace hone

@@ -17,4 +17,9 @@ Divergence locateInPass(const Model& model, int step, const NodeValues& before, 
 Divergence locateInLibrary(const Model& model, Library& library, std::span<const Tensor> inputs,
                            const NodeValues& values, const Tolerance& tolerance, const Progress& progress);
 
+// For a model that rounds to steps, whose outputs no tolerance suits: checks each kernel of the library on
+// the inputs that it really had. Nothing if the library's kernels are not the model's.
+std::optional<Verification> verifyEachKernel(const Model& model, Library& library, std::span<const Tensor> inputs,
+                                             const Tolerance& tolerance, const Progress& progress);
+
 }  // namespace hone

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "kernel/evaluate.h"
+#include "kernel/rounding.h"
 
 namespace hone {
 namespace {
@@ -94,9 +95,13 @@ std::optional<int64_t> findPoison(const Tensor& output) {
   return found;
 }
 
-std::optional<int64_t> findDifference(const Tensor& actual, const Tensor& expected, double typicalMagnitude) {
+std::optional<int64_t> findDifference(const Tensor& actual, const Tensor& expected, double typicalMagnitude, bool mayBeStepOff) {
   std::optional<int64_t> found;
-  if (!isFloat(actual.type().dtype)) {
+  if (!isFloat(actual.type().dtype) && mayBeStepOff) {
+    for (int64_t i = actual.type().elementCount(); i-- > 0;) {
+      found = std::abs(actual.realAt(i) - expected.realAt(i)) > 1 ? i : found;
+    }
+  } else if (!isFloat(actual.type().dtype)) {
     const std::span<std::byte> bytes = actual.bytes();
     const auto differing = std::ranges::mismatch(bytes, expected.bytes()).in1;
     if (differing != bytes.end()) {
@@ -120,7 +125,8 @@ std::optional<int64_t> findDifference(const Tensor& actual, const Tensor& expect
 OutputCheck::OutputCheck(const Kernel& kernel, std::span<const Tensor> arguments)
     : points_(samplePoints(kernel)),
       expected_(evaluateAt(kernel, arguments, points_)),
-      typicalMagnitude_(rootMeanSquare(expected_)) {}
+      typicalMagnitude_(rootMeanSquare(expected_)),
+      mayBeStepOff_(mayRoundEitherWay(kernel)) {}
 
 void OutputCheck::poison(const Tensor& output) {
   const std::span<std::byte> bytes = output.bytes();
@@ -138,7 +144,7 @@ std::optional<std::string> OutputCheck::findFault(const Tensor& output) {
   for (int64_t i = 0; i < std::ssize(points_); ++i) {
     writeScalar(sampled.data(), sampled.type().dtype, i, output.at(points_[i]));
   }
-  if (const auto sample = findDifference(sampled, expected_, typicalMagnitude_)) {
+  if (const auto sample = findDifference(sampled, expected_, typicalMagnitude_, mayBeStepOff_)) {
     return fmt::format("element {} is {:.7g}, and the reference gives {:.7g}", points_[*sample],
                        sampled.realAt(*sample), expected_.realAt(*sample));
   }
@@ -148,7 +154,7 @@ std::optional<std::string> OutputCheck::findFault(const Tensor& output) {
     std::ranges::copy(output.bytes(), firstPassed_.data());
     // The samples alone may all be zeros of a sparse output.
     typicalMagnitude_ = std::max(typicalMagnitude_, rootMeanSquare(output));
-  } else if (const auto element = findDifference(output, firstPassed_, typicalMagnitude_)) {
+  } else if (const auto element = findDifference(output, firstPassed_, typicalMagnitude_, mayBeStepOff_)) {
     return fmt::format("element {} is {:.7g}, and an earlier schedule gave {:.7g}", *element,
                        output.realAt(*element), firstPassed_.realAt(*element));
   }

@@ -26,6 +26,7 @@ class OutputCheck {
   Tensor expected_;  // At `points_`.
   Tensor firstPassed_;
   double typicalMagnitude_ = 0;
+  bool mayBeStepOff_ = false;
 };
 
 }  // namespace hone

@@ -2,8 +2,13 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <cmath>
+#include <random>
+
 #include "kernel/text.h"
 #include "measure/output_check.h"
+#include "schedule/tensorize.h"
 #include "support/arithmetic.h"
 #include "support/bytes.h"
 #include "support/error.h"
@@ -15,12 +20,41 @@ namespace {
 constexpr int64_t kWorkloadBytes = int64_t{768} << 20;
 constexpr int64_t kPreparedWeightBytes = int64_t{256} << 20;
 
+const Stage* integerProductIn(const Kernel& kernel) {
+  const auto found = std::ranges::find_if(kernel.stages, [&](const Stage& stage) { return matchIntegerProduct(kernel, stage).has_value(); });
+  return found != kernel.stages.end() ? &*found : nullptr;
+}
+
+// Bytes take all their values. The factor of an integer product's sums is then made small, or every result
+// would saturate, and the check would see only its sign.
+void suitIntegerProducts(const Kernel& kernel, std::span<const Tensor> arguments) {
+  constexpr double kTypicalTerm = 150 * 74;
+  constexpr double kWantedResult = 200;
+  const Stage* product = integerProductIn(kernel);
+  for (size_t position = 0; position < arguments.size() && product != nullptr; ++position) {
+    const Tensor& argument = arguments[position];
+    if (byteSize(argument.type().dtype) == 1 && argument.type().dtype != DType::Bool) {
+      std::mt19937 random(position);
+      std::ranges::generate(argument.bytes(), [&] { return static_cast<std::byte>(random()); });
+    }
+    const bool scalesSums = std::ranges::any_of(kernel.stages, [&](const Stage& stage) {
+      const Expr& body = stage.body;
+      return body->type == DType::Float32 && body->op == Op::Mul && body[0]->op == Op::Cast && body[0][0]->type == DType::Int32 &&
+             body[1]->name == kernel.parameters[position].name;
+    });
+    for (float& factor : scalesSums ? argument.values<float>() : std::span<float>()) {
+      factor *= static_cast<float>(kWantedResult / kTypicalTerm / std::sqrt(pointCount(product->reduceAxes)));
+    }
+  }
+}
+
 // Seeded by position alone, so that kernels with equal parameters can share prepared weights.
 std::vector<Tensor> randomArguments(const Kernel& kernel) {
   std::vector<Tensor> arguments;
   for (const Parameter& parameter : kernel.parameters) {
     arguments.push_back(Tensor::random(parameter.type, arguments.size() + 1));
   }
+  suitIntegerProducts(kernel, arguments);
   return arguments;
 }
 
@@ -150,12 +184,15 @@ Sampler Testbed::samplerFor(const Workload& workload, const std::shared_ptr<Buil
   std::vector<void*> buffers(lowered.arguments.size());
   std::vector<std::pair<size_t, int64_t>> ringOffsets;  // By position among the buffers.
   int64_t ringBytes = 0;
+  const bool hasDot = integerProductIn(workload.kernel) != nullptr;
   for (size_t i = 0; i < buffers.size(); ++i) {
     const TensorType& type = lowered.program.buffers[i].type;
     const ArgumentSource& source = lowered.arguments[i];
     const bool isWeight =
         source.preparation || workload.kernel.parameters[source.parameters.front()].isWeight;
-    if (isWeight && type.dtype == DType::Float32) {
+    // The ring's values are arbitrary, which would not do for indices.
+    const bool holdsWords = source.preparation && (type.dtype == DType::UInt32 || type.dtype == DType::UInt16) && hasDot;
+    if (isWeight && (type.dtype == DType::Float32 || holdsWords)) {
       ringOffsets.emplace_back(i, ringBytes);
       ringBytes += roundUp(type.byteCount(), kCacheLineBytes);
     } else {

@@ -1,4 +1,5 @@
 #include "expr/text.h"
+#include "ops/quantization.h"
 #include "ops/window.h"
 
 namespace hone {
@@ -36,8 +37,8 @@ Operand addBias(const Call& call, const Operand& sums, const std::vector<Axis>& 
   return call.stages.add("bias", axes, sums(indicesOf(axes)) + bias({variable("k")}));
 }
 
-Operand defineConv(const Call& call) {
-  requireDomain(call.inputs, Domain::Number);
+// `multiply` gives one term from an element and a weight.
+Operand addConvolution(const Call& call, const Expr& fill, const std::function<Expr(const Expr&, const Expr&)>& multiply) {
   const Operand& weight = call.inputs[1];
   const Window window(call, filterSizes(weight));
   const int64_t groups = call.integer("group");
@@ -54,11 +55,20 @@ Operand defineConv(const Call& call) {
     reduceAxes.push_back({"c", weight.type.shape[1]});
   }
 
-  const Operand source = window.padded(constant(weight.dtype(), 0.0));
+  const Operand source = window.padded(fill);
   const Expr element = window.tap(source, isDepthwise ? k : inputChannel(groups, filters, window.channels()));
-  const Operand sums =
-      call.stages.addReduction("conv", axes, Reducer::Sum, reduceAxes, element * weight(weightIndices));
-  return addBias(call, sums, axes, filters);
+  return call.stages.addReduction("conv", axes, Reducer::Sum, reduceAxes, multiply(element, weight(weightIndices)));
+}
+
+Operand defineConv(const Call& call) {
+  requireDomain(call.inputs, Domain::Number);
+  const Operand sums = addConvolution(call, constant(call.inputs[1].dtype(), 0.0), std::multiplies<>());
+  return addBias(call, sums, call.stages.axesFor(sums.type.shape), call.inputs[1].type.shape[0]);
+}
+
+// The third operand is the data's zero point, which pads them.
+Operand defineIntegerConv(const Call& call) {
+  return addConvolution(call, call.inputs[2]({}), std::bind_front(integerTerm, std::cref(call)));
 }
 
 // The input with stride - 1 zeros between its elements, and a border wide enough for every window.
@@ -120,6 +130,7 @@ Operand defineConvTranspose(const Call& call) {
 std::vector<Operator> convolutionOperators() {
   return {
       {"Conv", Fusion::Anchor, 2, 3, defineConv},
+      {"IntegerConv", Fusion::Anchor, 3, 3, defineIntegerConv},
       {"ConvTranspose", Fusion::Anchor, 2, 3, defineConvTranspose},
   };
 }

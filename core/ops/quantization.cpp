@@ -1,5 +1,7 @@
 // The operands are the values, a scale and a zero point, which the importer has shaped to broadcast.
 
+#include "ops/quantization.h"
+
 #include "expr/text.h"
 #include "ops/element_wise.h"
 #include "ops/half_precision.h"
@@ -51,12 +53,49 @@ Operand defineRepeatBlocks(const Call& call) {
   return call.stages.add("blocks", axes, input(indices));
 }
 
+// As quantize, but with the scale's reciprocal.
+Expr requantize(const Elements& x, const Call&) {
+  return cast(x[2]->type, unary(Op::Round, x[0] * x[1]) + cast(x[0]->type, x[2]));
+}
+
+// From i8 to the u8 that is 128 more, or back.
+Expr flipSign(const Elements& x, const Call&) {
+  return cast(isSigned(x[0]->type) ? DType::UInt8 : DType::Int8, binary(Op::BitXor, cast(DType::UInt8, x[0]), 128));
+}
+
+// The weights are a matrix, with a row for each column of the result if "transposed" is set.
+Operand defineIntegerMatMul(const Call& call) {
+  const Operand& data = call.inputs[0];
+  const Operand& weights = call.inputs[1];
+  const bool isTransposed = call.integer("transposed") != 0;
+  const Axis depth{"k", weights.type.shape[isTransposed ? 1 : 0]};
+  const Axis column{"j", weights.type.shape[isTransposed ? 0 : 1]};
+  std::vector<Axis> axes;
+  for (int d = 0; d + 1 < data.rank(); ++d) {
+    axes.push_back({d + 2 == data.rank() ? "i" : fmt::format("b{}", d), data.type.shape[d]});
+  }
+  std::vector<Expr> row = indicesOf(axes);
+  row.push_back(depth.index());
+  axes.push_back(column);
+  const Expr weight = isTransposed ? weights({column.index(), depth.index()}) : weights({depth.index(), column.index()});
+  return call.stages.addReduction("matmul", axes, Reducer::Sum, {depth}, integerTerm(call, data(row), weight));
+}
+
 }  // namespace
+
+Expr integerTerm(const Call& call, const Expr& data, const Expr& weight) {
+  const int64_t limit = call.attributes.contains("weight_limit") ? call.integer("weight_limit") : 0;
+  return cast(DType::Int32, data) * cast(DType::Int32, limit == 0 ? weight : max(min(weight, limit), -limit));
+}
 
 std::vector<Operator> quantizationOperators() {
   return {
       elementWise("QuantizeLinear", 3, Domain::Any, quantize),
       elementWise("DequantizeLinear", 3, Domain::Any, dequantize),
+      elementWise("Rescale", 2, Domain::Any, [](auto& x, auto&) { return cast(x[1]->type, x[0]) * x[1]; }),
+      elementWise("Requantize", 3, Domain::Any, requantize),
+      elementWise("FlipSign", 1, Domain::Any, flipSign),
+      {"IntegerMatMul", Fusion::Anchor, 2, 2, defineIntegerMatMul},
       {"RepeatBlocks", Fusion::Movement, 1, 1, defineRepeatBlocks},
   };
 }

@@ -3,6 +3,7 @@
 #include "ops/evaluate_graph.h"
 #include "ops/operator.h"
 #include "ops/symbolic_value.h"
+#include "passes/quantization/terms.h"
 #include "passes/rewriter.h"
 
 namespace hone {
@@ -65,7 +66,11 @@ Replacement dropShapeOperands(Rewriter& graph, const Node& node) {
 }  // namespace
 
 PassResult foldConstants(const Graph& graph) {
-  return applyRules(graph, {{"fold", fold},
+  const std::unordered_set<NodeId> kept = quantizedWeights(graph);
+  const auto foldUnlessKept = [&](Rewriter& rewriter, const Node& node) {
+    return kept.contains(node.id) ? Replacement() : fold(rewriter, node);
+  };
+  return applyRules(graph, {{"fold", foldUnlessKept},
                             {"fold-shape-arithmetic", foldShapeArithmetic},
                             {"propagate-into-attributes", dropShapeOperands}});
 }

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "ops/verify_graph.h"
+#include "passes/quantization/passes.h"
 #include "passes/recognize_passes.h"
 #include "passes/subgraphs.h"
 #include "support/error.h"
@@ -17,9 +18,9 @@ PassResult keepGraph(const Graph& graph) { return {graph}; }
 
 struct Pass {
   std::string_view id;
-  PassFunction run;
-  PassFunction whenDisabled = keepGraph;  // Null for a pass that is required.
-  PassResult (*traverse)(PassFunction, const Graph&) = runFromOutside;
+  PassResult (*run)(const Graph&);                       // Null for the one that reads the quantisation plan.
+  PassResult (*whenDisabled)(const Graph&) = keepGraph;  // Null for a pass that is required.
+  PassResult (*traverse)(const PassFunction&, const Graph&) = runFromOutside;
 };
 
 constexpr std::array kPipeline{
@@ -44,6 +45,15 @@ constexpr std::array kPipeline{
     // It needs the Softmax, and looks through the Reshapes that are now next to it.
     Pass{"recognize-attention", recognizeAttention},
     Pass{"merge-products", mergeProducts},
+    // Once weights are final, and while the float rules have still seen all that they can use.
+    Pass{kCalibratePass, nullptr},
+    Pass{"quantize-weights", quantizeWeights},
+    // Before the layout changes, while a DequantizeLinear is next to its layer.
+    Pass{"integer-products", makeIntegerProducts},
+    // It moves a rounding only towards an integer product.
+    Pass{"keep-int8", keepInt8},
+    // After it, since a moved rounding may now follow a product.
+    Pass{"fuse-requantization", fuseRequantization},
     Pass{"transform-layout", transformLayout},
     // Again: some of the Transposes left at the borders are only Reshapes.
     Pass{"simplify-algebra", simplifyAlgebra},
@@ -54,9 +64,9 @@ constexpr std::array kPipeline{
 };
 
 // The importer has checked the model, so any error from here on is ours.
-PassStep runPass(const Pass& pass, const Graph& graph, bool disabled) try {
+PassStep runPass(const Pass& pass, const Graph& graph, bool disabled, const QuantizationPlan& plan) try {
   const Stopwatch stopwatch;
-  PassResult result = pass.traverse(disabled ? pass.whenDisabled : pass.run, graph);
+  PassResult result = pass.run == nullptr && !disabled ? calibrate(graph, plan) : pass.traverse(disabled ? pass.whenDisabled : pass.run, graph);
   const double seconds = stopwatch.seconds();
   verify(result.graph);
   return {std::string(pass.id), std::move(result.graph), std::move(result.rewrites), seconds, disabled};
@@ -91,18 +101,18 @@ void checkCanDisable(const PassIds& passes) {
 }
 
 void extendByPipeline(std::vector<PassStep>& steps, const Progress& progress, const PassIds& disabled,
-                      const std::function<void()>& onStep) {
+                      const QuantizationPlan& plan, const std::function<void()>& onStep) {
   checkCanDisable(disabled);
   for (const Pass& pass : kPipeline) {
     progress.update(pass.id, static_cast<double>(steps.size() - 1) / kPipeline.size());
-    steps.push_back(runPass(pass, steps.back().graph, disabled.contains(std::string(pass.id))));
+    steps.push_back(runPass(pass, steps.back().graph, disabled.contains(std::string(pass.id)), plan));
     onStep();
   }
 }
 
 std::vector<PassStep> runPipeline(Graph imported, const Progress& progress, const PassIds& disabled) {
   std::vector<PassStep> steps{{"import", std::move(imported)}};
-  extendByPipeline(steps, progress, disabled, [] {});
+  extendByPipeline(steps, progress, disabled, {}, [] {});
   return steps;
 }
 

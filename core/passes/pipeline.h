@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "passes/quantization/plan.h"
 #include "support/progress.h"
 
 namespace hone {
@@ -18,6 +19,8 @@ struct PassStep {
   double seconds = 0;
   bool disabled = false;  // It did only what later passes need, which for most is nothing.
 };
+
+inline constexpr std::string_view kCalibratePass = "calibrate";
 
 struct PassInfo {
   std::string_view id;
@@ -39,6 +42,6 @@ std::vector<PassStep> runPipeline(Graph imported, const Progress& progress = {},
 
 // The same, after the one step that `steps` holds. `onStep` is called each time that another is added.
 void extendByPipeline(std::vector<PassStep>& steps, const Progress& progress, const PassIds& disabled,
-                      const std::function<void()>& onStep);
+                      const QuantizationPlan& plan, const std::function<void()>& onStep);
 
 }  // namespace hone

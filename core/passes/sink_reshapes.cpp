@@ -27,10 +27,16 @@ std::optional<Shape> shapeAhead(const Shape& operand, const Shape& from, const S
   return std::nullopt;
 }
 
+// A quantised layer's are still being widened.
+bool isWeights(const Rewriter& graph, const Node& node) {
+  const Node& wide = node.op == "Sub" ? graph.input(node) : node;
+  return (wide.op == "DequantizeLinear" || wide.op == "Cast" ? graph.input(wide) : node).op == kConstantOp;
+}
+
 class ReshapeSinker {
  public:
   Replacement visit(Rewriter& graph, const Node& node) {
-    if ((node.op == "MatMul" || node.op == "Gemm") && graph.input(node, 1).op == kConstantOp) {
+    if ((node.op == "MatMul" || node.op == "Gemm") && isWeights(graph, graph.input(node, 1))) {
       tails_.insert(node.id);
     }
     const Operator* op = findOperator(node.op);

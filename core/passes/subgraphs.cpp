@@ -161,7 +161,7 @@ void removeOrphans(const Graph& source, const NodeIds& usedBefore, PassResult& r
 
 }  // namespace
 
-PassResult runFromOutside(PassFunction pass, const Graph& graph) {
+PassResult runFromOutside(const PassFunction& pass, const Graph& graph) {
   PassResult result = pass(graph);
   if (!hasSubgraphs(result.graph)) {
     return result;
@@ -177,7 +177,7 @@ PassResult runFromOutside(PassFunction pass, const Graph& graph) {
   return result;
 }
 
-PassResult runFromInside(PassFunction pass, const Graph& graph) {
+PassResult runFromInside(const PassFunction& pass, const Graph& graph) {
   if (!hasSubgraphs(graph)) {
     return pass(graph);
   }

@@ -6,7 +6,7 @@
 #include <cpuid.h>
 #include <string.h>
 
-enum { kEbx = 1, kEcx = 2, kOsSavesState = 27, kYmmState = 0x6, kZmmState = 0xe6 };
+enum { kEax = 0, kEbx = 1, kEcx = 2, kOsSavesState = 27, kYmmState = 0x6, kZmmState = 0xe6 };
 
 struct Feature {
   const char* name;
@@ -14,6 +14,7 @@ struct Feature {
   unsigned reg;
   unsigned bit;
   unsigned state; /* The registers that the system must save for it. */
+  unsigned subleaf;
 };
 
 static const struct Feature kFeatures[] = {
@@ -29,23 +30,25 @@ static const struct Feature kFeatures[] = {
     {"avx512dq", 7, kEbx, 17, kZmmState},
     {"avx512bw", 7, kEbx, 30, kZmmState},
     {"avx512vl", 7, kEbx, 31, kZmmState},
+    {"avx512vnni", 7, kEcx, 11, kZmmState},
+    {"avxvnni", 7, kEax, 4, kYmmState, 1},
 };
 
-static unsigned cpuidBit(unsigned leaf, unsigned reg, unsigned bit) {
+static unsigned cpuidBit(unsigned leaf, unsigned subleaf, unsigned reg, unsigned bit) {
   unsigned values[4] = {0};
-  __get_cpuid_count(leaf, 0, &values[0], &values[1], &values[2], &values[3]);
+  __get_cpuid_count(leaf, subleaf, &values[0], &values[1], &values[2], &values[3]);
   return values[reg] >> bit & 1;
 }
 
 int hone_rt_cpu_has(const char* feature) {
   unsigned saved = 0;
-  if (cpuidBit(1, kEcx, kOsSavesState) != 0) {
+  if (cpuidBit(1, 0, kEcx, kOsSavesState) != 0) {
     __asm__ volatile("xgetbv" : "=a"(saved) : "c"(0) : "edx");
   }
   for (size_t i = 0; i < sizeof kFeatures / sizeof kFeatures[0]; ++i) {
     const struct Feature* known = &kFeatures[i];
     if (strcmp(known->name, feature) == 0) {
-      return cpuidBit(known->leaf, known->reg, known->bit) != 0 && (saved & known->state) == known->state;
+      return cpuidBit(known->leaf, known->subleaf, known->reg, known->bit) != 0 && (saved & known->state) == known->state;
     }
   }
   return -1;
@@ -53,10 +56,12 @@ int hone_rt_cpu_has(const char* feature) {
 
 #else
 
-/* Code for AArch64 keeps to the base instruction set, which includes NEON. */
+#include <string.h>
+#include <sys/auxv.h>
+
+/* Otherwise, code for AArch64 keeps to the base instruction set, which includes NEON. */
 int hone_rt_cpu_has(const char* feature) {
-  (void)feature;
-  return -1;
+  return strcmp(feature, "dotprod") == 0 ? (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0 : -1;
 }
 
 #endif

@@ -29,7 +29,9 @@ struct Candidate {
 class Derivation {
  public:
   Derivation(const Kernel& kernel, const Target& target)
-      : state_(kernel), target_(target), prefix_(inlineCheapStages(state_)) {}
+      : state_(kernel), target_(target), prefix_(inlineCheapStages(state_)) {
+    tensorizeProducts(state_, target, prefix_);
+  }
 
   const Kernel& kernel() const { return state_.kernel(); }
 

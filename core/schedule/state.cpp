@@ -23,6 +23,7 @@ struct Verb {
 
 constexpr auto kVerbs = std::to_array<Verb>({
     {"algorithm", "STAGE winograd SIZE", 3, 3, applyAlgorithm},
+    {"tensorize", "STAGE DOT [AXIS]", 2, 3, applyTensorize},
     {"inline", "STAGE", 1, 1, applyInline},
     {"pack", "WEIGHT DIMENSION[/STEP]...", 2, kAny, applyPack},
     {"cache_read", "STAGE TENSOR AXIS[/STEP]...", 3, kAny, applyCacheRead},

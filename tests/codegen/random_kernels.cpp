@@ -49,6 +49,7 @@ Step randomStep(Dice& dice, const ScheduleState& state) {
       {"reorder", {stage.name, loop, dice.oneOf(loops).name, dice.oneOf(loops).name}},
       {"compute_at", {other.name, stage.name, loop}},
       {"compute_at", {stage.name, other.name, dice.oneOf(state.scheduleOf(other.name).loops).name}},
+      {"fuse_loops", {other.name, stage.name, loop}},
       {"fold_storage", {stage.name, axes[axis].name}},
       {"inline", {stage.name}},
       {"cache_write", {stage.name, loop}},

@@ -6,7 +6,7 @@ import pytest
 from case import Case
 from hone_library import Session
 from oracle import model_from_text
-from program import compile_model, save_model
+from program import assert_refused, compile_model, save_model
 
 NAN = float("nan")
 LINE = [[[1.0, 2, 3, 4, 5]]]
@@ -132,3 +132,21 @@ def test_names_stay_apart_whatever_their_punctuation(tmp_path):
     with Session(compile_model(tmp_path, save_model(tmp_path, model))) as session:
         assert session.description["outputs"][0]["name"] == names["y"]
         assert session.run([np.array([5], np.float32), np.array([3], np.float32)])[0].tolist() == [10]
+
+
+def test_the_first_attention_broadcasts_a_mask_that_turns_out_short(tmp_path):
+    model = model_from_text(
+        "g (float[1,1,1,1] q, float[1,1,2,1] k, float[1,1,2,1] v, float[1,N] m) => (float[1,1,1,1] y)"
+        "{ y = Attention(q, k, v, m) }",
+        opset=23,
+    )
+    q, k, v = (np.array(values, np.float32).reshape(1, 1, -1, 1) for values in ([1], [1, 1], [1, 3]))
+    with Session(compile_model(tmp_path, save_model(tmp_path, model))) as session:
+        for mask, expected in [([0], 2), ([0, -np.inf], 1)]:
+            assert session.run([q, k, v, np.array([mask], np.float32)])[0].item() == expected
+
+
+@pytest.mark.parametrize("node", ["Sum(h, x)", "Mean(x, h)", 'Einsum<equation="i,i,i->i">(x, h, x)'])
+def test_widening_does_not_hide_mixed_types(tmp_path, node):
+    model = model_from_text(f"g (float16[2] h, float[2] x) => (float[2] y) {{ y = {node} }}")
+    assert_refused("compile", save_model(tmp_path, model), "-o", tmp_path / "m.so", naming=["f16", "f32"])

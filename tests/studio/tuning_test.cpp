@@ -1,3 +1,5 @@
+#include <QAbstractItemModelTester>
+#include <QComboBox>
 #include <QInputDialog>
 #include <QLineEdit>
 #include <QProcess>
@@ -7,6 +9,7 @@
 #include <QTest>
 #include <QTreeView>
 
+#include "dataset/sampling.h"
 #include "driver/runs.h"
 #include "studio/studio_user.h"
 #include "studio/tuning_records.h"
@@ -101,6 +104,51 @@ class TuningTest : public QObject {
   }
 
   void cleanup() { forgetStudioState(); }
+
+  void predictsByBeamAndShowsTheTree() {
+    Tuner user(model_);
+    user.click("moreSettings");
+    user.chooseItem("costModel", user.find<QComboBox>("costModel")->findData("lstm"));
+    user.chooseItem("search", user.find<QComboBox>("search")->findData("beam"));
+    user.click("noMeasure");
+    user.click("startTuningButton");
+    user.waitForStored({1});
+    QCOMPARE(user.cell("runs", 0, RunsModel::State), "Predicted");
+    user.clickRow("budget", 1);
+    user.clickTab("Search tree");
+    auto* view = user.find<QTreeView>("searchTree");
+    const QAbstractItemModelTester tester(view->model());
+    const QModelIndexList path = static_cast<SearchTreeModel*>(view->model())->chosenPath(0);
+    QVERIFY(path.size() > 4 && view->isExpanded(path[path.size() - 2]));
+    QVERIFY(path.back().siblingAtColumn(SearchTreeModel::Predicted).data().toString().endsWith(u'×'));
+    user.waitUntil("the predictions are in use", [&] {
+      return std::ranges::count(user.document().schedules(), ScheduleSource::Predicted, &ChosenSchedule::source) == 2;
+    });
+  }
+
+  void fineTunesAndChartsTheModel() {
+    // Five programs whose timings are made up, since measuring them would take seconds.
+    DatasetFile dataset(toPath(folder_->filePath("data.db")), {.threads = 1});
+    for (int number = 0; number < 5; ++number) {
+      DatasetProgram program = drawProgram(dataset.settings(), number);
+      for (double seconds = 1e-4; DatasetSample& sample : program.samples) {
+        sample.seconds = seconds *= 1.1;
+        sample.baselineSeconds = 1e-3;
+      }
+      dataset.add(program);
+    }
+    Tuner user(model_);
+    user.choose("trainCostModel");
+    user.chooseItem("trainingWork", 1);
+    user.fill("trainingDataset", "data.db");
+    user.fill("trainingOutput", "mine.weights");
+    user.fill("trainingEpochs", "3");
+    user.click("trainingStart");
+    user.waitUntil("the study is shown", [&] { return user.textOf("trainingSummary").contains("MAPE"); });
+    QCOMPARE(user.figure("trainingCurves").pointCount(), 6);
+    QVERIFY(user.figure("speedupChart").pointCount() > 20 && user.figure("errorBySpeedupChart").categories.size() > 3);
+    QVERIFY(QFile::exists(folder_->filePath("mine.weights")));
+  }
 
   void startsPausesStopsAndResumes() {
     Tuner user(model_);

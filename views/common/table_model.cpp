@@ -29,6 +29,10 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
     }
     case Qt::ForegroundRole:
       return content().muted ? QVariant(theme().mutedText) : QVariant();
+    case Qt::CheckStateRole: {
+      const std::optional<bool> checked = content().checked;
+      return checked ? QVariant(*checked ? Qt::Checked : Qt::Unchecked) : QVariant();
+    }
     case Qt::TextAlignmentRole:
       return alignmentOf(index.column());
     default:

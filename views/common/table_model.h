@@ -2,6 +2,7 @@
 
 #include <QAbstractTableModel>
 #include <QList>
+#include <optional>
 
 namespace hone {
 
@@ -26,6 +27,7 @@ class TableModel : public QAbstractTableModel {
     QVariant sortKey;  // The text, if unset.
     QString toolTip;   // The text, if empty.
     bool muted = false;
+    std::optional<bool> checked;  // Set for a cell with a check box.
   };
 
   explicit TableModel(QList<Column> columns) : columns_(std::move(columns)) {}

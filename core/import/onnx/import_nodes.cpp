@@ -3,6 +3,7 @@
 #include "import/onnx/control_flow.h"
 #include "import/onnx/function_body.h"
 #include "import/onnx/node_order.h"
+#include "import/onnx/quantized_operators.h"
 
 namespace hone::onnx_import {
 namespace {
@@ -55,6 +56,8 @@ void importNode(GraphBuilder& graph, const FileNode& node, int64_t opset, const 
   require(!node.outputs.empty(), "it has no outputs");
   if (const Converter* converter = findConverter(node.op)) {
     convert(graph, *converter, node, opset, used);
+  } else if (isQuantizedOperator(node.op)) {
+    importNodes(graph, quantizedOperatorBody(node));
   } else if (hasFunctionBody(node.op, opset)) {
     expand(graph, node, used);
   } else {

@@ -8,6 +8,7 @@
 #include "import/onnx/converter.h"
 #include "import/onnx/function_body.h"
 #include "import/onnx/node_order.h"
+#include "import/onnx/quantized_operators.h"
 #include "import/onnx/supported_operators.h"
 
 namespace hone::onnx_import {
@@ -16,7 +17,7 @@ namespace {
 constexpr size_t kMostNamed = 5;
 
 void collect(const FileNode& node, int64_t opset, UnsupportedOperators& found) {
-  if (findConverter(node.op) == nullptr && !hasFunctionBody(node.op, opset)) {
+  if (findConverter(node.op) == nullptr && !isQuantizedOperator(node.op) && !hasFunctionBody(node.op, opset)) {
     found[node.op].push_back(node.label());
   }
   for (const auto& [name, subgraph] : node.subgraphs) {

@@ -4,6 +4,7 @@
 
 #include "expr/traverse.h"
 #include "schedule/steps/steps.h"
+#include "schedule/tensorize.h"
 #include "support/arithmetic.h"
 
 // What a tiled reduction may decide. reduction_loops.cpp writes the steps.
@@ -218,8 +219,9 @@ void ReductionRule::decidePlaces(SketchWriter& writer, Plan& plan, bool hasManyB
     if (operand.producer) {
       const bool isPerBlock = hasManyBlocks && !(sharesData_ && operand.followsVectors);
       const Place stored = isPerBlock ? kPerBlock : kWhole;
+      const bool isFreeInPlace = (onlyMovesData(*operand.producer) && !sharesData_) || onlyJoinsBytes(*operand.producer);
       place = writer.choose("producer_place", {kInPlace, kWhole, kPerBlock, kPerTile},
-                            onlyMovesData(*operand.producer) && !sharesData_ ? kInPlace : stored);
+                            isFreeInPlace ? kInPlace : stored);
     }
     plan.copies.push_back(static_cast<Place>(copy));
     // The copy stores the producer's values.

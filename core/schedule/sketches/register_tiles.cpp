@@ -6,6 +6,7 @@
 
 #include "expr/linear.h"
 #include "expr/traverse.h"
+#include "schedule/tensorize.h"
 #include "support/arithmetic.h"
 
 namespace hone {
@@ -95,6 +96,14 @@ std::set<int64_t> depthsOf(int64_t extent, const std::vector<Operand>& operands,
   return depths;
 }
 
+// For the broadcast element, and for what a multiply-add of several instructions holds on the way.
+int64_t spareRegisters(Op op, const Target& target) {
+  if (!isDot(op)) {
+    return target.fusedMultiplyAdd ? 1 : 2;
+  }
+  return accumulatesDot(target, op) ? 1 : op == Op::DotShorts ? 2 : 3;
+}
+
 int64_t codeOf(const RegisterTile& tile) { return (tile.height * 100 + tile.width) * 1000 + tile.depth; }
 
 }  // namespace
@@ -149,7 +158,7 @@ std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& 
 
   const int64_t lanes = floatLanes(target);
   // A part of a vector is loaded in pieces, which takes a register more.
-  const int64_t spare = (target.fusedMultiplyAdd ? 1 : 2) + (whole.depth % lanes != 0 ? 1 : 0);
+  const int64_t spare = spareRegisters(stage.body->op, target) + (whole.depth % lanes != 0 ? 1 : 0);
   std::vector<RegisterTile> tiles;
   for (const int64_t depth : depthsOf(whole.depth, operands, lanes)) {
     const int64_t vectors = ceilDiv(depth, lanes);

@@ -30,6 +30,8 @@ bool onlyMovesData(const Stage& stage);
 
 // Inlines each stage that is cheaper to recompute than to store, and returns those steps.
 Schedule inlineCheapStages(ScheduleState& state);
+// Gives each integer product the target's best dot product, and adds the steps for that.
+void tensorizeProducts(ScheduleState& state, const Target& target, Schedule& steps);
 
 // A stage with no reduction, computed whole: vectors along its contiguous axis, threads over the outer ones.
 void scheduleWhole(SketchWriter& writer, const Stage& stage, const Target& target);

@@ -1,4 +1,8 @@
+#include <algorithm>
+#include <array>
+
 #include "schedule/steps/steps.h"
+#include "schedule/tensorize.h"
 #include "schedule/winograd.h"
 #include "support/error.h"
 
@@ -20,6 +24,24 @@ void applyAlgorithm(ScheduleState& state, Operands operands) {
         "stages between it and the output inlined first");
   }
   state.replaceKernel(rewriteAsWinograd(state.kernel(), *convolution, static_cast<int>(tileSize)));
+}
+
+void applyTensorize(ScheduleState& state, Operands operands) {
+  constexpr std::array kDots{Op::DotBytes, Op::DotBytesSaturating, Op::DotSignedBytes, Op::DotShorts};
+  const auto* dot = std::ranges::find(kDots, operands[1], spellingOf);
+  if (dot == kDots.end()) {
+    throw UserError("there is no dot product '{}'; the choices are {}, {}, {} and {}", operands[1], spellingOf(kDots[0]),
+                    spellingOf(kDots[1]), spellingOf(kDots[2]), spellingOf(kDots[3]));
+  }
+  const auto product = matchIntegerProduct(state.kernel(), state.stage(operands[0]));
+  if (!product) {
+    throw UserError("it needs a sum of i32(data) * i32(weight), with u8 data and constant i8 or i16 weights");
+  }
+  const std::string axis = operands.size() > 2 ? operands[2] : "";
+  if (const std::string obstacle = obstacleTo(*product, *dot, axis); !obstacle.empty()) {
+    throw UserError("{}", obstacle);
+  }
+  state.replaceKernel(tensorized(state.kernel(), *product, *dot, axis));
 }
 
 }  // namespace hone

@@ -11,6 +11,7 @@ namespace hone {
 using Operands = std::span<const std::string>;
 
 void applyAlgorithm(ScheduleState& state, Operands operands);
+void applyTensorize(ScheduleState& state, Operands operands);
 void applyInline(ScheduleState& state, Operands operands);
 void applyPack(ScheduleState& state, Operands operands);
 void applyCacheRead(ScheduleState& state, Operands operands);

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "app/cli/commands.h"
+#include "app/cli/report.h"
+#include "driver/quantize/quantize.h"
+
+namespace hone::cli {
+
+// --quantize and the flags that go with it.
+struct QuantizeFlags {
+  std::string type;
+  std::string calibration;
+  std::string savedPlan;
+  bool skipsTiming = false;
+  QuantizeOptions options;
+
+  void addTo(CLI::App& command);
+  // If they ask for it, quantises `model`, and saves the plan.
+  std::optional<QuantizationReport> apply(Model& model, const CompileOptions& compiling, const Progress& progress) const;
+};
+
+Json describeQuantization(const std::optional<QuantizationReport>& report);
+void printQuantization(const std::optional<QuantizationReport>& report);
+
+}  // namespace hone::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include "expr/op.h"
+
+namespace hone {
+
+// `sum` plus one of the dot products of `a` and `b`, by the instruction for it if the function's CPU has one.
+llvm::Value* emitDot(llvm::IRBuilder<>& builder, Op op, llvm::Value* a, llvm::Value* b, llvm::Value* sum);
+
+// The same bits as integers of `bits` each. There must be more than one of those.
+llvm::Value* splitLanes(llvm::IRBuilder<>& builder, llvm::Value* value, unsigned bits);
+
+}  // namespace hone

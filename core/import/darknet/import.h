@@ -1,0 +1,12 @@
+#pragma once
+
+#include "import/onnx/import.h"
+
+namespace hone {
+
+// A Darknet network. Its input is "image", and its outputs are those of its yolo layers, or else its last
+// layer's. Layer N's result is the tensor "layerN". Empty `weights` are the .weights file beside `config`.
+// Throws UserError, naming the file and the line.
+ImportedModel importDarknet(const std::filesystem::path& config, std::filesystem::path weights, const ImportOptions& options);
+
+}  // namespace hone

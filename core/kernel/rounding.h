@@ -1,0 +1,25 @@
+#pragma once
+
+#include <algorithm>
+
+#include "expr/traverse.h"
+#include "kernel/kernel.h"
+
+namespace hone {
+
+// Whether it rounds floats to whole steps, as quantising does.
+inline bool roundsToSteps(const Kernel& kernel) {
+  return std::ranges::any_of(kernel.stages, [](const Stage& stage) {
+    return anyNode(stage.body, [](const Expr& node) { return node->op == Op::Round; });
+  });
+}
+
+// Whether it rounds floats that are not exactly defined, so that a right result may be a step off.
+inline bool mayRoundEitherWay(const Kernel& kernel) {
+  return roundsToSteps(kernel) && std::ranges::any_of(kernel.stages, [](const Stage& stage) {
+           return (stage.reducer == Reducer::Sum && isFloat(stage.body->type)) ||
+                  anyNode(stage.body, [](const Expr& node) { return isTranscendental(node->op); });
+         });
+}
+
+}  // namespace hone

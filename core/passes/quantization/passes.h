@@ -1,0 +1,33 @@
+#pragma once
+
+#include "passes/passes.h"
+#include "passes/quantization/plan.h"
+
+// The first two quantise a float graph, and so change its results. The others take any graph that is
+// quantised, by them or in its file, and change only roundings. See docs/quantization.md.
+namespace hone {
+
+struct QuantizableLayer {
+  NodeId node = 0;
+  std::string name;  // The node's, made unique.
+};
+
+// The f32 convolutions and matrix products with constant weights, in order.
+std::vector<QuantizableLayer> quantizableLayers(const Graph& graph);
+
+// Rounds the input of each of the plan's layers to 256 steps over its range.
+PassResult calibrate(const Graph& graph, const QuantizationPlan& plan);
+
+// Gives those layers i8 weights, with a scale for each output channel.
+PassResult quantizeWeights(const Graph& graph);
+
+// Makes each product of 8-bit data and weights an IntegerConv or an IntegerMatMul.
+PassResult makeIntegerProducts(const Graph& graph);
+
+// Keeps tensors in u8 from one such product to the next, through pools and movements.
+PassResult keepInt8(const Graph& graph);
+
+// Makes the rounding after a product a multiplication that fuses with it.
+PassResult fuseRequantization(const Graph& graph);
+
+}  // namespace hone
