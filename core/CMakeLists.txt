@@ -12,7 +12,7 @@ hone_library(hone_passes   passes   USES hone_ops)
 hone_library(hone_loops    loops    USES hone_kernel hone_target)
 hone_library(hone_schedule schedule USES hone_loops HIDES PkgConfig::isl)
 hone_library(hone_plan     plan     USES hone_schedule hone_graph)
-hone_library(hone_codegen  codegen  USES hone_plan hone_runtime HIDES hone::llvm EXCLUDE "/runtime_archive\\.cpp$")
+hone_library(hone_codegen  codegen  USES hone_plan hone_runtime HIDES hone::llvm EXCLUDE "/archives/")
 hone_library(hone_measure  measure  USES hone_codegen)
 hone_library(hone_cost     cost     USES hone_schedule HIDES xgboost::xgboost LightGBM::LightGBM Eigen3::Eigen
              EXCLUDE "/shipped_weights\\.cpp$")
@@ -29,5 +29,13 @@ set_source_files_properties(${runtime_sources} PROPERTIES
   COMPILE_OPTIONS
   "-O2;-fPIC;-fvisibility=hidden;-fno-stack-protector;-fno-sanitize=all;-U_FORTIFY_SOURCE;-D_GNU_SOURCE")
 
-hone_embed(hone_codegen codegen/runtime_archive.cpp "${CMAKE_CURRENT_BINARY_DIR}/libhone_runtime.a")
+# Hone carries a copy for each architecture, built against that one's C library headers.
+foreach(architecture x86_64 aarch64)
+  add_library(runtime_${architecture} STATIC ${runtime_sources})
+  target_compile_options(runtime_${architecture} PRIVATE ${HONE_WARNINGS} --target=${architecture}-linux-gnu
+                         -nostdlibinc -isystem /usr/${architecture}-linux-gnu/include)
+  hone_embed(hone_codegen codegen/archives/${architecture}.cpp
+             "${CMAKE_CURRENT_BINARY_DIR}/libruntime_${architecture}.a")
+endforeach()
+target_compile_options(runtime_aarch64 PRIVATE -mno-outline-atomics)
 hone_embed(hone_cost cost/lstm/shipped_weights.cpp "${PROJECT_SOURCE_DIR}/resources/lstm.weights")

@@ -9,6 +9,8 @@ namespace hone::cli {
 // Each adds one subcommand, which runs once the command line has been parsed.
 void addInspectCommand(CLI::App& app);
 void addOperatorsCommand(CLI::App& app);
+void addTargetsCommand(CLI::App& app);
+void addRunnerCommand(CLI::App& app);
 void addCompileCommand(CLI::App& app);
 void addTuneCommand(CLI::App& app);
 void addRunCommand(CLI::App& app);

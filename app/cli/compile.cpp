@@ -70,7 +70,12 @@ CompileOptions optionsFor(const CompileFlags& flags, const Project& project, con
 
 void runCompile(const CompileFlags& flags) {
   const Project project = projectOf(flags);
-  for (const std::filesystem::path& input : {project.model, project.weights, project.tuningRecords, {flags.project}, {flags.model.quantization}, {flags.quantize.calibration}}) {
+  for (const std::filesystem::path& input : {project.model,
+                                             project.weights,
+                                             project.tuningRecords,
+                                             {flags.project},
+                                             {flags.model.quantization},
+                                             {flags.quantize.calibration}}) {
     refuseToOverwrite(input, flags.output);
   }
   resolveTarget(project.target);  // A wrong name should not wait for a large model to open.
@@ -100,7 +105,8 @@ void runCompile(const CompileFlags& flags) {
                                 {"tuned_kernels", report.tunedKernels},
                                 {"schedules", describeSchedules(model, report.schedules)},
                                 {"library_bytes", report.libraryBytes},
-                                {"arena_bytes", report.arenaBytes}, {"quantization", describeQuantization(quantization)},
+                                {"arena_bytes", report.arenaBytes},
+                                {"quantization", describeQuantization(quantization)},
                                 {"seconds", stopwatch.seconds()}},
                                exported));
     return;
@@ -142,9 +148,9 @@ void addCompileCommand(CLI::App& app) {
                                          "A project saved by hone-studio, in place of MODEL and its flags")
                              ->type_name("FILE");
   command.get_option("MODEL")->required(false);
-  for (const char* setting :
-       {"MODEL", "--input-shapes", "--target", "--tuning-records", "--threads", "--prefix", "--run",
-        "--disable-pass", "--typical-shapes", "--output-tensors", "--max-library-size", "--weights", "--quantization", "--quantize"}) {
+  for (const char* setting : {"MODEL", "--input-shapes", "--target", "--tuning-records", "--threads",
+                              "--prefix", "--run", "--disable-pass", "--typical-shapes", "--output-tensors",
+                              "--max-library-size", "--weights", "--quantization", "--quantize"}) {
     project->excludes(setting);
   }
   addExportFlags(command, flags->extras);

@@ -10,9 +10,13 @@ namespace hone::cli {
 constexpr int kMaxThreads = 1024;
 
 void ModelFlags::addTo(CLI::App& command) {
-  command.add_option("MODEL", file, "An .onnx model, a Darknet .cfg or an .hk kernel")->type_name("FILE")->required();
-  command.add_option("--weights", weights, "Of a Darknet .cfg (default: the .weights file beside it)")->type_name("FILE");
-  command.add_option("--quantization", quantization, "Quantise as --save-quantization wrote")->type_name("FILE");
+  command.add_option("MODEL", file, "An .onnx model, a Darknet .cfg or an .hk kernel")
+      ->type_name("FILE")
+      ->required();
+  command.add_option("--weights", weights, "Of a Darknet .cfg (default: the .weights file beside it)")
+      ->type_name("FILE");
+  command.add_option("--quantization", quantization, "Quantise as --save-quantization wrote")
+      ->type_name("FILE");
   command.add_option("--input-shapes", inputShapes,
                      "Fix open dimensions: \"a:[1,3,224,224] b:[1]\"; ? leaves one open");
   command.add_option("--typical-shapes", typicalShapes, "The shapes to tune for, where dimensions stay open");
@@ -23,7 +27,11 @@ void ModelFlags::addTo(CLI::App& command) {
 }
 
 Project ModelFlags::project() const {
-  return {.model = file, .inputShapes = inputShapes, .typicalShapes = typicalShapes, .outputTensors = outputTensors, .weights = weights,
+  return {.model = file,
+          .inputShapes = inputShapes,
+          .typicalShapes = typicalShapes,
+          .outputTensors = outputTensors,
+          .weights = weights,
           .quantization = quantization.empty() ? QuantizationPlan() : readQuantizationPlan(quantization)};
 }
 

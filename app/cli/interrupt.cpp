@@ -11,9 +11,7 @@ namespace {
 // A signal handler may post a semaphore, but it may not run the callbacks of a stop request.
 sem_t interrupted;
 
-}  // namespace
-
-std::stop_token stopOnInterrupt() {
+std::stop_token startListening() {
   sem_init(&interrupted, 0, 0);
   const std::stop_source source;
   std::thread([source] {
@@ -28,6 +26,13 @@ std::stop_token stopOnInterrupt() {
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
   return source.get_token();
+}
+
+}  // namespace
+
+std::stop_token stopOnInterrupt() {
+  static const std::stop_token kStop = startListening();
+  return kStop;
 }
 
 }  // namespace hone::cli

@@ -26,6 +26,8 @@ int runCommand(int argc, char** argv) {
   hone::cli::addDatasetCommand(app);
   hone::cli::addCostModelCommand(app);
   hone::cli::addOperatorsCommand(app);
+  hone::cli::addTargetsCommand(app);
+  hone::cli::addRunnerCommand(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -19,7 +19,8 @@ struct QuantizeFlags {
 
   void addTo(CLI::App& command);
   // If they ask for it, quantises `model`, and saves the plan.
-  std::optional<QuantizationReport> apply(Model& model, const CompileOptions& compiling, const Progress& progress) const;
+  std::optional<QuantizationReport> apply(Model& model, const CompileOptions& compiling,
+                                          const Progress& progress) const;
 };
 
 Json describeQuantization(const std::optional<QuantizationReport>& report);

@@ -71,7 +71,10 @@ std::vector<Tensor> inputsFor(const RunFlags& flags, Library& library) {
 Model openSource(const std::filesystem::path& file, const Library& library, const Progress& progress) {
   const Project project = file.extension() == kProjectExtension ? readProject(file) : Project{.model = file};
   InputShapes shapes;
-  OpenOptions options{.disabledPasses = project.disabledPasses, .outputTensors = project.outputTensors, .weights = project.weights, .quantization = project.quantization};
+  OpenOptions options{.disabledPasses = project.disabledPasses,
+                      .outputTensors = project.outputTensors,
+                      .weights = project.weights,
+                      .quantization = project.quantization};
   if (project.model.extension() != ".hk") {
     for (const NamedType& input : library.inputs()) {
       std::vector<int64_t>& extents = shapes[input.name];

@@ -90,8 +90,10 @@ void runTune(const TuneFlags& flags) {
   const std::stop_token stop = stopOnInterrupt();
   ProgressBar bar;
   Model model = flags.model.open(bar.progress(stop));
-  const CompileOptions compiling{resolveTarget(flags.target), flags.tuningRecords.value_or(""), flags.threads};
-  const std::optional<QuantizationReport> quantization = flags.quantize.apply(model, compiling, bar.progress(stop));
+  const CompileOptions compiling{resolveTarget(flags.target), flags.tuningRecords.value_or(""),
+                                 flags.threads};
+  const std::optional<QuantizationReport> quantization =
+      flags.quantize.apply(model, compiling, bar.progress(stop));
   if (!flags.json && flags.tasks != "list") {
     bar.clear();
     printQuantization(quantization);
@@ -127,8 +129,7 @@ void runTune(const TuneFlags& flags) {
 
 void addTuneCommand(CLI::App& app) {
   const auto flags = std::make_shared<TuneFlags>();
-  CLI::App& command =
-      *app.add_subcommand("tune", "Search for fast schedules on this machine and record them");
+  CLI::App& command = *app.add_subcommand("tune", "Search for fast schedules and record them");
   flags->addTo(command);
   command.callback([flags] { runTune(*flags); });
 }

@@ -2,8 +2,10 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/cli/interrupt.h"
 #include "codegen/targets.h"
 #include "driver/tune_options.h"
+#include "measure/remote/device.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -72,6 +74,9 @@ void TuneFlags::addTo(CLI::App& command) {
       command.add_flag("--resume", resume, "Continue this model's latest run in the output database");
   add("Earlier work", "--run", run, "ID", "Resume this run")->needs(resuming->group("Earlier work"));
 
+  add("Measuring", "--runner", measuring.runners, "COMMAND",
+      "Measure on the hone-runner that this starts; may be repeated")
+      ->allow_extra_args(false);
   add("Measuring", "--number", measuring.number, "N", "Runs in one sample (default: enough for 0.2 ms)");
   add("Measuring", "--repeat", measuring.repeat, "N",
       "Samples of each candidate (default: 1 to 9, by promise)");
@@ -91,7 +96,12 @@ TuneOptions TuneFlags::optionsFor(const Model& opened) const {
   }
   refuseToOverwrite(model.file, output);
   TuneOptions options = resume ? optionsToResume(opened, output, run) : TuneOptions{.database = output};
-  if (!resume || !target.empty()) {
+  options.measuring.runners = measuring.runners;
+  if (!resume && target.empty() && !measuring.runners.empty()) {
+    options.target = probeDevice(measuring.runners[0], [stop = stopOnInterrupt()] {
+                       return stop.stop_requested();
+                     }).target;
+  } else if (!resume || !target.empty()) {
     options.target = resolveTarget(target);
   }
   options.threads = threads == 0 ? options.threads : threads;

@@ -146,9 +146,10 @@ void Files::reportOpenProblem(const Problem& problem) {
     return;
   }
   // Settings that were given, or remembered, may be what is wrong even if the message does not say so.
-  emit openFailed(
-      tr("Could not open %1").arg(pathText(request.model.filename())), problem,
-      request.model.extension() == ".cfg" || !opensAlike(request, {.disabledPasses = request.disabledPasses}) || request.target != "host");
+  emit openFailed(tr("Could not open %1").arg(pathText(request.model.filename())), problem,
+                  request.model.extension() == ".cfg" ||
+                      !opensAlike(request, {.disabledPasses = request.disabledPasses}) ||
+                      request.target != "host");
 }
 
 void Files::mendSettings() {

@@ -29,7 +29,8 @@ int main(int argc, char** argv) {
   parser.addHelpOption();
   parser.addVersionOption();
   parser.addPositionalArgument(
-      "MODEL", QApplication::translate("main", "An .onnx model, a Darknet .cfg, an .hk kernel or a .hone project."),
+      "MODEL",
+      QApplication::translate("main", "An .onnx model, a Darknet .cfg, an .hk kernel or a .hone project."),
       "[MODEL]");
   parser.process(application);
   if (parser.positionalArguments().size() > 1) {

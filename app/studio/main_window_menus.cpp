@@ -56,7 +56,8 @@ void MainWindow::makeActions() {
   run_ = make("runModel", tr("&Run Model…"), Qt::Key_F9, "run", [this] { showRunDialog(document_, this); });
   measure_ = make("measureProfile", tr("&Measure Kernel Times"), Qt::SHIFT | Qt::Key_F9, "timer",
                   [this] { document_.measureProfile(); });
-  quantize_ = make("quantizeModel", tr("&Quantise…"), Qt::CTRL | Qt::Key_F9, nullptr, [this] { JobDialog::bringUp<QuantizeDialog>(document_, this); });
+  quantize_ = make("quantizeModel", tr("&Quantise…"), Qt::CTRL | Qt::Key_F9, nullptr,
+                   [this] { JobDialog::bringUp<QuantizeDialog>(document_, this); });
   export_ = make("export", tr("&Export Library…"), Qt::CTRL | Qt::Key_E, "export",
                  [this] { showExportDialog(document_, this); });
 }

@@ -61,11 +61,9 @@ InputShapes parsedShapes(const std::string& text) {
 }
 
 QStringList commonTargets() {
-  if (resolveTarget("host").architecture == Architecture::AArch64) {
-    return {"host", "generic", "cortex-a72", "cortex-a76", "neoverse-n1", "neoverse-v1"};
-  }
-  return {"host",    "x86-64",         "x86-64-v2", "x86-64-v3", "x86-64-v4",
-          "skylake", "icelake-server", "znver3",    "znver4"};
+  return {"host",       "x86-64",         "x86-64-v2",  "x86-64-v3",   "x86-64-v4",
+          "skylake",    "icelake-server", "znver3",     "znver4",      "aarch64",
+          "cortex-a53", "cortex-a72",     "cortex-a76", "neoverse-n1", "neoverse-v1"};
 }
 
 }  // namespace
@@ -94,7 +92,8 @@ SettingsDialog::SettingsDialog(Project project, const InputSizes& inputs, const 
     form->addRow(label);
   }
   if (project_.model.extension() == ".cfg") {
-    weights_ = new PathField("settingsWeights", tr("Darknet Weights"), tr("Weights (*.weights)"), tr("The .weights file beside the .cfg"));
+    weights_ = new PathField("settingsWeights", tr("Darknet Weights"), tr("Weights (*.weights)"),
+                             tr("The .weights file beside the .cfg"));
     weights_->setFile(pathText(project_.weights));
     form->addRow(tr("&Weights"), weights_);
   }
@@ -107,7 +106,7 @@ SettingsDialog::SettingsDialog(Project project, const InputSizes& inputs, const 
   target_->addItems(commonTargets());
   target_->setCurrentText(toQString(project_.target));
   target_->setToolTip(
-      tr("\"host\" is this machine. Any of LLVM's names for a CPU of its architecture works."));
+      tr("\"host\" is this machine. Any of LLVM's names for an x86-64 or AArch64 CPU works."));
   threads_->setObjectName("settingsThreads");
   threads_->setRange(0, kMostThreads);
   threads_->setSpecialValueText(tr("Every core (%L1)").arg(usableCores()));
@@ -207,7 +206,8 @@ Project SettingsDialog::project() const {
                                  outputs_->text().trimmed().toStdString());
   }
   if (weights_ != nullptr) {
-    changed.weights = weights_->file().isEmpty() ? "" : project_.model.parent_path() / toPath(weights_->file());
+    changed.weights =
+        weights_->file().isEmpty() ? "" : project_.model.parent_path() / toPath(weights_->file());
   }
   changed.target = target_->currentText().trimmed().toStdString();
   changed.threads = threads_->value();
@@ -218,8 +218,8 @@ void SettingsDialog::validate() {
   QString complaint;
   try {
     resolveTarget(project().target);
-  } catch (const UserError&) {
-    complaint = tr("\"%1\" is not a CPU of this machine's architecture.").arg(target_->currentText());
+  } catch (const UserError& error) {
+    complaint = toQString(error.what());
   }
   for (const Fields* fields : {&shapes_, &typicalShapes_}) {
     for (const auto& [name, field] : *fields) {

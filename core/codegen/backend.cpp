@@ -6,7 +6,6 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/TargetParser/Host.h>
 
 #include <mutex>
 
@@ -14,22 +13,31 @@
 
 namespace hone {
 
-void initializeLlvm() {
+const char* tripleOf(Architecture architecture) {
+  return architecture == Architecture::X86_64 ? "x86_64-pc-linux-gnu" : "aarch64-unknown-linux-gnu";
+}
+
+const llvm::Target& llvmTargetOf(Architecture architecture) {
   static std::once_flag once;
   std::call_once(once, [] {
-    llvm::InitializeNativeTarget();
-    llvm::InitializeNativeTargetAsmPrinter();
+    for (const auto initialize :
+         {LLVMInitializeX86TargetInfo, LLVMInitializeX86Target, LLVMInitializeX86TargetMC,
+          LLVMInitializeX86AsmPrinter, LLVMInitializeAArch64TargetInfo, LLVMInitializeAArch64Target,
+          LLVMInitializeAArch64TargetMC, LLVMInitializeAArch64AsmPrinter}) {
+      initialize();
+    }
   });
+  std::string error;
+  const llvm::Target* found = llvm::TargetRegistry::lookupTarget(tripleOf(architecture), error);
+  expect(found != nullptr, "LLVM supports the architecture");
+  return *found;
 }
 
 Backend::Backend(const Target& target) : target_(target), module_("hone", context_) {
-  initializeLlvm();
-  const std::string triple = llvm::sys::getProcessTriple();
-  std::string error;
-  const llvm::Target* native = llvm::TargetRegistry::lookupTarget(triple, error);
-  expect(native != nullptr, "LLVM supports this architecture");
+  const char* triple = tripleOf(target.architecture);
   const char* baseline = target.architecture == Architecture::X86_64 ? "x86-64" : "generic";
-  machine_.reset(native->createTargetMachine(triple, baseline, "", {}, llvm::Reloc::PIC_));
+  machine_.reset(
+      llvmTargetOf(target.architecture).createTargetMachine(triple, baseline, "", {}, llvm::Reloc::PIC_));
   module_.setTargetTriple(triple);
   module_.setDataLayout(machine_->createDataLayout());
 }

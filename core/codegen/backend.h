@@ -9,13 +9,16 @@
 #include "target/target.h"
 
 namespace llvm {
+class Target;
 class TargetMachine;
-}
+}  // namespace llvm
 
 // Private to codegen/, like every header here that includes LLVM.
 namespace hone {
 
-void initializeLlvm();
+// Sets LLVM up the first time.
+const llvm::Target& llvmTargetOf(Architecture architecture);
+const char* tripleOf(Architecture architecture);
 
 // One LLVM module for a target, and the way from it to machine code.
 class Backend {

@@ -52,7 +52,11 @@ unsigned lanesOf(const Value* value) {
 
 const Instruction* findInstruction(llvm::IRBuilder<>& builder, Op op, unsigned lanes) {
   llvm::SmallVector<llvm::StringRef> features;
-  builder.GetInsertBlock()->getParent()->getFnAttribute("target-features").getValueAsString().split(features, ',');
+  builder.GetInsertBlock()
+      ->getParent()
+      ->getFnAttribute("target-features")
+      .getValueAsString()
+      .split(features, ',');
   const auto* found = std::ranges::find_if(kInstructions, [&](const Instruction& each) {
     return each.op == op && each.lanes == lanes && llvm::is_contained(features, each.feature);
   });
@@ -67,7 +71,9 @@ Value* resized(llvm::IRBuilder<>& builder, Value* value, unsigned lanes) {
   for (unsigned lane = 0; lane < lanes; ++lane) {
     picks.push_back(static_cast<int>(std::min(lane, own)));
   }
-  return own == lanes ? value : builder.CreateShuffleVector(value, llvm::Constant::getNullValue(value->getType()), picks);
+  return own == lanes
+             ? value
+             : builder.CreateShuffleVector(value, llvm::Constant::getNullValue(value->getType()), picks);
 }
 
 Value* sumsOfPairs(llvm::IRBuilder<>& builder, Value* value) {
@@ -86,8 +92,10 @@ Value* emitPlainDot(llvm::IRBuilder<>& builder, Op op, Value* a, Value* b) {
   Value* left = widened(a, op == Op::DotShorts || op == Op::DotSignedBytes);
   Value* pairs = sumsOfPairs(builder, builder.CreateMul(left, widened(b, true)));
   if (op == Op::DotBytesSaturating) {
-    pairs = builder.CreateBinaryIntrinsic(Intrinsic::smax, pairs, llvm::ConstantInt::getSigned(pairs->getType(), INT16_MIN));
-    pairs = builder.CreateBinaryIntrinsic(Intrinsic::smin, pairs, llvm::ConstantInt::getSigned(pairs->getType(), INT16_MAX));
+    pairs = builder.CreateBinaryIntrinsic(Intrinsic::smax, pairs,
+                                          llvm::ConstantInt::getSigned(pairs->getType(), INT16_MIN));
+    pairs = builder.CreateBinaryIntrinsic(Intrinsic::smin, pairs,
+                                          llvm::ConstantInt::getSigned(pairs->getType(), INT16_MAX));
   }
   return op == Op::DotShorts ? pairs : sumsOfPairs(builder, pairs);
 }
@@ -98,7 +106,9 @@ Value* emitWholeDot(llvm::IRBuilder<>& builder, Op op, Value* a, Value* b, Value
   if (instruction == nullptr) {
     return builder.CreateAdd(sum, emitPlainDot(builder, op, a, b));
   }
-  const auto split = [&](unsigned bits) { return std::array{splitLanes(builder, a, bits), splitLanes(builder, b, bits)}; };
+  const auto split = [&](unsigned bits) {
+    return std::array{splitLanes(builder, a, bits), splitLanes(builder, b, bits)};
+  };
   if (op == Op::DotSignedBytes) {
     const auto [left, right] = split(8);
     return builder.CreateIntrinsic(sum->getType(), instruction->intrinsic, {sum, left, right});
@@ -123,9 +133,10 @@ Value* splitLanes(llvm::IRBuilder<>& builder, Value* value, unsigned bits) {
 
 Value* emitDot(llvm::IRBuilder<>& builder, Op op, Value* a, Value* b, Value* sum) {
   const unsigned lanes = std::max(std::bit_ceil(lanesOf(a)), kFewestLanes);
-  const std::array whole{resized(builder, a, lanes), resized(builder, b, lanes), resized(builder, sum, lanes)};
-  return builder.CreateBitCast(resized(builder, emitWholeDot(builder, op, whole[0], whole[1], whole[2]), lanesOf(a)),
-                               a->getType());
+  const std::array whole{resized(builder, a, lanes), resized(builder, b, lanes),
+                         resized(builder, sum, lanes)};
+  return builder.CreateBitCast(
+      resized(builder, emitWholeDot(builder, op, whole[0], whole[1], whole[2]), lanesOf(a)), a->getType());
 }
 
 }  // namespace hone

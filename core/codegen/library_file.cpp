@@ -2,6 +2,7 @@
 
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/VersionTuple.h>
+#include <llvm/TargetParser/Host.h>
 
 #include "support/error.h"
 
@@ -21,6 +22,11 @@ T readFrom(const std::filesystem::path& library, llvm::Expected<T> part) {
 
 std::string exportedPrefix(const std::filesystem::path& library) {
   const auto file = readFrom(library, llvm::object::ObjectFile::createObjectFile(library.string()));
+  if (const auto built = file.getBinary()->getArch();
+      built != llvm::Triple(llvm::sys::getProcessTriple()).getArch()) {
+    throw UserError("{} is for {}, which this machine cannot run", library.string(),
+                    llvm::Triple::getArchTypeName(built).str());
+  }
   if (const auto* elf = llvm::dyn_cast<llvm::object::ELFObjectFileBase>(file.getBinary())) {
     for (const llvm::object::ELFSymbolRef& symbol : elf->getDynamicSymbolIterators()) {
       if (auto name = llvm::expectedToOptional(symbol.getName());
@@ -30,6 +36,16 @@ std::string exportedPrefix(const std::filesystem::path& library) {
     }
   }
   throw UserError("{} is not a library made by 'hone compile'", library.string());
+}
+
+std::string storedDescription(const std::filesystem::path& library) {
+  const auto file = readFrom(library, llvm::object::ObjectFile::createObjectFile(library.string()));
+  for (const llvm::object::SectionRef& section : file.getBinary()->sections()) {
+    if (readFrom(library, section.getName()) == kDescriptionSection) {
+      return readFrom(library, section.getContents()).rtrim('\0').str();
+    }
+  }
+  throw UserError("{} is not a library made by this Hone's 'hone compile'", library.string());
 }
 
 SystemNeeds systemNeedsOf(const std::filesystem::path& library) {

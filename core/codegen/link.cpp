@@ -15,9 +15,9 @@
 #include <mutex>
 #include <sstream>
 
+#include "codegen/archives/runtime_archives.h"
 #include "codegen/backend.h"
 #include "codegen/interface.h"
-#include "codegen/runtime_archive.h"
 #include "codegen/weights.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -57,8 +57,7 @@ void runLinker(const fs::path& output, std::vector<std::string> arguments) {
   // lld keeps its state in globals. Without a memory map, a full disk is an error and not a signal.
   static std::mutex oneAtATime;
   const std::scoped_lock lock(oneAtATime);
-  arguments.insert(arguments.begin(),
-                   {"ld.lld", "-shared", "--threads=1", "--no-mmap-output-file", "-o", output});
+  arguments.insert(arguments.begin(), {"ld.lld", "--threads=1", "--no-mmap-output-file", "-o", output});
   std::vector<const char*> pointers(arguments.size());
   std::ranges::transform(arguments, pointers.begin(),
                          [](const std::string& argument) { return argument.c_str(); });
@@ -102,23 +101,29 @@ fs::path writeStub(const fs::path& folder, const std::string& name, const Versio
   }
   writeFile(folder / "stub.o", backend.objectCode());
   writeFile(folder / "stub.map", script);
-  runLinker(folder / name, {folder / "stub.o", "-soname", name, "--version-script", folder / "stub.map"});
+  runLinker(folder / name,
+            {"-shared", folder / "stub.o", "-soname", name, "--version-script", folder / "stub.map"});
   return folder / name;
 }
 
-}  // namespace
+std::vector<std::string> operator+(std::vector<std::string> first, const std::vector<std::string>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
 
-void linkLibrary(const std::vector<fs::path>& objects, const std::string& prefix, const Target& target,
-                 const fs::path& library) {
-  const fs::path folder = library.parent_path();
+// The arguments that link against the C and maths libraries.
+std::vector<std::string> systemLibraries(const fs::path& folder, const Target& target) {
   const bool isX86 = target.architecture == Architecture::X86_64;
   const std::string first = isX86 ? "GLIBC_2.2.5" : "GLIBC_2.17";
-  VersionedSymbols libc{{first,
-                         "malloc calloc free memset memmove strcmp vsnprintf sched_yield syscall "
-                         "open read close snprintf strchr strlen strstr"},
-                        {"GLIBC_2.34",
-                         "pthread_create pthread_join pthread_key_create pthread_key_delete "
-                         "pthread_getspecific pthread_setspecific"}};
+  VersionedSymbols libc{
+      {first,
+       "malloc calloc free memset memmove strcmp vsnprintf sched_yield syscall "
+       "open read close snprintf strchr strlen strstr write _exit signal poll isatty"},
+      {"GLIBC_2.27", "memfd_create"},
+      {"GLIBC_2.34",
+       "pthread_create pthread_join pthread_key_create pthread_key_delete "
+       "pthread_getspecific pthread_setspecific dlopen dlsym dlclose dlerror __libc_start_main"}};
+  libc["GLIBC_2.17"] += " clock_gettime";
   libc[isX86 ? "GLIBC_2.3.4" : first] += " sched_getaffinity";
   libc[isX86 ? "GLIBC_2.6" : first] += " __sched_cpucount";
   libc[isX86 ? "GLIBC_2.14" : first] += " memcpy";
@@ -130,7 +135,25 @@ void linkLibrary(const std::vector<fs::path>& objects, const std::string& prefix
        "asin asinf acos acosf atan atanf sinh sinhf cosh coshf asinh asinhf acosh acoshf atanh atanhf"},
       {"GLIBC_2.27", "powf"},
       {"GLIBC_2.29", "exp log pow"}};
+  return {"-z",
+          "now",
+          "--eh-frame-hdr",
+          "--as-needed",
+          writeStub(folder, "libc.so.6", libc, target),
+          writeStub(folder, "libm.so.6", libm, target)};
+}
 
+fs::path writeRuntime(const fs::path& folder, const Target& target) {
+  writeFile(folder / "runtime.a",
+            target.architecture == Architecture::X86_64 ? x86RuntimeArchive() : armRuntimeArchive());
+  return folder / "runtime.a";
+}
+
+}  // namespace
+
+void linkLibrary(const std::vector<fs::path>& objects, const std::string& prefix, const Target& target,
+                 const fs::path& library) {
+  const fs::path folder = library.parent_path();
   std::vector<std::string> arguments(objects.begin(), objects.end());
   std::string exports;
   for (const char* function : kInterfaceFunctions) {
@@ -139,13 +162,34 @@ void linkLibrary(const std::vector<fs::path>& objects, const std::string& prefix
   }
   writeFile(folder / "exports.map", fmt::format("{{ global:{} local: *; }};\n", exports));
   writeFile(folder / "weights.ld", kWeightsLinkerScript);
-  arguments.insert(arguments.end(), {"--script", folder / "weights.ld"});
-  writeFile(folder / "runtime.a", runtimeArchive());
-  arguments.insert(arguments.end(), {folder / "runtime.a", "--version-script", folder / "exports.map",
-                                     "-Bsymbolic", "-z", "defs", "-z", "now", "--eh-frame-hdr", "--as-needed",
-                                     writeStub(folder, "libc.so.6", libc, target),
-                                     writeStub(folder, "libm.so.6", libm, target)});
-  runLinker(library, std::move(arguments));
+  arguments.insert(arguments.end(),
+                   {"-shared", "--script", folder / "weights.ld", writeRuntime(folder, target),
+                    "--version-script", folder / "exports.map", "-Bsymbolic", "-z", "defs"});
+  runLinker(library, arguments + systemLibraries(folder, target));
+}
+
+std::string linkForRunner(std::string_view object, const Target& target) {
+  const TemporaryFolder folder;
+  const fs::path file = folder.path() / "kernel.o";
+  writeFile(file, object);
+  runLinker(folder.path() / "kernel.so",
+            systemLibraries(folder.path(), target) + std::vector<std::string>{"-shared", "-s", file});
+  return readFile(folder.path() / "kernel.so");
+}
+
+std::string linkRunner(const Target& target) {
+  const TemporaryFolder folder;
+  const char* loader = target.architecture == Architecture::X86_64 ? "/lib64/ld-linux-x86-64.so.2"
+                                                                   : "/lib/ld-linux-aarch64.so.1";
+  const std::vector<std::string> arguments{"-pie",
+                                           "-s",
+                                           "--entry=hone_runner_start",
+                                           "--export-dynamic-symbol=hone_runner_parallel",
+                                           "--dynamic-linker",
+                                           loader,
+                                           writeRuntime(folder.path(), target)};
+  runLinker(folder.path() / "runner", arguments + systemLibraries(folder.path(), target));
+  return readFile(folder.path() / "runner");
 }
 
 }  // namespace hone

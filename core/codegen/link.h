@@ -13,4 +13,8 @@ namespace hone {
 void linkLibrary(const std::vector<std::filesystem::path>& objects, const std::string& prefix,
                  const Target& target, const std::filesystem::path& library);
 
+// Both give a file's bytes: a kernel's object as a library that hone-runner can load, and that program.
+std::string linkForRunner(std::string_view object, const Target& target);
+std::string linkRunner(const Target& target);
+
 }  // namespace hone

@@ -4,6 +4,7 @@
 
 #include "codegen/backend.h"
 #include "codegen/interface.h"
+#include "codegen/library_file.h"
 
 namespace hone {
 namespace {
@@ -17,7 +18,7 @@ struct TableWriter {
   llvm::Constant* integer(int64_t value) const {
     return llvm::ConstantInt::get(llvm::Type::getInt64Ty(module.getContext()), value);
   }
-  llvm::Constant* text(const std::string& value) const {
+  llvm::GlobalVariable* text(const std::string& value) const {
     return global(llvm::ConstantDataArray::getString(module.getContext(), value));
   }
   llvm::Constant* symbol(const std::string& name) const {
@@ -76,7 +77,9 @@ std::string modelTablesObject(const Plan& plan, const HostCode& code, const Targ
   for (size_t i = 0; i < plan.functions.size(); ++i) {
     functions.push_back(writer.symbol(functionSymbol(plan, i)));
   }
-  Fields model{writer.text(descriptionJson(plan, target)),
+  llvm::GlobalVariable* description = writer.text(descriptionJson(plan, target));
+  description->setSection(kDescriptionSection);
+  Fields model{description,
                writer.texts(target.features),
                writer.table(ports),
                writer.integers(slots),

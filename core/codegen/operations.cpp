@@ -157,7 +157,9 @@ Value* emitPacking(llvm::IRBuilder<>& builder, Op op, Value* a, Value* b) {
 
 // LLVM's own saturating conversion takes the lanes one at a time.
 Value* emitNarrowInteger(llvm::IRBuilder<>& builder, Value* value, DType to, llvm::Type* type) {
-  const auto real = [&](Scalar bound) { return llvm::ConstantFP::get(value->getType(), static_cast<double>(bound.integer)); };
+  const auto real = [&](Scalar bound) {
+    return llvm::ConstantFP::get(value->getType(), static_cast<double>(bound.integer));
+  };
   if (isSigned(to)) {
     value = builder.CreateSelect(builder.CreateFCmpUNO(value, value), real({}), value);
   }

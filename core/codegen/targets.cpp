@@ -1,54 +1,69 @@
 #include "codegen/targets.h"
 
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/TargetParser/Host.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
 #include "codegen/backend.h"
 #include "runtime/cpu.h"
 #include "runtime/pool.h"
-#include "support/error.h"
+#include "support/require.h"
+#include "target/caches.h"
 
 namespace hone {
 namespace {
 
-std::unique_ptr<llvm::MCSubtargetInfo> subtargetOf(const std::string& cpu) {
-  initializeLlvm();
-  const std::string triple = llvm::sys::getProcessTriple();
-  std::string error;
-  return std::unique_ptr<llvm::MCSubtargetInfo>(
-      llvm::TargetRegistry::lookupTarget(triple, error)->createMCSubtargetInfo(triple, cpu, ""));
+#ifdef __x86_64__
+constexpr std::array kArchitectures{Architecture::X86_64, Architecture::AArch64};  // The host's first.
+#else
+constexpr std::array kArchitectures{Architecture::AArch64, Architecture::X86_64};  // The host's first.
+#endif
+constexpr size_t kSuggestions = 3;
+
+// Those that runtime/cpu.c can check, and so the only ones that code may use.
+bool isCheckable(Architecture architecture, std::string_view feature) {
+  static const std::set<std::string_view> kOfX86{"sse3",     "ssse3",    "sse4.1",     "sse4.2",  "avx",
+                                                 "fma",      "f16c",     "avx2",       "avx512f", "avx512dq",
+                                                 "avx512bw", "avx512vl", "avx512vnni", "avxvnni"};
+  return architecture == Architecture::X86_64 ? kOfX86.contains(feature) : feature == "dotprod";
 }
 
-Target describe(const std::string& cpu, bool isHost) {
-  const auto subtarget = subtargetOf(cpu);
-  Target target{.cpu = cpu};
+std::unique_ptr<llvm::MCSubtargetInfo> subtargetOf(Architecture architecture, const std::string& cpu) {
+  return std::unique_ptr<llvm::MCSubtargetInfo>(
+      llvmTargetOf(architecture).createMCSubtargetInfo(tripleOf(architecture), cpu, ""));
+}
+
+bool isKnown(Architecture architecture, const std::string& cpu) {
+  return subtargetOf(architecture, "")->isCPUStringValid(cpu) &&
+         (architecture != Architecture::X86_64 || subtargetOf(architecture, cpu)->checkFeatures("+64bit"));
+}
+
+Target describe(Architecture architecture, const std::string& cpu, bool isHost = false) {
+  const auto subtarget = subtargetOf(architecture, cpu);
+  Target target{.architecture = architecture, .cpu = cpu};
   for (const llvm::SubtargetFeatureKV& feature : subtarget->getAllProcessorFeatures()) {
-    const int support = hone_rt_cpu_has(feature.Key);
-    if (isHost ? support == 1 : support >= 0 && subtarget->getFeatureBits().test(feature.Value)) {
+    if (isCheckable(architecture, feature.Key) &&
+        (isHost ? hone_rt_cpu_has(feature.Key) == 1 : subtarget->getFeatureBits().test(feature.Value))) {
       target.features.emplace_back(feature.Key);
     }
   }
-  if (subtarget->getTargetTriple().isAArch64()) {
-    target.architecture = Architecture::AArch64;
-    target.vectorRegisters = 32;
-    target.fusedMultiplyAdd = true;
-    return target;
-  }
-  target.fusedMultiplyAdd = target.has("fma");
+  assumeTypicalCaches(target);
+  const bool isArm = architecture == Architecture::AArch64;
+  target.fusedMultiplyAdd = isArm || target.has("fma");
   target.vectorBytes = target.has("avx") ? 32 : 16;
-  if (target.has("avx512f")) {
-    target.vectorBytes = 64;
-    target.vectorRegisters = 32;
-  }
+  target.vectorBytes = target.has("avx512f") ? 64 : target.vectorBytes;
+  target.vectorRegisters = isArm || target.has("avx512f") ? 32 : 16;
   return target;
 }
 
 Target hostTarget() {
-  Target target = describe(llvm::sys::getHostCPUName().str(), true);
+  Target target = describe(kArchitectures[0], llvm::sys::getHostCPUName().str(), true);
   for (const auto& [size, name] : {std::pair(&target.level1Bytes, _SC_LEVEL1_DCACHE_SIZE),
                                    std::pair(&target.level2Bytes, _SC_LEVEL2_CACHE_SIZE),
                                    std::pair(&target.level3Bytes, _SC_LEVEL3_CACHE_SIZE)}) {
@@ -57,27 +72,88 @@ Target hostTarget() {
   return target;
 }
 
+[[noreturn]] void refuse(std::string_view description, llvm::StringRef cpu) {
+  std::set<std::pair<unsigned, std::string>> names;
+  for (const Target& known : knownTargets()) {
+    names.emplace(cpu.edit_distance_insensitive(known.cpu), known.cpu);
+  }
+  std::vector<std::string> nearest;
+  std::transform(names.begin(), std::next(names.begin(), kSuggestions), std::back_inserter(nearest),
+                 [](const auto& entry) { return entry.second; });
+  throw UserError(
+      "unknown target '{}': the nearest are {}. `hone targets` lists all, and 'host' is this machine",
+      description, fmt::join(nearest, ", "));
+}
+
 }  // namespace
 
 Target resolveTarget(std::string_view description) {
-  llvm::StringRef cpu = llvm::StringRef(description).trim();
-  cpu.consume_front("llvm");
-  cpu = cpu.ltrim();
-  cpu.consume_front("-mcpu=");
-  if (cpu.empty() || cpu == "host" || cpu == "native") {
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(description, words);
+  std::vector<Architecture> architectures(kArchitectures.begin(), kArchitectures.end());
+  std::string cpu;
+  for (llvm::StringRef word : words) {
+    if (word.consume_front("-mtriple=") || word == "aarch64") {
+      const llvm::Triple::ArchType named = llvm::Triple(word).getArch();
+      require(named == llvm::Triple::aarch64 || named == llvm::Triple::x86_64,
+              "the target '{}' is neither x86-64 nor AArch64", description);
+      architectures = {named == llvm::Triple::aarch64 ? Architecture::AArch64 : Architecture::X86_64};
+    } else if (word != "llvm") {
+      word.consume_front("-mcpu=");
+      require(cpu.empty(), "the target '{}' must name one CPU, which gives its extensions", description);
+      cpu = word.str();
+    }
+  }
+  if (architectures[0] == kArchitectures[0] &&
+      (cpu == "host" || cpu == "native" || (cpu.empty() && architectures.size() > 1))) {
     return hostTarget();
   }
-  if (!subtargetOf("")->isCPUStringValid(cpu)) {
-    throw UserError(
-        "unknown target '{}': give 'host', or LLVM's name for a CPU of this machine's architecture, such as "
-        "'{}'",
-        description, llvm::sys::getHostCPUName().str());
+  cpu = cpu.empty() ? "generic" : cpu;
+  for (const Architecture architecture : architectures) {
+    if (isKnown(architecture, cpu)) {
+      return describe(architecture, cpu);
+    }
   }
-  return describe(cpu.str(), false);
+  refuse(description, cpu);
+}
+
+Target targetCalled(std::string_view name) {
+  const Target host = hostTarget();
+  const char* triple = tripleOf(name.ends_with("(neon)") ? Architecture::AArch64 : Architecture::X86_64);
+  return host.name() == name
+             ? host
+             : resolveTarget(fmt::format("-mtriple={} {}", triple, name.substr(0, name.find(' '))));
+}
+
+std::vector<Target> knownTargets() {
+  std::vector<Target> targets;
+  for (const Architecture architecture : kArchitectures) {
+    const auto any = subtargetOf(architecture, "");
+    for (const llvm::SubtargetSubTypeKV& cpu : any->getAllProcessorDescriptions()) {
+      if (isKnown(architecture, cpu.Key)) {
+        targets.push_back(describe(architecture, cpu.Key));
+      }
+    }
+  }
+  return targets;
+}
+
+// LLVM names an x86 CPU only from inside it, so that gets the highest of the ABI's levels that it has.
+Target targetOfMachine(Architecture architecture, std::string_view cpuInfo,
+                       const std::function<bool(const std::string&)>& has) {
+  std::vector<std::string> names{"x86-64-v4", "x86-64-v3", "x86-64-v2", "x86-64"};
+  if (architecture == Architecture::AArch64) {
+    names = {llvm::sys::detail::getHostCPUNameForARM(cpuInfo).str(), "generic"};
+  }
+  return describe(architecture, *std::find_if(names.begin(), names.end() - 1, [&](const std::string& name) {
+                    return isKnown(architecture, name) &&
+                           std::ranges::all_of(describe(architecture, name).features, has);
+                  }));
 }
 
 bool hostCanRun(const Target& target) {
-  return std::ranges::all_of(target.features,
+  return target.architecture == kArchitectures[0] &&
+         std::ranges::all_of(target.features,
                              [](const std::string& name) { return hone_rt_cpu_has(name.c_str()) == 1; });
 }
 

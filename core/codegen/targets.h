@@ -1,14 +1,25 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "target/target.h"
 
 namespace hone {
 
-// Takes "host", "llvm" or "" for this machine, and a CPU's name or "llvm -mcpu=NAME" for another CPU of this
-// machine's architecture. Throws UserError otherwise.
+// Takes "host", "llvm" or "" for this machine; LLVM's name for a CPU, or "aarch64" for any of those; and
+// TVM's "llvm -mtriple=TRIPLE -mcpu=NAME". Throws UserError otherwise, with the nearest names.
 Target resolveTarget(std::string_view description);
+
+// From what Target::name gives.
+Target targetCalled(std::string_view name);
+
+// One for each CPU that LLVM knows, of both architectures.
+std::vector<Target> knownTargets();
+
+// The target that best describes another machine, from its /proc/cpuinfo and its answers about extensions.
+Target targetOfMachine(Architecture architecture, std::string_view cpuInfo,
+                       const std::function<bool(const std::string&)>& has);
 
 bool hostCanRun(const Target& target);
 

@@ -70,16 +70,19 @@ Value* ValueEmitter::emitNeighbours(const Expr& join, Value* guard) {
     return nullptr;
   }
   std::ranges::for_each(loads, [](Expr& each) { each = each->op == Op::Cast ? each[0] : each; });
-  if (!areNeighbours(loads) || byteSize(loads[0]->type) > byteSize(part) || (join->lanes > 1 && loads[0]->lanes == 1)) {
+  if (!areNeighbours(loads) || byteSize(loads[0]->type) > byteSize(part) ||
+      (join->lanes > 1 && loads[0]->lanes == 1)) {
     return nullptr;
   }
   const int size = byteSize(loads[0]->type);
-  llvm::Type* type = llvmType(builder_.getContext(), unsignedOfSize(size * static_cast<int>(loads.size())), join->lanes);
+  llvm::Type* type =
+      llvmType(builder_.getContext(), unsignedOfSize(size * static_cast<int>(loads.size())), join->lanes);
   Value* address = addressOf(loads[0]->name, join->lanes > 1 ? loads[0][0][0] : loads[0][0], guard);
   const bool isMasked = guard != nullptr && guard->getType()->isVectorTy();
   Value* value = nullptr;
   if (isMasked && join->lanes > 1) {
-    value = builder_.CreateMaskedLoad(type, address, llvm::Align(size), guard, llvm::Constant::getNullValue(type));
+    value = builder_.CreateMaskedLoad(type, address, llvm::Align(size), guard,
+                                      llvm::Constant::getNullValue(type));
   } else {
     value = loadOrZero(type, address, isMasked ? builder_.CreateOrReduce(guard) : guard);
     llvm::cast<llvm::LoadInst>(value)->setAlignment(llvm::Align(size));
@@ -88,8 +91,9 @@ Value* ValueEmitter::emitNeighbours(const Expr& join, Value* guard) {
     return value;
   }
   Value* narrow = splitLanes(builder_, value, 8 * size);
-  return builder_.CreateBitCast(builder_.CreateZExt(narrow, narrow->getType()->getWithNewBitWidth(8 * byteSize(part))),
-                                llvmType(builder_.getContext(), join->type, join->lanes));
+  return builder_.CreateBitCast(
+      builder_.CreateZExt(narrow, narrow->getType()->getWithNewBitWidth(8 * byteSize(part))),
+      llvmType(builder_.getContext(), join->type, join->lanes));
 }
 
 Value* ValueEmitter::spread(Value* value, int lanes) {

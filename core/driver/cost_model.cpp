@@ -32,19 +32,6 @@ struct StoredTrial {
   Features features;
 };
 
-Target targetOf(const RunSummary& run) {
-  if (Target host = resolveTarget("host"); host.name() == run.target) {
-    return host;
-  }
-  try {
-    return resolveTarget(run.target.substr(0, run.target.find(" (")));
-  } catch (const UserError&) {
-    throw UserError(
-        "run {} was tuned for {}, which this machine cannot describe; use one of that architecture", run.id,
-        run.target);
-  }
-}
-
 // Reads runs into one numbering of tasks, and keeps the study's account of them.
 class TrialReader {
  public:
@@ -62,7 +49,7 @@ class TrialReader {
     });
     rows.resize(std::min<size_t>(rows.size(), limit.value_or(INT32_MAX)));
 
-    const Target target = targetOf(run);
+    const Target target = targetCalled(run.target);
     std::map<int64_t, int> numbers;
     for (const TaskRow& row : taskRows) {
       numbers[row.id] = static_cast<int>(tasks_.size());

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "driver/difference.h"
+#include "expr/traverse.h"
 #include "kernel/evaluate.h"
 #include "ops/evaluate_graph.h"
 #include "support/hash.h"
@@ -19,6 +20,16 @@ double pointsOf(const Kernel& kernel) {
     points += pointCount(stage.allAxes());
   }
   return points;
+}
+
+Kernel withRoundingBias(Kernel kernel, double bias) {
+  for (Stage& stage : kernel.stages) {
+    stage.body = transform(stage.body, [&](const Expr& node) {
+      return node->op == Op::Round ? unary(Op::Round, binary(Op::Add, node[0], constant(node->type, bias)))
+                                   : node;
+    });
+  }
+  return kernel;
 }
 
 bool samplesAgree(const Kernel& kernel, std::span<const Tensor> arguments, const Tensor& output) {
@@ -47,11 +58,14 @@ NodeValues GraphRunner::valuesOf(const Graph& graph, const Progress& progress) {
   return values;
 }
 
-std::vector<Tensor> GraphRunner::run(const Graph& graph, const std::function<void(const Node&, const Tensor&)>& onValue, const Progress& progress) {
+std::vector<Tensor> GraphRunner::run(const Graph& graph,
+                                     const std::function<void(const Node&, const Tensor&)>& onValue,
+                                     const Progress& progress) {
   double done = 0;
   const auto runKernel = [&](const Kernel& kernel, std::span<const Tensor> arguments) {
     progress.update("Computing the reference", done / static_cast<double>(graph.nodes().size()));
-    return compute(kernel, arguments);
+    return roundingBias_ == 0 ? compute(kernel, arguments)
+                              : compute(withRoundingBias(kernel, roundingBias_), arguments);
   };
   const auto keep = [&](const Node& node, const Tensor& value) {
     ++done;

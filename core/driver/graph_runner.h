@@ -18,17 +18,21 @@ using NodeValues = std::unordered_map<NodeId, Tensor>;
 class GraphRunner {
  public:
   // `inputs` follow Graph::inputs(), and fit their types.
-  explicit GraphRunner(std::span<const Tensor> inputs) : inputs_(inputs.begin(), inputs.end()) {}
+  // `roundingBias` is added to whatever is rounded to a whole number, and so decides ties.
+  explicit GraphRunner(std::span<const Tensor> inputs, double roundingBias = 0)
+      : inputs_(inputs.begin(), inputs.end()), roundingBias_(roundingBias) {}
 
   std::vector<Tensor> outputsOf(const Graph& graph, const Progress& progress);
   NodeValues valuesOf(const Graph& graph, const Progress& progress);  // Of every node outside subgraphs.
   // `onValue` sees those same nodes, and may change a value before later nodes read it.
-  std::vector<Tensor> run(const Graph& graph, const std::function<void(const Node&, const Tensor&)>& onValue, const Progress& progress);
+  std::vector<Tensor> run(const Graph& graph, const std::function<void(const Node&, const Tensor&)>& onValue,
+                          const Progress& progress);
 
  private:
   Tensor compute(const Kernel& kernel, std::span<const Tensor> arguments);
 
   std::vector<Tensor> inputs_;
+  double roundingBias_;
   KernelCache compiled_;
 };
 

@@ -163,7 +163,7 @@ std::vector<NamedType> outputsOf(const Model& model) {
 }
 
 LibraryDescription describeLibrary(const std::filesystem::path& file) {
-  return SharedObject(file).describe();
+  return parseDescription(storedDescription(file).c_str());
 }
 
 struct Library::Loaded {

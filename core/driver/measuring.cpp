@@ -1,20 +1,32 @@
 #include "driver/measuring.h"
 
 #include "codegen/targets.h"
+#include "measure/remote/runner_pool.h"
 #include "support/error.h"
 
 namespace hone {
+namespace {
+
+constexpr double kSecondsOnNetwork = 20;  // For sending a kernel's weights, or fetching its output.
+
+std::filesystem::path workerProgram(const std::filesystem::path& given) {
+  return given.empty() ? std::filesystem::read_symlink("/proc/self/exe").replace_filename("hone-worker")
+                       : given;
+}
+
+Timeouts timeoutsOf(std::optional<double> seconds) {
+  return {.build = seconds.value_or(Timeouts().build), .run = seconds};
+}
+
+}  // namespace
 
 WorkerMeasurer measurerFor(const MeasureSetup& setup, const std::filesystem::path& worker,
                            std::optional<double> timeoutSeconds, std::function<bool()> shouldStop) {
   if (!hostCanRun(setup.target)) {
-    throw UserError("this machine cannot run code for {}; measure on one that can", setup.target.name());
+    throw UserError("this machine cannot run code for {}; tune with a --runner that can",
+                    setup.target.name());
   }
-  Timeouts timeouts{.run = timeoutSeconds};
-  timeouts.build = timeoutSeconds.value_or(timeouts.build);
-  return {worker.empty() ? std::filesystem::read_symlink("/proc/self/exe").replace_filename("hone-worker")
-                         : worker,
-          setup, std::move(shouldStop), timeouts};
+  return {workerProgram(worker), setup, std::move(shouldStop), timeoutsOf(timeoutSeconds)};
 }
 
 WorkerMeasurer measurerFor(const Model& model, const Target& target, int threads,
@@ -23,6 +35,28 @@ WorkerMeasurer measurerFor(const Model& model, const Target& target, int threads
   return measurerFor({target, threads == 0 ? usableCores() : threads, weightBytesOf(model), options.cache,
                       options.number.value_or(0)},
                      worker, options.timeoutSeconds, std::move(shouldStop));
+}
+
+std::unique_ptr<Measurer> measurerFor(const Model& model, const TuneOptions& options,
+                                      const std::function<bool()>& shouldStop) {
+  const MeasureOptions& measuring = options.measuring;
+  if (measuring.runners.empty()) {
+    return std::unique_ptr<Measurer>(new WorkerMeasurer(
+        measurerFor(model, options.target, options.threads, options.worker, measuring, shouldStop)));
+  }
+  Timeouts timeouts = timeoutsOf(measuring.timeoutSeconds);
+  timeouts.runMargin += kSecondsOnNetwork;
+  timeouts.build += kSecondsOnNetwork;
+  return std::make_unique<RunnerPool>(measuring.runners, [&](const std::string& command) {
+    const MeasureSetup setup{options.target,
+                             options.threads,
+                             weightBytesOf(model),
+                             measuring.cache,
+                             measuring.number.value_or(0),
+                             command,
+                             measuring.runnerCpu};
+    return std::make_unique<WorkerMeasurer>(workerProgram(options.worker), setup, shouldStop, timeouts);
+  });
 }
 
 int64_t weightBytesOf(const Model& model) {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "driver/model.h"
+#include "driver/tune.h"
 #include "measure/worker_measurer.h"
 
 namespace hone {
@@ -16,6 +16,10 @@ WorkerMeasurer measurerFor(const Model& model, const Target& target, int threads
 // For kernels of no one model.
 WorkerMeasurer measurerFor(const MeasureSetup& setup, const std::filesystem::path& worker,
                            std::optional<double> timeoutSeconds, std::function<bool()> shouldStop);
+
+// On the options' runners, which must have been probed, or else on this machine.
+std::unique_ptr<Measurer> measurerFor(const Model& model, const TuneOptions& options,
+                                      const std::function<bool()>& shouldStop);
 
 int64_t weightBytesOf(const Model& model);
 

@@ -50,7 +50,8 @@ std::vector<Task> tasksOf(const Graph& graph) {
   return tasks;
 }
 
-ImportedModel importFile(const std::filesystem::path& file, const InputShapes& inputShapes, const OpenOptions& given) {
+ImportedModel importFile(const std::filesystem::path& file, const InputShapes& inputShapes,
+                         const OpenOptions& given) {
   const ImportOptions options{inputShapes, given.typicalShapes, given.outputTensors};
   if (file.extension() == ".cfg") {
     return importDarknet(file, given.weights, options);
@@ -58,7 +59,8 @@ ImportedModel importFile(const std::filesystem::path& file, const InputShapes& i
   if (!given.weights.empty()) {
     throw UserError("only a Darknet .cfg takes --weights, and {} is not one", file.string());
   }
-  return file.extension() == ".hk" ? ImportedModel{graphOfKernelFile(file, options)} : importOnnxWithScopes(file, options);
+  return file.extension() == ".hk" ? ImportedModel{graphOfKernelFile(file, options)}
+                                   : importOnnxWithScopes(file, options);
 }
 
 }  // namespace
@@ -67,8 +69,8 @@ bool Model::roundsToSteps() const {
   return std::ranges::any_of(tasks, [](const Task& task) { return hone::roundsToSteps(*task.kernel); });
 }
 
-Model modelOfGraph(const Model& like, Graph graph, const QuantizationPlan& quantization, const PassIds& disabledPasses,
-                   const Progress& progress) {
+Model modelOfGraph(const Model& like, Graph graph, const QuantizationPlan& quantization,
+                   const PassIds& disabledPasses, const Progress& progress) {
   Model model = like;
   model.steps = {{.pass = "import", .graph = std::move(graph), .seconds = like.steps[0].seconds}};
   model.disabledPasses = disabledPasses;

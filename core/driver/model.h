@@ -52,7 +52,7 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
                 const Progress& progress = {}, const OpenOptions& options = {});
 
 // The model that `graph` gives, which takes the place of the imported graph of `like`, and has its inputs.
-Model modelOfGraph(const Model& like, Graph graph, const QuantizationPlan& quantization, const PassIds& disabledPasses,
-                   const Progress& progress);
+Model modelOfGraph(const Model& like, Graph graph, const QuantizationPlan& quantization,
+                   const PassIds& disabledPasses, const Progress& progress);
 
 }  // namespace hone

@@ -117,8 +117,9 @@ ModelTiming timeWholeModel(const Model& model, const TuneOptions& options, std::
   ModelTiming timing;
   if (compileChampions(); tuned) {
     timing.relativeError = errorBetween(*tuned, plain, inputs);
-    const bool isRight = timing.relativeError <= kMaxRelativeError ||
-                         (model.roundsToSteps() && verifyEachKernel(model, *tuned, inputs, {}, progress).value().agrees());
+    const bool isRight =
+        timing.relativeError <= kMaxRelativeError ||
+        (model.roundsToSteps() && verifyEachKernel(model, *tuned, inputs, {}, progress).value().agrees());
     if (!isRight) {
       kLog.warning("the tuned model's outputs differ from the untuned one's by {:.2g}, so no record is kept",
                    timing.relativeError);

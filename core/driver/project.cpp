@@ -82,7 +82,8 @@ std::map<std::string, Schedule> readSchedules(const Json& value) {
 }
 
 Json jsonOf(const QuantizationPlan& plan) {
-  Json json = {{kPlanVersionKey, kPlanVersion}, {"weight_bits", plan.weightBits}, {"input_ranges", Json::object()}};
+  Json json = {
+      {kPlanVersionKey, kPlanVersion}, {"weight_bits", plan.weightBits}, {"input_ranges", Json::object()}};
   for (const auto& [layer, range] : plan.inputRanges) {
     json["input_ranges"][layer] = {range.low, range.high};
   }
@@ -91,13 +92,15 @@ Json jsonOf(const QuantizationPlan& plan) {
 
 QuantizationPlan readPlan(const Json& json) {
   if (json.at(kPlanVersionKey) != kPlanVersion) {
-    throw UserError("this is quantisation format {}, and this Hone reads format {}", json[kPlanVersionKey].dump(), kPlanVersion);
+    throw UserError("this is quantisation format {}, and this Hone reads format {}",
+                    json[kPlanVersionKey].dump(), kPlanVersion);
   }
   if (json.at("weight_bits") != 7 && json.at("weight_bits") != 8) {
     throw UserError("\"weight_bits\" must be 7 or 8");
   }
   QuantizationPlan plan{.weightBits = json.at("weight_bits")};
-  for (const auto& [layer, range] : json.at("input_ranges").get<std::map<std::string, std::array<double, 2>>>()) {
+  for (const auto& [layer, range] :
+       json.at("input_ranges").get<std::map<std::string, std::array<double, 2>>>()) {
     if (range[0] > range[1]) {
       throw UserError("the range of '{}' must have its lower end first", layer);
     }
@@ -259,7 +262,8 @@ void writeProject(const Project& project, const fs::path& file) {
 
 QuantizationPlan readQuantizationPlan(const fs::path& file) {
   if (std::error_code absent; fs::file_size(file, absent) > kMostBytes && !absent) {
-    throw UserError("{}: this is not a Hone quantisation plan: it is larger than {} MB", file.string(), kMostBytes >> 20);
+    throw UserError("{}: this is not a Hone quantisation plan: it is larger than {} MB", file.string(),
+                    kMostBytes >> 20);
   }
   const std::string text = readFile(file);
   try {
@@ -271,7 +275,9 @@ QuantizationPlan readQuantizationPlan(const fs::path& file) {
   }
 }
 
-void writeQuantizationPlan(const QuantizationPlan& plan, const fs::path& file) { replaceFile(file, textOf(jsonOf(plan))); }
+void writeQuantizationPlan(const QuantizationPlan& plan, const fs::path& file) {
+  replaceFile(file, textOf(jsonOf(plan)));
+}
 
 bool opensAlike(const Project& a, const Project& b) {
   Project changed = a;
@@ -294,7 +300,9 @@ Model openModelOf(const Project& project, const Progress& progress,
                    {.disabledPasses = project.disabledPasses,
                     .onStep = std::move(onStep),
                     .typicalShapes = parseInputShapes(project.typicalShapes),
-                    .outputTensors = project.outputTensors, .weights = project.weights, .quantization = project.quantization});
+                    .outputTensors = project.outputTensors,
+                    .weights = project.weights,
+                    .quantization = project.quantization});
 }
 
 std::vector<UnfitSchedule> findUnfitSchedules(const Project& project, const Model& model) {

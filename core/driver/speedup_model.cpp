@@ -18,7 +18,7 @@
 namespace hone {
 namespace {
 
-constexpr size_t kNetworks = 4;
+constexpr size_t kNetworks = 2;
 constexpr double kPeakRate = 4e-3;
 constexpr double kFineTuningRate = 1e-3;
 constexpr int kMaxEpochs = 10'000;

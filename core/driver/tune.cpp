@@ -28,6 +28,7 @@ class AnnouncingMeasurer : public Measurer {
   void buildAhead(const Kernel& kernel, std::span<const Schedule> schedules) override {
     inner_.buildAhead(kernel, schedules);
   }
+  void shareOut(size_t count, const Job& job) override { inner_.shareOut(count, job); }
   Measurement build(const Kernel& kernel, const Schedule& schedule) override {
     return inner_.build(kernel, schedule);
   }
@@ -133,7 +134,7 @@ void addTotals(TuneReport& report, std::span<const TuningTask> tasks) {
 TuneReport tune(const Model& model, const TuneOptions& given, const TuneObserver& observer,
                 const std::stop_token& stop, const PauseSwitch* pause) {
   // Whatever can be refused is, before the database is written to.
-  const TuneOptions options = checkedOptions(given);
+  const TuneOptions options = checkedOptions(given, [&] { return stop.stop_requested(); });
   const Strategy strategy = strategyNamed(options.search);
   std::optional<RunSummary> resumed;
   if (options.resume) {
@@ -180,9 +181,8 @@ TuneReport tune(const Model& model, const TuneOptions& given, const TuneObserver
   if (timesModel && budget.seconds) {
     *budget.seconds -= needed;
   }
-  WorkerMeasurer worker = measurerFor(model, options.target, options.threads, options.worker,
-                                      options.measuring, [&] { return budget.mustStop(); });
-  AnnouncingMeasurer measurer(worker, observer);
+  const std::unique_ptr<Measurer> machines = measurerFor(model, options, [&] { return budget.mustStop(); });
+  AnnouncingMeasurer measurer(*machines, observer);
 
   Experience experience = experienceOf(tasks, options);
   for (size_t i = 0; i < tasks.size() && !shares.empty(); ++i) {

@@ -10,8 +10,9 @@
 
 #include "codegen/targets.h"
 #include "kernel/text.h"
+#include "measure/remote/device.h"
 #include "store/records.h"
-#include "support/error.h"
+#include "support/require.h"
 
 namespace hone {
 namespace {
@@ -86,7 +87,7 @@ RunSummary latestRunOf(const Model& model, const TuningRecords& records) {
 
 }  // namespace
 
-TuneOptions checkedOptions(TuneOptions options) {
+TuneOptions checkedOptions(TuneOptions options, const std::function<bool()>& shouldStop) {
   checkCount("trials", options.trials);
   checkCount("trials for early stopping", options.earlyStopping);
   checkCount("runs in a sample", options.measuring.number, kMaxRuns);
@@ -96,6 +97,14 @@ TuneOptions checkedOptions(TuneOptions options) {
   if (options.threads < 0 || options.threads > kMaxThreads) {
     throw UserError("the number of threads must be from 1 to {}, or 0 for every core, not {}", kMaxThreads,
                     options.threads);
+  }
+  if (!options.measuring.runners.empty() && options.measures) {
+    require(options.measuring.cache != CacheState::Cold,
+            "a runner cannot flush its caches; choose another --cache-state");
+    const Device device = commonDevice(options.measuring.runners, options.target, shouldStop);
+    options.measuring.runnerCpu = device.cpu;
+    options.threads = options.threads == 0 ? device.cores : options.threads;
+    options.timeModel = false;  // That would be this machine's time.
   }
   options.threads = options.threads == 0 ? usableCores() : options.threads;
   if (!options.costModelWeights.empty() && options.costModel != "lstm") {
@@ -194,6 +203,8 @@ RunSettings settingsOf(const Model& model, const TuneOptions& options, const Cos
         toJsonText({.name = costModel.name, .parameters = costModel.parameters}));
   store("tuning-records", !options.tuningRecords.empty(), options.tuningRecords.string());
   store("cost-model-weights", !options.costModelWeights.empty(), options.costModelWeights.string());
+  // Never the commands, which a database from elsewhere could then have run.
+  store("runner", !options.measuring.runnerCpu.empty(), options.measuring.runnerCpu);
   store("no-measure", !options.measures, "true");
   store("tasks", !options.tasks.empty(), fmt::to_string(fmt::join(options.tasks, ",")));
   store("no-model-timing", !options.timeModel, "true");
@@ -234,9 +245,7 @@ TuneOptions optionsToResume(const Model& model, const std::filesystem::path& dat
   const auto text = [&](const std::string& flag, std::string_view absent = "") {
     return stored.options.contains(flag) ? std::string_view(stored.options.at(flag)) : absent;
   };
-  const Target host = resolveTarget("host");
-  const std::string cpu = stored.target.substr(0, stored.target.find(' '));
-  TuneOptions options{.target = stored.target == host.name() ? host : resolveTarget(cpu),
+  TuneOptions options{.target = targetCalled(stored.target),
                       .database = database,
                       .threads = stored.threads,
                       .trials = parseNumber<int>(text("trials")),

@@ -9,7 +9,7 @@
 namespace hone {
 
 // With the default limit and the number of threads filled in. Throws UserError on a value out of range.
-TuneOptions checkedOptions(TuneOptions options);
+TuneOptions checkedOptions(TuneOptions options, const std::function<bool()>& shouldStop = {});
 
 // Positions in Model::tasks, rising. Throws UserError on a name that is no task's.
 std::vector<size_t> chosenTasks(const Model& model, const TuneOptions& options);

@@ -157,11 +157,31 @@ std::vector<const Node*> callsOf(const Graph& graph) {
   return calls;
 }
 
-// A few values lie so near the middle of two steps that the order of a float sum decides them.
-bool isRoundedOtherwise(const Node& kernel, const Difference& difference) {
-  constexpr int64_t kElementsPerDoubtful = 500;
-  return mayRoundEitherWay(*kernel.kernel) && difference.mismatches <= 1 + difference.elements / kElementsPerDoubtful &&
-         (isFloat(kernel.type.dtype) ? std::isfinite(difference.maxError) : difference.maxError <= 1);
+// A value may lie so near the middle of two steps that the order of a float sum decides it; the mean of four
+// steps often lies just there. This gives `expected`, with each such value as the library has it.
+void settleTies(const Tensor& expected, const Tensor& actual, const Tensor& tipped) {
+  for (int64_t i = 0; i < expected.type().elementCount(); ++i) {
+    if (std::abs(tipped.realAt(i) - actual.realAt(i)) < std::abs(expected.realAt(i) - actual.realAt(i))) {
+      writeScalar(expected.data(), expected.type().dtype, i, tipped.at(i));
+    }
+  }
+}
+
+// For the kernels whose roundings are in doubt: their results from the library's own inputs, under the bias.
+NodeValues tippedValues(const Graph& graph, std::span<const Tensor> inputs, const NodeValues& found,
+                        double bias, const Progress& progress) {
+  NodeValues tipped;
+  const auto keepAndReplace = [&](const Node& node, const Tensor& value) {
+    if (const auto actual = found.find(node.id);
+        actual != found.end() && actual->second.type() == value.type()) {
+      if (mayRoundEitherWay(*node.kernel)) {
+        std::ranges::copy(value.bytes(), (tipped[node.id] = Tensor(value.type())).data());
+      }
+      std::ranges::copy(actual->second.bytes(), value.data());
+    }
+  };
+  GraphRunner(inputs, bias).run(graph, keepAndReplace, {progress.stop});
+  return tipped;
 }
 
 bool holdsKernelsOf(const LibraryDescription& library, const Model& model,
@@ -280,8 +300,9 @@ Divergence locateInLibrary(const Model& model, Library& library, std::span<const
   return divergence;
 }
 
-std::optional<Verification> verifyEachKernel(const Model& model, Library& library, std::span<const Tensor> inputs,
-                                             const Tolerance& tolerance, const Progress& progress) {
+std::optional<Verification> verifyEachKernel(const Model& model, Library& library,
+                                             std::span<const Tensor> inputs, const Tolerance& tolerance,
+                                             const Progress& progress) {
   const Graph& graph = model.finalGraph();
   const std::vector<const Node*> calls = callsOf(graph);
   if (!holdsKernelsOf(library.description(), model, calls)) {
@@ -300,20 +321,34 @@ std::optional<Verification> verifyEachKernel(const Model& model, Library& librar
   }
   const Storage storage(graph);
   const std::vector<Tensor> outputs = library.run(inputs, [&](size_t finished, std::byte* result) {
-    if (const auto entry = finished > 0 ? found.find(calls[finished - 1]->id) : found.end(); entry != found.end()) {
-      entry->second = gather(result, entry->second.type(), calls[finished - 1]->type.shape, storage.layoutOf(entry->first));
+    if (const auto entry = finished > 0 ? found.find(calls[finished - 1]->id) : found.end();
+        entry != found.end()) {
+      entry->second = gather(result, entry->second.type(), calls[finished - 1]->type.shape,
+                             storage.layoutOf(entry->first));
     }
   });
 
+  constexpr double kDoubt = 1e-3;  // Of a step.
+  const std::array tipped{tippedValues(graph, inputs, found, -kDoubt, progress),
+                          tippedValues(graph, inputs, found, kDoubt, progress)};
   Verification verification;
   std::optional<Difference> fault;
   const auto checkAndReplace = [&](const Node& node, const Tensor& expected) {
-    if (const auto actual = found.find(node.id); actual != found.end() && actual->second.type() == expected.type() && !fault) {
+    if (const auto actual = found.find(node.id);
+        actual != found.end() && actual->second.type() == expected.type() && !fault) {
+      for (const NodeValues& values : tipped) {
+        if (values.contains(node.id)) {
+          settleTies(expected, actual->second, values.at(node.id));
+        }
+      }
       const Difference difference = differenceOf(actual->second, expected, {.relative = tolerance.relative});
-      if (!difference.agrees() && !isRoundedOtherwise(node, difference)) {
+      if (!difference.agrees()) {
         fault = difference;
-        verification.divergence = divergenceAt(Divergence::Stage::Kernel, model, static_cast<int>(model.steps.size()) - 1, node.id, difference);
-        const KernelLabel& kernel = library.description().kernels[library.description().calls[std::ranges::find(calls, &node) - calls.begin()]];
+        verification.divergence = divergenceAt(Divergence::Stage::Kernel, model,
+                                               static_cast<int>(model.steps.size()) - 1, node.id, difference);
+        const KernelLabel& kernel =
+            library.description()
+                .kernels[library.description().calls[std::ranges::find(calls, &node) - calls.begin()]];
         verification.divergence->kernel = kernel.name;
         verification.divergence->tuned = kernel.tuned;
       }
@@ -322,7 +357,10 @@ std::optional<Verification> verifyEachKernel(const Model& model, Library& librar
   };
   for (size_t i = 0; const Tensor& expected : runner.run(graph, checkAndReplace, partOf(progress, 0.5, 1))) {
     const Tensor& actual = outputs[i++];
-    verification.outputs.push_back(fault ? fault : actual.type() == expected.type() ? std::optional(differenceOf(actual, expected, tolerance)) : std::nullopt);
+    verification.outputs.push_back(fault ? fault
+                                   : actual.type() == expected.type()
+                                       ? std::optional(differenceOf(actual, expected, tolerance))
+                                       : std::nullopt);
   }
   if (!verification.agrees() && !fault) {
     verification.divergence = Divergence();

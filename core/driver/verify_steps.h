@@ -19,7 +19,8 @@ Divergence locateInLibrary(const Model& model, Library& library, std::span<const
 
 // For a model that rounds to steps, whose outputs no tolerance suits: checks each kernel of the library on
 // the inputs that it really had. Nothing if the library's kernels are not the model's.
-std::optional<Verification> verifyEachKernel(const Model& model, Library& library, std::span<const Tensor> inputs,
-                                             const Tolerance& tolerance, const Progress& progress);
+std::optional<Verification> verifyEachKernel(const Model& model, Library& library,
+                                             std::span<const Tensor> inputs, const Tolerance& tolerance,
+                                             const Progress& progress);
 
 }  // namespace hone

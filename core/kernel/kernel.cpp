@@ -243,8 +243,10 @@ void dropUnreadStages(Kernel& kernel) {
 double countFlops(const Kernel& kernel) {
   double flops = 0;
   for (const Stage& stage : kernel.stages) {
-    const bool sumsIntegerProducts = stage.reducer == Reducer::Sum && stage.body->op == Op::Mul && !isFloat(stage.body->type);
-    const int perPoint = countFloatOperations(stage.body) + (stage.isReduction() && isFloat(stage.body->type) ? 1 : 0) +
+    const bool sumsIntegerProducts =
+        stage.reducer == Reducer::Sum && stage.body->op == Op::Mul && !isFloat(stage.body->type);
+    const int perPoint = countFloatOperations(stage.body) +
+                         (stage.isReduction() && isFloat(stage.body->type) ? 1 : 0) +
                          (sumsIntegerProducts ? 2 : 0);
     flops += perPoint * pointCount(stage.axes) * pointCount(stage.reduceAxes);
     if (stage.update) {

@@ -19,19 +19,28 @@ constexpr int64_t kPreparationsKept = 96;
 
 }  // namespace
 
-BuildCache::BuildCache(Target target)
+Build::Build(LoweredKernel source, const Target& target, bool isForRunner) : lowered(std::move(source)) {
+  if (isForRunner) {
+    portable.emplace(lowered.program, target);
+  } else {
+    code.emplace(lowered.program, target);
+  }
+}
+
+BuildCache::BuildCache(Target target, bool isForRunner)
     : target_(std::move(target)),
       host_(resolveTarget("host")),
+      isForRunner_(isForRunner),
       candidates_(kCandidatesKept),
       rivals_(kRivalsKept),
       preparations_(kPreparationsKept) {}
 
 std::shared_ptr<Build> BuildCache::buildCandidate(const Kernel& kernel, const std::string& schedule) const {
-  return std::make_shared<Build>(lower(kernel, parseSchedule(schedule)), target_);
+  return std::make_shared<Build>(lower(kernel, parseSchedule(schedule)), target_, isForRunner_);
 }
 
 std::shared_ptr<Build> BuildCache::buildPreparation(const Kernel& kernel) const {
-  return std::make_shared<Build>(lower(kernel, defaultSchedule(kernel, host_)), host_);
+  return std::make_shared<Build>(lower(kernel, defaultSchedule(kernel, host_)), host_, false);
 }
 
 void BuildCache::buildAhead(const Kernel& kernel, std::span<const std::string> schedules) {

@@ -6,23 +6,24 @@
 #include <string>
 
 #include "codegen/jit.h"
+#include "codegen/portable_kernel.h"
 #include "measure/recent_cache.h"
 
 namespace hone {
 
 struct Build {
-  Build(LoweredKernel source, const Target& target)
-      : lowered(std::move(source)), code(lowered.program, target) {}
+  Build(LoweredKernel source, const Target& target, bool isForRunner);
 
   LoweredKernel lowered;
-  JitKernel code;
+  std::optional<JitKernel> code;  // One of these two.
+  std::optional<PortableKernel> portable;
   std::optional<double> roughSeconds;
 };
 
 // The machine code of recent schedules, and of the kernels that prepare their weights, in bounded memory.
 class BuildCache {
  public:
-  explicit BuildCache(Target target);
+  BuildCache(Target target, bool isForRunner);
 
   // Builds on every core. What fails is left out, and fails again when it is asked for alone.
   void buildAhead(const Kernel& kernel, std::span<const std::string> schedules);
@@ -38,6 +39,7 @@ class BuildCache {
 
   Target target_;
   Target host_;
+  bool isForRunner_;
   RecentCache<Build> candidates_;
   RecentCache<Build> rivals_;
   RecentCache<Build> preparations_;

@@ -2,10 +2,12 @@
 
 #include <poll.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -18,13 +20,17 @@ namespace hone {
 namespace {
 
 constexpr int kPollMilliseconds = 50;
+constexpr off_t kErrorBytes = 400;
 
 // Returns 0 or the system's error number.
-int spawn(std::string program, int channel, pid_t& id) {
+int spawn(std::vector<std::string>& command, int channel, int errors, pid_t& id) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_adddup2(&files, channel, STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&files, channel, STDOUT_FILENO);
+  if (errors >= 0) {
+    posix_spawn_file_actions_adddup2(&files, errors, STDERR_FILENO);
+  }
 
   sigset_t none;
   sigemptyset(&none);
@@ -34,8 +40,9 @@ int spawn(std::string program, int channel, pid_t& id) {
   posix_spawnattr_setpgroup(&attributes, 0);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
 
-  const std::array<char*, 2> arguments = {program.data(), nullptr};
-  const int error = posix_spawn(&id, program.c_str(), &files, &attributes, arguments.data(), environ);
+  std::vector<char*> arguments(command.size() + 1);
+  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
+  const int error = posix_spawn(&id, arguments[0], &files, &attributes, arguments.data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   return error;
@@ -52,24 +59,35 @@ bool isPassingError(ssize_t result) { return result < 0 && (errno == EAGAIN || e
 
 }  // namespace
 
-ChildProcess::ChildProcess(const std::filesystem::path& program) {
+ChildProcess::ChildProcess(std::vector<std::string> command, bool keepsErrors)
+    : errors_(keepsErrors ? memfd_create("errors", MFD_CLOEXEC) : -1) {
   // A socket rather than two pipes: writing to it can be told not to raise SIGPIPE.
   std::array<int, 2> ends{};
   int error = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? 0 : errno;
   if (error == 0) {
-    error = spawn(program.string(), ends[1], id_);
+    error = spawn(command, ends[1], errors_, id_);
     close(ends[1]);
     socket_ = ends[0];
   }
   if (error != 0) {
     close(socket_);
-    throw UserError("cannot start '{}': {}", program.string(), std::generic_category().message(error));
+    close(errors_);
+    throw UserError("cannot start '{}': {}", command[0], std::generic_category().message(error));
   }
 }
 
 ChildProcess::~ChildProcess() {
   killAndWait();
   close(socket_);
+  close(errors_);
+}
+
+std::string ChildProcess::lastErrors() const {
+  std::string text(kErrorBytes, 0);
+  const off_t start = std::max<off_t>(lseek(errors_, 0, SEEK_END) - kErrorBytes, 0);
+  text.resize(std::max<ssize_t>(pread(errors_, text.data(), text.size(), start), 0));
+  text.erase(text.find_last_not_of("\r\n") + 1);
+  return text.empty() ? text : ", saying: " + text;
 }
 
 int ChildProcess::killAndWait() {
@@ -85,18 +103,24 @@ int ChildProcess::killAndWait() {
 
 ChildProcess::Reply ChildProcess::exchange(std::string_view line, double timeoutSeconds,
                                            const std::function<bool()>& shouldStop) {
-  const std::string request = std::string(line) + '\n';
-  std::string_view unsent = request;
+  const auto endsLine = [](std::string_view answer) { return answer.ends_with('\n'); };
+  return exchangeBytes(std::string(line) + '\n', endsLine, timeoutSeconds, shouldStop);
+}
+
+ChildProcess::Reply ChildProcess::exchangeBytes(std::string_view unsent,
+                                                const std::function<bool(std::string_view)>& isWhole,
+                                                double timeoutSeconds,
+                                                const std::function<bool()>& shouldStop) {
   std::string answer;
   const Stopwatch clock;
-  while (!answer.ends_with('\n')) {
+  while (!isWhole(answer)) {
     if (shouldStop && shouldStop()) {
       throw Cancelled();
     }
     pollfd watched{.fd = socket_, .events = static_cast<short>(unsent.empty() ? POLLIN : POLLOUT)};
     if (poll(&watched, 1, kPollMilliseconds) <= 0) {
       if (clock.seconds() > timeoutSeconds) {
-        return {Outcome::TimedOut, {}};
+        return {Outcome::TimedOut, lastErrors()};
       }
       continue;
     }
@@ -110,7 +134,8 @@ ChildProcess::Reply ChildProcess::exchange(std::string_view line, double timeout
     }
     if (count <= 0) {
       // A process that is already exiting keeps its own status when it is killed.
-      return {Outcome::Ended, describeEnd(killAndWait())};
+      const std::string end = describeEnd(killAndWait());
+      return {Outcome::Ended, end + lastErrors()};
     }
     if (unsent.empty()) {
       answer.append(received.data(), count);

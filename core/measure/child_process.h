@@ -2,10 +2,10 @@
 
 #include <sys/types.h>
 
-#include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace hone {
 
@@ -19,7 +19,9 @@ class ChildProcess {
     std::string text;  // The answer, or how the program ended.
   };
 
-  explicit ChildProcess(const std::filesystem::path& program);  // UserError if it cannot be started.
+  // Throws UserError if it cannot be started. With `keepsErrors`, its standard error joins the account of its
+  // end.
+  explicit ChildProcess(std::vector<std::string> command, bool keepsErrors = false);
   ~ChildProcess();
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
@@ -27,12 +29,17 @@ class ChildProcess {
   // Asks `shouldStop` many times a second, and throws Cancelled if it says so. After anything but an answer,
   // the process is of no more use.
   Reply exchange(std::string_view line, double timeoutSeconds, const std::function<bool()>& shouldStop);
+  // The same for any bytes. It reads until the answer is whole.
+  Reply exchangeBytes(std::string_view unsent, const std::function<bool(std::string_view)>& isWhole,
+                      double timeoutSeconds, const std::function<bool()>& shouldStop);
 
  private:
+  std::string lastErrors() const;
   int killAndWait();  // Returns the wait status.
 
   pid_t id_ = 0;
   int socket_ = -1;
+  int errors_ = -1;
 };
 
 }  // namespace hone

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace hone {
 
@@ -22,6 +24,9 @@ struct MeasureOptions {
   std::optional<int> repeat;             // Samples of each candidate.
   std::optional<double> timeoutSeconds;  // For building a candidate, and for one run of it.
   CacheState cache = CacheState::Model;
+  std::vector<std::string>
+      runners;            // Shell commands that each start a hone-runner. With none, this machine measures.
+  std::string runnerCpu;  // Filled in once they have been asked.
 };
 
 }  // namespace hone

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -21,6 +22,8 @@ struct MeasureSetup {
   int64_t modelWeightBytes = 0;  // Decides how cold a kernel finds its weights.
   CacheState cache = CacheState::Model;
   int runsPerSample = 0;  // 0 is enough of them to outlast the clock's noise.
+  std::string runner;     // The command that starts it; empty to measure on this machine.
+  std::string runnerCpu;  // As Device has it. A cluster may give another node each time.
 };
 
 // How long to time for. A pass runs each schedule once, or in a batch if it is very short.
@@ -36,6 +39,8 @@ inline constexpr std::string_view kCrashFailure = "crash";
 inline constexpr std::string_view kTimeoutFailure = "timeout";
 inline constexpr std::string_view kWrongFailure = "wrong";
 inline constexpr std::string_view kErrorFailure = "error";
+// The runner is at fault, and not the schedule. It is never stored.
+inline constexpr std::string_view kLostFailure = "lost";
 
 struct Measurement {
   std::string failure;  // Empty, or one of the kinds.
@@ -52,6 +57,11 @@ class Measurer {
 
   // A hint that these will be built next, so that they may be built side by side now.
   virtual void buildAhead(const Kernel& /*kernel*/, std::span<const Schedule> /*schedules*/) {}
+  // Does jobs side by side, each on one machine's measurer, if there are several. A job returns its last
+  // measurement, and is done again if that machine was lost. Any may be left undone.
+  using Job = std::function<Measurement(size_t number, Measurer& machine)>;
+  virtual void shareOut(size_t /*count*/, const Job& /*job*/) {}
+
   virtual Measurement build(const Kernel& kernel, const Schedule& schedule) = 0;
 
   // Runs a built schedule once, which gives a rough time, and checks its output. A run far longer than

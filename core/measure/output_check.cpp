@@ -95,7 +95,8 @@ std::optional<int64_t> findPoison(const Tensor& output) {
   return found;
 }
 
-std::optional<int64_t> findDifference(const Tensor& actual, const Tensor& expected, double typicalMagnitude, bool mayBeStepOff) {
+std::optional<int64_t> findDifference(const Tensor& actual, const Tensor& expected, double typicalMagnitude,
+                                      bool mayBeStepOff) {
   std::optional<int64_t> found;
   if (!isFloat(actual.type().dtype) && mayBeStepOff) {
     for (int64_t i = actual.type().elementCount(); i-- > 0;) {

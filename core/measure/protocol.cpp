@@ -6,13 +6,15 @@
 
 namespace hone {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(Action, {{Action::BuildAhead, "build-ahead"},
+NLOHMANN_JSON_SERIALIZE_ENUM(Action, {{Action::Connect, "connect"},
+                                      {Action::BuildAhead, "build-ahead"},
                                       {Action::Build, "build"},
                                       {Action::Check, "check"},
                                       {Action::Time, "time"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, architecture, cpu, features, vectorBytes, vectorRegisters,
                                    fusedMultiplyAdd, level1Bytes, level2Bytes, level3Bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeasureSetup, target, threads, modelWeightBytes, cache, runsPerSample)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeasureSetup, target, threads, modelWeightBytes, cache, runsPerSample,
+                                   runner, runnerCpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimingEffort, minPasses, maxPasses, seconds, giveUp)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, action, setup, kernel, schedules, effort)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, failure, detail, seconds)

@@ -10,7 +10,7 @@ namespace hone {
 
 // The tuner sends the worker one line of JSON, a Request, and gets one back, a Measurement. A request stands
 // alone, so a restarted worker needs no history.
-enum class Action : uint8_t { BuildAhead, Build, Check, Time };
+enum class Action : uint8_t { Connect, BuildAhead, Build, Check, Time };
 
 struct Request {
   Action action = Action::Build;

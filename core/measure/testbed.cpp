@@ -21,7 +21,8 @@ constexpr int64_t kWorkloadBytes = int64_t{768} << 20;
 constexpr int64_t kPreparedWeightBytes = int64_t{256} << 20;
 
 const Stage* integerProductIn(const Kernel& kernel) {
-  const auto found = std::ranges::find_if(kernel.stages, [&](const Stage& stage) { return matchIntegerProduct(kernel, stage).has_value(); });
+  const auto found = std::ranges::find_if(
+      kernel.stages, [&](const Stage& stage) { return matchIntegerProduct(kernel, stage).has_value(); });
   return found != kernel.stages.end() ? &*found : nullptr;
 }
 
@@ -39,8 +40,8 @@ void suitIntegerProducts(const Kernel& kernel, std::span<const Tensor> arguments
     }
     const bool scalesSums = std::ranges::any_of(kernel.stages, [&](const Stage& stage) {
       const Expr& body = stage.body;
-      return body->type == DType::Float32 && body->op == Op::Mul && body[0]->op == Op::Cast && body[0][0]->type == DType::Int32 &&
-             body[1]->name == kernel.parameters[position].name;
+      return body->type == DType::Float32 && body->op == Op::Mul && body[0]->op == Op::Cast &&
+             body[0][0]->type == DType::Int32 && body[1]->name == kernel.parameters[position].name;
     });
     for (float& factor : scalesSums ? argument.values<float>() : std::span<float>()) {
       factor *= static_cast<float>(kWantedResult / kTypicalTerm / std::sqrt(pointCount(product->reduceAxes)));
@@ -86,15 +87,21 @@ struct Testbed::Workload {
 
 Testbed::Testbed(const MeasureSetup& setup)
     : setup_(setup),
-      pool_(setup.threads),
+      pool_(setup.runner.empty() ? setup.threads : 1),
       weightRing_(setup.cache == CacheState::Model ? setup.modelWeightBytes : 0,
                   std::max(setup.target.level2Bytes, setup.target.level3Bytes)),
       workloads_(kWorkloadBytes),
       preparedWeights_(kPreparedWeightBytes),
-      builds_(setup.target) {}
+      builds_(setup.target, !setup.runner.empty()) {}
 
 Measurement Testbed::serve(const Request& request) {
   try {
+    if (!setup_.runner.empty() && !remote_) {
+      remote_.emplace(setup_, weightRing_.period());
+    }
+    if (request.action == Action::Connect) {
+      return {};
+    }
     expect(!request.schedules.empty(), "a request has a schedule");
     const std::shared_ptr<Workload> workload = workloadFor(request.kernel);
     if (request.action == Action::BuildAhead) {
@@ -114,6 +121,8 @@ Measurement Testbed::serve(const Request& request) {
                                                        : builds_.candidate(workload->kernel, schedule)));
     }
     return {.seconds = timeInterleaved(samplers, request.effort)};
+  } catch (const RunnerFault& fault) {
+    return {std::string(fault.failure), fault.what()};
   } catch (const std::exception& error) {
     return {std::string(kErrorFailure), error.what()};
   }
@@ -143,7 +152,7 @@ Tensor Testbed::argumentFor(const Workload& workload, const LoweredKernel& lower
     const std::shared_ptr<Build> built = builds_.preparation(*source.preparation);
     const std::vector<Tensor> inputs = prepareArguments(built->lowered, sources, pool_);
     auto prepared = std::make_shared<Tensor>(source.preparation->output().type());
-    built->code.run(buffersOf(inputs, *prepared), pool_);
+    built->code->run(buffersOf(inputs, *prepared), pool_);
     return prepared;
   });
 }
@@ -155,6 +164,9 @@ Measurement Testbed::build(const Workload& workload, const std::string& schedule
   latestArguments_.clear();
   for (size_t i = 0; i < built->lowered.arguments.size(); ++i) {
     latestArguments_.push_back(argumentFor(workload, built->lowered, i));
+  }
+  if (remote_) {
+    remote_->send(built, latestArguments_);
   }
   latestBuild_ = built;
   return {};
@@ -168,9 +180,13 @@ Measurement Testbed::check(Workload& workload, const std::string& scheduleText) 
   const std::vector<void*> buffers = buffersOf(latestArguments_, workload.output);
 
   OutputCheck::poison(workload.output);
-  const Stopwatch clock;
-  built->code.run(buffers, pool_);
-  built->roughSeconds = clock.seconds();
+  if (remote_) {
+    built->roughSeconds = remote_->runOnce(built, latestArguments_, workload.output);
+  } else {
+    const Stopwatch clock;
+    built->code->run(buffers, pool_);
+    built->roughSeconds = clock.seconds();
+  }
   if (std::optional<std::string> fault = workload.check.findFault(workload.output)) {
     return {std::string(kWrongFailure), std::move(*fault)};
   }
@@ -182,7 +198,7 @@ Sampler Testbed::samplerFor(const Workload& workload, const std::shared_ptr<Buil
 
   std::vector<Tensor> held;
   std::vector<void*> buffers(lowered.arguments.size());
-  std::vector<std::pair<size_t, int64_t>> ringOffsets;  // By position among the buffers.
+  RemoteBench::RingOffsets ringOffsets;
   int64_t ringBytes = 0;
   const bool hasDot = integerProductIn(workload.kernel) != nullptr;
   for (size_t i = 0; i < buffers.size(); ++i) {
@@ -191,13 +207,17 @@ Sampler Testbed::samplerFor(const Workload& workload, const std::shared_ptr<Buil
     const bool isWeight =
         source.preparation || workload.kernel.parameters[source.parameters.front()].isWeight;
     // The ring's values are arbitrary, which would not do for indices.
-    const bool holdsWords = source.preparation && (type.dtype == DType::UInt32 || type.dtype == DType::UInt16) && hasDot;
+    const bool holdsWords =
+        source.preparation && (type.dtype == DType::UInt32 || type.dtype == DType::UInt16) && hasDot;
     if (isWeight && (type.dtype == DType::Float32 || holdsWords)) {
       ringOffsets.emplace_back(i, ringBytes);
       ringBytes += roundUp(type.byteCount(), kCacheLineBytes);
     } else {
       buffers[i] = held.emplace_back(argumentFor(workload, lowered, i)).data();
     }
+  }
+  if (remote_) {
+    return remote_->samplerFor(built, held, ringOffsets, ringBytes, workload.output);
   }
   buffers.push_back(workload.output.data());
   weightRing_.reserve(ringBytes);
@@ -207,7 +227,7 @@ Sampler Testbed::samplerFor(const Workload& workload, const std::shared_ptr<Buil
     for (const auto& [position, offset] : ringOffsets) {
       buffers[position] = weights + offset;
     }
-    built->code.run(buffers, pool_);
+    built->code->run(buffers, pool_);
   };
   if (!built->roughSeconds) {
     const Stopwatch clock;

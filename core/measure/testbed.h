@@ -7,6 +7,7 @@
 #include "measure/build_cache.h"
 #include "measure/protocol.h"
 #include "measure/recent_cache.h"
+#include "measure/remote/remote_bench.h"
 #include "measure/timing.h"
 #include "measure/weight_ring.h"
 
@@ -36,6 +37,7 @@ class Testbed {
   RecentCache<Workload> workloads_;
   RecentCache<Tensor> preparedWeights_;
   BuildCache builds_;
+  std::optional<RemoteBench> remote_;
   std::shared_ptr<Build> latestBuild_;
   std::vector<Tensor> latestArguments_;
 };

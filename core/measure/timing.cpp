@@ -53,12 +53,16 @@ std::vector<double> timeInterleaved(std::span<const Sampler> subjects, const Tim
   }
 }
 
+int runsInSample(double roughSeconds, int runs) {
+  return runs > 0 ? runs
+                  : static_cast<int>(std::ceil(kMinSampleSeconds / std::max(roughSeconds, kClockResolution)));
+}
+
 Sampler makeSampler(std::function<void()> run, double roughSeconds, int runs) {
   Sampler sampler = [run = std::move(run), runs, latest = roughSeconds]() mutable {
-    const double repeats =
-        runs > 0 ? runs : std::ceil(kMinSampleSeconds / std::max(latest, kClockResolution));
+    const int repeats = runsInSample(latest, runs);
     const Stopwatch clock;
-    for (int i = 0; i < static_cast<int>(repeats); ++i) {
+    for (int i = 0; i < repeats; ++i) {
       run();
     }
     latest = std::max(clock.seconds(), kClockResolution) / repeats;

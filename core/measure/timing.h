@@ -15,8 +15,11 @@ using Sampler = std::function<double()>;
 // only ever adds time, so that is steadier than the median, and less a matter of luck than the minimum.
 std::vector<double> timeInterleaved(std::span<const Sampler> subjects, const TimingEffort& effort);
 
+// `runs` or, with 0, enough to outlast the clock's noise.
+int runsInSample(double roughSeconds, int runs);
+
 // Samples `run`, which takes roughly `roughSeconds`. Short runs are warmed up now. A sample is the mean of
-// `runs`, or with 0 of enough to outlast the clock's noise.
+// runsInSample.
 Sampler makeSampler(std::function<void()> run, double roughSeconds, int runs = 0);
 
 // The same, with `memory` out of every cache before each run.

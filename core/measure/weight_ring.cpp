@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "kernel/tensor.h"
 #include "support/arithmetic.h"
 #include "support/bytes.h"
 #include "support/error.h"
@@ -21,11 +20,13 @@ constexpr int64_t kBlockValues = 65'521;
 WeightRing::WeightRing(int64_t modelWeightBytes, int64_t lastLevelCacheBytes)
     : period_(std::min({modelWeightBytes, 2 * lastLevelCacheBytes, kMaxPeriod})) {}
 
+Tensor WeightRing::repeatedBlock() { return Tensor::random({DType::Float32, {kBlockValues}}, 0); }
+
 void WeightRing::reserve(int64_t bytes) {
   if (memory_ && period_ + bytes <= size_) {
     return;
   }
-  const Tensor block = Tensor::random({DType::Float32, {kBlockValues}}, 0);
+  const Tensor block = repeatedBlock();
   const int64_t blockBytes = block.type().byteCount();
   // With room to spare, so that slightly larger packings do not each move it.
   size_ = roundUp(period_ + bytes + std::max(period_, bytes) / 4, blockBytes);

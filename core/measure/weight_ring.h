@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <memory>
 
+#include "kernel/tensor.h"
+
 namespace hone {
 
 // Stands in for f32 weights while a kernel is timed, since their values do not change its speed. Each run
@@ -16,6 +18,9 @@ class WeightRing {
   void reserve(int64_t bytes);
   // The next `bytes` of numbers in [-1, 1), starting on a cache line.
   std::byte* take(int64_t bytes);
+
+  int64_t period() const { return period_; }
+  static Tensor repeatedBlock();
 
  private:
   int64_t period_;

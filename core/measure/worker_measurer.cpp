@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernel/text.h"
+#include "measure/remote/runner.h"
 #include "support/error.h"
 #include "support/log.h"
 
@@ -20,24 +21,26 @@ WorkerMeasurer::WorkerMeasurer(std::filesystem::path program, MeasureSetup setup
       setup_(std::move(setup)),
       shouldStop_(std::move(shouldStop)),
       timeouts_(timeouts),
-      worker_(std::in_place, program_) {}
+      worker_(std::in_place, std::vector{program_.string()}) {}
+
+Measurement WorkerMeasurer::connect() { return ask(Action::Connect, {}, {}, {}, 2 * kSecondsToConnect); }
 
 // If this fails, each is built alone afterwards, which shows the one at fault.
 void WorkerMeasurer::buildAhead(const Kernel& kernel, std::span<const Schedule> schedules) {
   if (schedules.size() > 1) {
-    ask(Action::BuildAhead, kernel, schedules, {}, 2 * timeouts_.build);
+    ask(Action::BuildAhead, toText(kernel), schedules, {}, 2 * timeouts_.build);
   }
 }
 
 Measurement WorkerMeasurer::build(const Kernel& kernel, const Schedule& schedule) {
-  return ask(Action::Build, kernel, {&schedule, 1}, {}, timeouts_.build);
+  return ask(Action::Build, toText(kernel), {&schedule, 1}, {}, timeouts_.build);
 }
 
 Measurement WorkerMeasurer::check(const Kernel& kernel, const Schedule& schedule,
                                   std::optional<double> expectedSeconds) {
   const double timeout =
       expectedSeconds ? timeouts_.runMargin + kHangFactor * *expectedSeconds : timeouts_.firstRun;
-  return ask(Action::Check, kernel, {&schedule, 1}, {}, timeouts_.run.value_or(timeout));
+  return ask(Action::Check, toText(kernel), {&schedule, 1}, {}, timeouts_.run.value_or(timeout));
 }
 
 Measurement WorkerMeasurer::time(const Kernel& kernel, std::span<const Schedule> schedules,
@@ -45,17 +48,17 @@ Measurement WorkerMeasurer::time(const Kernel& kernel, std::span<const Schedule>
   // The worker may first have to build again what it has dropped.
   const double timeout = timeouts_.build + effort.seconds +
                          kHangFactor * passSeconds * effort.minPasses * std::max(1, setup_.runsPerSample);
-  return ask(Action::Time, kernel, schedules, effort, timeout);
+  return ask(Action::Time, toText(kernel), schedules, effort, timeout);
 }
 
-Measurement WorkerMeasurer::ask(Action action, const Kernel& kernel, std::span<const Schedule> schedules,
+Measurement WorkerMeasurer::ask(Action action, std::string kernel, std::span<const Schedule> schedules,
                                 const TimingEffort& effort, double timeoutSeconds) {
-  Request request{.action = action, .setup = setup_, .kernel = toText(kernel), .effort = effort};
+  Request request{.action = action, .setup = setup_, .kernel = std::move(kernel), .effort = effort};
   for (const Schedule& schedule : schedules) {
     request.schedules.push_back(toText(schedule));
   }
   if (!worker_) {
-    worker_.emplace(program_);
+    worker_.emplace(std::vector{program_.string()});
   }
 
   const bool runs = action == Action::Check || action == Action::Time;
@@ -79,8 +82,10 @@ Measurement WorkerMeasurer::ask(Action action, const Kernel& kernel, std::span<c
   }
 
   Measurement measurement = decodeMeasurement(reply.text);
-  if (measurement.failure == kWrongFailure) {
-    worker_.reset();  // Wrong code may also have written over the worker's memory.
+  // Wrong code may also have written over the worker's memory, and the other two have ended its runner.
+  if (measurement.failure == kWrongFailure || measurement.failure == kCrashFailure ||
+      measurement.failure == kLostFailure) {
+    worker_.reset();
   }
   if (!measurement.failed() && runs) {
     expect(measurement.seconds.size() == schedules.size() && std::ranges::min(measurement.seconds) > 0,

@@ -26,6 +26,10 @@ class WorkerMeasurer : public Measurer {
   WorkerMeasurer(std::filesystem::path program, MeasureSetup setup, std::function<bool()> shouldStop = {},
                  Timeouts timeouts = {});
 
+  // Starts the worker and its runner, unless they are running.
+  Measurement connect();
+  bool isRunning() const { return worker_.has_value(); }
+
   void buildAhead(const Kernel& kernel, std::span<const Schedule> schedules) override;
   Measurement build(const Kernel& kernel, const Schedule& schedule) override;
   Measurement check(const Kernel& kernel, const Schedule& schedule,
@@ -34,7 +38,7 @@ class WorkerMeasurer : public Measurer {
                    double passSeconds) override;
 
  private:
-  Measurement ask(Action action, const Kernel& kernel, std::span<const Schedule> schedules,
+  Measurement ask(Action action, std::string kernel, std::span<const Schedule> schedules,
                   const TimingEffort& effort, double timeoutSeconds);
 
   std::filesystem::path program_;

@@ -38,7 +38,8 @@ Operand addBias(const Call& call, const Operand& sums, const std::vector<Axis>& 
 }
 
 // `multiply` gives one term from an element and a weight.
-Operand addConvolution(const Call& call, const Expr& fill, const std::function<Expr(const Expr&, const Expr&)>& multiply) {
+Operand addConvolution(const Call& call, const Expr& fill,
+                       const std::function<Expr(const Expr&, const Expr&)>& multiply) {
   const Operand& weight = call.inputs[1];
   const Window window(call, filterSizes(weight));
   const int64_t groups = call.integer("group");
@@ -57,7 +58,8 @@ Operand addConvolution(const Call& call, const Expr& fill, const std::function<E
 
   const Operand source = window.padded(fill);
   const Expr element = window.tap(source, isDepthwise ? k : inputChannel(groups, filters, window.channels()));
-  return call.stages.addReduction("conv", axes, Reducer::Sum, reduceAxes, multiply(element, weight(weightIndices)));
+  return call.stages.addReduction("conv", axes, Reducer::Sum, reduceAxes,
+                                  multiply(element, weight(weightIndices)));
 }
 
 Operand defineConv(const Call& call) {

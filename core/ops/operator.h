@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "ops/stage_builder.h"
-#include "support/error.h"
+#include "support/require.h"
 
 namespace hone {
 
@@ -71,12 +71,5 @@ std::vector<Operator> attentionOperators();
 // For type rules.
 enum class Domain : uint8_t { Any, Number, Float, Bool };
 void requireDomain(std::span<const Operand> operands, Domain domain);  // And that all have one type.
-
-template <typename... Args>
-void require(bool holds, fmt::format_string<Args...> reason, Args&&... args) {
-  if (!holds) {
-    throw UserError(reason, std::forward<Args>(args)...);
-  }
-}
 
 }  // namespace hone

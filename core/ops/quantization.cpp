@@ -60,7 +60,8 @@ Expr requantize(const Elements& x, const Call&) {
 
 // From i8 to the u8 that is 128 more, or back.
 Expr flipSign(const Elements& x, const Call&) {
-  return cast(isSigned(x[0]->type) ? DType::UInt8 : DType::Int8, binary(Op::BitXor, cast(DType::UInt8, x[0]), 128));
+  return cast(isSigned(x[0]->type) ? DType::UInt8 : DType::Int8,
+              binary(Op::BitXor, cast(DType::UInt8, x[0]), 128));
 }
 
 // The weights are a matrix, with a row for each column of the result if "transposed" is set.
@@ -77,8 +78,10 @@ Operand defineIntegerMatMul(const Call& call) {
   std::vector<Expr> row = indicesOf(axes);
   row.push_back(depth.index());
   axes.push_back(column);
-  const Expr weight = isTransposed ? weights({column.index(), depth.index()}) : weights({depth.index(), column.index()});
-  return call.stages.addReduction("matmul", axes, Reducer::Sum, {depth}, integerTerm(call, data(row), weight));
+  const Expr weight =
+      isTransposed ? weights({column.index(), depth.index()}) : weights({depth.index(), column.index()});
+  return call.stages.addReduction("matmul", axes, Reducer::Sum, {depth},
+                                  integerTerm(call, data(row), weight));
 }
 
 }  // namespace

@@ -66,7 +66,9 @@ constexpr std::array kPipeline{
 // The importer has checked the model, so any error from here on is ours.
 PassStep runPass(const Pass& pass, const Graph& graph, bool disabled, const QuantizationPlan& plan) try {
   const Stopwatch stopwatch;
-  PassResult result = pass.run == nullptr && !disabled ? calibrate(graph, plan) : pass.traverse(disabled ? pass.whenDisabled : pass.run, graph);
+  PassResult result = pass.run == nullptr && !disabled
+                          ? calibrate(graph, plan)
+                          : pass.traverse(disabled ? pass.whenDisabled : pass.run, graph);
   const double seconds = stopwatch.seconds();
   verify(result.graph);
   return {std::string(pass.id), std::move(result.graph), std::move(result.rewrites), seconds, disabled};

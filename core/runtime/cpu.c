@@ -48,7 +48,8 @@ int hone_rt_cpu_has(const char* feature) {
   for (size_t i = 0; i < sizeof kFeatures / sizeof kFeatures[0]; ++i) {
     const struct Feature* known = &kFeatures[i];
     if (strcmp(known->name, feature) == 0) {
-      return cpuidBit(known->leaf, known->subleaf, known->reg, known->bit) != 0 && (saved & known->state) == known->state;
+      return cpuidBit(known->leaf, known->subleaf, known->reg, known->bit) != 0 &&
+             (saved & known->state) == known->state;
     }
   }
   return -1;

@@ -47,11 +47,13 @@ Expr joined(std::span<const Expr> parts) {
 }
 
 Expr castWithin(DType type, const Expr& value) {
-  return value->op == Op::Select ? select(value[0], cast(type, value[1]), cast(type, value[2])) : cast(type, value);
+  return value->op == Op::Select ? select(value[0], cast(type, value[1]), cast(type, value[2]))
+                                 : cast(type, value);
 }
 
 // Each word holds `terms` neighbours along `axes[along]`, and zeros past the end of that.
-Stage wordsStage(std::string name, std::vector<Axis> axes, size_t along, int64_t terms, DType part, const Expr& value) {
+Stage wordsStage(std::string name, std::vector<Axis> axes, size_t along, int64_t terms, DType part,
+                 const Expr& value) {
   const Axis whole = axes[along];
   axes[along].extent = simplify(floorDiv(whole.extent + (terms - 1), terms));
   Stage stage{std::move(name), std::move(axes)};
@@ -78,7 +80,8 @@ class Tensorizer {
     const Expr data = axis_.empty() ? cast(DType::UInt32, product_.data) : addDataWords();
     sum_.body = binary(dot_, data, addWeightWords());
     for (Axis& axis : sum_.reduceAxes) {
-      axis.extent = axis.name == axis_ ? simplify(floorDiv(axis.extent + (termsOf(dot_) - 1), termsOf(dot_))) : axis.extent;
+      axis.extent = axis.name == axis_ ? simplify(floorDiv(axis.extent + (termsOf(dot_) - 1), termsOf(dot_)))
+                                       : axis.extent;
     }
     *placeOfSum() = sum_;
     if (dot_ == Op::DotSignedBytes) {
@@ -88,7 +91,9 @@ class Tensorizer {
   }
 
  private:
-  std::vector<Stage>::iterator placeOfSum() { return std::ranges::find(kernel_.stages, sum_.name, &Stage::name); }
+  std::vector<Stage>::iterator placeOfSum() {
+    return std::ranges::find(kernel_.stages, sum_.name, &Stage::name);
+  }
   const Stage& addBeforeSum(Stage stage) { return *kernel_.stages.insert(placeOfSum(), std::move(stage)); }
 
   Expr addDataWords() {
@@ -98,7 +103,8 @@ class Tensorizer {
     const Stage* source = kernel_.findStage(read->name);
     std::vector<Axis> axes;
     for (const Expr& extent : shape) {
-      axes.push_back({source != nullptr ? source->axes[axes.size()].name : fmt::format("d{}", axes.size()), extent});
+      axes.push_back(
+          {source != nullptr ? source->axes[axes.size()].name : fmt::format("d{}", axes.size()), extent});
     }
     // Arithmetic is better done on whole vectors of its own, unless the axis is shorter than a word.
     const bool absorbs = source != nullptr && !source->isReduction() &&
@@ -111,7 +117,8 @@ class Tensorizer {
       words.body = binary(Op::BitXor, words.body, kSignBits);
     }
     std::vector<Expr> indices = read->args;
-    indices[along] = simplify(floorDiv(substitute(read[along], {{axis_, variable(axis_) * termsOf(dot_)}}), termsOf(dot_)));
+    indices[along] = simplify(
+        floorDiv(substitute(read[along], {{axis_, variable(axis_) * termsOf(dot_)}}), termsOf(dot_)));
     return addBeforeSum(std::move(words))(indices);
   }
 
@@ -119,11 +126,13 @@ class Tensorizer {
     const Expr& weight = product_.weight;
     const std::string name = kernel_.freshName(loadsOf(weight)[0]->name + "_words");
     if (axis_.empty()) {
-      return addBeforeSum({name, weightAxes_, cast(DType::UInt32, cast(DType::UInt16, weight))})(indicesOf(weightAxes_));
+      return addBeforeSum({name, weightAxes_, cast(DType::UInt32, cast(DType::UInt16, weight))})(
+          indicesOf(weightAxes_));
     }
     const size_t along = std::ranges::find(weightAxes_, axis_, &Axis::name) - weightAxes_.begin();
-    const Expr words = addBeforeSum(wordsStage(name, weightAxes_, along, termsOf(dot_), unsignedOfSize(byteSize(weight->type)),
-                                               weight))(indicesOf(weightAxes_));
+    const Expr words =
+        addBeforeSum(wordsStage(name, weightAxes_, along, termsOf(dot_),
+                                unsignedOfSize(byteSize(weight->type)), weight))(indicesOf(weightAxes_));
     return words->type == DType::UInt16 ? unary(Op::WidenBytes, words) : words;
   }
 
@@ -131,11 +140,14 @@ class Tensorizer {
   void addCorrection() {
     std::vector<Axis> axes = sum_.axes;
     std::erase_if(axes, [&](const Axis& axis) { return !usesVariable(product_.weight, axis.name); });
-    const Expr lost = addBeforeSum({kernel_.freshName(sum_.name + "_lost"), axes, cast(DType::Int32, product_.weight) * 128,
-                                    Reducer::Sum, product_.stage->reduceAxes})(indicesOf(axes));
-    const Stage corrected{kernel_.freshName(sum_.name + "_corrected"), sum_.axes, sum_(indicesOf(sum_.axes)) + lost};
+    const Expr lost =
+        addBeforeSum({kernel_.freshName(sum_.name + "_lost"), axes, cast(DType::Int32, product_.weight) * 128,
+                      Reducer::Sum, product_.stage->reduceAxes})(indicesOf(axes));
+    const Stage corrected{kernel_.freshName(sum_.name + "_corrected"), sum_.axes,
+                          sum_(indicesOf(sum_.axes)) + lost};
     for (Stage& reader : kernel_.stages) {
-      reader.body = replaceLoads(reader.body, sum_.name, [&](const Expr& read) { return corrected(read->args); });
+      reader.body =
+          replaceLoads(reader.body, sum_.name, [&](const Expr& read) { return corrected(read->args); });
     }
     kernel_.stages.insert(placeOfSum() + 1, corrected);
   }
@@ -161,10 +173,13 @@ std::optional<IntegerProduct> matchIntegerProduct(const Kernel& kernel, const St
   const Expr& read = isClamp(weight) ? weight[0][0] : weight;
   const auto isPlainLoad = [](const Expr& each) { return each->op == Op::Load && loadsOf(each).size() == 1; };
   if (!isPlainLoad(product.data) || product.data->type != DType::UInt8 || !isPlainLoad(read) ||
-      (read->type != DType::Int8 && read->type != DType::Int16) || !compileTimeTensors(kernel).contains(read->name)) {
+      (read->type != DType::Int8 && read->type != DType::Int16) ||
+      !compileTimeTensors(kernel).contains(read->name)) {
     return std::nullopt;
   }
-  const auto isSmall = [](const Expr& bound) { return std::abs(bound.asInteger().value_or(0)) <= kSevenBitLimit; };
+  const auto isSmall = [](const Expr& bound) {
+    return std::abs(bound.asInteger().value_or(0)) <= kSevenBitLimit;
+  };
   product.fitsSevenBits = isClamp(weight) && isSmall(weight[1]) && isSmall(weight[0][1]);
   return product;
 }
@@ -174,7 +189,8 @@ std::string obstacleTo(const IntegerProduct& product, Op dot, const std::string&
     return fmt::format("only {} takes i16 weights, or no axis", spellingOf(Op::DotShorts));
   }
   if (dot == Op::DotBytesSaturating && !product.fitsSevenBits) {
-    return fmt::format("it could saturate, as the weights are not clamped to {} and -{}", kSevenBitLimit, kSevenBitLimit);
+    return fmt::format("it could saturate, as the weights are not clamped to {} and -{}", kSevenBitLimit,
+                       kSevenBitLimit);
   }
   if (axis.empty()) {
     return {};
@@ -182,13 +198,17 @@ std::string obstacleTo(const IntegerProduct& product, Op dot, const std::string&
   const std::vector<size_t> dimensions = dimensionsAlong(product.data, axis);
   if (std::ranges::count(product.stage->reduceAxes, axis, &Axis::name) == 0 || dimensions.size() != 1 ||
       !usesVariable(product.weight, axis) || !product.data[dimensions[0]]->isIndex) {
-    return fmt::format("'{}' must be an axis of the sum that the weights and one dimension of the data follow", axis);
+    return fmt::format(
+        "'{}' must be an axis of the sum that the weights and one dimension of the data follow", axis);
   }
   const Linear start = linearize(product.data[dimensions[0]] - variable(axis));
-  const bool isAligned = start.constant % termsOf(dot) == 0 && std::ranges::all_of(start.terms, [&](const Term& term) {
-                           return term.coefficient % termsOf(dot) == 0 && !usesVariable(term.atom, axis);
-                         });
-  return isAligned ? "" : fmt::format("along '{}', the data must be neighbours that start at a multiple of {}", axis, termsOf(dot));
+  const bool isAligned =
+      start.constant % termsOf(dot) == 0 && std::ranges::all_of(start.terms, [&](const Term& term) {
+        return term.coefficient % termsOf(dot) == 0 && !usesVariable(term.atom, axis);
+      });
+  return isAligned ? ""
+                   : fmt::format("along '{}', the data must be neighbours that start at a multiple of {}",
+                                 axis, termsOf(dot));
 }
 
 Kernel tensorized(const Kernel& kernel, const IntegerProduct& product, Op dot, const std::string& axis) {
@@ -196,12 +216,15 @@ Kernel tensorized(const Kernel& kernel, const IntegerProduct& product, Op dot, c
 }
 
 bool accumulatesDot(const Target& target, Op dot) {
-  return dot == Op::DotSignedBytes ? target.has("dotprod")
-                                   : dot != Op::DotBytesSaturating && (target.has("avx512vnni") || target.has("avxvnni"));
+  return dot == Op::DotSignedBytes
+             ? target.has("dotprod")
+             : dot != Op::DotBytesSaturating && (target.has("avx512vnni") || target.has("avxvnni"));
 }
 
 bool onlyJoinsBytes(const Stage& stage) {
-  const auto isJoinOrLoad = [](const Expr& node) { return node->op == Op::Join || node->op == Op::Load || node->isIndex; };
+  const auto isJoinOrLoad = [](const Expr& node) {
+    return node->op == Op::Join || node->op == Op::Load || node->isIndex;
+  };
   return stage.body->op == Op::Join && !anyNode(stage.body, std::not_fn(isJoinOrLoad)) &&
          std::ranges::all_of(loadsOf(stage.body), [&](const Expr& read) {
            return usesVariable(read->args.back(), stage.axes.back().name);

@@ -13,7 +13,8 @@ struct IntegerProduct {
   const Stage* stage = nullptr;
   Expr data;    // A load.
   Expr weight;  // A load, perhaps clamped.
-  bool fitsSevenBits = false;  // The clamp keeps it within 64 of zero, so that no pair of products passes an i16.
+  bool fitsSevenBits =
+      false;  // The clamp keeps it within 64 of zero, so that no pair of products passes an i16.
 };
 
 std::optional<IntegerProduct> matchIntegerProduct(const Kernel& kernel, const Stage& stage);

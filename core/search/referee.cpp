@@ -89,31 +89,49 @@ Referee::Referee(Measurer& measurer, RunLog& log, const RunClock& runClock, std:
     : measurer_(measurer), log_(log), runClock_(runClock), repeat_(repeat) {}
 
 void Referee::buildAhead(const TuningTask& task, std::span<const Candidate> batch, PhaseSeconds& spent) {
-  const PhaseTimer timer(spent.building);
   std::vector<Schedule> schedules;
   for (const Candidate& candidate : batch) {
     schedules.push_back(task.scheduleOf(candidate.choice));
   }
-  measurer_.buildAhead(*task.kernel, schedules);
+  {
+    const PhaseTimer timer(spent.building);
+    measurer_.buildAhead(*task.kernel, schedules);
+  }
+  // The champion is the same until the batch is over. Without one, each trial may become it.
+  const PhaseTimer timer(spent.timing);
+  std::vector<std::optional<Measurement>> results(task.champion ? batch.size() : 0);
+  measurer_.shareOut(results.size(), [&](size_t i, Measurer& machine) {
+    PhaseSeconds overlapping;
+    return results[i].emplace(measure(machine, task, schedules[i], overlapping));
+  });
+  measuredAhead_.clear();
+  for (size_t i = 0; const std::optional<Measurement>& result : results) {
+    // A time-out may be the machine's fault, which asking again tells.
+    if (const Schedule& schedule = schedules[i++];
+        result && result->failure != kLostFailure && result->failure != kTimeoutFailure) {
+      measuredAhead_[toText(schedule)] = *result;
+    }
+  }
 }
 
-Measurement Referee::buildAndCheck(const TuningTask& task, const Schedule& schedule,
+Measurement Referee::buildAndCheck(Measurer& measurer, const TuningTask& task, const Schedule& schedule,
                                    std::optional<double> expectedSeconds, PhaseSeconds& spent) {
   {
     const PhaseTimer timer(spent.building);
-    if (Measurement built = measurer_.build(*task.kernel, schedule); built.failed()) {
+    if (Measurement built = measurer.build(*task.kernel, schedule); built.failed()) {
       return built;
     }
   }
   const PhaseTimer timer(spent.timing);
-  return measurer_.check(*task.kernel, schedule, expectedSeconds);
+  return measurer.check(*task.kernel, schedule, expectedSeconds);
 }
 
 // Gives the schedule's seconds and then, if there is one, the champion's.
-Measurement Referee::measure(const TuningTask& task, const Schedule& schedule, PhaseSeconds& spent) {
+Measurement Referee::measure(Measurer& measurer, const TuningTask& task, const Schedule& schedule,
+                             PhaseSeconds& spent) const {
   const double toBeat = task.championSeconds();
   Measurement checked =
-      buildAndCheck(task, schedule, task.champion ? std::optional(toBeat) : std::nullopt, spent);
+      buildAndCheck(measurer, task, schedule, task.champion ? std::optional(toBeat) : std::nullopt, spent);
   if (checked.failed()) {
     return checked;
   }
@@ -123,12 +141,13 @@ Measurement Referee::measure(const TuningTask& task, const Schedule& schedule, P
   }
   const PhaseTimer timer(spent.timing);
   const TimingEffort effort = repeat_ ? TimingEffort{*repeat_, *repeat_} : kTrialEffort;
-  return measurer_.time(*task.kernel, schedules, effort, checked.seconds[0] + toBeat);
+  return measurer.time(*task.kernel, schedules, effort, checked.seconds[0] + toBeat);
 }
 
 TrialRow Referee::runTrial(TuningTask& task, const Candidate& candidate, PhaseSeconds& spent) {
   const Schedule schedule = task.scheduleOf(candidate.choice);
-  const Measurement result = measure(task, schedule, spent);
+  const auto ahead = measuredAhead_.extract(toText(schedule));
+  const Measurement result = ahead ? ahead.mapped() : measure(measurer_, task, schedule, spent);
   NamedPoint named = task.space.nameOf(candidate.choice.point);
   TrialRow row{.task = task.row,
                .round = task.rounds,
@@ -163,7 +182,8 @@ TrialRow Referee::runTrial(TuningTask& task, const Candidate& candidate, PhaseSe
 // A race between threads may spoil one run in many.
 bool Referee::passesAgain(TuningTask& task, size_t position, PhaseSeconds& spent) {
   Trial& trial = task.trials[position];
-  const Measurement result = buildAndCheck(task, task.scheduleOf(trial.choice), std::nullopt, spent);
+  const Measurement result =
+      buildAndCheck(measurer_, task, task.scheduleOf(trial.choice), std::nullopt, spent);
   if (result.failed()) {
     kLog.warning("{}: a schedule that had passed now fails ({}): {}", task.name, result.failure,
                  result.detail);

@@ -21,6 +21,7 @@ class Referee {
   // With `repeat`, every trial takes that many samples.
   Referee(Measurer& measurer, RunLog& log, const RunClock& runClock, std::optional<int> repeat);
 
+  // Where there are several machines, it measures the batch too.
   void buildAhead(const TuningTask& task, std::span<const Candidate> batch, PhaseSeconds& spent);
 
   // Builds, checks and times `candidate` beside the champion, adds it to the task's trials, and returns what
@@ -33,15 +34,17 @@ class Referee {
                PhaseSeconds& spent);
 
  private:
-  Measurement buildAndCheck(const TuningTask& task, const Schedule& schedule,
-                            std::optional<double> expectedSeconds, PhaseSeconds& spent);
-  Measurement measure(const TuningTask& task, const Schedule& schedule, PhaseSeconds& spent);
+  static Measurement buildAndCheck(Measurer& measurer, const TuningTask& task, const Schedule& schedule,
+                                   std::optional<double> expectedSeconds, PhaseSeconds& spent);
+  Measurement measure(Measurer& measurer, const TuningTask& task, const Schedule& schedule,
+                      PhaseSeconds& spent) const;
   bool passesAgain(TuningTask& task, size_t trial, PhaseSeconds& spent);
 
   Measurer& measurer_;
   RunLog& log_;
   const RunClock& runClock_;
   std::optional<int> repeat_;
+  std::map<std::string, Measurement> measuredAhead_;  // Of the latest batch, by schedule.
 };
 
 // Trials that seem to beat the champion and have not yet had the chance to prove it.

@@ -36,7 +36,10 @@ class Subject:
         return {name: array[0] for name, array in self.samples.items()}
 
     def shape_flags(self) -> list[str]:
-        return ["--input-shapes", " ".join(f"{name}:{list(array.shape)}" for name, array in self.first_sample().items())]
+        return [
+            "--input-shapes",
+            " ".join(f"{name}:{list(array.shape)}" for name, array in self.first_sample().items()),
+        ]
 
 
 def quantized_by_peer(subject: Subject, file: Path, method: str = "MinMax", seven_bits: bool = False) -> Path:
@@ -54,10 +57,17 @@ def quantized_by_peer(subject: Subject, file: Path, method: str = "MinMax", seve
     graph = onnx.load(prepared).graph
     weights = {tensor.name for tensor in graph.initializer}
     quantization.quantize_static(
-        prepared, file, Reader(), per_channel=True, reduce_range=seven_bits,
-        activation_type=quantization.QuantType.QUInt8, calibrate_method=quantization.CalibrationMethod[method],
+        prepared,
+        file,
+        Reader(),
+        per_channel=True,
+        reduce_range=seven_bits,
+        activation_type=quantization.QuantType.QUInt8,
+        calibrate_method=quantization.CalibrationMethod[method],
         op_types_to_quantize=["MatMul", "Gemm"] if "input_ids" in subject.samples else None,
-        nodes_to_exclude=[node.name for node in graph.node if node.op_type == "MatMul" and node.input[1] not in weights],
+        nodes_to_exclude=[
+            node.name for node in graph.node if node.op_type == "MatMul" and node.input[1] not in weights
+        ],
     )
     return file
 
@@ -72,7 +82,9 @@ class Study:
         self.failed = False
 
     def darknet_network(self, name: str) -> Subject:
-        text = re.sub(r"(?m)^(width|height)=.*", r"\1=416", (DARKNET_FILES / "cfg" / f"{name}.cfg").read_text())
+        text = re.sub(
+            r"(?m)^(width|height)=.*", r"\1=416", (DARKNET_FILES / "cfg" / f"{name}.cfg").read_text()
+        )
         config = self.folder / f"{name}.cfg"
         config.write_text(re.sub(r"(?m)^(batch|subdivisions)=.*", r"\1=1", text))
         write_weights(text, config.with_suffix(".weights"))
@@ -82,7 +94,9 @@ class Study:
         if name == "yolov3":
             return self.darknet_network(name)
         if name == "minilm":
-            return Subject(name, exported_model(name, self.options.models, ("transformer_models.py",)), token_samples(8))
+            return Subject(
+                name, exported_model(name, self.options.models, ("transformer_models.py",)), token_samples(8)
+            )
         scripts = ("int8_models.py",) if name == "resnet50" else ("networks.py", "yolov3.py")
         images = normalised(crops(CALIBRATION_PHOTOS, 8))
         return Subject(name, exported_model(name, self.options.models, scripts), {"image": images})
@@ -93,7 +107,9 @@ class Study:
         common = [model, *subject.shape_flags(), *self.flags, *flags]
         compile_model = partial(hone_json, self.options.hone, "compile", *common, "-o", library)
         report = compile_model(*self.records_flags())
-        untuned = [schedule["kernel"] for schedule in report["schedules"] if schedule["source"] == "no_record"]
+        untuned = [
+            schedule["kernel"] for schedule in report["schedules"] if schedule["source"] == "no_record"
+        ]
         if tunes and self.options.tune > 0 and untuned:
             say(f"{model.name}: tuning {len(untuned)} kernels")
             limits = ["--time", self.options.tune, "--tasks", ",".join(untuned)]
@@ -109,8 +125,22 @@ class Study:
     def quantize(self, subject: Subject, *flags: object, tunes: bool = True) -> tuple[Session, str]:
         np.savez(self.folder / "samples.npz", **subject.samples)
         plan = self.folder / "plan.json"
-        command = ["compile", subject.model, *subject.shape_flags(), *self.flags, "-o", self.folder / "unused.so"]
-        command += ["--quantize", "int8", "--calibration", self.folder / "samples.npz", "--save-quantization", plan]
+        command = [
+            "compile",
+            subject.model,
+            *subject.shape_flags(),
+            *self.flags,
+            "-o",
+            self.folder / "unused.so",
+        ]
+        command += [
+            "--quantize",
+            "int8",
+            "--calibration",
+            self.folder / "samples.npz",
+            "--save-quantization",
+            plan,
+        ]
         report = hone_json(self.options.hone, *command, *self.records_flags(), *flags)["quantization"]
         chosen = sum(layer["choice"] == "int8" for layer in report["layers"])
         session = self.open(subject, subject.model, "--quantization", plan, tunes=tunes)
@@ -125,13 +155,24 @@ class Study:
         for name in ("yolov3", "yolov3-tiny"):
             subject = self.darknet_network(name)
             image = subject.first_sample()["image"]
-            session, peer = self.open(subject, subject.model), Darknet(subject.model, subject.model.with_suffix(".weights"))
+            session, peer = (
+                self.open(subject, subject.model),
+                Darknet(subject.model, subject.model.with_suffix(".weights")),
+            )
             peer.run(image)
-            error = max(np.abs(output - peer.output(i, output.shape)).max() for i, output in enumerate(session.run([image])))
+            error = max(
+                np.abs(output - peer.output(i, output.shape)).max()
+                for i, output in enumerate(session.run([image]))
+            )
             self.failed |= not error <= 1e-3
-            times = time_interleaved({"Hone": session.bind([image]), "Darknet": partial(peer.run, image)}, 2, 1)
+            times = time_interleaved(
+                {"Hone": session.bind([image]), "Darknet": partial(peer.run, image)}, 2, 1
+            )
             ours, theirs = times["Hone"].median_ms, times["Darknet"].median_ms
-            print(f"{name}-416 | {ours:.1f} ms | {theirs / ours:.1f}x Darknet, {error:.1e} from it at most", flush=True)
+            print(
+                f"{name}-416 | {ours:.1f} ms | {theirs / ours:.1f}x Darknet, {error:.1e} from it at most",
+                flush=True,
+            )
 
     def compare_speeds(self, name: str) -> None:
         subject = self.subject(name)
@@ -147,10 +188,20 @@ class Study:
         engines |= {f"peer {label}": partial(peer.run, None, sample) for label, peer in peers.items()}
         times = {label: timing.median_ms for label, timing in time_interleaved(engines, 7, 0.2).items()}
         for label, session in sessions.items():
-            cells = [name, label, f"{times[label]:.2f} ms", f"{times['float32'] / times[label]:.2f}x float32", f"{self.sizes[session] / 1e6:.1f} MB"]
+            cells = [
+                name,
+                label,
+                f"{times[label]:.2f} ms",
+                f"{times['float32'] / times[label]:.2f}x float32",
+                f"{self.sizes[session] / 1e6:.1f} MB",
+            ]
             if label in peers:
-                difference = relative_error(session.run(list(sample.values()))[0], peers[label].run(None, sample)[0])
-                cells.append(f"{times[f'peer {label}'] / times[label]:.2f}x ONNX Runtime, {difference:.3f} from its outputs")
+                difference = relative_error(
+                    session.run(list(sample.values()))[0], peers[label].run(None, sample)[0]
+                )
+                cells.append(
+                    f"{times[f'peer {label}'] / times[label]:.2f}x ONNX Runtime, {difference:.3f} from its outputs"
+                )
             print(" | ".join(cells), notes.get(label, ""), flush=True)
 
     def compare_accuracy(self) -> None:
@@ -170,7 +221,9 @@ class Study:
             classes = classes_by(lambda image, peer=peer: peer.run(None, {"image": image}))
             print(f"ONNX Runtime, {method} | {np.mean(classes == exact):.1%}", flush=True)
         for method in ("minmax", "percentile", "kl"):
-            session, note = self.quantize(subject, "--calibration-method", method, "--no-layer-timing", tunes=False)
+            session, note = self.quantize(
+                subject, "--calibration-method", method, "--no-layer-timing", tunes=False
+            )
             print(f"Hone, {method} | {np.mean(in_hone(session) == exact):.1%} | {note}", flush=True)
 
 
@@ -178,8 +231,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev bench int8", description=__doc__)
     parser.add_argument("studies", nargs="*", metavar="STUDY", help=f"of {', '.join(STUDIES)} (default: all)")
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--tune", type=float, default=60, metavar="SECONDS", help="for each library; 0 for none")
-    parser.add_argument("--records", type=Path, metavar="DB", help="keep the records here, and use those that are there")
+    parser.add_argument(
+        "--tune", type=float, default=60, metavar="SECONDS", help="for each library; 0 for none"
+    )
+    parser.add_argument(
+        "--records", type=Path, metavar="DB", help="keep the records here, and use those that are there"
+    )
     parser.add_argument("--avx2", action="store_true", help="hold both engines to AVX2")
     parser.add_argument("--hone", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--models", type=Path, required=True, help=argparse.SUPPRESS)

@@ -11,7 +11,16 @@ from native_peers import DARKNET_FILES
 MEAN, DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 # Photographs that come with scikit-image and with Darknet. None is in both lists.
 CALIBRATION_PHOTOS = ["astronaut.png", "coffee.png", "rocket.jpg", "dog.jpg", "giraffe.jpg"]
-TEST_PHOTOS = ["chelsea.png", "motorcycle_left.png", "camera.png", "coins.png", "eagle.jpg", "horses.jpg", "kite.jpg", "person.jpg"]
+TEST_PHOTOS = [
+    "chelsea.png",
+    "motorcycle_left.png",
+    "camera.png",
+    "coins.png",
+    "eagle.jpg",
+    "horses.jpg",
+    "kite.jpg",
+    "person.jpg",
+]
 
 
 def crops(photos: list[str], each: int, side: int = 224) -> np.ndarray:
@@ -21,11 +30,15 @@ def crops(photos: list[str], each: int, side: int = 224) -> np.ndarray:
     random, images = np.random.default_rng(0), []
     for name in photos:
         folders = (Path(skimage.__file__).with_name("data"), DARKNET_FILES / "data")
-        photo = Image.open(next(folder / name for folder in folders if (folder / name).exists())).convert("RGB")
+        photo = Image.open(next(folder / name for folder in folders if (folder / name).exists())).convert(
+            "RGB"
+        )
         for number in range(each):
             size = min(photo.size) * random.uniform(0.5, 1)
             left, top = (random.uniform(0, extent - size) for extent in photo.size)
-            crop = np.asarray(photo.resize((side, side), Image.Resampling.BICUBIC, (left, top, left + size, top + size)))
+            crop = np.asarray(
+                photo.resize((side, side), Image.Resampling.BICUBIC, (left, top, left + size, top + size))
+            )
             images.append((crop[:, ::-1] if number % 2 else crop).transpose(2, 0, 1)[None] / 255)
     return np.array(images, np.float32)
 
@@ -44,4 +57,6 @@ if __name__ == "__main__":
     import torch
 
     network = timm.create_model("hf_hub:timm/resnet50.a1_in1k", pretrained=True).eval()
-    torch.onnx.export(network, (torch.randn(1, 3, 224, 224),), sys.argv[2], input_names=["image"], verbose=False)
+    torch.onnx.export(
+        network, (torch.randn(1, 3, 224, 224),), sys.argv[2], input_names=["image"], verbose=False
+    )

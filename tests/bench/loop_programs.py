@@ -125,17 +125,23 @@ class HalideMaker:
         return self.stage(shape, lambda *at: Reversed(function)[at])
 
 
-def halide_engine(name: str, inputs: list[np.ndarray], output: np.ndarray, threads: int) -> Callable[[], object]:
+def halide_engine(
+    name: str, inputs: list[np.ndarray], output: np.ndarray, threads: int
+) -> Callable[[], object]:
     """Scheduled by the autoscheduler of Adams et al. (2019), which knows every size, as Hone does."""
     halide.load_plugin(str(next(Path(halide.__file__).parent.rglob("libautoschedule_adams2019.so"))))
     parameters = [halide.ImageParam(halide.Float(32), array.ndim) for array in inputs]
     result = PROGRAMS[name](HalideMaker(), *map(Reversed, parameters)).source
     result.set_estimates([(0, extent) for extent in reversed(output.shape)])
     for buffer, array in zip([*parameters, result.output_buffer()], [*inputs, output], strict=True):
-        for dimension, (extent, stride) in enumerate(zip(array.shape[::-1], array.strides[::-1], strict=True)):
+        for dimension, (extent, stride) in enumerate(
+            zip(array.shape[::-1], array.strides[::-1], strict=True)
+        ):
             buffer.dim(dimension).set_bounds(0, extent).set_stride(stride // 4).set_estimate(0, extent)
     pipeline, target = halide.Pipeline(result), halide.get_host_target()
-    pipeline.apply_autoscheduler(target, halide.AutoschedulerParams("Adams2019", {"parallelism": str(threads)}))
+    pipeline.apply_autoscheduler(
+        target, halide.AutoschedulerParams("Adams2019", {"parallelism": str(threads)})
+    )
     compiled = pipeline.compile_to_callable(parameters, target)
     buffers = [halide.Buffer(array) for array in (*inputs, output)]
     return lambda: compiled(*buffers)

@@ -31,7 +31,9 @@ SEARCHES = {
     "isl": ["--search", "polyhedral", "--trials", 2],
 }
 BASELINE_TRIAL = "SELECT schedule, relative_time FROM trials WHERE sketch = 'loops' AND origin = 'guess'"
-Figures = tuple[dict[str, float], dict[str, float]]  # Each schedule's milliseconds, and each search's seconds.
+Figures = tuple[
+    dict[str, float], dict[str, float]
+]  # Each schedule's milliseconds, and each search's seconds.
 
 
 def query(database: Path, statement: str) -> list[tuple]:
@@ -85,11 +87,15 @@ class Study:
                 self.wrong.append(f"{name}, a trial of {search}")
         # A record would be the default schedule wherever that beats isl's.
         sources["isl"] = self.with_schedule(model, query(database, "SELECT schedule FROM trials")[-1][0])
-        sources["Baseline"] = self.with_schedule(model, query(self.folder / f"{name} Beam.db", BASELINE_TRIAL)[0][0])
+        sources["Baseline"] = self.with_schedule(
+            model, query(self.folder / f"{name} Beam.db", BASELINE_TRIAL)[0][0]
+        )
         with ExitStack() as stack:
             sessions = {label: self.open(stack, source) for label, source in sources.items()}
             ports = sessions["Default"].description["inputs"]
-            inputs = [aligned(np.random.default_rng(0).standard_normal(port["shape"], np.float32)) for port in ports]
+            inputs = [
+                aligned(np.random.default_rng(0).standard_normal(port["shape"], np.float32)) for port in ports
+            ]
             reference = PROGRAMS[name](NumPyMaker(), *inputs)
             engines = {label: session.bind(inputs) for label, session in sessions.items()}
             output, start = aligned(np.zeros_like(reference)), time.perf_counter()
@@ -99,7 +105,9 @@ class Study:
             self.check(f"{name}, Halide", output, reference)
             for label, session in sessions.items():
                 self.check(f"{name}, {label}", session.run(inputs)[0], reference)
-            return {label: timing.median_ms for label, timing in time_interleaved(engines, 5, 0.04).items()}, seconds
+            return {
+                label: timing.median_ms for label, timing in time_interleaved(engines, 5, 0.04).items()
+            }, seconds
 
     def error_on_trials(self, names: list[str]) -> dict:
         """Makes a dataset of what beam search by execution measured, and tests the shipped model on it."""
@@ -111,9 +119,15 @@ class Study:
                 database = self.folder / f"{name} {BY_EXECUTION}.db"
                 ((baseline, unit),) = query(database, BASELINE_TRIAL)
                 ((kernel,),) = query(database, "SELECT text FROM kernels")
-                connection.execute("INSERT INTO programs VALUES (?, ?, ?, ?, 0)", [number, kernel, self.threads, baseline])
-                for trial in query(database, "SELECT sketch, schedule, relative_time FROM trials WHERE failure = ''"):
-                    connection.execute("INSERT INTO samples VALUES (?, ?, ?, ?, ?, NULL)", [number, *trial, unit])
+                connection.execute(
+                    "INSERT INTO programs VALUES (?, ?, ?, ?, 0)", [number, kernel, self.threads, baseline]
+                )
+                for trial in query(
+                    database, "SELECT sketch, schedule, relative_time FROM trials WHERE failure = ''"
+                ):
+                    connection.execute(
+                        "INSERT INTO samples VALUES (?, ?, ?, ?, ?, NULL)", [number, *trial, unit]
+                    )
         flags = ["--cost-model", "lstm", "--all-programs"]
         return hone_json(self.hone, "cost-model", "evaluate", dataset, *flags)["cost_models"]["lstm"]
 
@@ -124,11 +138,17 @@ class Study:
         with ExitStack() as stack:
             default = self.open(stack, [model])
             predicted = self.open(stack, [model, "--tuning-records", database, "--threads", self.threads])
-            self.check(model.stem, predicted.run([image])[0], open_peer(model, 1).run(None, {"image": image})[0])
-            times = time_interleaved({"default": default.bind([image]), "predicted": predicted.bind([image])}, 15, 0.2)
-        print(f"\n{model.stem}, with no trials: {report['seconds']:.1f} s of search, "
-              f"and {times['predicted'].median_ms:.2f} ms against {times['default'].median_ms:.2f} ms by default. "
-              f"{report['predicted_speedup']:.2f}x was predicted.")
+            self.check(
+                model.stem, predicted.run([image])[0], open_peer(model, 1).run(None, {"image": image})[0]
+            )
+            times = time_interleaved(
+                {"default": default.bind([image]), "predicted": predicted.bind([image])}, 15, 0.2
+            )
+        print(
+            f"\n{model.stem}, with no trials: {report['seconds']:.1f} s of search, "
+            f"and {times['predicted'].median_ms:.2f} ms against {times['default'].median_ms:.2f} ms by default. "
+            f"{report['predicted_speedup']:.2f}x was predicted."
+        )
 
 
 def print_comparison(results: dict[str, Figures]) -> None:
@@ -138,7 +158,9 @@ def print_comparison(results: dict[str, Figures]) -> None:
         [name, f"{times['Baseline']:.3f}", *(f"{gains[label][i]:.2f}" for label in labels)]
         for i, (name, (times, _)) in enumerate(results.items())
     ]
-    rows.append(["Geometric mean", "", *(f"{statistics.geometric_mean(gains[label]):.2f}" for label in labels)])
+    rows.append(
+        ["Geometric mean", "", *(f"{statistics.geometric_mean(gains[label]):.2f}" for label in labels)]
+    )
     seconds = {label: [spent[label] for _, spent in results.values()] for label in labels[1:]}
     rows.append(["Seconds of search, in all", "", "", *(f"{sum(each):.1f}" for each in seconds.values())])
     ratios = [statistics.geometric_mean(np.divide(seconds[BY_EXECUTION], each)) for each in seconds.values()]
@@ -161,9 +183,11 @@ def main() -> int:
         if programs := [name for name in names if name != "resnet18"]:
             print_comparison({name: study.compare(name) for name in programs})
             error = study.error_on_trials(programs)
-            print(f"\nOn their {error['samples']} trials by execution: MAPE {error['mape']:.0%}, "
-                  f"Pearson {error['pearson']:.2f}, Spearman {error['spearman']:.2f}, "
-                  f"and {error['program_spearman']:.2f} within a program.")
+            print(
+                f"\nOn their {error['samples']} trials by execution: MAPE {error['mape']:.0%}, "
+                f"Pearson {error['pearson']:.2f}, Spearman {error['spearman']:.2f}, "
+                f"and {error['program_spearman']:.2f} within a program."
+            )
         if "resnet18" in names:
             study.predict_network(exported_model("resnet18", options.models))
     if study.wrong:

@@ -126,7 +126,9 @@ def test_weights_of_the_wrong_length_give_both_sizes(tmp_path, change):
     right = (tmp_path / "net.weights").read_bytes()
     wrong = (right + bytes(4))[: len(right) + change if change else 10]
     (tmp_path / "net.weights").write_bytes(wrong)
-    assert_refused("compile", config, "-o", tmp_path / "m.so", naming=[f"have {len(wrong)} ", f"needs {len(right)}"])
+    assert_refused(
+        "compile", config, "-o", tmp_path / "m.so", naming=[f"have {len(wrong)} ", f"needs {len(right)}"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -155,7 +157,9 @@ def test_the_example_finds_a_box(tmp_path):
     arrays[10] = [np.array([0, 0, 0, 0, 9, -9, 9], np.float32), 0 * arrays[10][1]]
     arrays[5] = [np.full(14, -9, np.float32), 0 * arrays[5][1]]
     header = (tmp_path / "net.weights").read_bytes()[:20]
-    (tmp_path / "net.weights").write_bytes(header + b"".join(a.tobytes() for own in arrays.values() for a in own))
+    (tmp_path / "net.weights").write_bytes(
+        header + b"".join(a.tobytes() for own in arrays.values() for a in own)
+    )
     hone("compile", config, "-o", tmp_path / "model.so", "--python-loader")
     (tmp_path / "grey.ppm").write_bytes(b"P6 32 24 255\n" + bytes([128]) * (32 * 24 * 3))
     example = Path(__file__).parents[2] / "examples" / "detect.py"

@@ -42,7 +42,9 @@ def test_each_search_gives_the_right_result(tmp_path, blur, search):
     assert [parent for _, parent in chosen] == [-1, *(position for position, _ in chosen)][:-1]
     x = np.random.default_rng(0).standard_normal((66, 130), np.float32)
     (out,) = run_library(compile_model(tmp_path, blur, "--tuning-records", database), {"x": x})
-    np.testing.assert_allclose(out, np.lib.stride_tricks.sliding_window_view(x, (3, 3)).sum((2, 3)), atol=1e-5)
+    np.testing.assert_allclose(
+        out, np.lib.stride_tricks.sliding_window_view(x, (3, 3)).sum((2, 3)), atol=1e-5
+    )
 
 
 def test_the_trees_can_guide_a_beam(tmp_path, blur):
@@ -79,7 +81,9 @@ def test_a_dataset_resumes_and_trains_a_model(tmp_path, blur):
     assert query(dataset, "SELECT * FROM samples")[: len(kept)] == kept
 
     trained = hone_json("cost-model", "train", dataset, "-o", weights, "--fine-tune", "--epochs", 2)
-    tested = hone_json("cost-model", "evaluate", dataset, "--cost-model", "lstm", "--cost-model-weights", weights)
+    tested = hone_json(
+        "cost-model", "evaluate", dataset, "--cost-model", "lstm", "--cost-model-weights", weights
+    )
     assert len(trained["curve"]) == 2 and tested["cost_models"] == trained["cost_models"]
     assert trained["train_samples"] + tested["cost_models"]["lstm"]["samples"] == second["samples"]
     tuning = ["tune", blur, "-o", tmp_path / "r.db", "--no-measure", "--cost-model-weights", weights]

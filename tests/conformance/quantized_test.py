@@ -25,7 +25,7 @@ NETWORK = """g (float[1,3,16,16] x) => (float[1,10] y) {
   m = Mul(s, t)
   j = Concat<axis=1>(m, p)
   [strided] e = Conv<pads=[1,1,0,0], strides=[2,2]>(j, W4)
-  v = AveragePool<kernel_shape=[2,2]>(e)
+  v = AveragePool<kernel_shape=[3,3]>(e)
   g = GlobalAveragePool(v)
   f = Flatten(g)
   [hidden] h = MatMul(f, W5)
@@ -75,8 +75,18 @@ def error_on_samples(library, model):
     [
         (QuantFormat.QDQ, QuantType.QInt8, QuantType.QInt8, {"per_channel": True}),
         (QuantFormat.QDQ, QuantType.QUInt8, QuantType.QInt8, {"reduce_range": True}),
-        (QuantFormat.QDQ, QuantType.QUInt8, QuantType.QUInt8, {"extra_options": {"AddQDQPairToWeight": True}}),
-        (QuantFormat.QOperator, QuantType.QUInt8, QuantType.QInt8, {"per_channel": True, "reduce_range": True}),
+        (
+            QuantFormat.QDQ,
+            QuantType.QUInt8,
+            QuantType.QUInt8,
+            {"extra_options": {"AddQDQPairToWeight": True}},
+        ),
+        (
+            QuantFormat.QOperator,
+            QuantType.QUInt8,
+            QuantType.QInt8,
+            {"per_channel": True, "reduce_range": True},
+        ),
         (QuantFormat.QOperator, QuantType.QUInt8, QuantType.QUInt8, {}),
         (QuantFormat.QOperator, QuantType.QInt8, QuantType.QInt8, {"reduce_range": True}),
         (None, None, QuantType.QUInt8, {}),
@@ -87,7 +97,9 @@ def test_a_quantised_file_runs_on_integer_kernels(tmp_path, form, activations, w
     if form is None:
         quantization.quantize_dynamic(source, file, weight_type=weights)
     else:
-        quantization.quantize_static(source, file, Reader(), form, activation_type=activations, weight_type=weights, **more)
+        quantization.quantize_static(
+            source, file, Reader(), form, activation_type=activations, weight_type=weights, **more
+        )
     assert count_integer_kernels(file) == len(LAYERS)
     # A rounding that goes the other way moves a score by a step of 1/256, and a wrong zero point by far more.
     assert error_on_samples(compile_model(tmp_path, file, "--check"), onnx.load(file)) < 0.01
@@ -101,7 +113,12 @@ def test_integer_operators_are_exact_at_the_extremes(tmp_path, data, weights):
     def extremes(dtype, *shape):
         return random.choice([np.iinfo(dtype).min, np.iinfo(dtype).max], shape).astype(dtype)
 
-    x, z, w, columns = extremes(data, 1, 8, 1, 300), extremes(data), extremes(weights, 300, 20), extremes(weights, 20)
+    x, z, w, columns = (
+        extremes(data, 1, 8, 1, 300),
+        extremes(data),
+        extremes(weights, 300, 20),
+        extremes(weights, 20),
+    )
     filters = extremes(weights, 5, 8, 1, 3)
     name = data.__name__
     model = model_from_text(
@@ -115,7 +132,9 @@ def test_integer_operators_are_exact_at_the_extremes(tmp_path, data, weights):
     centred = x.astype(int) - z
     np.testing.assert_array_equal(y, centred @ (w.astype(int) - columns))
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(centred[0, :, 0], [(0, 0), (1, 1)]), 3, 1)
-    np.testing.assert_array_equal(y2[0, :, 0], np.einsum("cxs,kcs->kx", windows, filters[:, :, 0].astype(int)))
+    np.testing.assert_array_equal(
+        y2[0, :, 0], np.einsum("cxs,kcs->kx", windows, filters[:, :, 0].astype(int))
+    )
 
 
 @pytest.fixture
@@ -130,11 +149,15 @@ def quantize(tmp_path):
     return run
 
 
-@pytest.mark.parametrize("flags", [["--calibration-method", "minmax"], ["--weight-bits", 7], ["--calibration-method", "kl"]])
+@pytest.mark.parametrize(
+    "flags", [["--calibration-method", "minmax"], ["--weight-bits", 7], ["--calibration-method", "kl"]]
+)
 def test_quantising_stays_near_float(tmp_path, quantize, flags):
     plan = ["--quantization", tmp_path / "plan.json"]
     report = quantize("--no-layer-timing", "--min-snr", 0, "--check", "--save-quantization", plan[1], *flags)
-    assert [(layer["name"], layer["choice"]) for layer in report["layers"]] == [(name, "int8") for name in LAYERS]
+    assert [(layer["name"], layer["choice"]) for layer in report["layers"]] == [
+        (name, "int8") for name in LAYERS
+    ]
     assert count_integer_kernels(tmp_path / "model.onnx", *plan) == len(LAYERS)
     error = error_on_samples(tmp_path / "m.so", float_network())
     assert 1e-4 < error < (0.2 if "kl" in flags else 0.03)
@@ -142,18 +165,24 @@ def test_quantising_stays_near_float(tmp_path, quantize, flags):
 
 
 def test_ranges_and_noise_are_what_numpy_finds(quantize):
-    first = quantize("--no-layer-timing", "--calibration-method", "minmax", samples=SAMPLES[:8, 0].astype(float))["layers"][0]
+    first = quantize(
+        "--no-layer-timing", "--calibration-method", "minmax", samples=SAMPLES[:8, 0].astype(float)
+    )["layers"][0]
     low, high = SAMPLES[:8].min(), SAMPLES[:8].max()
     assert first["input_range"] == [low, high]
     weights, bias = map(numpy_helper.to_array, float_network().graph.initializer[:2])
 
     def convolve(x, w):
-        windows = np.lib.stride_tricks.sliding_window_view(np.pad(x, [(0, 0), (0, 0), (1, 1), (1, 1)]), (3, 3), (2, 3))
+        windows = np.lib.stride_tricks.sliding_window_view(
+            np.pad(x, [(0, 0), (0, 0), (1, 1), (1, 1)]), (3, 3), (2, 3)
+        )
         return np.einsum("ncyxrs,kcrs->nyxk", windows, w) + bias
 
     step, steps = (high - low) / 255, np.abs(weights).max((1, 2, 3), keepdims=True) / 127
     x = SAMPLES[:8, 0]
-    error = relative_error(convolve(np.round(x / step) * step, np.round(weights / steps) * steps), convolve(x, weights))
+    error = relative_error(
+        convolve(np.round(x / step) * step, np.round(weights / steps) * steps), convolve(x, weights)
+    )
     assert first["snr_db"] == pytest.approx(-20 * np.log10(error), abs=0.1)
     clipped = quantize("--no-layer-timing", "--percentile", 99)["layers"][0]["input_range"]
     np.testing.assert_allclose(clipped, np.percentile(SAMPLES, [1, 99]), atol=0.01)
@@ -186,10 +215,35 @@ def test_int8_is_kept_between_layers_and_is_tunable(tmp_path, quantize):
         ({"x": SAMPLES.astype(np.uint8)}, ["u8", "f32"]),
         ({"x": SAMPLES[:0]}, ["[0, 1"]),
         ({"a": SAMPLES, "b": SAMPLES}, ["no array for the input 'x'"]),
-        ({"x": np.where(np.arange(12).reshape(-1, 1, 1, 1, 1) == 5, np.nan, SAMPLES)}, ["sample 5", "'first'"]),
+        (
+            {"x": np.where(np.arange(12).reshape(-1, 1, 1, 1, 1) == 5, np.nan, SAMPLES)},
+            ["sample 5", "'first'"],
+        ),
     ],
 )
 def test_bad_samples_are_refused(tmp_path, arrays, words):
     np.savez(tmp_path / "s.npz", **arrays)
-    command = ["compile", save_model(tmp_path, float_network()), "-o", tmp_path / "m.so", "--quantize", "int8"]
+    command = [
+        "compile",
+        save_model(tmp_path, float_network()),
+        "-o",
+        tmp_path / "m.so",
+        "--quantize",
+        "int8",
+    ]
     assert_refused(*command, "--calibration", tmp_path / "s.npz", naming=["s.npz", *words])
+
+
+def test_the_check_lets_a_tie_round_either_way(tmp_path):
+    """A quarter of the means of four steps lie just between two."""
+    model = model_from_text("""g (float[1,16,32,32] x) => (float[1,16,31,31] y) {
+      s = Constant<value=float{0.037}>()
+      q = QuantizeLinear(x, s)
+      d = DequantizeLinear(q, s)
+      m = AveragePool<kernel_shape=[2,2]>(d)
+      r = QuantizeLinear(m, s)
+      y = DequantizeLinear(r, s)
+    }""")
+    assert hone_json("compile", save_model(tmp_path, model), "-o", tmp_path / "m.so", "--check")["check"][
+        "agrees"
+    ]

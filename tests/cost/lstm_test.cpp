@@ -29,7 +29,8 @@ Features encoded(const std::string& steps) {
 
 // Between them, they use both LSTMs over more than one step, and a tree of three levels.
 std::vector<Features> examples() {
-  return {encoded(""), encoded("compute_at b c i\ncompute_at a b i\nvectorize a j"), encoded("fuse_loops a b i\nparallel b i"),
+  return {encoded(""), encoded("compute_at b c i\ncompute_at a b i\nvectorize a j"),
+          encoded("fuse_loops a b i\nparallel b i"),
           encoded("inline a\nsplit c j 16\nreorder c j.0 k j.1\nvectorize c j.1")};
 }
 
@@ -63,8 +64,8 @@ class LstmTest : public QObject {
     for (size_t i = 0; float& parameter : network.parameters) {
       parameter += 0.1F * std::sin(static_cast<float>(i++));  // So that no bias is zero and no output faint.
     }
-    const std::vector<float> gradient =
-        network.gradient(pointersTo(programs), [&](std::span<const double> logs) { return GroupLoss(group, logs).slopes; });
+    const std::vector<float> gradient = network.gradient(
+        pointersTo(programs), [&](std::span<const double> logs) { return GroupLoss(group, logs).slopes; });
     size_t first = 0;
     for (const LayerShape& layer : networkLayers()) {
       // Along the layer's own gradient, where rounding matters least.
@@ -79,7 +80,8 @@ class LstmTest : public QObject {
       };
       constexpr double kStep = 4e-3;
       const double slope = (lossAt(kStep) - lossAt(-kStep)) / (2 * kStep);
-      QVERIFY2(std::abs(slope / length - 1) < 0.01, fmt::format("{}: {} against {}", layer.name, slope, length).c_str());
+      QVERIFY2(std::abs(slope / length - 1) < 0.01,
+               fmt::format("{}: {} against {}", layer.name, slope, length).c_str());
       first += own.size();
     }
     QCOMPARE(first, gradient.size());
@@ -102,9 +104,10 @@ class LstmTest : public QObject {
   void everySearchedStepChangesTheEncoding() {
     const std::string base = "split c j 16\n";
     std::set<std::vector<float>> seen{encoded("").values};
-    for (const char* step : {"", "split c i 8", "reorder c j.0 i", "reorder c k j.1\nvectorize c j.1", "reorder c k j.1\nunroll c j.1",
-                             "parallel c i", "inline a", "compute_at b c i", "fuse_loops a b i", "cache_write c k", "prefetch c w 8",
-                             "cache_read c w j/16 k j", "fuse b i j", "rfactor c k 8"}) {
+    for (const char* step :
+         {"", "split c i 8", "reorder c j.0 i", "reorder c k j.1\nvectorize c j.1",
+          "reorder c k j.1\nunroll c j.1", "parallel c i", "inline a", "compute_at b c i", "fuse_loops a b i",
+          "cache_write c k", "prefetch c w 8", "cache_read c w j/16 k j", "fuse b i j", "rfactor c k 8"}) {
       const bool rewritesStage = std::string_view(step).starts_with("rfactor");
       QVERIFY2(seen.insert(encoded((rewritesStage ? "" : base) + step).values).second, step);
     }
@@ -138,7 +141,8 @@ class LstmTest : public QObject {
   }
 
   void accuracyIsRelativeToWhatWasMeasured() {
-    const SpeedupAccuracy accuracy = accuracyOf(std::vector<SpeedupPrediction>{{0, 1.5, 1}, {0, 3, 3}, {0, 2.5, 5}, {1, 10, 10}});
+    const SpeedupAccuracy accuracy =
+        accuracyOf(std::vector<SpeedupPrediction>{{0, 1.5, 1}, {0, 3, 3}, {0, 2.5, 5}, {1, 10, 10}});
     QCOMPARE(accuracy.mape, 0.25);
     QCOMPARE(accuracy.spearman.value_or(0), 0.8);
     QCOMPARE(accuracy.programSpearman.value_or(0), 0.5);

@@ -39,7 +39,8 @@ Schedule scheduleOf(const std::string& steps) { return parseSchedule("schedule 1
 bool givesReference(const Kernel& kernel, const Schedule& schedule) {
   const std::vector arguments{Tensor::random(kernel.parameters[0].type, 1)};
   const Tensor reference = evaluate(kernel, arguments);
-  return relativeError(interpret(lower(kernel, schedule).program, arguments).reshaped(reference.type().shape), reference) < 1e-5;
+  return relativeError(interpret(lower(kernel, schedule).program, arguments).reshaped(reference.type().shape),
+                       reference) < 1e-5;
 }
 
 std::string refusalOf(const char* kernel, const std::string& steps) try {
@@ -55,9 +56,12 @@ class DependencesTest : public QObject {
 
  private slots:
   void anIllegalStepNamesWhatItBreaks() {
-    for (const auto& [kernel, steps, outcome] : std::vector<std::tuple<const char*, std::string, std::string>>{
-             {kSweep, "reorder u.update j i", "the flow dependence from u.update[i=0, j=1] to u.update[i=1, j=0]"},
-             {kSweep, "split u.update j 4\nreorder u.update j.0 i", "the flow dependence from u.update[i=0, j=4] to u.update[i=1, j=3]"},
+    for (const auto& [kernel, steps, outcome] :
+         std::vector<std::tuple<const char*, std::string, std::string>>{
+             {kSweep, "reorder u.update j i",
+              "the flow dependence from u.update[i=0, j=1] to u.update[i=1, j=0]"},
+             {kSweep, "split u.update j 4\nreorder u.update j.0 i",
+              "the flow dependence from u.update[i=0, j=4] to u.update[i=1, j=3]"},
              {kSweep, "parallel u.update i", "carries the flow dependence"},
              {kSweep, "vectorize u.update j", "legal"},
              {kSweep, "split u.update i 2\nunroll u.update i.1", "legal"},
@@ -66,7 +70,8 @@ class DependencesTest : public QObject {
              {kChain, "fuse_loops b c j", "the flow dependence from b[i=0, j=1] to c[i=0, j=0, k=1]"},
              {kChain, "fuse_loops b c j\nfission b", "legal"},
              {kChain, "fuse_loops a b j", "legal"},
-             {kChain, "fuse_loops a b i\nparallel b i", "the flow dependence from a[i=0, j=0] to b[i=1, j=0]"},
+             {kChain, "fuse_loops a b i\nparallel b i",
+              "the flow dependence from a[i=0, j=0] to b[i=1, j=0]"},
              {kChain, "reorder c k i j\nparallel c k", "reduction"}}) {
       const std::string refusal = refusalOf(kernel, steps);
       QVERIFY2(refusal.find(outcome) != std::string::npos, (steps + ": " + refusal).c_str());

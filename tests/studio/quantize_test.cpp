@@ -16,12 +16,14 @@ namespace {
 
 constexpr const char* kNetwork =
     "[net]\nwidth=16\nheight=16\nchannels=3\n"
-    "[convolutional]\nfilters=16\nsize=3\npad=1\nactivation=leaky\n[convolutional]\nfilters=8\nsize=1\nactivation=linear\n";
+    "[convolutional]\nfilters=16\nsize=3\npad=1\nactivation=leaky\n[convolutional]\nfilters=8\nsize="
+    "1\nactivation=linear\n";
 constexpr int64_t kWeights = 16 + 16 * 27 + 8 + 8 * 16;
 
 int integerKernelsOf(StudioUser& user) {
-  return static_cast<int>(std::ranges::count_if(user.document().model()->tasks,
-                                                [](const Task& task) { return task.name.find("integerconv") != std::string::npos; }));
+  return static_cast<int>(std::ranges::count_if(user.document().model()->tasks, [](const Task& task) {
+    return task.name.find("integerconv") != std::string::npos;
+  }));
 }
 
 }  // namespace
@@ -38,8 +40,10 @@ class QuantizeTest : public QObject {
     writeFile(toPath(folder.filePath("net.cfg")), kNetwork);
     const Tensor weights = Tensor::random({DType::Float32, {kWeights}}, 1);
     writeFile(toPath(folder.filePath("trained.weights")),
-              std::string(16, '\0') + std::string(reinterpret_cast<const char*>(weights.data()), weights.bytes().size()));
-    writeNpz(toPath(folder.filePath("samples.npz")), {{"image", Tensor::random({DType::Float32, {4, 3, 16, 16}}, 2)}});
+              std::string(16, '\0') +
+                  std::string(reinterpret_cast<const char*>(weights.data()), weights.bytes().size()));
+    writeNpz(toPath(folder.filePath("samples.npz")),
+             {{"image", Tensor::random({DType::Float32, {4, 3, 16, 16}}, 2)}});
 
     StudioUser user;
     user.open(folder.filePath("net.cfg"));
@@ -56,7 +60,8 @@ class QuantizeTest : public QObject {
     auto* table = user.find<QTreeView>("quantizeLayers");
     QAbstractItemModel* layers = table->model();
     const QAbstractItemModelTester tester(layers);
-    user.waitUntil("the report is shown", [&] { return layers->rowCount() == 2 && user.document().canStartTiming(); });
+    user.waitUntil("the report is shown",
+                   [&] { return layers->rowCount() == 2 && user.document().canStartTiming(); });
     QVERIFY(layers->index(0, LayersModel::SignalToNoise).data().toDouble() > 35);
     QVERIFY(layers->index(1, LayersModel::SpeedUp).data().toString().endsWith(u'×'));
 

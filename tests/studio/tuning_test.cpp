@@ -122,7 +122,8 @@ class TuningTest : public QObject {
     QVERIFY(path.size() > 4 && view->isExpanded(path[path.size() - 2]));
     QVERIFY(path.back().siblingAtColumn(SearchTreeModel::Predicted).data().toString().endsWith(u'×'));
     user.waitUntil("the predictions are in use", [&] {
-      return std::ranges::count(user.document().schedules(), ScheduleSource::Predicted, &ChosenSchedule::source) == 2;
+      return std::ranges::count(user.document().schedules(), ScheduleSource::Predicted,
+                                &ChosenSchedule::source) == 2;
     });
   }
 
@@ -131,7 +132,7 @@ class TuningTest : public QObject {
     DatasetFile dataset(toPath(folder_->filePath("data.db")), {.threads = 1});
     for (int number = 0; number < 5; ++number) {
       DatasetProgram program = drawProgram(dataset.settings(), number);
-      for (double seconds = 1e-4; DatasetSample& sample : program.samples) {
+      for (double seconds = 1e-4; DatasetSample & sample : program.samples) {
         sample.seconds = seconds *= 1.1;
         sample.baselineSeconds = 1e-3;
       }
@@ -146,7 +147,8 @@ class TuningTest : public QObject {
     user.click("trainingStart");
     user.waitUntil("the study is shown", [&] { return user.textOf("trainingSummary").contains("MAPE"); });
     QCOMPARE(user.figure("trainingCurves").pointCount(), 6);
-    QVERIFY(user.figure("speedupChart").pointCount() > 20 && user.figure("errorBySpeedupChart").categories.size() > 3);
+    QVERIFY(user.figure("speedupChart").pointCount() > 20 &&
+            user.figure("errorBySpeedupChart").categories.size() > 3);
     QVERIFY(QFile::exists(folder_->filePath("mine.weights")));
   }
 

@@ -47,7 +47,7 @@ ExportForm::ExportForm(Document& document)
   target_->addItems(document.target().architecture == Architecture::X86_64
                         ? QStringList{"host", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"}
                         : QStringList{"host", "generic"});
-  target_->setToolTip(tr("host is this machine. LLVM's name for any CPU of this architecture also works."));
+  target_->setToolTip(tr("host is this machine. LLVM's name for any x86-64 or AArch64 CPU also works."));
   run_->setObjectName("exportRun");
   run_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   prefix_->setObjectName("exportPrefix");

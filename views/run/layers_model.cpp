@@ -9,7 +9,12 @@ namespace hone {
 using Choice = LayerReport::Choice;
 
 LayersModel::LayersModel()
-    : TableModel({{tr("Layer")}, {tr("SNR (dB)"), true}, {tr("Float"), true}, {tr("Int8"), true}, {tr("Speed-up"), true}, {tr("Runs in")}}) {}
+    : TableModel({{tr("Layer")},
+                  {tr("SNR (dB)"), true},
+                  {tr("Float"), true},
+                  {tr("Int8"), true},
+                  {tr("Speed-up"), true},
+                  {tr("Runs in")}}) {}
 
 void LayersModel::setReport(QuantizationReport report) {
   beginResetModel();
@@ -39,7 +44,10 @@ TableModel::Cell LayersModel::cell(int row, int column) const {
   switch (column) {
     case Name:
       return {.text = toQString(layer.name).simplified(),
-              .toolTip = tr("%1, with inputs from %L2 to %L3").arg(toQString(layer.op)).arg(layer.inputRange.low).arg(layer.inputRange.high),
+              .toolTip = tr("%1, with inputs from %L2 to %L3")
+                             .arg(toQString(layer.op))
+                             .arg(layer.inputRange.low)
+                             .arg(layer.inputRange.high),
               .checked = !isFloat};
     case SignalToNoise:
       return {QLocale().toString(layer.signalToNoise, 'f', 1)};
@@ -48,9 +56,13 @@ TableModel::Cell LayersModel::cell(int row, int column) const {
     case Int8Time:
       return time(layer.int8Seconds, isFloat);
     case SpeedUp:
-      return {layer.floatSeconds && layer.int8Seconds > 0 ? QLocale().toString(*layer.floatSeconds / layer.int8Seconds.value_or(1), 'f', 2) + QChar(u'×') : QString()};
+      return {layer.floatSeconds && layer.int8Seconds > 0
+                  ? QLocale().toString(*layer.floatSeconds / layer.int8Seconds.value_or(1), 'f', 2) +
+                        QChar(u'×')
+                  : QString()};
     default:
-      return {QStringList{tr("Int8"), tr("Float: faster"), tr("Float: more accurate"), tr("Float: your choice")}[static_cast<int>(layer.choice)]};
+      return {QStringList{tr("Int8"), tr("Float: faster"), tr("Float: more accurate"),
+                          tr("Float: your choice")}[static_cast<int>(layer.choice)]};
   }
 }
 

@@ -34,19 +34,22 @@ QDoubleSpinBox* makeNumber(const char* id, double least, double most, int decima
 
 QuantizeDialog::QuantizeDialog(Document& document, QWidget* parent)
     : JobDialog(document, "quantize", tr("Calibrating and timing"), {}, parent),
-      calibration_(new FileField(document, "quantizeCalibration", tr("Samples"), tr("NumPy archives (*.npz)"))),
+      calibration_(
+          new FileField(document, "quantizeCalibration", tr("Samples"), tr("NumPy archives (*.npz)"))),
       method_(named<QComboBox>("quantizeMethod")),
       percentile_(makeNumber("quantizePercentile", 51, 100, 4, QuantizeOptions().percentile)),
       weightBits_(named<QComboBox>("quantizeWeightBits")),
       leastSignalToNoise_(makeNumber("quantizeLeastSnr", -99, 150, 1, QuantizeOptions().leastSignalToNoise)),
-      timesLayers_(named<QCheckBox>("quantizeTimesLayers", tr("Leave a layer in float where that is faster"))),
+      timesLayers_(
+          named<QCheckBox>("quantizeTimesLayers", tr("Leave a layer in float where that is faster"))),
       state_(makeParagraph("quantizeState", "muted")),
       useFloat_(named<QPushButton>("quantizeUseFloat", tr("Go Back to Float"))),
       summary_(makeParagraph("quantizeSummary")),
       apply_(named<QPushButton>("quantizeApply", tr("Use These Layers"))) {
   setWindowTitle(tr("Quantise to Int8"));
   setStartText(tr("Calibrate"));
-  arrange(makeForm(), makeResults(), tr("Each layer's signal-to-noise ratio, and its time against float, appear here."));
+  arrange(makeForm(), makeResults(),
+          tr("Each layer's signal-to-noise ratio, and its time against float, appear here."));
   resize(1120, 620);
   connect(apply_, &QPushButton::clicked, this, [this] { usePlan(layers_.report().plan()); });
   connect(useFloat_, &QPushButton::clicked, this, [this] { usePlan({}); });
@@ -67,14 +70,16 @@ QuantizeDialog::QuantizeDialog(Document& document, QWidget* parent)
 
 QWidget* QuantizeDialog::makeForm() {
   method_->addItems({tr("Smallest to largest"), tr("Percentile"), tr("Least KL divergence")});
-  connect(method_, &QComboBox::currentIndexChanged, this,
-          [this](int method) { percentile_->setEnabled(method == static_cast<int>(CalibrationMethod::Percentile)); });
+  connect(method_, &QComboBox::currentIndexChanged, this, [this](int method) {
+    percentile_->setEnabled(method == static_cast<int>(CalibrationMethod::Percentile));
+  });
   method_->setCurrentIndex(static_cast<int>(QuantizeOptions().method));
   weightBits_->addItem(tr("8 bits"), 8);
   weightBits_->addItem(tr("7 bits: faster with no VNNI"), 7);
   leastSignalToNoise_->setSuffix(QStringLiteral(" dB"));
   leastSignalToNoise_->setToolTip(tr("A noisier layer stays in float."));
-  calibration_->setToolTip(tr("Real inputs, stacked along a first dimension, in arrays named after the model's inputs."));
+  calibration_->setToolTip(
+      tr("Real inputs, stacked along a first dimension, in arrays named after the model's inputs."));
   timesLayers_->setChecked(true);
   useFloat_->setAutoDefault(false);
   auto* page = new QWidget;
@@ -120,15 +125,17 @@ void QuantizeDialog::start() {
     }
   }
   studied_ = document().settings();
-  job().start([model = document().model(), options, compiling = document().compileOptions()](const JobContext& context) {
-    return studyQuantization(*model, options, compiling, context.progress);
-  },
-              [this](QuantizationReport report) {
-                measured_ = report.plan();
-                layers_.setReport(std::move(report));
-                showResults(true);
-                showState();
-              });
+  job().start(
+      [model = document().model(), options,
+       compiling = document().compileOptions()](const JobContext& context) {
+        return studyQuantization(*model, options, compiling, context.progress);
+      },
+      [this](QuantizationReport report) {
+        measured_ = report.plan();
+        layers_.setReport(std::move(report));
+        showResults(true);
+        showState();
+      });
 }
 
 void QuantizeDialog::usePlan(const QuantizationPlan& plan) {
@@ -144,13 +151,16 @@ void QuantizeDialog::showState() {
   state_->setText(tr("Layers of the open model that Hone has quantised: %L1").arg(inUse.inputRanges.size()));
   useFloat_->setEnabled(!inUse.inputRanges.empty());
   apply_->setEnabled(document().canStartTiming() && plan != inUse);
-  QStringList lines{tr("%L1 of %L2 layers are ticked to run in int8.").arg(plan.inputRanges.size()).arg(report.layers.size())};
+  QStringList lines{tr("%L1 of %L2 layers are ticked to run in int8.")
+                        .arg(plan.inputRanges.size())
+                        .arg(report.layers.size())};
   if (plan != measured_) {
     lines << tr("Calibrate again to measure the whole model with these layers in float.");
   } else {
     lines << tr("The outputs' signal-to-noise ratio is %L1 dB.").arg(report.signalToNoise, 0, 'f', 1);
     if (report.chosenSeconds && report.floatSeconds) {
-      lines << tr("The model takes %1, and %2 in float.").arg(formatDuration(*report.chosenSeconds), formatDuration(*report.floatSeconds));
+      lines << tr("The model takes %1, and %2 in float.")
+                   .arg(formatDuration(*report.chosenSeconds), formatDuration(*report.floatSeconds));
     }
   }
   summary_->setText(lines.join(' '));

@@ -5,6 +5,7 @@
 #include "driver/tune.h"
 #include "store/records.h"
 #include "views/common/text.h"
+#include "views/tuning/devices_dialog.h"
 #include "views/tuning/draw_gate.h"
 
 namespace hone {
@@ -53,6 +54,7 @@ void TuningQueue::start(std::vector<TuneOptions> runs) {
     options.database = toPath(document_.recordsFile());
     options.worker = document_.worker();
     options.threads = document_.settings().threads;
+    options.measuring.runners = runnersInUse();
   }
   const auto count = static_cast<int>(runs.size());
   launch([runs = std::move(runs)] { return runs; }, count);
@@ -61,9 +63,10 @@ void TuningQueue::start(std::vector<TuneOptions> runs) {
 void TuningQueue::resume(const RunSummary& run) {
   launch(
       [model = document_.model(), database = toPath(document_.recordsFile()), worker = document_.worker(),
-       id = run.id] {
+       id = run.id, runners = runnersInUse()] {
         TuneOptions options = optionsToResume(*model, database, id);
         options.worker = worker;
+        options.measuring.runners = runners;
         return std::vector{options};
       },
       1);

@@ -13,6 +13,7 @@
 #include "views/common/theme.h"
 #include "views/common/widgets.h"
 #include "views/tuning/chart/chart.h"
+#include "views/tuning/devices_dialog.h"
 #include "views/tuning/export_menu.h"
 #include "views/tuning/runs_panel.h"
 #include "views/tuning/score_bar.h"
@@ -76,6 +77,10 @@ TuningWorkspace::TuningWorkspace(Document& document)
   connect(train, &QAction::triggered, this,
           [this] { JobDialog::bringUp<TrainingDialog>(this->document(), window()); });
   addAction(train);
+  QAction* devices = makeAction(this, "showDevices", tr("De&vices…"));
+  connect(devices, &QAction::triggered, this,
+          [this] { JobDialog::bringUp<DevicesDialog>(this->document(), window()); });
+  addAction(devices);
   addAction(export_->menuAction());
   showRuns(set_);
 }

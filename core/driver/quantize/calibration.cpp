@@ -18,7 +18,8 @@ class NoiseMeter {
  public:
   void add(const Tensor& noisy, const Tensor& exact) {
     const std::span<const float> given = noisy.values<float>();
-    for (size_t i = 0; const double value : exact.values<float>().first(std::min(given.size(), exact.values<float>().size()))) {
+    for (size_t i = 0; const double value :
+                       exact.values<float>().first(std::min(given.size(), exact.values<float>().size()))) {
       const double error = given[i++] - value;
       signal_ += std::isfinite(value) ? value * value : 0;
       noise_ += std::isfinite(value) ? error * error : 0;
@@ -27,7 +28,8 @@ class NoiseMeter {
 
   double decibels() const {
     const double ratio = noise_ == 0 ? kNoiselessDecibels : 10 * std::log10(signal_ / noise_);
-    return std::isnan(ratio) ? -kNoiselessDecibels : std::clamp(ratio, -kNoiselessDecibels, kNoiselessDecibels);
+    return std::isnan(ratio) ? -kNoiselessDecibels
+                             : std::clamp(ratio, -kNoiselessDecibels, kNoiselessDecibels);
   }
 
  private:
@@ -35,7 +37,9 @@ class NoiseMeter {
   double noise_ = 0;
 };
 
-Library loadOnHost(const Model& model, const Progress& progress) { return loadCompiled(model, {.target = resolveTarget("host")}, progress); }
+Library loadOnHost(const Model& model, const Progress& progress) {
+  return loadCompiled(model, {.target = resolveTarget("host")}, progress);
+}
 
 // The graph's nodes and `added`, with `outputs` in place of its own.
 Library loadProbe(const Model& model, const std::vector<NodePtr>& added, const std::vector<NodeId>& outputs,
@@ -49,7 +53,9 @@ Library loadProbe(const Model& model, const std::vector<NodePtr>& added, const s
     graph.addOutput({fmt::format("probe {}", graph.outputs().size()), output});
   }
   // That pass would merge a layer with its copy.
-  return loadOnHost(modelOfGraph(model, std::move(graph), plan, {"eliminate-common-subexpressions"}, {progress.stop}), progress);
+  return loadOnHost(
+      modelOfGraph(model, std::move(graph), plan, {"eliminate-common-subexpressions"}, {progress.stop}),
+      progress);
 }
 
 void forEachSample(Library& library, std::span<const Sample> samples, size_t most, const Progress& progress,
@@ -62,42 +68,48 @@ void forEachSample(Library& library, std::span<const Sample> samples, size_t mos
   }
 }
 
-void findRanges(const Model& model, std::span<const Sample> samples, const QuantizeOptions& options, std::span<LayerReport> layers,
-                const Progress& progress) {
+void findRanges(const Model& model, std::span<const Sample> samples, const QuantizeOptions& options,
+                std::span<LayerReport> layers, const Progress& progress) {
   std::vector<NodeId> inputs(layers.size());
-  std::ranges::transform(layers, inputs.begin(), [&](const LayerReport& layer) { return graphBeforeQuantizing(model).node(layer.node).inputs[0]; });
-  Library probe = loadProbe(model, {}, inputs, {}, partOf(progress, 0, 0.4));
-  forEachSample(probe, samples, SIZE_MAX, partOf(progress, 0.4, 0.6), [&](const Sample& sample, const std::vector<Tensor>& values) {
-    for (size_t i = 0; LayerReport& layer : layers) {
-      ValueRange range = layer.inputRange;
-      bool isFinite = true;
-      for (const double value : values[i++].values<float>()) {
-        range = {std::min(range.low, value), std::max(range.high, value)};
-        isFinite &= std::isfinite(value);
-      }
-      require(isFinite, "{}: sample {} gives the layer '{}' an input that is not finite", options.calibration.string(),
-              &sample - samples.data(), layer.name);
-      layer.inputRange = range;
-    }
+  std::ranges::transform(layers, inputs.begin(), [&](const LayerReport& layer) {
+    return graphBeforeQuantizing(model).node(layer.node).inputs[0];
   });
+  Library probe = loadProbe(model, {}, inputs, {}, partOf(progress, 0, 0.4));
+  forEachSample(probe, samples, SIZE_MAX, partOf(progress, 0.4, 0.6),
+                [&](const Sample& sample, const std::vector<Tensor>& values) {
+                  for (size_t i = 0; LayerReport & layer : layers) {
+                    ValueRange range = layer.inputRange;
+                    bool isFinite = true;
+                    for (const double value : values[i++].values<float>()) {
+                      range = {std::min(range.low, value), std::max(range.high, value)};
+                      isFinite &= std::isfinite(value);
+                    }
+                    require(isFinite, "{}: sample {} gives the layer '{}' an input that is not finite",
+                            options.calibration.string(), &sample - samples.data(), layer.name);
+                    layer.inputRange = range;
+                  }
+                });
   if (options.method == CalibrationMethod::MinMax) {
     return;
   }
   std::vector<Histogram> histograms;
   std::ranges::for_each(layers, [&](const LayerReport& layer) { histograms.emplace_back(layer.inputRange); });
-  forEachSample(probe, samples, SIZE_MAX, partOf(progress, 0.6, 1), [&](const Sample&, const std::vector<Tensor>& values) {
-    for (size_t i = 0; i < histograms.size(); ++i) {
-      histograms[i].add(values[i].values<float>());
-    }
-  });
+  forEachSample(probe, samples, SIZE_MAX, partOf(progress, 0.6, 1),
+                [&](const Sample&, const std::vector<Tensor>& values) {
+                  for (size_t i = 0; i < histograms.size(); ++i) {
+                    histograms[i].add(values[i].values<float>());
+                  }
+                });
   for (size_t i = 0; i < layers.size(); ++i) {
-    layers[i].inputRange = options.method == CalibrationMethod::Percentile ? histograms[i].percentileRange(options.percentile)
-                                                                           : histograms[i].leastDivergentRange();
+    layers[i].inputRange = options.method == CalibrationMethod::Percentile
+                               ? histograms[i].percentileRange(options.percentile)
+                               : histograms[i].leastDivergentRange();
   }
 }
 
 // Each layer gets a quantised copy, which reads the same float input.
-void measureNoise(const Model& model, std::span<const Sample> samples, int weightBits, std::span<LayerReport> layers, const Progress& progress) {
+void measureNoise(const Model& model, std::span<const Sample> samples, int weightBits,
+                  std::span<LayerReport> layers, const Progress& progress) {
   const Graph& graph = graphBeforeQuantizing(model);
   QuantizationPlan plan{.weightBits = weightBits};
   std::vector<NodePtr> copies;
@@ -112,11 +124,12 @@ void measureNoise(const Model& model, std::span<const Sample> samples, int weigh
   }
   Library probe = loadProbe(model, copies, outputs, plan, partOf(progress, 0, 0.8));
   std::vector<NoiseMeter> meters(layers.size());
-  forEachSample(probe, samples, kSamplesForNoise, partOf(progress, 0.8, 1), [&](const Sample&, const std::vector<Tensor>& values) {
-    for (size_t i = 0; i < meters.size(); ++i) {
-      meters[i].add(values[2 * i], values[2 * i + 1]);
-    }
-  });
+  forEachSample(probe, samples, kSamplesForNoise, partOf(progress, 0.8, 1),
+                [&](const Sample&, const std::vector<Tensor>& values) {
+                  for (size_t i = 0; i < meters.size(); ++i) {
+                    meters[i].add(values[2 * i], values[2 * i + 1]);
+                  }
+                });
   for (size_t i = 0; i < layers.size(); ++i) {
     layers[i].signalToNoise = meters[i].decibels();
   }
@@ -136,18 +149,20 @@ void calibrateLayers(const Model& model, std::span<const Sample> samples, const 
   measureNoise(model, samples, options.weightBits, layers, partOf(progress, 0.5, 1));
 }
 
-double signalToNoiseOf(const Model& quantized, const Model& exact, std::span<const Sample> samples, const Progress& progress) {
+double signalToNoiseOf(const Model& quantized, const Model& exact, std::span<const Sample> samples,
+                       const Progress& progress) {
   Library noisy = loadOnHost(quantized, partOf(progress, 0, 0.4));
   Library reference = loadOnHost(exact, partOf(progress, 0.4, 0.8));
   std::vector<NoiseMeter> meters(reference.outputs().size());
-  forEachSample(reference, samples, kSamplesForNoise, partOf(progress, 0.8, 1), [&](const Sample& sample, const std::vector<Tensor>& wanted) {
-    for (size_t i = 0; const Tensor& output : noisy.run(sample)) {
-      if (output.type().dtype == DType::Float32) {
-        meters[i].add(output, wanted[i]);
-      }
-      ++i;
-    }
-  });
+  forEachSample(reference, samples, kSamplesForNoise, partOf(progress, 0.8, 1),
+                [&](const Sample& sample, const std::vector<Tensor>& wanted) {
+                  for (size_t i = 0; const Tensor& output : noisy.run(sample)) {
+                    if (output.type().dtype == DType::Float32) {
+                      meters[i].add(output, wanted[i]);
+                    }
+                    ++i;
+                  }
+                });
   return std::ranges::min(meters, {}, &NoiseMeter::decibels).decibels();
 }
 

@@ -15,7 +15,9 @@ constexpr double kLeastCount = 1e-4;  // Of a bin that clipped values fall in, a
 }  // namespace
 
 Histogram::Histogram(ValueRange whole)
-    : whole_(whole), binWidth_(whole.high > whole.low ? (whole.high - whole.low) / kBins : 1), counts_(kBins) {}
+    : whole_(whole),
+      binWidth_(whole.high > whole.low ? (whole.high - whole.low) / kBins : 1),
+      counts_(kBins) {}
 
 size_t Histogram::binOf(double value) const {
   return static_cast<size_t>(std::clamp<double>((value - whole_.low) / binWidth_, 0, kBins - 1));
@@ -36,9 +38,11 @@ ValueRange Histogram::percentileRange(double percent) const {
   const double allowed = std::reduce(counts_.begin(), counts_.end()) * (1 - percent / 100);
   const auto binsDropped = [&](auto begin, auto end) {
     double dropped = 0;
-    return static_cast<size_t>(std::find_if(begin, end, [&](double count) { return (dropped += count) > allowed; }) - begin);
+    return static_cast<size_t>(
+        std::find_if(begin, end, [&](double count) { return (dropped += count) > allowed; }) - begin);
   };
-  return rangeOf(binsDropped(counts_.begin(), counts_.end()), kBins - binsDropped(counts_.rbegin(), counts_.rend()));
+  return rangeOf(binsDropped(counts_.begin(), counts_.end()),
+                 kBins - binsDropped(counts_.rbegin(), counts_.rend()));
 }
 
 // From the bins with what lies outside added to their ends, to the bins inside with each step's count spread
@@ -57,7 +61,8 @@ double Histogram::divergenceWithin(size_t first, size_t end) const {
     const size_t start = step * inside.size() / kSteps;
     const size_t length = (step + 1) * inside.size() / kSteps - start;
     const std::span<const double> own = std::span(clipped).subspan(start, length);
-    const auto occupied = static_cast<double>(std::ranges::count_if(own, [](double count) { return count > 0; }));
+    const auto occupied =
+        static_cast<double>(std::ranges::count_if(own, [](double count) { return count > 0; }));
     for (const double count : own) {
       const double spread = std::max(sumOf(inside.subspan(start, length)) / occupied, kLeastCount);
       divergence += count > 0 ? count / total * std::log(count / total / (spread / kept)) : 0;
@@ -74,7 +79,8 @@ ValueRange Histogram::leastDivergentRange() const {
     const size_t first = binOf(-limit);
     const size_t end = binOf(limit) + 1;
     // With one bin to a step, any range would seem to lose nothing.
-    if (const double divergence = end - first >= 2 * kSteps ? divergenceWithin(first, end) : INFINITY; divergence < least) {
+    if (const double divergence = end - first >= 2 * kSteps ? divergenceWithin(first, end) : INFINITY;
+        divergence < least) {
       least = divergence;
       best = rangeOf(first, end);
     }

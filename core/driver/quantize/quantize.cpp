@@ -31,7 +31,8 @@ bool hasOperator(const Node& kernel, std::initializer_list<std::string_view> ops
 
 class LayerTimer {
  public:
-  LayerTimer(const Model& model, const CompileOptions& options, const Sample& inputs, QuantizationReport& report)
+  LayerTimer(const Model& model, const CompileOptions& options, const Sample& inputs,
+             QuantizationReport& report)
       : model_(model), options_(options), inputs_(inputs), report_(report) {
     options_.schedules.clear();  // They go by kernels' names, which quantising changes.
     for (size_t layer = 0; layer < report.layers.size(); ++layer) {
@@ -48,9 +49,10 @@ class LayerTimer {
     timeLayers(report_.plan(), &LayerReport::int8Seconds, partOf(progress, 0, 0.25));
     timeLayers({}, &LayerReport::floatSeconds, partOf(progress, 0.25, 0.5));
     const auto adopt = [&](double tolerance) {
-      for (size_t i = 0; LayerReport& layer : report_.layers) {
+      for (size_t i = 0; LayerReport & layer : report_.layers) {
         const Choice before = given.layers[i++].choice;
-        const bool isSlower = tolerance == 0 || layer.int8Seconds.value_or(0) > tolerance * layer.floatSeconds.value_or(INFINITY);
+        const bool isSlower = tolerance == 0 || layer.int8Seconds.value_or(0) >
+                                                    tolerance * layer.floatSeconds.value_or(INFINITY);
         layer.choice = before == Choice::Int8 && isSlower ? Choice::Slower : before;
       }
     };
@@ -58,7 +60,8 @@ class LayerTimer {
     std::vector<double> tolerances;
     for (const double tolerance : kTolerances) {
       adopt(tolerance);
-      if (Library* library = &builtFor(report_.plan(), partOf(progress, 0.5, 0.8)).library; std::ranges::count(entrants, library) == 0) {
+      if (Library* library = &builtFor(report_.plan(), partOf(progress, 0.5, 0.8)).library;
+          std::ranges::count(entrants, library) == 0) {
         entrants.push_back(library);
         tolerances.push_back(tolerance);
       }
@@ -86,7 +89,8 @@ class LayerTimer {
       return *known;
     }
     const Model model = withQuantization(model_, plan, {progress.stop});
-    return built_.emplace_back(Built{std::move(plan), model.finalGraph(), loadCompiled(model, options_, progress)});
+    return built_.emplace_back(
+        Built{std::move(plan), model.finalGraph(), loadCompiled(model, options_, progress)});
   }
 
   // An integer kernel has its layer's name. Its origins would take in the next layer, whose rounding it does.
@@ -103,7 +107,8 @@ class LayerTimer {
     return layers;
   }
 
-  void timeLayers(const QuantizationPlan& plan, std::optional<double> LayerReport::* field, const Progress& progress) {
+  void timeLayers(const QuantizationPlan& plan, std::optional<double> LayerReport::* field,
+                  const Progress& progress) {
     Built& built = builtFor(plan, partOf(progress, 0, 0.8));
     const Profile profile = profileLibrary(built.library, inputs_, 0, partOf(progress, 0.8, 1));
     size_t call = 0;
@@ -141,10 +146,12 @@ QuantizationPlan QuantizationReport::plan() const {
   return plan;
 }
 
-QuantizationReport studyQuantization(const Model& model, const QuantizeOptions& options, const CompileOptions& compiling,
-                                     const Progress& progress) {
-  require(options.percentile > 50 && options.percentile <= 100, "the percentile must be above 50 and at most 100, not {}", options.percentile);
-  require(options.weightBits == 7 || options.weightBits == 8, "weights have 7 or 8 bits, not {}", options.weightBits);
+QuantizationReport studyQuantization(const Model& model, const QuantizeOptions& options,
+                                     const CompileOptions& compiling, const Progress& progress) {
+  require(options.percentile > 50 && options.percentile <= 100,
+          "the percentile must be above 50 and at most 100, not {}", options.percentile);
+  require(options.weightBits == 7 || options.weightBits == 8, "weights have 7 or 8 bits, not {}",
+          options.weightBits);
   require(!std::isnan(options.leastSignalToNoise), "the least signal-to-noise ratio must be a number");
   const Graph& graph = graphBeforeQuantizing(model);
   QuantizationReport report{.weightBits = options.weightBits};
@@ -152,17 +159,18 @@ QuantizationReport studyQuantization(const Model& model, const QuantizeOptions& 
     report.layers.push_back({layer.name, graph.node(layer.node).op, layer.node});
   }
   require(!report.layers.empty(),
-          "{} has no f32 convolution or matrix product with constant weights to quantise. A quantised file needs no --quantize",
+          "{} has no f32 convolution or matrix product with constant weights to quantise. A quantised file "
+          "needs no --quantize",
           model.file.string());
   for (const std::string& name : options.floatLayers) {
-    require(std::ranges::count(report.layers, name, &LayerReport::name) != 0, "the model has no layer '{}'; its first is '{}'", name,
-            report.layers[0].name);
+    require(std::ranges::count(report.layers, name, &LayerReport::name) != 0,
+            "the model has no layer '{}'; its first is '{}'", name, report.layers[0].name);
   }
   const std::vector<Sample> samples = readSamples(options.calibration, inputsOf(model));
   report.samples = samples.size();
   calibrateLayers(model, samples, options, report.layers, partOf(progress, 0, 0.4));
   for (LayerReport& layer : report.layers) {
-    layer.choice = options.floatLayers.contains(layer.name)         ? Choice::ByUser
+    layer.choice = options.floatLayers.contains(layer.name)           ? Choice::ByUser
                    : layer.signalToNoise < options.leastSignalToNoise ? Choice::Inaccurate
                                                                       : Choice::Int8;
   }
@@ -170,8 +178,9 @@ QuantizationReport studyQuantization(const Model& model, const QuantizeOptions& 
     LayerTimer(model, compiling, samples[0], report).choose(partOf(progress, 0.4, 0.8));
   }
   const Progress quiet{progress.stop};
-  report.signalToNoise = signalToNoiseOf(withQuantization(model, report.plan(), quiet), withQuantization(model, {}, quiet), samples,
-                                         partOf(progress, 0.8, 1));
+  report.signalToNoise =
+      signalToNoiseOf(withQuantization(model, report.plan(), quiet), withQuantization(model, {}, quiet),
+                      samples, partOf(progress, 0.8, 1));
   return report;
 }
 

@@ -40,21 +40,22 @@ struct QuantizationReport {
   std::vector<LayerReport> layers;
   int weightBits = 8;
   size_t samples = 0;
-  double signalToNoise = 0;  // Of the worst of the model's outputs.
+  double signalToNoise = 0;            // Of the worst of the model's outputs.
   std::optional<double> floatSeconds;  // Of the whole model. Unset unless layers were timed.
   std::optional<double> chosenSeconds;
 
   QuantizationPlan plan() const;
 };
 
-// Calibrates the model's layers, and chooses which to quantise. Times are for `compiling`, and are left out if
-// this machine cannot run its target. Any quantising of `model` itself is disregarded. Throws UserError and
-// Cancelled.
-QuantizationReport studyQuantization(const Model& model, const QuantizeOptions& options, const CompileOptions& compiling,
-                                     const Progress& progress = {});
+// Calibrates the model's layers, and chooses which to quantise. Times are for `compiling`, and are left out
+// if this machine cannot run its target. Any quantising of `model` itself is disregarded. Throws UserError
+// and Cancelled.
+QuantizationReport studyQuantization(const Model& model, const QuantizeOptions& options,
+                                     const CompileOptions& compiling, const Progress& progress = {});
 
 // The same model under another plan.
-inline Model withQuantization(const Model& model, const QuantizationPlan& plan, const Progress& progress = {}) {
+inline Model withQuantization(const Model& model, const QuantizationPlan& plan,
+                              const Progress& progress = {}) {
   return modelOfGraph(model, model.steps[0].graph, plan, model.disabledPasses, progress);
 }
 

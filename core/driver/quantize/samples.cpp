@@ -30,7 +30,8 @@ Tensor partOf(const Tensor& array, const TensorType& type, int64_t position) {
     return part;
   }
   for (int64_t i = 0; i < count; ++i) {
-    writeScalar(part.data(), type.dtype, i, convert(array.at(position * count + i), array.type().dtype, type.dtype));
+    writeScalar(part.data(), type.dtype, i,
+                convert(array.at(position * count + i), array.type().dtype, type.dtype));
   }
   return part;
 }
@@ -42,15 +43,18 @@ std::vector<Sample> readSamples(const std::filesystem::path& file, const std::ve
   std::vector<Sample> samples(inputs.empty() ? 1 : 0);
   for (const NamedType& input : inputs) {
     const auto array = inputs.size() == 1 && arrays.size() == 1 ? arrays.begin() : arrays.find(input.name);
-    require(array != arrays.end(), "{}: there is no array for the input '{}' {}", file.string(), input.name, typeText(input));
+    require(array != arrays.end(), "{}: there is no array for the input '{}' {}", file.string(), input.name,
+            typeText(input));
     const TensorType& given = array->second.type();
     const TensorType type{input.type.dtype, shapeOfSample(given.shape, input)};
-    require(mayBeEqual(type.shape, input.type.shape) && isFloat(given.dtype) == isFloat(type.dtype) && given.elementCount() > 0,
-            "{}: '{}' is {}, and the model takes {}. Stack samples along the first dimension, prepared as the model's inputs are",
+    require(mayBeEqual(type.shape, input.type.shape) && isFloat(given.dtype) == isFloat(type.dtype) &&
+                given.elementCount() > 0,
+            "{}: '{}' is {}, and the model takes {}. Stack samples along the first dimension, prepared as "
+            "the model's inputs are",
             file.string(), array->first, toText(given), typeText(input));
     const int64_t count = given.elementCount() / type.elementCount();
-    require(samples.empty() || count == std::ssize(samples), "{}: '{}' has {} samples, and '{}' has {}", file.string(), inputs[0].name,
-            samples.size(), input.name, count);
+    require(samples.empty() || count == std::ssize(samples), "{}: '{}' has {} samples, and '{}' has {}",
+            file.string(), inputs[0].name, samples.size(), input.name, count);
     samples.resize(count);
     for (int64_t position = 0; position < count; ++position) {
       samples[position].push_back(partOf(array->second, type, position));

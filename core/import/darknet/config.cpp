@@ -14,8 +14,9 @@ constexpr int64_t kLargestNumber = 1 << 20;
 constexpr size_t kMostSections = 10'000;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 // Any layer may have these, and they concern only training.
-constexpr auto kTrainingKeys = std::to_array<std::string_view>(
-    {"onlyforward", "stopbackward", "dontsave", "dont_update", "learning_rate", "smooth", "burnin_update", "train_only_bn"});
+constexpr auto kTrainingKeys =
+    std::to_array<std::string_view>({"onlyforward", "stopbackward", "dontsave", "dont_update",
+                                     "learning_rate", "smooth", "burnin_update", "train_only_bn"});
 
 std::string_view takeUntil(std::string_view& text, char end) {
   const std::string_view taken = text.substr(0, text.find(end));
@@ -26,12 +27,16 @@ std::string_view takeUntil(std::string_view& text, char end) {
 }  // namespace
 
 void Section::set(const std::string& key, std::string value, int line) {
-  if (const auto [known, isNew] = settings_.try_emplace(key, Setting{value, line}); !isNew && known->second.value != value) {
-    throw LineError(line, fmt::format("'{}' was set to another value at line {}; keep one of the two", key, known->second.line));
+  if (const auto [known, isNew] = settings_.try_emplace(key, Setting{value, line});
+      !isNew && known->second.value != value) {
+    throw LineError(line, fmt::format("'{}' was set to another value at line {}; keep one of the two", key,
+                                      known->second.line));
   }
 }
 
-int Section::lineOf(const std::string& key) const { return settings_.contains(key) ? settings_.at(key).line : line_; }
+int Section::lineOf(const std::string& key) const {
+  return settings_.contains(key) ? settings_.at(key).line : line_;
+}
 
 std::string Section::text(const std::string& key, const std::string& fallback) const {
   return settings_.contains(key) ? settings_.at(key).value : fallback;
@@ -42,9 +47,11 @@ Number Section::parse(const std::string& key, std::string_view digits) const {
   digits.remove_prefix(digits.starts_with('+') ? 1 : 0);
   Number number = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-  if (error != std::errc() || end != digits.end() || !(-kLargestNumber <= number && number <= kLargestNumber)) {
-    throw LineError(lineOf(key), fmt::format("'{}' needs a {}number of at most {}, not '{}'", key,
-                                             std::is_integral_v<Number> ? "whole " : "", kLargestNumber, digits));
+  if (error != std::errc() || end != digits.end() ||
+      !(-kLargestNumber <= number && number <= kLargestNumber)) {
+    throw LineError(lineOf(key),
+                    fmt::format("'{}' needs a {}number of at most {}, not '{}'", key,
+                                std::is_integral_v<Number> ? "whole " : "", kLargestNumber, digits));
   }
   return number;
 }
@@ -76,8 +83,10 @@ double Section::real(const std::string& key, double fallback) const {
 void Section::refuseOthersThan(std::initializer_list<std::string_view> keys) const {
   for (const auto& [key, setting] : settings_) {
     if (std::ranges::count(keys, key) + std::ranges::count(kTrainingKeys, key) == 0) {
-      throw LineError(setting.line, fmt::format("Hone does not know '{}' in [{}], and it may change the result; mend its "
-                                                "spelling, or remove it", key, kind_));
+      throw LineError(setting.line,
+                      fmt::format("Hone does not know '{}' in [{}], and it may change the result; mend its "
+                                  "spelling, or remove it",
+                                  key, kind_));
     }
   }
 }

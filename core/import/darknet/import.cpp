@@ -40,7 +40,8 @@ LazyTensor tensorOf(DType type, Shape shape, const std::vector<Value>& values) {
 class Translation {
  public:
   Translation(const Section& net, bool hasOpenShape) {
-    last_ = {kInput, net.integer("channels", {}, 1), {net.integer("height", {}, 1), net.integer("width", {}, 1)}};
+    last_ = {
+        kInput, net.integer("channels", {}, 1), {net.integer("height", {}, 1), net.integer("width", {}, 1)}};
     using Dimensions = std::vector<std::variant<int64_t, std::string>>;
     file_.inputs = {{kInput, DType::Float32,
                      hasOpenShape ? Dimensions{"batch", last_.channels, "height", "width"}
@@ -56,7 +57,9 @@ class Translation {
         {"upsample", &Translation::addUpsample},         {"yolo", &Translation::addYolo}};
     const auto adder = kAdders.find(section.kind());
     require(adder != kAdders.end(),
-            "[{}] is not supported; the layers that are, are convolutional, maxpool, shortcut, route, upsample and yolo", section.kind());
+            "[{}] is not supported; the layers that are, are convolutional, maxpool, shortcut, route, "
+            "upsample and yolo",
+            section.kind());
     kind_ = section.kind();
     (this->*adder->second)(section);
     checkExtents({last_.channels, last_.size[0], last_.size[1]});
@@ -87,23 +90,31 @@ class Translation {
     return name;
   }
 
-  std::string addScalar(double value) { return addConstant(tensorOf(DType::Float32, {}, std::vector{static_cast<float>(value)})); }
+  std::string addScalar(double value) {
+    return addConstant(tensorOf(DType::Float32, {}, std::vector{static_cast<float>(value)}));
+  }
 
   std::string addNode(const std::string& op, std::vector<std::string> inputs, Attributes attributes = {}) {
     const std::string layer = fmt::format("{}{}", kind_, layers_.size());
-    file_.nodes.push_back({.op = op, .name = op == "Conv" ? layer : layer + "/" + op, .scope = layer, .inputs = std::move(inputs),
-                           .outputs = {fmt::format("{}.step{}", layer, file_.nodes.size())}, .attributes = std::move(attributes)});
+    file_.nodes.push_back({.op = op,
+                           .name = op == "Conv" ? layer : layer + "/" + op,
+                           .scope = layer,
+                           .inputs = std::move(inputs),
+                           .outputs = {fmt::format("{}.step{}", layer, file_.nodes.size())},
+                           .attributes = std::move(attributes)});
     return file_.nodes.back().outputs[0];
   }
 
   void addActivation(const Section& section, const std::string& tensor, const std::string& fallback) {
-    static const std::map<std::string, std::string> kOperators = {{"leaky", "LeakyRelu"}, {"linear", ""},     {"logistic", "Sigmoid"},
-                                                                  {"mish", "Mish"},       {"relu", "Relu"},   {"swish", "Swish"},
-                                                                  {"tanh", "Tanh"}};
+    static const std::map<std::string, std::string> kOperators = {
+        {"leaky", "LeakyRelu"}, {"linear", ""},     {"logistic", "Sigmoid"}, {"mish", "Mish"},
+        {"relu", "Relu"},       {"swish", "Swish"}, {"tanh", "Tanh"}};
     const std::string name = section.text("activation", fallback);
     if (!kOperators.contains(name)) {
-      throw LineError(section.lineOf("activation"),
-                      fmt::format("the activation '{}' is not one of leaky, linear, logistic, mish, relu, swish and tanh", name));
+      throw LineError(
+          section.lineOf("activation"),
+          fmt::format("the activation '{}' is not one of leaky, linear, logistic, mish, relu, swish and tanh",
+                      name));
     }
     if (name != "linear") {
       addNode(kOperators.at(name), {tensor}, name == "leaky" ? Attributes{{"alpha", 0.1}} : Attributes{});
@@ -115,33 +126,41 @@ class Translation {
       require(extent + before + after >= size, "its window of {} does not fit an input of {}", size, extent);
       extent = (extent + before + after - size) / stride + 1;
     }
-    return {{"kernel_shape", Integers{size, size}}, {"strides", Integers{stride, stride}}, {"pads", Integers{before, before, after, after}}};
+    return {{"kernel_shape", Integers{size, size}},
+            {"strides", Integers{stride, stride}},
+            {"pads", Integers{before, before, after, after}}};
   }
 
   void addConvolution(const Section& section) {
-    section.refuseOthersThan({"filters", "size", "stride", "pad", "padding", "groups", "batch_normalize", "activation"});
+    section.refuseOthersThan(
+        {"filters", "size", "stride", "pad", "padding", "groups", "batch_normalize", "activation"});
     const int64_t filters = section.integer("filters", 1, 1);
     const int64_t size = section.integer("size", 1, 1);
     const int64_t groups = section.integer("groups", 1, 1);
     const int64_t padding = section.integer("pad", 0, 0) != 0 ? size / 2 : section.integer("padding", 0, 0);
-    require(last_.channels % groups == 0 && filters % groups == 0, "{} groups do not divide its {} channels and {} filters", groups,
-            last_.channels, filters);
+    require(last_.channels % groups == 0 && filters % groups == 0,
+            "{} groups do not divide its {} channels and {} filters", groups, last_.channels, filters);
     Attributes attributes = slideWindow(size, section.integer("stride", 1, 1), padding, padding);
     attributes["group"] = groups;
     const std::string bias = addConstant(weights_.next({filters}));
     const Integers filter{filters, std::exchange(last_.channels, filters) / groups, size, size};
     if (section.integer("batch_normalize", 0, 0) == 0) {
-      return addActivation(section, addNode("Conv", {last_.tensor, addConstant(weights_.next(filter)), bias}, attributes), "logistic");
+      return addActivation(
+          section, addNode("Conv", {last_.tensor, addConstant(weights_.next(filter)), bias}, attributes),
+          "logistic");
     }
     const std::string scale = addConstant(weights_.next({filters}));
     const std::string mean = addConstant(weights_.next({filters}));
     const std::string variance = addConstant([stored = weights_.next({filters})] {
       const Tensor guarded = stored();
-      std::ranges::for_each(guarded.values<float>(), [](float& value) { value = std::pow(std::sqrt(value) + kDeviationGuard, 2.0F); });
+      std::ranges::for_each(guarded.values<float>(),
+                            [](float& value) { value = std::pow(std::sqrt(value) + kDeviationGuard, 2.0F); });
       return guarded;
     });
     const std::string sums = addNode("Conv", {last_.tensor, addConstant(weights_.next(filter))}, attributes);
-    addActivation(section, addNode("BatchNormalization", {sums, scale, bias, mean, variance}, {{"epsilon", 0.0}}), "logistic");
+    addActivation(section,
+                  addNode("BatchNormalization", {sums, scale, bias, mean, variance}, {{"epsilon", 0.0}}),
+                  "logistic");
   }
 
   void addMaxPool(const Section& section) {
@@ -158,7 +177,8 @@ class Translation {
     for (const int64_t number : section.integers(key)) {
       const int64_t position = number < 0 ? number + std::ssize(layers_) : number;
       if (position < 0 || position >= std::ssize(layers_)) {
-        throw LineError(section.lineOf(key), fmt::format("{} is not an earlier layer; this is layer {}", number, layers_.size()));
+        throw LineError(section.lineOf(key),
+                        fmt::format("{} is not an earlier layer; this is layer {}", number, layers_.size()));
       }
       named.push_back(layers_[position]);
     }
@@ -167,8 +187,9 @@ class Translation {
   }
 
   void requireSize(const Layer& other, int64_t channels) const {
-    require(other.size == last_.size && other.channels == channels, "it joins {} x {} x {} and {} x {} x {}, which differ",
-            last_.channels, last_.size[0], last_.size[1], other.channels, other.size[0], other.size[1]);
+    require(other.size == last_.size && other.channels == channels,
+            "it joins {} x {} x {} and {} x {} x {}, which differ", last_.channels, last_.size[0],
+            last_.size[1], other.channels, other.size[0], other.size[1]);
   }
 
   void addShortcut(const Section& section) {
@@ -190,10 +211,15 @@ class Translation {
     std::vector<std::string> parts;
     for (const Layer& source : sources) {
       requireSize(source, source.channels);
-      require(group < groups && source.channels % groups == 0, "{} channels have no group {} of {}", source.channels, group, groups);
+      require(group < groups && source.channels % groups == 0, "{} channels have no group {} of {}",
+              source.channels, group, groups);
       const int64_t share = source.channels / groups;
-      const auto list = [&](int64_t value) { return addConstant(tensorOf(DType::Int64, {1}, Integers{value})); };
-      parts.push_back(groups == 1 ? source.tensor : addNode("Slice", {source.tensor, list(group * share), list(group * share + share), list(1)}));
+      const auto list = [&](int64_t value) {
+        return addConstant(tensorOf(DType::Int64, {1}, Integers{value}));
+      };
+      parts.push_back(groups == 1 ? source.tensor
+                                  : addNode("Slice", {source.tensor, list(group * share),
+                                                      list(group * share + share), list(1)}));
       last_.channels += share;
     }
     addNode("Concat", parts, {{"axis", 1}});
@@ -205,7 +231,9 @@ class Translation {
     std::ranges::for_each(last_.size, [&](int64_t& extent) { extent *= stride; });
     const auto factor = static_cast<float>(stride);
     const std::string larger =
-        addNode("Resize", {last_.tensor, "", addConstant(tensorOf(DType::Float32, {4}, std::vector{1.0F, 1.0F, factor, factor}))},
+        addNode("Resize",
+                {last_.tensor, "",
+                 addConstant(tensorOf(DType::Float32, {4}, std::vector{1.0F, 1.0F, factor, factor}))},
                 {{"coordinate_transformation_mode", "asymmetric"}, {"nearest_mode", "floor"}});
     if (section.real("scale", 1) != 1) {
       addNode("Mul", {larger, addScalar(section.real("scale", 1))});
@@ -218,7 +246,8 @@ class Translation {
     const int64_t fields = kBoxFields + section.integer("classes", 20, 0);
     const int64_t masked = std::ssize(section.integers("mask"));
     const int64_t anchors = masked > 0 ? masked : section.integer("num", 1, 1);
-    require(anchors * fields == last_.channels, "{} anchors of {} classes need filters={} in the layer before, which has {}", anchors,
+    require(anchors * fields == last_.channels,
+            "{} anchors of {} classes need filters={} in the layer before, which has {}", anchors,
             fields - kBoxFields, anchors * fields, last_.channels);
     const auto stretch = static_cast<float>(section.real("scale_x_y", 1));
     std::vector<uint8_t> isSize;
@@ -248,17 +277,20 @@ class Translation {
 }  // namespace
 }  // namespace hone::darknet
 
-hone::ImportedModel hone::importDarknet(const std::filesystem::path& config, std::filesystem::path weights, const ImportOptions& options) {
+hone::ImportedModel hone::importDarknet(const std::filesystem::path& config, std::filesystem::path weights,
+                                        const ImportOptions& options) {
   using namespace darknet;
   std::error_code unreadable;  // readFile says why.
-  require(std::filesystem::file_size(config, unreadable) <= kMostConfigBytes || unreadable, "{}: a .cfg file may have at most {} MiB",
-          config.string(), kMostConfigBytes >> 20);
+  require(std::filesystem::file_size(config, unreadable) <= kMostConfigBytes || unreadable,
+          "{}: a .cfg file may have at most {} MiB", config.string(), kMostConfigBytes >> 20);
   const std::string text = readFile(config);
   try {
     const std::vector<Section> sections = parseConfig(text);
-    require(!sections.empty() && (sections[0].kind() == "net" || sections[0].kind() == "network"), "a Darknet .cfg file starts with [net]");
+    require(!sections.empty() && (sections[0].kind() == "net" || sections[0].kind() == "network"),
+            "a Darknet .cfg file starts with [net]");
     Translation translation(sections[0], options.inputShapes.contains(kInput));
-    std::for_each(sections.begin() + 1, sections.end(), [&](const Section& section) { translation.add(section); });
+    std::for_each(sections.begin() + 1, sections.end(),
+                  [&](const Section& section) { translation.add(section); });
     if (weights.empty()) {
       (weights = config).replace_extension(".weights");
     }

@@ -7,6 +7,7 @@ namespace hone {
 // A Darknet network. Its input is "image", and its outputs are those of its yolo layers, or else its last
 // layer's. Layer N's result is the tensor "layerN". Empty `weights` are the .weights file beside `config`.
 // Throws UserError, naming the file and the line.
-ImportedModel importDarknet(const std::filesystem::path& config, std::filesystem::path weights, const ImportOptions& options);
+ImportedModel importDarknet(const std::filesystem::path& config, std::filesystem::path weights,
+                            const ImportOptions& options);
 
 }  // namespace hone

@@ -25,9 +25,11 @@ onnx_import::LazyTensor WeightsFile::next(const std::vector<int64_t>& extents) {
 void WeightsFile::open(const std::filesystem::path& file) {
   std::error_code error;
   const auto bytes = static_cast<int64_t>(std::filesystem::file_size(file, error));
-  require(!error, "the weights {} cannot be read: {}. Name them with --weights", file.string(), error.message());
+  require(!error, "the weights {} cannot be read: {}. Name them with --weights", file.string(),
+          error.message());
   const std::string head = onnx_import::readHead(file);
-  require(!onnx_import::isGitLfsPointer(head), "{} is a Git LFS pointer, not the weights. Fetch them with: git lfs pull", file.string());
+  require(!onnx_import::isGitLfsPointer(head),
+          "{} is a Git LFS pointer, not the weights. Fetch them with: git lfs pull", file.string());
   std::array<int32_t, 2> version{};
   head.copy(reinterpret_cast<char*>(version.data()), sizeof version);
   // After three numbers for the version comes the count of images seen, which grew to 64 bits in 0.2.
@@ -35,7 +37,8 @@ void WeightsFile::open(const std::filesystem::path& file) {
   const bool hasLongCount = int64_t{major} * 10 + minor >= 2 && major < 1000 && minor < 1000;
   *place_ = {file, hasLongCount ? 20 : 16};
   require(bytes == place_->headerBytes + valueBytes_,
-          "the weights {} have {} bytes, and this network needs {}. They belong to another .cfg, or are cut short",
+          "the weights {} have {} bytes, and this network needs {}. They belong to another .cfg, or are cut "
+          "short",
           file.string(), bytes, place_->headerBytes + valueBytes_);
 }
 

@@ -25,10 +25,12 @@ class BodyWriter {
     Attributes attributes = node_.attributes;
     const auto take = [&](const std::string& name, int64_t fallback) {
       const auto entry = attributes.extract(name);
-      require(entry.empty() || std::holds_alternative<int64_t>(entry.mapped()), "its attribute '{}' has the wrong type", name);
+      require(entry.empty() || std::holds_alternative<int64_t>(entry.mapped()),
+              "its attribute '{}' has the wrong type", name);
       return entry.empty() ? fallback : std::get<int64_t>(entry.mapped());
     };
-    require(take("channels_last", 0) == 0, "channels_last is not supported; quantise the model as it was exported");
+    require(take("channels_last", 0) == 0,
+            "channels_last is not supported; quantise the model as it was exported");
     if (op == "Softmax" && take("opset", kOpset) < kOpsetOfAxisSoftmax) {
       body_.opset = kOpsetOfAxisSoftmax - 1;
     }
@@ -40,7 +42,8 @@ class BodyWriter {
     std::vector<std::string> operands(op == "Where" ? 1 : 0, input(0));
     size_t position = isResultFirst ? 2 : operands.size();
     const size_t count = op == "Add" || op == "Mul" || op == "Where" ? 2 : 1;
-    for (const size_t end = isResultFirst ? node_.inputs.size() : position + 3 * count; position < end; position += 3) {
+    for (const size_t end = isResultFirst ? node_.inputs.size() : position + 3 * count; position < end;
+         position += 3) {
       operands.push_back(widened(position));
     }
     finish(add(op, operands, attributes), isResultFirst ? 0 : position);
@@ -48,17 +51,23 @@ class BodyWriter {
   }
 
  private:
-  std::string input(size_t position) const { return position < node_.inputs.size() ? node_.inputs[position] : ""; }
+  std::string input(size_t position) const {
+    return position < node_.inputs.size() ? node_.inputs[position] : "";
+  }
 
   std::string add(const std::string& op, std::vector<std::string> inputs, Attributes attributes = {}) {
-    body_.nodes.push_back({.op = op, .name = node_.label(), .scope = node_.scope, .inputs = std::move(inputs),
+    body_.nodes.push_back({.op = op,
+                           .name = node_.label(),
+                           .scope = node_.scope,
+                           .inputs = std::move(inputs),
                            .outputs = {fmt::format("{}/{} {}", node_.outputs[0], op, body_.nodes.size())},
                            .attributes = std::move(attributes)});
     return body_.nodes.back().outputs[0];
   }
 
   std::string widened(size_t position, Attributes attributes = {}) {
-    return add("DequantizeLinear", {input(position), input(position + 1), input(position + 2)}, std::move(attributes));
+    return add("DequantizeLinear", {input(position), input(position + 1), input(position + 2)},
+               std::move(attributes));
   }
 
   void finish(const std::string& result, size_t scale) {
@@ -72,7 +81,8 @@ class BodyWriter {
 
   // The bias is in the units of the sums, and so is scaled by alpha too.
   void writeGemm(Attributes attributes) {
-    const bool isTransposed = attributes.contains("transB") && attributes.at("transB") != Attribute(int64_t{0});
+    const bool isTransposed =
+        attributes.contains("transB") && attributes.at("transB") != Attribute(int64_t{0});
     std::vector<std::string> operands{widened(0), widened(3, {{"axis", isTransposed ? 0 : 1}})};
     if (!input(6).empty()) {
       const std::string bias = add("Cast", {input(6)}, {{"to", static_cast<int64_t>(DType::Float32)}});
@@ -89,7 +99,8 @@ class BodyWriter {
 }  // namespace
 
 bool isQuantizedOperator(const std::string& op) {
-  return op == kGemm || (op.starts_with(kPrefix) && std::ranges::count(kFloatOperators, op.substr(kPrefix.size())) != 0);
+  return op == kGemm ||
+         (op.starts_with(kPrefix) && std::ranges::count(kFloatOperators, op.substr(kPrefix.size())) != 0);
 }
 
 ModelFile quantizedOperatorBody(const FileNode& node) { return BodyWriter(node).write(); }

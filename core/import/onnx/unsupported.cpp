@@ -17,7 +17,8 @@ namespace {
 constexpr size_t kMostNamed = 5;
 
 void collect(const FileNode& node, int64_t opset, UnsupportedOperators& found) {
-  if (findConverter(node.op) == nullptr && !isQuantizedOperator(node.op) && !hasFunctionBody(node.op, opset)) {
+  if (findConverter(node.op) == nullptr && !isQuantizedOperator(node.op) &&
+      !hasFunctionBody(node.op, opset)) {
     found[node.op].push_back(node.label());
   }
   for (const auto& [name, subgraph] : node.subgraphs) {

@@ -22,14 +22,17 @@ bool isQuantizable(const Graph& graph, const Node& node) {
   }
   const Node& weights = graph.node(node.inputs[1]);
   return weights.op == kConstantOp && (node.op == "Conv" || weights.type.rank() == 2) &&
-         (node.op != "Gemm" || integerOf(node.attributes, "transA") == 0) && weights.type.elementCount() > 0 &&
+         (node.op != "Gemm" || integerOf(node.attributes, "transA") == 0) &&
+         weights.type.elementCount() > 0 &&
          weights.type.elementCount() <= kMostTerms * fixedExtent(weights.type.shape[filterDimension(node)]) &&
-         std::ranges::all_of(weights.value.values<float>(), [](float weight) { return std::isfinite(weight); });
+         std::ranges::all_of(weights.value.values<float>(),
+                             [](float weight) { return std::isfinite(weight); });
 }
 
 class Calibration {
  public:
-  Calibration(const Graph& source, const QuantizationPlan& plan) : source_(source), weightBits_(plan.weightBits) {
+  Calibration(const Graph& source, const QuantizationPlan& plan)
+      : source_(source), weightBits_(plan.weightBits) {
     for (const QuantizableLayer& layer : quantizableLayers(source)) {
       if (const auto range = plan.inputRanges.find(layer.name); range != plan.inputRanges.end()) {
         names_[layer.node] = layer.name;
@@ -46,7 +49,8 @@ class Calibration {
         neededInFloat_.insert(node->inputs.begin(), node->inputs.end());
       }
     }
-    std::ranges::for_each(source.outputs(), [&](const GraphOutput& output) { neededInFloat_.insert(output.node); });
+    std::ranges::for_each(source.outputs(),
+                          [&](const GraphOutput& output) { neededInFloat_.insert(output.node); });
     std::erase_if(storedAsInt8_, [&](NodeId id) { return neededInFloat_.contains(id); });
   }
 
@@ -54,7 +58,11 @@ class Calibration {
     if (!names_.contains(layer.id)) {
       return {};
     }
-    Node rounded{.op = layer.op, .name = names_.at(layer.id), .inputs = layer.inputs, .attributes = layer.attributes, .type = layer.type};
+    Node rounded{.op = layer.op,
+                 .name = names_.at(layer.id),
+                 .inputs = layer.inputs,
+                 .attributes = layer.attributes,
+                 .type = layer.type};
     rounded.attributes["weight_bits"] = int64_t{weightBits_};
     rounded.inputs[0] = emitRounded(graph, layer, 0);
     return graph.emit(std::move(rounded));
@@ -87,7 +95,8 @@ class Calibration {
       const double width = std::max(ranges_.at(original).high, 0.0) - low;
       const double scale = std::isnormal(static_cast<float>(width / kSteps)) ? width / kSteps : 1;
       const NodeId step = emitScalar(graph, DType::Float32, scale);
-      entry->second = graph.emit(kQuantizeOp, {user.inputs[position], step, emitScalar(graph, DType::UInt8, std::round(-low / scale))});
+      entry->second = graph.emit(kQuantizeOp, {user.inputs[position], step,
+                                               emitScalar(graph, DType::UInt8, std::round(-low / scale))});
     }
     std::vector<NodeId> inputs = graph.node(entry->second).inputs;
     inputs[0] = entry->second;
@@ -127,13 +136,16 @@ PassResult calibrate(const Graph& graph, const QuantizationPlan& plan) {
   }
   std::set<std::string> unknown;
   std::ranges::for_each(plan.inputRanges, [&](const auto& entry) { unknown.insert(entry.first); });
-  std::ranges::for_each(quantizableLayers(graph), [&](const QuantizableLayer& layer) { unknown.erase(layer.name); });
+  std::ranges::for_each(quantizableLayers(graph),
+                        [&](const QuantizableLayer& layer) { unknown.erase(layer.name); });
   if (!unknown.empty()) {
-    kLog.warning("the model lacks {} of the layers to quantise, such as '{}'; calibrate it again", unknown.size(), *unknown.begin());
+    kLog.warning("the model lacks {} of the layers to quantise, such as '{}'; calibrate it again",
+                 unknown.size(), *unknown.begin());
   }
   Calibration calibration(graph, plan);
-  return applyRules(graph, {{"round-input", std::bind_front(&Calibration::roundInput, &calibration)},
-                            {"share-rounded-input", std::bind_front(&Calibration::shareRounding, &calibration)}});
+  return applyRules(graph,
+                    {{"round-input", std::bind_front(&Calibration::roundInput, &calibration)},
+                     {"share-rounded-input", std::bind_front(&Calibration::shareRounding, &calibration)}});
 }
 
 }  // namespace hone

@@ -18,23 +18,28 @@ bool picksElements(const Node& node) {
 
 // Whether it is a QuantizeLinear or DequantizeLinear of 8 bits, with one constant, positive scale.
 bool hasPlainSteps(const Rewriter& graph, const Node& node) {
-  const auto isConstant = [](const Node& operand) { return operand.op == kConstantOp && operand.type.rank() == 0; };
+  const auto isConstant = [](const Node& operand) {
+    return operand.op == kConstantOp && operand.type.rank() == 0;
+  };
   return (node.op == kQuantizeOp || node.op == kDequantizeOp) && isConstant(graph.input(node, 1)) &&
          isConstant(graph.input(node, 2)) && isEightBit(graph.input(node, 2).type.dtype) &&
-         graph.input(node, 1).type.dtype == DType::Float32 && std::isnormal(graph.input(node, 1).value.realAt(0)) &&
-         graph.input(node, 1).value.realAt(0) > 0;
+         graph.input(node, 1).type.dtype == DType::Float32 &&
+         std::isnormal(graph.input(node, 1).value.realAt(0)) && graph.input(node, 1).value.realAt(0) > 0;
 }
 
 // Products take u8, so i8 tensors become those, and the flips between the two cancel.
 Replacement widenUnsigned(Rewriter& graph, const Node& node) {
-  if (node.op != kDequantizeOp || graph.input(node).op != "FlipSign" || graph.input(node).type.dtype != DType::Int8) {
+  if (node.op != kDequantizeOp || graph.input(node).op != "FlipSign" ||
+      graph.input(node).type.dtype != DType::Int8) {
     return {};
   }
-  return graph.emit(node.op, {emitUnsigned(graph, node.inputs[0]), node.inputs[1], emitUnsigned(graph, node.inputs[2])});
+  return graph.emit(
+      node.op, {emitUnsigned(graph, node.inputs[0]), node.inputs[1], emitUnsigned(graph, node.inputs[2])});
 }
 
 Replacement cancelFlips(Rewriter& graph, const Node& node) {
-  return node.op == "FlipSign" && graph.input(node).op == node.op ? Replacement(graph.input(node).inputs[0]) : Replacement();
+  return node.op == "FlipSign" && graph.input(node).op == node.op ? Replacement(graph.input(node).inputs[0])
+                                                                  : Replacement();
 }
 
 Replacement moveBeforeFlip(Rewriter& graph, const Node& node) {
@@ -65,9 +70,11 @@ class EarlyRounding {
  private:
   // Whether the rounding gives back the u8 that the node widens.
   bool isUndone(const Node& node) const {
-    const auto valueOf = [&](const Node& user, size_t position) { return graph_.input(user, position).value.realAt(0); };
-    return node.op == kDequantizeOp && hasPlainSteps(graph_, node) && graph_.input(node).type.dtype == DType::UInt8 &&
-           valueOf(node, 1) == valueOf(rounding_, 1) &&
+    const auto valueOf = [&](const Node& user, size_t position) {
+      return graph_.input(user, position).value.realAt(0);
+    };
+    return node.op == kDequantizeOp && hasPlainSteps(graph_, node) &&
+           graph_.input(node).type.dtype == DType::UInt8 && valueOf(node, 1) == valueOf(rounding_, 1) &&
            valueOf(node, 2) == valueOf(rounding_, 2) + (isSigned(rounding_.type.dtype) ? 128 : 0);
   }
 
@@ -88,7 +95,8 @@ class EarlyRounding {
       return graph_.emit(kQuantizeOp, {node.id, rounding_.inputs[1], zero_});
     }
     std::vector<NodeId> inputs = node.inputs;
-    std::ranges::for_each(inputs, [&](NodeId& input) { input = emitRounded(graph_.node(input), movementsLeft - 1); });
+    std::ranges::for_each(inputs,
+                          [&](NodeId& input) { input = emitRounded(graph_.node(input), movementsLeft - 1); });
     return graph_.emit(node.op, inputs, node.attributes);
   }
 
@@ -106,7 +114,8 @@ PassResult keepInt8(const Graph& graph) {
     return {graph};
   }
   const auto roundEarly = [&](Rewriter& rewriter, const Node& node) {
-    const bool applies = node.op == kQuantizeOp && hasPlainSteps(rewriter, node) && rewriter.input(node).type.dtype == DType::Float32;
+    const bool applies = node.op == kQuantizeOp && hasPlainSteps(rewriter, node) &&
+                         rewriter.input(node).type.dtype == DType::Float32;
     return applies ? EarlyRounding(rewriter, node, tails).replace() : Replacement();
   };
   return applyRules(graph, {{"round-early", roundEarly},

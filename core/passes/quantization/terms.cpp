@@ -18,7 +18,9 @@ size_t filterDimension(const Node& layer) {
 ChannelIndex::ChannelIndex(const TensorType& type, size_t dimension)
     : elements_(type.elementCount()),
       count_(fixedExtent(type.shape[dimension])),
-      run_(TensorType{type.dtype, {type.shape.begin() + static_cast<ptrdiff_t>(dimension) + 1, type.shape.end()}}.elementCount()) {}
+      run_(TensorType{type.dtype,
+                      {type.shape.begin() + static_cast<ptrdiff_t>(dimension) + 1, type.shape.end()}}
+               .elementCount()) {}
 
 std::unordered_set<NodeId> quantizedWeights(const Graph& graph) {
   std::unordered_set<NodeId> found;
@@ -33,8 +35,9 @@ std::unordered_set<NodeId> quantizedWeights(const Graph& graph) {
     const Node& weights = graph.node(layer->inputs[1]);
     if (data->op == kDequantizeOp && weights.op == kDequantizeOp) {
       const Node& scale = graph.node(weights.inputs[1]);
-      if (isEightBit(graph.node(weights.inputs[0]).type.dtype) && isEightBit(graph.node(data->inputs[0]).type.dtype) &&
-          scale.op != "RepeatBlocks" && scale.type.dtype == DType::Float32) {
+      if (isEightBit(graph.node(weights.inputs[0]).type.dtype) &&
+          isEightBit(graph.node(data->inputs[0]).type.dtype) && scale.op != "RepeatBlocks" &&
+          scale.type.dtype == DType::Float32) {
         found.insert(weights.id);
       }
     } else if (layer->type.dtype == DType::Int32) {
@@ -50,8 +53,9 @@ std::unordered_set<NodeId> quantizedWeights(const Graph& graph) {
 std::unordered_set<NodeId> integerTails(const Graph& graph) {
   std::unordered_set<NodeId> tails;
   for (const NodePtr& node : graph.nodes()) {
-    const bool follows = std::ranges::any_of(node->inputs, [&](NodeId input) { return tails.contains(input); }) &&
-                         findOperator(node->op) != nullptr && operatorOf(*node).fusion == Fusion::ElementWise;
+    const bool follows =
+        std::ranges::any_of(node->inputs, [&](NodeId input) { return tails.contains(input); }) &&
+        findOperator(node->op) != nullptr && operatorOf(*node).fusion == Fusion::ElementWise;
     if (follows || isIntegerProduct(*node)) {
       tails.insert(node->id);
     }
@@ -76,15 +80,19 @@ NodeId emitPerChannel(Rewriter& graph, DType type, const std::vector<double>& va
 }
 
 NodeId emitFolded(Rewriter& graph, std::string_view op, std::vector<NodeId> inputs, Attributes attributes) {
-  const bool isKnown = std::ranges::all_of(inputs, [&](NodeId input) { return graph.node(input).op == kConstantOp; });
+  const bool isKnown =
+      std::ranges::all_of(inputs, [&](NodeId input) { return graph.node(input).op == kConstantOp; });
   const NodeId id = graph.emit(op, std::move(inputs), std::move(attributes));
-  return !isKnown ? id
-                  : graph.emitConstant(evaluateNode(graph.node(id), graph.lookup(), [&](NodeId input) { return graph.node(input).value; }));
+  return !isKnown ? id : graph.emitConstant(evaluateNode(graph.node(id), graph.lookup(), [&](NodeId input) {
+    return graph.node(input).value;
+  }));
 }
 
 NodeId emitUnsigned(Rewriter& graph, NodeId id) {
   const Node& node = graph.node(id);
-  return node.type.dtype == DType::UInt8 ? id : node.op == "FlipSign" ? node.inputs[0] : emitFolded(graph, "FlipSign", {id});
+  return node.type.dtype == DType::UInt8 ? id
+         : node.op == "FlipSign"         ? node.inputs[0]
+                                         : emitFolded(graph, "FlipSign", {id});
 }
 
 }  // namespace hone

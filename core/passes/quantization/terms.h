@@ -52,7 +52,8 @@ NodeId emitScalar(Rewriter& graph, DType type, double value);
 NodeId emitPerChannel(Rewriter& graph, DType type, const std::vector<double>& values, int trailing);
 
 // As Rewriter::emit, but gives a constant if every input is one.
-NodeId emitFolded(Rewriter& graph, std::string_view op, std::vector<NodeId> inputs, Attributes attributes = {});
+NodeId emitFolded(Rewriter& graph, std::string_view op, std::vector<NodeId> inputs,
+                  Attributes attributes = {});
 
 // The 8-bit node as u8, which for an i8 is 128 more.
 NodeId emitUnsigned(Rewriter& graph, NodeId id);

@@ -15,7 +15,8 @@ std::vector<Op> dotsOf(const Target& target) {
   if (accumulatesDot(target, Op::DotBytes)) {
     return {Op::DotBytes, Op::DotShorts};
   }
-  return target.has("ssse3") ? std::vector{Op::DotBytesSaturating, Op::DotShorts} : std::vector{Op::DotShorts};
+  return target.has("ssse3") ? std::vector{Op::DotBytesSaturating, Op::DotShorts}
+                             : std::vector{Op::DotShorts};
 }
 
 std::optional<Step> tensorizingStep(const IntegerProduct& product, const Target& target) {
@@ -23,13 +24,13 @@ std::optional<Step> tensorizingStep(const IntegerProduct& product, const Target&
   const Axis& last = stage.reduceAxes.back();
   // A window's taps are neighbours only by chance, and would leave the vectors' lanes scattered.
   const bool hasDepth = std::ranges::any_of(product.data->args, [&](const Expr& index) {
-    return usesVariable(index, last.name) &&
-           (index == last.index() || &index == &product.data->args.back());
+    return usesVariable(index, last.name) && (index == last.index() || &index == &product.data->args.back());
   });
   for (const std::string& axis : {hasDepth && last.extent != 1 ? last.name : "", std::string()}) {
     for (const Op dot : dotsOf(target)) {
       if (obstacleTo(product, dot, axis).empty()) {
-        return Step{"tensorize", Words{stage.name, std::string(spellingOf(dot))} + Words(axis.empty() ? 0 : 1, axis)};
+        return Step{"tensorize",
+                    Words{stage.name, std::string(spellingOf(dot))} + Words(axis.empty() ? 0 : 1, axis)};
       }
     }
   }

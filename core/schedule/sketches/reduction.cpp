@@ -219,7 +219,8 @@ void ReductionRule::decidePlaces(SketchWriter& writer, Plan& plan, bool hasManyB
     if (operand.producer) {
       const bool isPerBlock = hasManyBlocks && !(sharesData_ && operand.followsVectors);
       const Place stored = isPerBlock ? kPerBlock : kWhole;
-      const bool isFreeInPlace = (onlyMovesData(*operand.producer) && !sharesData_) || onlyJoinsBytes(*operand.producer);
+      const bool isFreeInPlace =
+          (onlyMovesData(*operand.producer) && !sharesData_) || onlyJoinsBytes(*operand.producer);
       place = writer.choose("producer_place", {kInPlace, kWhole, kPerBlock, kPerTile},
                             isFreeInPlace ? kInPlace : stored);
     }

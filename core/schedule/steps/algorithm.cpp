@@ -30,8 +30,8 @@ void applyTensorize(ScheduleState& state, Operands operands) {
   constexpr std::array kDots{Op::DotBytes, Op::DotBytesSaturating, Op::DotSignedBytes, Op::DotShorts};
   const auto* dot = std::ranges::find(kDots, operands[1], spellingOf);
   if (dot == kDots.end()) {
-    throw UserError("there is no dot product '{}'; the choices are {}, {}, {} and {}", operands[1], spellingOf(kDots[0]),
-                    spellingOf(kDots[1]), spellingOf(kDots[2]), spellingOf(kDots[3]));
+    throw UserError("there is no dot product '{}'; the choices are {}, {}, {} and {}", operands[1],
+                    spellingOf(kDots[0]), spellingOf(kDots[1]), spellingOf(kDots[2]), spellingOf(kDots[3]));
   }
   const auto product = matchIntegerProduct(state.kernel(), state.stage(operands[0]));
   if (!product) {

@@ -1,0 +1,85 @@
+#include "codegen/targets.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "app/cli/commands.h"
+#include "app/cli/flags.h"
+#include "app/cli/interrupt.h"
+#include "app/cli/report.h"
+#include "driver/runner_file.h"
+#include "measure/remote/device.h"
+#include "support/require.h"
+
+namespace hone::cli {
+namespace {
+
+struct RunnerFlags {
+  std::string target;
+  std::string output;
+  std::string command;
+  bool json = false;
+};
+
+const char* architectureOf(const Target& target) {
+  return target.architecture == Architecture::X86_64 ? "x86-64" : "aarch64";
+}
+
+void listTargets(bool asJson) {
+  Json list = Json::array();
+  Table table = {{"Target", "Architecture", "Vectors", "L1 (KiB)", "L2 (KiB)", "Runs here"}};
+  for (const Target& target : knownTargets()) {
+    table.push_back({target.cpu, architectureOf(target),
+                     fmt::format("{} x {} bits", target.vectorRegisters, target.vectorBytes * 8),
+                     fmt::to_string(target.level1Bytes >> 10), fmt::to_string(target.level2Bytes >> 10),
+                     hostCanRun(target) ? "yes" : "no"});
+    list.push_back({{"name", target.cpu},
+                    {"architecture", architectureOf(target)},
+                    {"cpu_features", target.features},
+                    {"vector_bytes", target.vectorBytes},
+                    {"vector_registers", target.vectorRegisters},
+                    {"cache_bytes", {target.level1Bytes, target.level2Bytes, target.level3Bytes}},
+                    {"runs_here", hostCanRun(target)}});
+  }
+  asJson ? printJson(list) : printTable(table);
+}
+
+void runRunner(const RunnerFlags& flags) {
+  require(flags.output.empty() != flags.command.empty(),
+          "give -o FILE to write a runner, or --test COMMAND to try one");
+  if (flags.command.empty()) {
+    const Target target = resolveTarget(flags.target);
+    exportRunner(target, flags.output);
+    flags.json ? printJson({{"runner", flags.output}, {"architecture", architectureOf(target)}})
+               : fmt::print("Wrote {}, for {}. Copy it there, and name it in `hone tune --runner`.\n",
+                            flags.output, architectureOf(target));
+    return;
+  }
+  const Device device =
+      probeDevice(flags.command, [stop = stopOnInterrupt()] { return stop.stop_requested(); });
+  flags.json ? printJson({{"cpu", device.cpu}, {"cores", device.cores}, {"target", device.target.name()}})
+             : fmt::print("It answers, with {} cores of {}.\n", device.cores, device.cpu);
+}
+
+}  // namespace
+
+void addTargetsCommand(CLI::App& app) {
+  const auto json = std::make_shared<bool>(false);
+  CLI::App& command = *app.add_subcommand("targets", "List the CPUs that --target takes");
+  addJsonFlag(command, *json);
+  command.callback([json] { listTargets(*json); });
+}
+
+void addRunnerCommand(CLI::App& app) {
+  const auto flags = std::make_shared<RunnerFlags>();
+  CLI::App& command =
+      *app.add_subcommand("runner", "Write or test the program that measures on another machine");
+  command.add_option("-o,--output", flags->output, "The program to write")->type_name("FILE");
+  command.add_option("--test", flags->command, "Start a runner, and say what it is on")->type_name("COMMAND");
+  addTargetFlag(command, flags->target);
+  addJsonFlag(command, flags->json);
+  command.callback([flags] { runRunner(*flags); });
+}
+
+}  // namespace hone::cli

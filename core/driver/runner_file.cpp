@@ -1,0 +1,15 @@
+#include "driver/runner_file.h"
+
+#include "codegen/link.h"
+#include "support/replace_file.h"
+
+namespace hone {
+
+void exportRunner(const Target& target, const std::filesystem::path& file) {
+  using std::filesystem::perms;
+  replaceFile(file, linkRunner(target));
+  permissions(file, perms::owner_exec | perms::group_exec | perms::others_exec,
+              std::filesystem::perm_options::add);
+}
+
+}  // namespace hone

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "target/target.h"
+
+namespace hone {
+
+class Runner;
+
+// The machine that a runner is on.
+struct Device {
+  std::string cpu;  // For people, and equal only for like machines.
+  int cores = 1;
+  Target target;  // The one that describes it best.
+};
+
+Device deviceOf(Runner& runner);
+
+// These start each runner and end it again. They throw Cancelled, or UserError with the command's own
+// complaint.
+Device probeDevice(const std::string& command, const std::function<bool()>& shouldStop = {});
+// It has the fewest cores of any. They must be alike, and able to run `target`.
+Device commonDevice(std::span<const std::string> commands, const Target& target,
+                    const std::function<bool()>& shouldStop = {});
+
+}  // namespace hone

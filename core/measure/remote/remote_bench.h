@@ -1,0 +1,47 @@
+#pragma once
+
+#include "kernel/tensor.h"
+#include "measure/build_cache.h"
+#include "measure/remote/runner.h"
+#include "measure/timing.h"
+
+namespace hone {
+
+// Runs builds on a runner, which keeps the recent ones and their arguments. Any call may throw RunnerFault.
+class RemoteBench {
+ public:
+  // Where in the weights' ring an argument lies, by its position.
+  using RingOffsets = std::vector<std::pair<size_t, int64_t>>;
+
+  RemoteBench(const MeasureSetup& setup, int64_t ringPeriod);
+
+  void send(const std::shared_ptr<Build>& built, std::span<const Tensor> arguments);
+  // `output` starts as a repetition of its first cache line, and gets the result. Returns the seconds.
+  double runOnce(const std::shared_ptr<Build>& built, std::span<const Tensor> arguments,
+                 const Tensor& output);
+  // `arguments` leaves out those that lie in the ring.
+  Sampler samplerFor(const std::shared_ptr<Build>& built, std::span<const Tensor> arguments,
+                     const RingOffsets& offsets, int64_t ringBytes, const Tensor& output);
+
+ private:
+  struct Slot;
+  struct Call;
+  using SlotPtr = std::shared_ptr<Slot>;
+
+  SlotPtr fill(int64_t kind, int64_t size, std::string_view bytes);
+  SlotPtr outputSlot(const Tensor& output);
+  Call callOf(const std::shared_ptr<Build>& built, std::span<const Tensor> arguments,
+              const RingOffsets& offsets = {});
+  double run(const Call& call, int64_t untimedRuns, int64_t timedRuns);
+
+  MeasureSetup setup_;
+  int64_t ringPeriod_;
+  Runner runner_;
+  std::vector<int64_t> freeSlots_;
+  std::vector<int64_t> slotsToDrop_;
+  RecentCache<Slot> recent_;  // By the address of what each one copies.
+  SlotPtr ring_;
+  SlotPtr output_;
+};
+
+}  // namespace hone
