@@ -488,6 +488,26 @@
         <source>Merge products</source>
         <translation>合并矩阵乘法</translation>
     </message>
+    <message>
+        <source>Apply calibration</source>
+        <translation>应用校准</translation>
+    </message>
+    <message>
+        <source>Quantise weights</source>
+        <translation>量化权重</translation>
+    </message>
+    <message>
+        <source>Make integer products</source>
+        <translation>生成整数乘积</translation>
+    </message>
+    <message>
+        <source>Keep int8 between layers</source>
+        <translation>层间保持 int8</translation>
+    </message>
+    <message>
+        <source>Fuse requantisation</source>
+        <translation>融合再量化</translation>
+    </message>
 </context>
 <context>
     <name>hone::PassPanel</name>

@@ -488,6 +488,26 @@
         <source>Merge products</source>
         <translation>合併矩陣乘法</translation>
     </message>
+    <message>
+        <source>Apply calibration</source>
+        <translation>套用校準</translation>
+    </message>
+    <message>
+        <source>Quantise weights</source>
+        <translation>量化權重</translation>
+    </message>
+    <message>
+        <source>Make integer products</source>
+        <translation>產生整數乘積</translation>
+    </message>
+    <message>
+        <source>Keep int8 between layers</source>
+        <translation>層間保持 int8</translation>
+    </message>
+    <message>
+        <source>Fuse requantisation</source>
+        <translation>融合再量化</translation>
+    </message>
 </context>
 <context>
     <name>hone::PassPanel</name>

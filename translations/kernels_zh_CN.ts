@@ -95,6 +95,14 @@ Operations count as written, so a Winograd schedule can pass 100%.</source>
         <source>Run %1: %L2× the default&apos;s speed</source>
         <translation>运行 %1：速度为默认调度的 %L2 倍</translation>
     </message>
+    <message>
+        <source>Predicted</source>
+        <translation>预测</translation>
+    </message>
+    <message>
+        <source>Run %1: the cost model&apos;s choice, never measured</source>
+        <translation>运行 %1：代价模型的选择，未经测量</translation>
+    </message>
 </context>
 <context>
     <name>hone::FindBar</name>
@@ -557,6 +565,10 @@ Written by call %L4, needed until call %L5</source>
     <message>
         <source>Check</source>
         <translation>检查</translation>
+    </message>
+    <message>
+        <source>Schedule (predicted)</source>
+        <translation>调度（预测）</translation>
     </message>
 </context>
 </TS>

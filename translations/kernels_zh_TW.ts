@@ -95,6 +95,14 @@ Operations count as written, so a Winograd schedule can pass 100%.</source>
         <source>Run %1: %L2× the default&apos;s speed</source>
         <translation>執行 %1：速度為預設排程的 %L2 倍</translation>
     </message>
+    <message>
+        <source>Predicted</source>
+        <translation>預測</translation>
+    </message>
+    <message>
+        <source>Run %1: the cost model&apos;s choice, never measured</source>
+        <translation>執行 %1：成本模型的選擇，未經量測</translation>
+    </message>
 </context>
 <context>
     <name>hone::FindBar</name>
@@ -557,6 +565,10 @@ Written by call %L4, needed until call %L5</source>
     <message>
         <source>Check</source>
         <translation>檢查</translation>
+    </message>
+    <message>
+        <source>Schedule (predicted)</source>
+        <translation>排程（預測）</translation>
     </message>
 </context>
 </TS>

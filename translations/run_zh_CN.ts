@@ -75,10 +75,6 @@
         <translation>先检查并计时</translation>
     </message>
     <message>
-        <source>host is this machine. LLVM&apos;s name for any CPU of this architecture also works.</source>
-        <translation>host 指本机。也可以填写同一架构下任何 CPU 的 LLVM 名称。</translation>
-    </message>
-    <message>
         <source>Starts each function&apos;s name, so that one program can link several models.</source>
         <translation>用作每个函数名的开头，使一个程序可以链接多个模型。</translation>
     </message>
@@ -125,6 +121,10 @@
     <message>
         <source>Exporting replaces %1.</source>
         <translation>导出将替换 %1。</translation>
+    </message>
+    <message>
+        <source>host is this machine. LLVM&apos;s name for any x86-64 or AArch64 CPU also works.</source>
+        <translation>host 指本机。也可以使用 LLVM 中任何 x86-64 或 AArch64 CPU 的名称。</translation>
     </message>
 </context>
 <context>
@@ -193,6 +193,10 @@
         <source>Not exported: it differs from the unoptimised graph</source>
         <translation>未导出：结果与未优化的计算图不一致</translation>
     </message>
+    <message>
+        <source>Predicted: %1</source>
+        <translation>预测：%1</translation>
+    </message>
 </context>
 <context>
     <name>hone::FileField</name>
@@ -218,6 +222,49 @@
     <message>
         <source>Available once the job that is timing code has ended.</source>
         <translation>正在计时的任务结束后即可使用。</translation>
+    </message>
+</context>
+<context>
+    <name>hone::LayersModel</name>
+    <message>
+        <source>Layer</source>
+        <translation>层</translation>
+    </message>
+    <message>
+        <source>SNR (dB)</source>
+        <translation>信噪比（dB）</translation>
+    </message>
+    <message>
+        <source>Float</source>
+        <translation>浮点</translation>
+    </message>
+    <message>
+        <source>Int8</source>
+        <translation>Int8</translation>
+    </message>
+    <message>
+        <source>Speed-up</source>
+        <translation>加速比</translation>
+    </message>
+    <message>
+        <source>Runs in</source>
+        <translation>运行类型</translation>
+    </message>
+    <message>
+        <source>%1, with inputs from %L2 to %L3</source>
+        <translation>%1，输入范围为 %L2 至 %L3</translation>
+    </message>
+    <message>
+        <source>Float: faster</source>
+        <translation>浮点：更快</translation>
+    </message>
+    <message>
+        <source>Float: more accurate</source>
+        <translation>浮点：更准确</translation>
+    </message>
+    <message>
+        <source>Float: your choice</source>
+        <translation>浮点：由您指定</translation>
     </message>
 </context>
 <context>
@@ -260,6 +307,109 @@
     <message>
         <source>%1 cannot be read as a picture: %2</source>
         <translation>无法将 %1 作为图片读取：%2</translation>
+    </message>
+</context>
+<context>
+    <name>hone::QuantizeDialog</name>
+    <message>
+        <source>Calibrating and timing</source>
+        <translation>正在校准和计时</translation>
+    </message>
+    <message>
+        <source>Samples</source>
+        <translation>样本</translation>
+    </message>
+    <message>
+        <source>NumPy archives (*.npz)</source>
+        <translation>NumPy 归档 (*.npz)</translation>
+    </message>
+    <message>
+        <source>Leave a layer in float where that is faster</source>
+        <translation>浮点更快的层保持浮点</translation>
+    </message>
+    <message>
+        <source>Go Back to Float</source>
+        <translation>恢复为浮点</translation>
+    </message>
+    <message>
+        <source>Use These Layers</source>
+        <translation>使用这些层</translation>
+    </message>
+    <message>
+        <source>Quantise to Int8</source>
+        <translation>量化为 Int8</translation>
+    </message>
+    <message>
+        <source>Calibrate</source>
+        <translation>校准</translation>
+    </message>
+    <message>
+        <source>Each layer&apos;s signal-to-noise ratio, and its time against float, appear here.</source>
+        <translation>各层的信噪比及其与浮点相比的耗时将显示在这里。</translation>
+    </message>
+    <message>
+        <source>Smallest to largest</source>
+        <translation>最小值到最大值</translation>
+    </message>
+    <message>
+        <source>Percentile</source>
+        <translation>百分位数</translation>
+    </message>
+    <message>
+        <source>Least KL divergence</source>
+        <translation>最小 KL 散度</translation>
+    </message>
+    <message>
+        <source>8 bits</source>
+        <translation>8 位</translation>
+    </message>
+    <message>
+        <source>7 bits: faster with no VNNI</source>
+        <translation>7 位：没有 VNNI 时更快</translation>
+    </message>
+    <message>
+        <source>A noisier layer stays in float.</source>
+        <translation>噪声更大的层保持浮点。</translation>
+    </message>
+    <message>
+        <source>Real inputs, stacked along a first dimension, in arrays named after the model&apos;s inputs.</source>
+        <translation>真实的输入，沿第一个维度堆叠，数组以模型的输入命名。</translation>
+    </message>
+    <message>
+        <source>Ranges</source>
+        <translation>范围</translation>
+    </message>
+    <message>
+        <source>Weights</source>
+        <translation>权重</translation>
+    </message>
+    <message>
+        <source>Least SNR</source>
+        <translation>最低信噪比</translation>
+    </message>
+    <message>
+        <source>Name an .npz file of sample inputs.</source>
+        <translation>请指定包含样本输入的 .npz 文件。</translation>
+    </message>
+    <message>
+        <source>Layers of the open model that Hone has quantised: %L1</source>
+        <translation>当前模型中已由 Hone 量化的层数：%L1</translation>
+    </message>
+    <message>
+        <source>%L1 of %L2 layers are ticked to run in int8.</source>
+        <translation>%L2 层中已勾选 %L1 层以 int8 运行。</translation>
+    </message>
+    <message>
+        <source>Calibrate again to measure the whole model with these layers in float.</source>
+        <translation>重新校准，以测量这些层保持浮点时的整个模型。</translation>
+    </message>
+    <message>
+        <source>The outputs&apos; signal-to-noise ratio is %L1 dB.</source>
+        <translation>输出的信噪比为 %L1 dB。</translation>
+    </message>
+    <message>
+        <source>The model takes %1, and %2 in float.</source>
+        <translation>模型耗时 %1，浮点时为 %2。</translation>
     </message>
 </context>
 <context>

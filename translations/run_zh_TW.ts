@@ -75,10 +75,6 @@
         <translation>先檢查並計時</translation>
     </message>
     <message>
-        <source>host is this machine. LLVM&apos;s name for any CPU of this architecture also works.</source>
-        <translation>host 指本機。也可以輸入同一架構下任何 CPU 的 LLVM 名稱。</translation>
-    </message>
-    <message>
         <source>Starts each function&apos;s name, so that one program can link several models.</source>
         <translation>做為每個函式名稱的開頭，讓一個程式可以連結多個模型。</translation>
     </message>
@@ -125,6 +121,10 @@
     <message>
         <source>Exporting replaces %1.</source>
         <translation>匯出會取代 %1。</translation>
+    </message>
+    <message>
+        <source>host is this machine. LLVM&apos;s name for any x86-64 or AArch64 CPU also works.</source>
+        <translation>host 指本機。也可以使用 LLVM 中任何 x86-64 或 AArch64 CPU 的名稱。</translation>
     </message>
 </context>
 <context>
@@ -193,6 +193,10 @@
         <source>Not exported: it differs from the unoptimised graph</source>
         <translation>未匯出：結果與未最佳化的計算圖不一致</translation>
     </message>
+    <message>
+        <source>Predicted: %1</source>
+        <translation>預測：%1</translation>
+    </message>
 </context>
 <context>
     <name>hone::FileField</name>
@@ -218,6 +222,49 @@
     <message>
         <source>Available once the job that is timing code has ended.</source>
         <translation>正在計時的工作結束後即可使用。</translation>
+    </message>
+</context>
+<context>
+    <name>hone::LayersModel</name>
+    <message>
+        <source>Layer</source>
+        <translation>層</translation>
+    </message>
+    <message>
+        <source>SNR (dB)</source>
+        <translation>訊噪比（dB）</translation>
+    </message>
+    <message>
+        <source>Float</source>
+        <translation>浮點</translation>
+    </message>
+    <message>
+        <source>Int8</source>
+        <translation>Int8</translation>
+    </message>
+    <message>
+        <source>Speed-up</source>
+        <translation>加速比</translation>
+    </message>
+    <message>
+        <source>Runs in</source>
+        <translation>執行型別</translation>
+    </message>
+    <message>
+        <source>%1, with inputs from %L2 to %L3</source>
+        <translation>%1，輸入範圍為 %L2 至 %L3</translation>
+    </message>
+    <message>
+        <source>Float: faster</source>
+        <translation>浮點：較快</translation>
+    </message>
+    <message>
+        <source>Float: more accurate</source>
+        <translation>浮點：較準確</translation>
+    </message>
+    <message>
+        <source>Float: your choice</source>
+        <translation>浮點：由您指定</translation>
     </message>
 </context>
 <context>
@@ -260,6 +307,109 @@
     <message>
         <source>%1 cannot be read as a picture: %2</source>
         <translation>無法將 %1 當作圖片讀取：%2</translation>
+    </message>
+</context>
+<context>
+    <name>hone::QuantizeDialog</name>
+    <message>
+        <source>Calibrating and timing</source>
+        <translation>正在校準與計時</translation>
+    </message>
+    <message>
+        <source>Samples</source>
+        <translation>樣本</translation>
+    </message>
+    <message>
+        <source>NumPy archives (*.npz)</source>
+        <translation>NumPy 封存檔 (*.npz)</translation>
+    </message>
+    <message>
+        <source>Leave a layer in float where that is faster</source>
+        <translation>浮點較快的層保持浮點</translation>
+    </message>
+    <message>
+        <source>Go Back to Float</source>
+        <translation>還原為浮點</translation>
+    </message>
+    <message>
+        <source>Use These Layers</source>
+        <translation>使用這些層</translation>
+    </message>
+    <message>
+        <source>Quantise to Int8</source>
+        <translation>量化為 Int8</translation>
+    </message>
+    <message>
+        <source>Calibrate</source>
+        <translation>校準</translation>
+    </message>
+    <message>
+        <source>Each layer&apos;s signal-to-noise ratio, and its time against float, appear here.</source>
+        <translation>各層的訊噪比及其與浮點相比的耗時會顯示在這裡。</translation>
+    </message>
+    <message>
+        <source>Smallest to largest</source>
+        <translation>最小值到最大值</translation>
+    </message>
+    <message>
+        <source>Percentile</source>
+        <translation>百分位數</translation>
+    </message>
+    <message>
+        <source>Least KL divergence</source>
+        <translation>最小 KL 散度</translation>
+    </message>
+    <message>
+        <source>8 bits</source>
+        <translation>8 位元</translation>
+    </message>
+    <message>
+        <source>7 bits: faster with no VNNI</source>
+        <translation>7 位元：沒有 VNNI 時較快</translation>
+    </message>
+    <message>
+        <source>A noisier layer stays in float.</source>
+        <translation>雜訊更大的層保持浮點。</translation>
+    </message>
+    <message>
+        <source>Real inputs, stacked along a first dimension, in arrays named after the model&apos;s inputs.</source>
+        <translation>真實的輸入，沿第一個維度堆疊，陣列以模型的輸入命名。</translation>
+    </message>
+    <message>
+        <source>Ranges</source>
+        <translation>範圍</translation>
+    </message>
+    <message>
+        <source>Weights</source>
+        <translation>權重</translation>
+    </message>
+    <message>
+        <source>Least SNR</source>
+        <translation>最低訊噪比</translation>
+    </message>
+    <message>
+        <source>Name an .npz file of sample inputs.</source>
+        <translation>請指定包含樣本輸入的 .npz 檔案。</translation>
+    </message>
+    <message>
+        <source>Layers of the open model that Hone has quantised: %L1</source>
+        <translation>目前模型中已由 Hone 量化的層數：%L1</translation>
+    </message>
+    <message>
+        <source>%L1 of %L2 layers are ticked to run in int8.</source>
+        <translation>%L2 層中已勾選 %L1 層以 int8 執行。</translation>
+    </message>
+    <message>
+        <source>Calibrate again to measure the whole model with these layers in float.</source>
+        <translation>重新校準，以量測這些層保持浮點時的整個模型。</translation>
+    </message>
+    <message>
+        <source>The outputs&apos; signal-to-noise ratio is %L1 dB.</source>
+        <translation>輸出的訊噪比為 %L1 dB。</translation>
+    </message>
+    <message>
+        <source>The model takes %1, and %2 in float.</source>
+        <translation>模型耗時 %1，浮點時為 %2。</translation>
     </message>
 </context>
 <context>

@@ -144,10 +144,6 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>打开</translation>
     </message>
     <message>
-        <source>Models and projects (*.onnx *.hk *.hone);;All files (*)</source>
-        <translation>模型和项目 (*.onnx *.hk *.hone);;所有文件 (*)</translation>
-    </message>
-    <message>
         <source>Could not open %1</source>
         <translation>无法打开 %1</translation>
     </message>
@@ -170,6 +166,10 @@ Free software under the GNU GPL, version 3 or later.</source>
     <message>
         <source>Hone needs to know more about this model&apos;s shapes, so check these.</source>
         <translation>Hone 需要此模型形状的更多信息，请核对以下各项。</translation>
+    </message>
+    <message>
+        <source>Models and projects (*.onnx *.cfg *.hk *.hone);;All files (*)</source>
+        <translation>模型和项目 (*.onnx *.cfg *.hk *.hone);;所有文件 (*)</translation>
     </message>
 </context>
 <context>
@@ -347,6 +347,10 @@ Free software under the GNU GPL, version 3 or later.</source>
         <source>&amp;About Hone</source>
         <translation>关于 Hone(&amp;A)</translation>
     </message>
+    <message>
+        <source>&amp;Quantise…</source>
+        <translation>量化(&amp;Q)…</translation>
+    </message>
 </context>
 <context>
     <name>hone::ProblemsModel</name>
@@ -398,10 +402,6 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>%1 的设置</translation>
     </message>
     <message>
-        <source>&quot;host&quot; is this machine. Any of LLVM&apos;s names for a CPU of its architecture works.</source>
-        <translation>“host”表示本机。也可以填写 LLVM 中同一架构的任何 CPU 名称。</translation>
-    </message>
-    <message>
         <source>Every core (%L1)</source>
         <translation>所有核心（%L1）</translation>
     </message>
@@ -420,10 +420,6 @@ Free software under the GNU GPL, version 3 or later.</source>
     <message>
         <source>Input shapes</source>
         <translation>输入形状</translation>
-    </message>
-    <message>
-        <source>&quot;%1&quot; is not a CPU of this machine&apos;s architecture.</source>
-        <translation>“%1”不是本机架构的 CPU。</translation>
     </message>
     <message>
         <source>%1: &quot;%2&quot; is not a size.</source>
@@ -449,16 +445,32 @@ Free software under the GNU GPL, version 3 or later.</source>
         <source>&amp;Outputs</source>
         <translation>输出(&amp;O)</translation>
     </message>
+    <message>
+        <source>Darknet Weights</source>
+        <translation>Darknet 权重</translation>
+    </message>
+    <message>
+        <source>Weights (*.weights)</source>
+        <translation>权重 (*.weights)</translation>
+    </message>
+    <message>
+        <source>The .weights file beside the .cfg</source>
+        <translation>.cfg 旁边的 .weights 文件</translation>
+    </message>
+    <message>
+        <source>&amp;Weights</source>
+        <translation>权重(&amp;W)</translation>
+    </message>
+    <message>
+        <source>&quot;host&quot; is this machine. Any of LLVM&apos;s names for an x86-64 or AArch64 CPU works.</source>
+        <translation>“host”指本机。也可以使用 LLVM 中任何 x86-64 或 AArch64 CPU 的名称。</translation>
+    </message>
 </context>
 <context>
     <name>hone::StartPage</name>
     <message>
         <source>Step through a model&apos;s passes, tune its kernels, and export a fast library.</source>
         <translation>逐步查看模型的优化遍，调优其内核，并导出高速的库。</translation>
-    </message>
-    <message>
-        <source>or drop an .onnx, .hk or .hone file on this window</source>
-        <translation>或将 .onnx、.hk 或 .hone 文件拖放到此窗口</translation>
     </message>
     <message>
         <source>Samples</source>
@@ -495,6 +507,18 @@ Free software under the GNU GPL, version 3 or later.</source>
     <message>
         <source>Models and projects that you open will be listed here.</source>
         <translation>打开过的模型和项目将列在这里。</translation>
+    </message>
+    <message>
+        <source>or drop an .onnx, .cfg, .hk or .hone file on this window</source>
+        <translation>或将 .onnx、.cfg、.hk 或 .hone 文件拖放到此窗口</translation>
+    </message>
+    <message>
+        <source>Box blur</source>
+        <translation>方框模糊</translation>
+    </message>
+    <message>
+        <source>One of ten loop programs, for comparing searches</source>
+        <translation>十个循环程序之一，用于比较各种搜索</translation>
     </message>
 </context>
 <context>
@@ -535,8 +559,8 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>查看、调优并导出 ONNX 模型。</translation>
     </message>
     <message>
-        <source>An .onnx model, an .hk kernel or a .hone project.</source>
-        <translation>.onnx 模型、.hk 内核或 .hone 项目。</translation>
+        <source>An .onnx model, a Darknet .cfg, an .hk kernel or a .hone project.</source>
+        <translation>.onnx 模型、Darknet .cfg、.hk 内核或 .hone 项目。</translation>
     </message>
 </context>
 </TS>

@@ -144,10 +144,6 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>開啟</translation>
     </message>
     <message>
-        <source>Models and projects (*.onnx *.hk *.hone);;All files (*)</source>
-        <translation>模型與專案 (*.onnx *.hk *.hone);;所有檔案 (*)</translation>
-    </message>
-    <message>
         <source>Could not open %1</source>
         <translation>無法開啟 %1</translation>
     </message>
@@ -170,6 +166,10 @@ Free software under the GNU GPL, version 3 or later.</source>
     <message>
         <source>Hone needs to know more about this model&apos;s shapes, so check these.</source>
         <translation>Hone 需要此模型形狀的更多資訊，請核對以下各項。</translation>
+    </message>
+    <message>
+        <source>Models and projects (*.onnx *.cfg *.hk *.hone);;All files (*)</source>
+        <translation>模型與專案 (*.onnx *.cfg *.hk *.hone);;所有檔案 (*)</translation>
     </message>
 </context>
 <context>
@@ -347,6 +347,10 @@ Free software under the GNU GPL, version 3 or later.</source>
         <source>&amp;About Hone</source>
         <translation>關於 Hone(&amp;A)</translation>
     </message>
+    <message>
+        <source>&amp;Quantise…</source>
+        <translation>量化(&amp;Q)…</translation>
+    </message>
 </context>
 <context>
     <name>hone::ProblemsModel</name>
@@ -398,10 +402,6 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>%1 的設定</translation>
     </message>
     <message>
-        <source>&quot;host&quot; is this machine. Any of LLVM&apos;s names for a CPU of its architecture works.</source>
-        <translation>「host」表示本機。也可以填入 LLVM 中相同架構的任何 CPU 名稱。</translation>
-    </message>
-    <message>
         <source>Every core (%L1)</source>
         <translation>所有核心（%L1）</translation>
     </message>
@@ -420,10 +420,6 @@ Free software under the GNU GPL, version 3 or later.</source>
     <message>
         <source>Input shapes</source>
         <translation>輸入形狀</translation>
-    </message>
-    <message>
-        <source>&quot;%1&quot; is not a CPU of this machine&apos;s architecture.</source>
-        <translation>「%1」不是本機架構的 CPU。</translation>
     </message>
     <message>
         <source>%1: &quot;%2&quot; is not a size.</source>
@@ -449,16 +445,32 @@ Free software under the GNU GPL, version 3 or later.</source>
         <source>&amp;Outputs</source>
         <translation>輸出(&amp;O)</translation>
     </message>
+    <message>
+        <source>Darknet Weights</source>
+        <translation>Darknet 權重</translation>
+    </message>
+    <message>
+        <source>Weights (*.weights)</source>
+        <translation>權重 (*.weights)</translation>
+    </message>
+    <message>
+        <source>The .weights file beside the .cfg</source>
+        <translation>.cfg 旁邊的 .weights 檔案</translation>
+    </message>
+    <message>
+        <source>&amp;Weights</source>
+        <translation>權重(&amp;W)</translation>
+    </message>
+    <message>
+        <source>&quot;host&quot; is this machine. Any of LLVM&apos;s names for an x86-64 or AArch64 CPU works.</source>
+        <translation>「host」指本機。也可以使用 LLVM 中任何 x86-64 或 AArch64 CPU 的名稱。</translation>
+    </message>
 </context>
 <context>
     <name>hone::StartPage</name>
     <message>
         <source>Step through a model&apos;s passes, tune its kernels, and export a fast library.</source>
         <translation>逐步檢視模型的最佳化階段、調校其核心函式，並匯出高速的函式庫。</translation>
-    </message>
-    <message>
-        <source>or drop an .onnx, .hk or .hone file on this window</source>
-        <translation>或將 .onnx、.hk 或 .hone 檔案拖放到此視窗</translation>
     </message>
     <message>
         <source>Samples</source>
@@ -495,6 +507,18 @@ Free software under the GNU GPL, version 3 or later.</source>
     <message>
         <source>Models and projects that you open will be listed here.</source>
         <translation>開啟過的模型與專案將列在這裡。</translation>
+    </message>
+    <message>
+        <source>or drop an .onnx, .cfg, .hk or .hone file on this window</source>
+        <translation>或將 .onnx、.cfg、.hk 或 .hone 檔案拖放到此視窗</translation>
+    </message>
+    <message>
+        <source>Box blur</source>
+        <translation>方框模糊</translation>
+    </message>
+    <message>
+        <source>One of ten loop programs, for comparing searches</source>
+        <translation>十個迴圈程式之一，用於比較各種搜尋</translation>
     </message>
 </context>
 <context>
@@ -535,8 +559,8 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>檢視、調校並匯出 ONNX 模型。</translation>
     </message>
     <message>
-        <source>An .onnx model, an .hk kernel or a .hone project.</source>
-        <translation>.onnx 模型、.hk 核心函式或 .hone 專案。</translation>
+        <source>An .onnx model, a Darknet .cfg, an .hk kernel or a .hone project.</source>
+        <translation>.onnx 模型、Darknet .cfg、.hk 核心函式或 .hone 專案。</translation>
     </message>
 </context>
 </TS>

@@ -173,6 +173,26 @@
         <source>%1, seed %2</source>
         <translation>%1，种子 %2</translation>
     </message>
+    <message>
+        <source>Beam, by the model</source>
+        <translation>束搜索（按模型）</translation>
+    </message>
+    <message>
+        <source>Beam, by execution</source>
+        <translation>束搜索（按实测）</translation>
+    </message>
+    <message>
+        <source>Monte Carlo tree</source>
+        <translation>蒙特卡洛树</translation>
+    </message>
+    <message>
+        <source>Polyhedral (isl)</source>
+        <translation>多面体（isl）</translation>
+    </message>
+    <message>
+        <source>Predicted</source>
+        <translation>预测</translation>
+    </message>
 </context>
 <context>
     <name>RunsModel</name>
@@ -223,6 +243,41 @@
     <message>
         <source>Whole model: %1 untuned, %2 tuned</source>
         <translation>整个模型：调优前 %1，调优后 %2</translation>
+    </message>
+</context>
+<context>
+    <name>StudyFigures</name>
+    <message>
+        <source>Training</source>
+        <translation>训练集</translation>
+    </message>
+    <message>
+        <source>Held out</source>
+        <translation>留出集</translation>
+    </message>
+    <message>
+        <source>Epochs</source>
+        <translation>训练轮数</translation>
+    </message>
+    <message>
+        <source>MAPE (%)</source>
+        <translation>MAPE（%）</translation>
+    </message>
+    <message>
+        <source>Measured speed-up (log₂)</source>
+        <translation>实测加速比（log₂）</translation>
+    </message>
+    <message>
+        <source>Predicted (log₂)</source>
+        <translation>预测值（log₂）</translation>
+    </message>
+    <message>
+        <source>%L1× and more</source>
+        <translation>%L1× 及以上</translation>
+    </message>
+    <message>
+        <source>%L1× to %L2×</source>
+        <translation>%L1× 至 %L2×</translation>
     </message>
 </context>
 <context>
@@ -289,6 +344,59 @@
     <message>
         <source>%1 GFLOPS</source>
         <translation>%1 GFLOPS</translation>
+    </message>
+</context>
+<context>
+    <name>hone::DevicesDialog</name>
+    <message>
+        <source>Testing connections</source>
+        <translation>正在测试连接</translation>
+    </message>
+    <message>
+        <source>Devices</source>
+        <translation>设备</translation>
+    </message>
+    <message>
+        <source>Test Connections</source>
+        <translation>测试连接</translation>
+    </message>
+    <message>
+        <source>Each line is a command that starts hone-runner. Tuning measures on those that are ticked, or else on this machine.</source>
+        <translation>每行是一条启动 hone-runner 的命令。调优在勾选的设备上测量；未勾选时在本机测量。</translation>
+    </message>
+    <message>
+        <source>Add</source>
+        <translation>添加</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Export the Runner…</source>
+        <translation>导出运行器…</translation>
+    </message>
+    <message>
+        <source>Each device&apos;s CPU, or why it does not answer, appears here.</source>
+        <translation>各设备的 CPU 或其无响应的原因将显示在这里。</translation>
+    </message>
+    <message>
+        <source>Add a device first.</source>
+        <translation>请先添加设备。</translation>
+    </message>
+    <message>
+        <source>%1
+answers, with %2 cores of %3.</source>
+        <translation>%1
+已响应，有 %2 个核心：%3。</translation>
+    </message>
+    <message>
+        <source>Export the Runner for %1</source>
+        <translation>导出用于 %1 的运行器</translation>
+    </message>
+    <message>
+        <source>Wrote %1. Copy it to the device.</source>
+        <translation>已写入 %1。请将其复制到设备上。</translation>
     </message>
 </context>
 <context>
@@ -436,6 +544,45 @@
     </message>
 </context>
 <context>
+    <name>hone::SearchTreeModel</name>
+    <message>
+        <source>illegal</source>
+        <translation>不合法</translation>
+    </message>
+    <message>
+        <source>Decision</source>
+        <translation>决策</translation>
+    </message>
+    <message>
+        <source>Predicted</source>
+        <translation>预测</translation>
+    </message>
+    <message>
+        <source>Measured</source>
+        <translation>实测</translation>
+    </message>
+    <message>
+        <source>Visits</source>
+        <translation>访问次数</translation>
+    </message>
+    <message>
+        <source>A sketch, and below it one knob at each level</source>
+        <translation>一个草图，其下每层一个参数</translation>
+    </message>
+    <message>
+        <source>The speed-up over the default schedule, with the later knobs at their guesses</source>
+        <translation>后续参数取估计值时，相对于默认调度的加速比</translation>
+    </message>
+    <message>
+        <source>The best speed-up that was measured below it</source>
+        <translation>在其下实测到的最佳加速比</translation>
+    </message>
+    <message>
+        <source>How often the search went on from it</source>
+        <translation>搜索从此处继续的次数</translation>
+    </message>
+</context>
+<context>
     <name>hone::SettingsPanel</name>
     <message>
         <source>&amp;Start Tuning</source>
@@ -492,6 +639,121 @@
     <message>
         <source>Run %L1 of %L2: %3</source>
         <translation>第 %L1 次运行，共 %L2 次：%3</translation>
+    </message>
+</context>
+<context>
+    <name>hone::TrainingDialog</name>
+    <message>
+        <source>Working on the cost model</source>
+        <translation>正在处理代价模型</translation>
+    </message>
+    <message>
+        <source>Dataset</source>
+        <translation>数据集</translation>
+    </message>
+    <message>
+        <source>Datasets (*.db)</source>
+        <translation>数据集 (*.db)</translation>
+    </message>
+    <message>
+        <source>Weights</source>
+        <translation>权重</translation>
+    </message>
+    <message>
+        <source>Weights (*.weights)</source>
+        <translation>权重 (*.weights)</translation>
+    </message>
+    <message>
+        <source>New weights</source>
+        <translation>新权重</translation>
+    </message>
+    <message>
+        <source>This appears after the first epoch.</source>
+        <translation>第一轮训练结束后显示。</translation>
+    </message>
+    <message>
+        <source>This appears once a model has been trained or tested.</source>
+        <translation>训练或测试模型后显示。</translation>
+    </message>
+    <message>
+        <source>LSTM Cost Model</source>
+        <translation>LSTM 代价模型</translation>
+    </message>
+    <message>
+        <source>Start</source>
+        <translation>开始</translation>
+    </message>
+    <message>
+        <source>Measure random programs on this machine, and then fine-tune the model on them or test it.</source>
+        <translation>在本机测量随机程序，然后用它们微调或测试模型。</translation>
+    </message>
+    <message>
+        <source>Measure random programs</source>
+        <translation>测量随机程序</translation>
+    </message>
+    <message>
+        <source>Fine-tune the model</source>
+        <translation>微调模型</translation>
+    </message>
+    <message>
+        <source>Train it from nothing</source>
+        <translation>从头训练</translation>
+    </message>
+    <message>
+        <source>Test it</source>
+        <translation>测试模型</translation>
+    </message>
+    <message>
+        <source>Test it beside xgb and lgb</source>
+        <translation>与 xgb 和 lgb 一起测试</translation>
+    </message>
+    <message>
+        <source>Work</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>Samples</source>
+        <translation>样本</translation>
+    </message>
+    <message>
+        <source>Epochs</source>
+        <translation>训练轮数</translation>
+    </message>
+    <message>
+        <source>Leave it empty for the weights that come with Hone.</source>
+        <translation>留空则使用 Hone 自带的权重。</translation>
+    </message>
+    <message>
+        <source>Training curves</source>
+        <translation>训练曲线</translation>
+    </message>
+    <message>
+        <source>Error by size of speed-up</source>
+        <translation>按加速比大小划分的误差</translation>
+    </message>
+    <message>
+        <source>Predicted against measured</source>
+        <translation>预测值与实测值</translation>
+    </message>
+    <message>
+        <source>Name the dataset&apos;s file.</source>
+        <translation>请指定数据集文件。</translation>
+    </message>
+    <message>
+        <source>The dataset has %L1 samples of %L2 programs.</source>
+        <translation>数据集包含 %L2 个程序的 %L1 个样本。</translation>
+    </message>
+    <message>
+        <source>Name a file for the new weights.</source>
+        <translation>请为新权重指定文件。</translation>
+    </message>
+    <message>
+        <source>%1: MAPE %2%, Pearson %3, Spearman %4, and %5 within a program</source>
+        <translation>%1：MAPE %2%，Pearson %3，Spearman %4，程序内为 %5</translation>
+    </message>
+    <message>
+        <source>The same samples, timed again</source>
+        <translation>同一批样本再次计时</translation>
     </message>
 </context>
 <context>
@@ -700,6 +962,30 @@
         <source>%L1 of %L2</source>
         <translation>%L1 个，共 %L2 个</translation>
     </message>
+    <message>
+        <source>Cost-Model Weights</source>
+        <translation>代价模型权重</translation>
+    </message>
+    <message>
+        <source>Weights (*.weights)</source>
+        <translation>权重 (*.weights)</translation>
+    </message>
+    <message>
+        <source>Predict, and measure nothing</source>
+        <translation>只预测，不测量</translation>
+    </message>
+    <message>
+        <source>The LSTM alone chooses. Measured records outrank its predictions.</source>
+        <translation>仅由 LSTM 选择。实测的记录优先于它的预测。</translation>
+    </message>
+    <message>
+        <source>Weights</source>
+        <translation>权重</translation>
+    </message>
+    <message>
+        <source>For the LSTM: a file that training or fine-tuning wrote.</source>
+        <translation>用于 LSTM：训练或微调所写入的文件。</translation>
+    </message>
 </context>
 <context>
     <name>hone::TuningQueue</name>
@@ -726,6 +1012,10 @@
     <message>
         <source>Tuning finished</source>
         <translation>调优完成</translation>
+    </message>
+    <message>
+        <source>Run %1 measured nothing. Its schedules are predicted to be %L2× as fast as the default ones.</source>
+        <translation>运行 %1 未做任何测量。预测其调度的速度是默认调度的 %L2×。</translation>
     </message>
 </context>
 <context>
@@ -837,6 +1127,22 @@
     <message>
         <source>Its kernel is not in the open model. Open %1 as it was tuned.</source>
         <translation>当前模型中没有它的内核。请按调优时的设置打开 %1。</translation>
+    </message>
+    <message>
+        <source>Train the &amp;LSTM Model…</source>
+        <translation>训练 LSTM 模型(&amp;L)…</translation>
+    </message>
+    <message>
+        <source>De&amp;vices…</source>
+        <translation>设备(&amp;V)…</translation>
+    </message>
+    <message>
+        <source>This appears when a beam search or a Monte Carlo tree search has ended.</source>
+        <translation>束搜索或蒙特卡洛树搜索结束后显示。</translation>
+    </message>
+    <message>
+        <source>Search tree</source>
+        <translation>搜索树</translation>
     </message>
 </context>
 </TS>

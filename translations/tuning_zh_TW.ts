@@ -173,6 +173,26 @@
         <source>%1, seed %2</source>
         <translation>%1，種子 %2</translation>
     </message>
+    <message>
+        <source>Beam, by the model</source>
+        <translation>集束搜尋（依模型）</translation>
+    </message>
+    <message>
+        <source>Beam, by execution</source>
+        <translation>集束搜尋（依實測）</translation>
+    </message>
+    <message>
+        <source>Monte Carlo tree</source>
+        <translation>蒙地卡羅樹</translation>
+    </message>
+    <message>
+        <source>Polyhedral (isl)</source>
+        <translation>多面體（isl）</translation>
+    </message>
+    <message>
+        <source>Predicted</source>
+        <translation>預測</translation>
+    </message>
 </context>
 <context>
     <name>RunsModel</name>
@@ -223,6 +243,41 @@
     <message>
         <source>Whole model: %1 untuned, %2 tuned</source>
         <translation>整個模型：調校前 %1，調校後 %2</translation>
+    </message>
+</context>
+<context>
+    <name>StudyFigures</name>
+    <message>
+        <source>Training</source>
+        <translation>訓練集</translation>
+    </message>
+    <message>
+        <source>Held out</source>
+        <translation>保留集</translation>
+    </message>
+    <message>
+        <source>Epochs</source>
+        <translation>訓練週期</translation>
+    </message>
+    <message>
+        <source>MAPE (%)</source>
+        <translation>MAPE（%）</translation>
+    </message>
+    <message>
+        <source>Measured speed-up (log₂)</source>
+        <translation>實測加速比（log₂）</translation>
+    </message>
+    <message>
+        <source>Predicted (log₂)</source>
+        <translation>預測值（log₂）</translation>
+    </message>
+    <message>
+        <source>%L1× and more</source>
+        <translation>%L1× 以上</translation>
+    </message>
+    <message>
+        <source>%L1× to %L2×</source>
+        <translation>%L1× 至 %L2×</translation>
     </message>
 </context>
 <context>
@@ -289,6 +344,59 @@
     <message>
         <source>%1 GFLOPS</source>
         <translation>%1 GFLOPS</translation>
+    </message>
+</context>
+<context>
+    <name>hone::DevicesDialog</name>
+    <message>
+        <source>Testing connections</source>
+        <translation>正在測試連線</translation>
+    </message>
+    <message>
+        <source>Devices</source>
+        <translation>裝置</translation>
+    </message>
+    <message>
+        <source>Test Connections</source>
+        <translation>測試連線</translation>
+    </message>
+    <message>
+        <source>Each line is a command that starts hone-runner. Tuning measures on those that are ticked, or else on this machine.</source>
+        <translation>每行是一個啟動 hone-runner 的命令。調校在勾選的裝置上量測；未勾選時在本機量測。</translation>
+    </message>
+    <message>
+        <source>Add</source>
+        <translation>新增</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Export the Runner…</source>
+        <translation>匯出執行器…</translation>
+    </message>
+    <message>
+        <source>Each device&apos;s CPU, or why it does not answer, appears here.</source>
+        <translation>各裝置的 CPU 或其沒有回應的原因會顯示在這裡。</translation>
+    </message>
+    <message>
+        <source>Add a device first.</source>
+        <translation>請先新增裝置。</translation>
+    </message>
+    <message>
+        <source>%1
+answers, with %2 cores of %3.</source>
+        <translation>%1
+已回應，有 %2 個核心：%3。</translation>
+    </message>
+    <message>
+        <source>Export the Runner for %1</source>
+        <translation>匯出用於 %1 的執行器</translation>
+    </message>
+    <message>
+        <source>Wrote %1. Copy it to the device.</source>
+        <translation>已寫入 %1。請將它複製到裝置上。</translation>
     </message>
 </context>
 <context>
@@ -436,6 +544,45 @@
     </message>
 </context>
 <context>
+    <name>hone::SearchTreeModel</name>
+    <message>
+        <source>illegal</source>
+        <translation>不合法</translation>
+    </message>
+    <message>
+        <source>Decision</source>
+        <translation>決策</translation>
+    </message>
+    <message>
+        <source>Predicted</source>
+        <translation>預測</translation>
+    </message>
+    <message>
+        <source>Measured</source>
+        <translation>實測</translation>
+    </message>
+    <message>
+        <source>Visits</source>
+        <translation>造訪次數</translation>
+    </message>
+    <message>
+        <source>A sketch, and below it one knob at each level</source>
+        <translation>一個草圖，其下每層一個參數</translation>
+    </message>
+    <message>
+        <source>The speed-up over the default schedule, with the later knobs at their guesses</source>
+        <translation>後續參數取估計值時，相對於預設排程的加速比</translation>
+    </message>
+    <message>
+        <source>The best speed-up that was measured below it</source>
+        <translation>在其下實測到的最佳加速比</translation>
+    </message>
+    <message>
+        <source>How often the search went on from it</source>
+        <translation>搜尋從此處繼續的次數</translation>
+    </message>
+</context>
+<context>
     <name>hone::SettingsPanel</name>
     <message>
         <source>&amp;Start Tuning</source>
@@ -492,6 +639,121 @@
     <message>
         <source>Run %L1 of %L2: %3</source>
         <translation>第 %L1 次執行，共 %L2 次：%3</translation>
+    </message>
+</context>
+<context>
+    <name>hone::TrainingDialog</name>
+    <message>
+        <source>Working on the cost model</source>
+        <translation>正在處理成本模型</translation>
+    </message>
+    <message>
+        <source>Dataset</source>
+        <translation>資料集</translation>
+    </message>
+    <message>
+        <source>Datasets (*.db)</source>
+        <translation>資料集 (*.db)</translation>
+    </message>
+    <message>
+        <source>Weights</source>
+        <translation>權重</translation>
+    </message>
+    <message>
+        <source>Weights (*.weights)</source>
+        <translation>權重 (*.weights)</translation>
+    </message>
+    <message>
+        <source>New weights</source>
+        <translation>新權重</translation>
+    </message>
+    <message>
+        <source>This appears after the first epoch.</source>
+        <translation>第一個訓練週期結束後顯示。</translation>
+    </message>
+    <message>
+        <source>This appears once a model has been trained or tested.</source>
+        <translation>訓練或測試模型後顯示。</translation>
+    </message>
+    <message>
+        <source>LSTM Cost Model</source>
+        <translation>LSTM 成本模型</translation>
+    </message>
+    <message>
+        <source>Start</source>
+        <translation>開始</translation>
+    </message>
+    <message>
+        <source>Measure random programs on this machine, and then fine-tune the model on them or test it.</source>
+        <translation>在本機量測隨機程式，然後用它們微調或測試模型。</translation>
+    </message>
+    <message>
+        <source>Measure random programs</source>
+        <translation>量測隨機程式</translation>
+    </message>
+    <message>
+        <source>Fine-tune the model</source>
+        <translation>微調模型</translation>
+    </message>
+    <message>
+        <source>Train it from nothing</source>
+        <translation>從頭訓練</translation>
+    </message>
+    <message>
+        <source>Test it</source>
+        <translation>測試模型</translation>
+    </message>
+    <message>
+        <source>Test it beside xgb and lgb</source>
+        <translation>與 xgb 和 lgb 一起測試</translation>
+    </message>
+    <message>
+        <source>Work</source>
+        <translation>工作</translation>
+    </message>
+    <message>
+        <source>Samples</source>
+        <translation>樣本</translation>
+    </message>
+    <message>
+        <source>Epochs</source>
+        <translation>訓練週期</translation>
+    </message>
+    <message>
+        <source>Leave it empty for the weights that come with Hone.</source>
+        <translation>留空則使用 Hone 內建的權重。</translation>
+    </message>
+    <message>
+        <source>Training curves</source>
+        <translation>訓練曲線</translation>
+    </message>
+    <message>
+        <source>Error by size of speed-up</source>
+        <translation>依加速比大小區分的誤差</translation>
+    </message>
+    <message>
+        <source>Predicted against measured</source>
+        <translation>預測值與實測值</translation>
+    </message>
+    <message>
+        <source>Name the dataset&apos;s file.</source>
+        <translation>請指定資料集檔案。</translation>
+    </message>
+    <message>
+        <source>The dataset has %L1 samples of %L2 programs.</source>
+        <translation>資料集包含 %L2 個程式的 %L1 個樣本。</translation>
+    </message>
+    <message>
+        <source>Name a file for the new weights.</source>
+        <translation>請為新權重指定檔案。</translation>
+    </message>
+    <message>
+        <source>%1: MAPE %2%, Pearson %3, Spearman %4, and %5 within a program</source>
+        <translation>%1：MAPE %2%，Pearson %3，Spearman %4，程式內為 %5</translation>
+    </message>
+    <message>
+        <source>The same samples, timed again</source>
+        <translation>同一批樣本再次計時</translation>
     </message>
 </context>
 <context>
@@ -700,6 +962,30 @@
         <source>%L1 of %L2</source>
         <translation>%L1 個，共 %L2 個</translation>
     </message>
+    <message>
+        <source>Cost-Model Weights</source>
+        <translation>成本模型權重</translation>
+    </message>
+    <message>
+        <source>Weights (*.weights)</source>
+        <translation>權重 (*.weights)</translation>
+    </message>
+    <message>
+        <source>Predict, and measure nothing</source>
+        <translation>只預測，不量測</translation>
+    </message>
+    <message>
+        <source>The LSTM alone chooses. Measured records outrank its predictions.</source>
+        <translation>僅由 LSTM 選擇。實測的紀錄優先於它的預測。</translation>
+    </message>
+    <message>
+        <source>Weights</source>
+        <translation>權重</translation>
+    </message>
+    <message>
+        <source>For the LSTM: a file that training or fine-tuning wrote.</source>
+        <translation>用於 LSTM：訓練或微調所寫入的檔案。</translation>
+    </message>
 </context>
 <context>
     <name>hone::TuningQueue</name>
@@ -726,6 +1012,10 @@
     <message>
         <source>Tuning finished</source>
         <translation>調校完成</translation>
+    </message>
+    <message>
+        <source>Run %1 measured nothing. Its schedules are predicted to be %L2× as fast as the default ones.</source>
+        <translation>執行 %1 未做任何量測。預測其排程的速度是預設排程的 %L2×。</translation>
     </message>
 </context>
 <context>
@@ -837,6 +1127,22 @@
     <message>
         <source>Its kernel is not in the open model. Open %1 as it was tuned.</source>
         <translation>目前的模型中沒有它的核心函式。請以調校時的設定開啟 %1。</translation>
+    </message>
+    <message>
+        <source>Train the &amp;LSTM Model…</source>
+        <translation>訓練 LSTM 模型(&amp;L)…</translation>
+    </message>
+    <message>
+        <source>De&amp;vices…</source>
+        <translation>裝置(&amp;V)…</translation>
+    </message>
+    <message>
+        <source>This appears when a beam search or a Monte Carlo tree search has ended.</source>
+        <translation>集束搜尋或蒙地卡羅樹搜尋結束後顯示。</translation>
+    </message>
+    <message>
+        <source>Search tree</source>
+        <translation>搜尋樹</translation>
     </message>
 </context>
 </TS>

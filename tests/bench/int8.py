@@ -23,6 +23,7 @@ from native_peers import DARKNET_FILES, Darknet, hide_all_beyond_avx2
 from timing import Engines, time_interleaved
 
 STUDIES = ["darknet", "yolov3", "mobilenetv2", "resnet50", "minilm", "accuracy"]
+OPSET_OF_CHANNEL_SCALES = 13
 Samples = dict[str, np.ndarray]
 
 
@@ -53,7 +54,11 @@ def quantized_by_peer(subject: Subject, file: Path, method: str = "MinMax", seve
             return next((dict(zip(subject.samples, sample, strict=True)) for sample in samples), None)
 
     prepared = file.with_suffix(".prepared.onnx")
-    quantization.quant_pre_process(subject.model, prepared, skip_symbolic_shape=True)
+    model = onnx.load(subject.model)
+    if model.opset_import[0].version < OPSET_OF_CHANNEL_SCALES:
+        model = onnx.version_converter.convert_version(model, OPSET_OF_CHANNEL_SCALES)
+    onnx.save(model, prepared)  # In one file, since the next step loses external data.
+    quantization.quant_pre_process(prepared, prepared, skip_symbolic_shape=True)
     graph = onnx.load(prepared).graph
     weights = {tensor.name for tensor in graph.initializer}
     quantization.quantize_static(

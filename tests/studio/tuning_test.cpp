@@ -2,6 +2,7 @@
 #include <QComboBox>
 #include <QInputDialog>
 #include <QLineEdit>
+#include <QListWidget>
 #include <QProcess>
 #include <QSignalSpy>
 #include <QTabBar>
@@ -9,7 +10,9 @@
 #include <QTest>
 #include <QTreeView>
 
+#include "codegen/targets.h"
 #include "dataset/sampling.h"
+#include "driver/runner_file.h"
 #include "driver/runs.h"
 #include "studio/studio_user.h"
 #include "studio/tuning_records.h"
@@ -125,6 +128,32 @@ class TuningTest : public QObject {
       return std::ranges::count(user.document().schedules(), ScheduleSource::Predicted,
                                 &ChosenSchedule::source) == 2;
     });
+  }
+
+  void testsDevicesAndTunesOnThem() {
+    const QString program = folder_->filePath("hone-runner");
+    exportRunner(resolveTarget("host"), toPath(program));
+    Tuner user(model_);
+    user.choose("showDevices");
+    auto* devices = user.find<QListWidget>("devicesList");
+    for (const QString& command : {program, QString("echo no such board >&2; exit 9")}) {
+      user.click("devicesAdd");
+      auto* editor = devices->findChildren<QLineEdit*>().back();
+      QTest::keyClicks(editor, command);
+      QTest::keyClick(editor, Qt::Key_Tab);
+      user.waitUntil("the command is taken",
+                     [&] { return devices->item(devices->count() - 1)->text() == command; });
+    }
+    devices->item(0)->setCheckState(Qt::Checked);
+    user.click("devicesStart");
+    user.waitUntil("both have been tried",
+                   [&] { return user.textOf("devicesAnswers").contains("no such board"); });
+    QVERIFY(user.textOf("devicesAnswers").contains("cores of"));
+    user.click("devicesClose");
+    user.fill("trials", "4");
+    user.click("startTuningButton");
+    user.waitForStored({1});
+    QVERIFY(TuningRecords(toPath(user.document().recordsFile())).run(1).options.contains("runner"));
   }
 
   void fineTunesAndChartsTheModel() {
