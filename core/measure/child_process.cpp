@@ -20,6 +20,7 @@ namespace hone {
 namespace {
 
 constexpr int kPollMilliseconds = 50;
+constexpr int kGraceMilliseconds = 500;
 constexpr off_t kErrorBytes = 400;
 
 // Returns 0 or the system's error number.
@@ -77,6 +78,15 @@ ChildProcess::ChildProcess(std::vector<std::string> command, bool keepsErrors)
 }
 
 ChildProcess::~ChildProcess() {
+  // A killed srun would leave its job running, so a command first gets to end by itself, and then on request.
+  const auto endsSoon = [this] {
+    pollfd watched{.fd = socket_, .events = POLLRDHUP};
+    return poll(&watched, 1, kGraceMilliseconds) > 0;
+  };
+  if (errors_ >= 0 && id_ != 0 && shutdown(socket_, SHUT_WR) == 0 && !endsSoon()) {
+    kill(-id_, SIGTERM);
+    endsSoon();
+  }
   killAndWait();
   close(socket_);
   close(errors_);

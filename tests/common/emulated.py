@@ -17,7 +17,7 @@ def run_emulated(library, array, cpu="max"):
     """The first output, flat, of a float model called model.so. A failure raises RuntimeError."""
     program = library.with_name("run_raw")
     build = ["clang-19", "--target=aarch64-linux-gnu", "-fuse-ld=lld", "-nostdlib", "-nostdlibinc", "-no-pie"]
-    build += ["-isystem", SYSTEM / "include", "-I", library.parent, Path(__file__).with_name("run_raw.c")]
+    build += ["-isystem", SYSTEM / "include", "-I", library.parent, Path(__file__).parents[1] / "c_api/run_raw.c"]
     subprocess.run(
         [*build, SYSTEM / "lib/crt1.o", SYSTEM / "lib/libc.so.6", library, "-o", program], check=True
     )
@@ -31,11 +31,7 @@ def run_emulated(library, array, cpu="max"):
 def hot_loops(assembly):
     """For each innermost loop that multiplies and adds vectors: how often, and its vector accesses to the stack."""
     loops = re.findall(r"(?ms)^(\.LBB\w+):((?:(?!^\.LBB).)*?)^\s+(?:b\.\w+|cbn?z\s+\w+,)\s+\1$", assembly)
-    counts = [
-        (
-            len(re.findall(r"\b(?:fmla|sdot)\s+v", body)),
-            len(re.findall(r"\b(?:ld|st)\w+\s+q.*\[(?:sp|x29)\b", body)),
-        )
-        for _, body in loops
-    ]
+    stack = "sp|x29" if re.search(r"(mov|add)\s+x29, sp", assembly) else "sp"  # Else x29 is no frame pointer.
+    patterns = r"\b(?:fmla|sdot)\s+v", rf"\b(?:ld|st)\w+\s+q.*\[(?:{stack})\b"
+    counts = [tuple(len(re.findall(pattern, body)) for pattern in patterns) for _, body in loops]
     return [count for count in counts if count[0] > 0]

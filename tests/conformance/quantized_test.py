@@ -247,3 +247,26 @@ def test_the_check_lets_a_tie_round_either_way(tmp_path):
     assert hone_json("compile", save_model(tmp_path, model), "-o", tmp_path / "m.so", "--check")["check"][
         "agrees"
     ]
+
+
+def quantize_small(folder, text, weights, **samples):
+    model = model_from_text(text)
+    model.graph.initializer.append(numpy_helper.from_array(np.ones(weights, np.float32), "W"))
+    np.savez(folder / "samples.npz", **samples)
+    flags = ["--quantize", "int8", "--calibration", folder / "samples.npz", "--no-layer-timing"]
+    return hone_json("compile", save_model(folder, model), "-o", folder / "m.so", *flags)["quantization"]
+
+
+def test_a_layer_that_saw_only_zeros_stays_in_float(tmp_path):
+    text = "g (float[B,8] x, float[B] l) => (float[B,8] y, float[B] m) { y = MatMul(x, W)  m = Neg(l) }"
+    report = quantize_small(tmp_path, text, (8, 8), x=np.zeros((6, 8)), l=np.ones(6))
+    assert (report["samples"], report["layers"][0]["choice"]) == (6, "float_accuracy")
+
+
+def test_an_output_is_not_rounded_for_a_layer_beside_it(tmp_path):
+    text = (
+        "g (float[1,2,4,4] x) => (float[1,4,4,4] y) { r = Relu(x)  c = Conv(r, W)  y = Concat<axis=1>(r, c) }"
+    )
+    x = np.abs(SAMPLES[0, :, :2, :4, :4]) * np.float32([1000, 1]).reshape(2, 1, 1)
+    assert quantize_small(tmp_path, text, (2, 2, 1, 1), x=x)["layers"][0]["choice"] == "int8"
+    np.testing.assert_array_equal(run_library(tmp_path / "m.so", {"x": x})[0][:, :2], x)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/common/job_dialog.h"
+#include "views/run/job_dialog.h"
 
 class QListWidget;
 class QListWidgetItem;

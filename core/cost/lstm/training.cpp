@@ -18,7 +18,7 @@ constexpr size_t kPartsPerBatch = 14;
 
 constexpr double kWeightOfSeconds = 0.5;
 constexpr double kRisingShare = 0.1;
-constexpr double kWeightDecay = 0.5;
+constexpr double kWeightDecay = 0.1;
 constexpr double kLongestGradient = 1;
 constexpr float kMomentumKept = 0.9F;
 constexpr float kEnergyKept = 0.99F;

@@ -159,8 +159,8 @@ QuantizationReport studyQuantization(const Model& model, const QuantizeOptions& 
     report.layers.push_back({layer.name, graph.node(layer.node).op, layer.node});
   }
   require(!report.layers.empty(),
-          "{} has no f32 convolution or matrix product with constant weights to quantise. A quantised file "
-          "needs no --quantize",
+          "{} has no f32 convolution or matrix product with constant weights to quantise, outside If, Loop "
+          "and Scan. A quantised file needs no --quantize",
           model.file.string());
   for (const std::string& name : options.floatLayers) {
     require(std::ranges::count(report.layers, name, &LayerReport::name) != 0,
@@ -170,6 +170,10 @@ QuantizationReport studyQuantization(const Model& model, const QuantizeOptions& 
   report.samples = samples.size();
   calibrateLayers(model, samples, options, report.layers, partOf(progress, 0, 0.4));
   for (LayerReport& layer : report.layers) {
+    // Samples that leave its input at zero say nothing of its range.
+    if (layer.inputRange == ValueRange()) {
+      layer.signalToNoise = 0;
+    }
     layer.choice = options.floatLayers.contains(layer.name)           ? Choice::ByUser
                    : layer.signalToNoise < options.leastSignalToNoise ? Choice::Inaccurate
                                                                       : Choice::Int8;

@@ -1,5 +1,6 @@
 #include "driver/quantize/samples.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "driver/npz.h"
@@ -9,12 +10,17 @@ namespace hone {
 namespace {
 
 // The first dimension may be one more than the input has, or a multiple of its batch.
-Shape shapeOfSample(const Shape& array, const NamedType& input) {
+Shape shapeOfSample(const Shape& array, const NamedType& input, std::span<const NamedType> inputs) {
   const Shape& wanted = input.type.shape;
   Shape shape = array;
+  // An open dimension of a lone vector is its length, unless a larger input has it as its batch.
+  const auto hasItAsBatch = [&](const NamedType& other) {
+    return other.type.rank() > 1 && other.dimensionNames[0] == input.dimensionNames[0];
+  };
   if (array.size() == wanted.size() + 1) {
     shape.erase(shape.begin());
-  } else if (!array.empty() && array.size() == wanted.size() && (wanted[0].asInteger() || array.size() > 1)) {
+  } else if (!array.empty() && array.size() == wanted.size() &&
+             (wanted[0].asInteger() || std::ranges::any_of(inputs, hasItAsBatch))) {
     const int64_t batch = std::max<int64_t>(wanted[0].asInteger().value_or(1), 1);
     shape[0] = fixedExtent(array[0]) % batch == 0 ? batch : array[0];
   }
@@ -46,7 +52,7 @@ std::vector<Sample> readSamples(const std::filesystem::path& file, const std::ve
     require(array != arrays.end(), "{}: there is no array for the input '{}' {}", file.string(), input.name,
             typeText(input));
     const TensorType& given = array->second.type();
-    const TensorType type{input.type.dtype, shapeOfSample(given.shape, input)};
+    const TensorType type{input.type.dtype, shapeOfSample(given.shape, input, inputs)};
     require(mayBeEqual(type.shape, input.type.shape) && isFloat(given.dtype) == isFloat(type.dtype) &&
                 given.elementCount() > 0,
             "{}: '{}' is {}, and the model takes {}. Stack samples along the first dimension, prepared as "

@@ -242,6 +242,30 @@ class Translation {
 
   // All but a box's width and height pass through the logistic function. Its other settings are the loss's.
   void addYolo(const Section& section) {
+    section.refuseOthersThan({"mask",
+                              "anchors",
+                              "classes",
+                              "num",
+                              "scale_x_y",
+                              "new_coords",
+                              "jitter",
+                              "ignore_thresh",
+                              "truth_thresh",
+                              "random",
+                              "resize",
+                              "max",
+                              "iou_thresh",
+                              "iou_loss",
+                              "iou_normalizer",
+                              "cls_normalizer",
+                              "obj_normalizer",
+                              "max_delta",
+                              "nms_kind",
+                              "beta_nms",
+                              "objectness_smooth",
+                              "label_smooth_eps",
+                              "focal_loss",
+                              "counters_per_class"});
     require(section.integer("new_coords", 0, 0) == 0, "new_coords is not supported");
     const int64_t fields = kBoxFields + section.integer("classes", 20, 0);
     const int64_t masked = std::ssize(section.integers("mask"));

@@ -33,6 +33,7 @@ class BodyWriter {
             "channels_last is not supported; quantise the model as it was exported");
     if (op == "Softmax" && take("opset", kOpset) < kOpsetOfAxisSoftmax) {
       body_.opset = kOpsetOfAxisSoftmax - 1;
+      attributes.try_emplace("axis", int64_t{-1});  // This operator's own default, at any opset.
     }
     if (op == "Gemm") {
       writeGemm(attributes);

@@ -83,7 +83,11 @@ class Calibration {
   }
 
  private:
-  static bool joinsBranches(const Node& node) { return node.op == "Add" || node.op == "Concat"; }
+  // An output's parts may differ widely in size, and no later layer would have rounded them.
+  bool joinsBranches(const Node& node) const {
+    return (node.op == "Add" || node.op == "Concat") &&
+           std::ranges::count(source_.outputs(), node.id, &GraphOutput::node) == 0;
+  }
 
   // Each user widens it again for itself, so that the widening fuses.
   NodeId emitRounded(Rewriter& graph, const Node& user, size_t position) {
