@@ -113,7 +113,7 @@ void checkLoops(const ScheduleState& state, const Stage& stage, const StageSched
     if (loop.kind == LoopKind::Vectorized && position + 1 != schedule.loops.size()) {
       state.blame({"vectorize"}, {stage.name, loop.name}, "a vectorized loop must be the innermost");
     }
-    if (loop.isParallel &&
+    if (loop.isParallel && loop.axis < stage.axes.size() &&
         (schedule.computedAt || (position > 0 && !schedule.loops[position - 1].isParallel))) {
       state.blame({"parallel"}, {stage.name, loop.name},
                   fmt::format("'{}' lies inside a loop that is not parallel, or another stage's", loop.name));

@@ -105,7 +105,7 @@ class Reversed:
         self.source = source
 
     def __getitem__(self, indices: tuple[Any, ...]) -> Any:
-        return self.source[[halide.Expr(index) for index in reversed(indices)]]
+        return halide.f32(self.source[[halide.i32(index) for index in reversed(indices)]])
 
 
 class HalideMaker:

@@ -25,9 +25,9 @@ BY_EXECUTION = "Beam, execution"
 SEARCHES = {
     BY_EXECUTION: ["--search", "beam-execution", "--trials", 5000],
     "Beam, no trials": ["--search", "beam", "--no-measure"],
-    "Beam": ["--search", "beam", "--cost-model", "lstm", "--trials", 12],
-    "MCTS": ["--search", "mcts", "--cost-model", "lstm", "--trials", 12],
-    "Evolution": ["--trials", 128],
+    "Beam": ["--search", "beam", "--cost-model", "lstm", "--trials", 6],
+    "MCTS": ["--search", "mcts", "--cost-model", "lstm", "--trials", 6],
+    "Evolution": ["--trials", 64],
     "isl": ["--search", "polyhedral", "--trials", 2],
 }
 BASELINE_TRIAL = "SELECT schedule, relative_time FROM trials WHERE sketch = 'loops' AND origin = 'guess'"

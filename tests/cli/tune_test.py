@@ -60,9 +60,9 @@ def test_only_tuning_records_lets_a_run_learn_from_another(product, tmp_path):
     database = tmp_path / "a.db"
     tune(product, database, "--trials", 30)
     first_scores = "SELECT predicted FROM trials WHERE task = (SELECT max(id) FROM tasks)"
-    tune(product, database, "--trials", 10)
+    tune(product, database, "--trials", 12)
     assert set(column(database, first_scores)) == {None}
-    tune(product, database, "--trials", 10, "--tuning-records", database)
+    tune(product, database, "--trials", 12, "--tuning-records", database)
     assert column(database, first_scores)[-1] is not None
 
 

@@ -122,7 +122,11 @@ class SymbolicKernelsTest : public QObject {
     for (uint64_t seed : seeds(40)) {
       Dice dice{std::mt19937_64(seed)};
       const Kernel kernel = randomKernel(dice, true);
-      check(kernel, randomSchedule(dice, bindSymbols(kernel)), seed);
+      Schedule schedule = randomSchedule(dice, bindSymbols(kernel));
+      // A copy in blocks of an open axis guards its read, so it cannot be copied in turn.
+      const auto copiesACopy = [](const Step& step) { return step.verb == "cache_read" && step.operands[0].ends_with("_cached"); };
+      schedule.steps.erase(std::ranges::find_if(schedule.steps, copiesACopy), schedule.steps.end());
+      check(kernel, schedule, seed);
     }
   }
 

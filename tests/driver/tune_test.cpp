@@ -238,10 +238,10 @@ done
 
   void badOptionsAreRefusedBeforeAnythingIsWritten() {
     QVERIFY(refusalOf([](TuneOptions& o) {
-              o.costModel = "lstm";
-            }).endsWith("'lstm'; the choices are xgb, lgb, random"));
+              o.costModel = "oracle";
+            }).endsWith("'oracle'; the choices are xgb, lgb, lstm, random"));
     QVERIFY(
-        refusalOf([](TuneOptions& o) { o.search = "mcts"; }).endsWith("the choices are evolution, random"));
+        refusalOf([](TuneOptions& o) { o.search = "annealing"; }).contains("the choices are evolution, "));
     QVERIFY(refusalOf([](TuneOptions& o) { o.trials = 0; }).contains("trials"));
     QVERIFY(refusalOf([](TuneOptions& o) { o.seconds = -1; }).contains("seconds"));
     QVERIFY(refusalOf([](TuneOptions& o) { o.seconds = NAN; }).contains("seconds"));

@@ -101,11 +101,10 @@ class PipelineTest : public QObject {
   }
 
   void everyPassForConvolutionsHasWorkInTheSampleModel() {
-    const PassIds forTransformers{"recognize-functions", "sink-reshapes", "recognize-attention",
-                                  "merge-products"};
+    const PassIds forOtherModels{"recognize-functions", "sink-reshapes", "recognize-attention", "merge-products", "calibrate", "quantize-weights", "integer-products", "keep-int8", "fuse-requantization"};
     const std::vector<PassStep> steps = runPipeline(importOnnx(HONE_SAMPLE_MODEL));
     for (size_t i = 1; i < steps.size(); ++i) {
-      QVERIFY2(!steps[i].rewrites.empty() || forTransformers.contains(steps[i].pass), steps[i].pass.c_str());
+      QVERIFY2(!steps[i].rewrites.empty() || forOtherModels.contains(steps[i].pass), steps[i].pass.c_str());
     }
   }
 
@@ -137,7 +136,7 @@ class PipelineTest : public QObject {
         optional.emplace(pass.id);
       }
     }
-    QCOMPARE(optional.size(), 12U);
+    QCOMPARE(optional.size(), 17U);
     std::mt19937 random;
     for (unsigned seed = 0; seed < 512; ++seed) {
       PassIds disabled;

@@ -136,10 +136,10 @@ class TuningTest : public QObject {
     Tuner user(model_);
     user.choose("showDevices");
     auto* devices = user.find<QListWidget>("devicesList");
-    for (const QString& command : {program, QString("echo no such board >&2; exit 9")}) {
+    for (const QString& command : {'"' + program + '"', QString("echo no such board >&2; exit 9")}) {
       user.click("devicesAdd");
       auto* editor = devices->findChildren<QLineEdit*>().back();
-      QTest::keyClicks(editor, command);
+      editor->setText(command);
       QTest::keyClick(editor, Qt::Key_Tab);
       user.waitUntil("the command is taken",
                      [&] { return devices->item(devices->count() - 1)->text() == command; });
