@@ -71,9 +71,8 @@ def main() -> None:
         if all(kind != other or overlap(corners[box], better) <= MOST_OVERLAP for other, better in kept):
             kept.append((kind, corners[box]))
             left, top, right, bottom = corners[box]
-            print(
-                f"class {kind}: {scores[box, kind]:.0%} at x {left:.0f} to {right:.0f}, y {top:.0f} to {bottom:.0f}"
-            )
+            place = f"x {left:.0f} to {right:.0f}, y {top:.0f} to {bottom:.0f}"
+            print(f"class {kind}: {scores[box, kind]:.0%} at {place}")
 
 
 if __name__ == "__main__":

@@ -29,7 +29,8 @@ def check(hone: Path, model: Path, target: str) -> bool:
         loops[kernel["name"]] = hot_loops(listing["assembly"])
     spilling = {name: [loop for loop in each if loop[1] > 0] for name, each in loops.items()}
     print(
-        f"{model.stem}: {error:.1e} from ONNX Runtime; {sum(map(len, loops.values()))} loops multiply and add vectors, "
+        f"{model.stem}: {error:.1e} from ONNX Runtime; "
+        f"{sum(map(len, loops.values()))} loops multiply and add vectors, "
         f"and {sum(map(len, spilling.values()))} of them use the stack"
     )
     for name, each in spilling.items():

@@ -188,7 +188,8 @@ class Study:
             if name in ("resnet50", "minilm"):
                 file = quantized_by_peer(subject, self.folder / f"{name}-{bits}.onnx", seven_bits=bits == 7)
                 sessions[file_label], peers[file_label] = self.open(subject, file), self.peer(file)
-            sessions[own_label], notes[own_label] = self.quantize(subject, "--weight-bits", bits)
+            if not (peers and self.options.avx2):
+                sessions[own_label], notes[own_label] = self.quantize(subject, "--weight-bits", bits)
         engines: Engines = {label: session.bind(list(sample.values())) for label, session in sessions.items()}
         engines |= {f"peer {label}": partial(peer.run, None, sample) for label, peer in peers.items()}
         times = {label: timing.median_ms for label, timing in time_interleaved(engines, 7, 0.2).items()}
@@ -205,7 +206,8 @@ class Study:
                     session.run(list(sample.values()))[0], peers[label].run(None, sample)[0]
                 )
                 cells.append(
-                    f"{times[f'peer {label}'] / times[label]:.2f}x ONNX Runtime, {difference:.3f} from its outputs"
+                    f"{times[f'peer {label}'] / times[label]:.2f}x ONNX Runtime, "
+                    f"{difference:.3f} from its outputs"
                 )
             print(" | ".join(cells), notes.get(label, ""), flush=True)
 

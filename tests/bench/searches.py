@@ -146,7 +146,8 @@ class Study:
             )
         print(
             f"\n{model.stem}, with no trials: {report['seconds']:.1f} s of search, "
-            f"and {times['predicted'].median_ms:.2f} ms against {times['default'].median_ms:.2f} ms by default. "
+            f"and {times['predicted'].median_ms:.2f} ms against "
+            f"{times['default'].median_ms:.2f} ms by default. "
             f"{report['predicted_speedup']:.2f}x was predicted."
         )
 

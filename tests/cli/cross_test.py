@@ -67,7 +67,8 @@ def test_int8_on_arm_takes_the_dot_product_and_needs_it(tmp_path, sample_inputs)
 def test_a_product_keeps_its_tile_in_neon_registers(tmp_path):
     kernel = tmp_path / "product.hk"
     kernel.write_text(
-        "kernel 1\ninput a: f32[96, 256]\nweight b: f32[256, 128]\nout[i: 96, j: 128] = sum(k: 256) a[i, k] * b[k, j]"
+        "kernel 1\ninput a: f32[96, 256]\nweight b: f32[256, 128]\n"
+        "out[i: 96, j: 128] = sum(k: 256) a[i, k] * b[k, j]"
     )
     (task,) = hone_json("tune", kernel, "--tasks", "list")
     flags = ["--target", "cortex-a72", "--kernel", task["name"], "--show", "assembly"]

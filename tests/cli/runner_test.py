@@ -73,7 +73,7 @@ def is_running(command_line, program):
 
 
 def tune_and_kill(tuning, runner, commands, remove=False):
-    """Kills one runner in mid-run. Gives the exit status and the messages, if the earlier trials are all kept."""
+    """Kills one runner in mid-run. Gives the exit status and the messages, if no trial is lost."""
     flags = [f"--runner={command}" for command in commands]
     command = [HONE, *tuning, "--trials", str(TRIALS), "--threads", "1", *flags]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as tuner:

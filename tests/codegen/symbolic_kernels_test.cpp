@@ -124,7 +124,9 @@ class SymbolicKernelsTest : public QObject {
       const Kernel kernel = randomKernel(dice, true);
       Schedule schedule = randomSchedule(dice, bindSymbols(kernel));
       // A copy in blocks of an open axis guards its read, so it cannot be copied in turn.
-      const auto copiesACopy = [](const Step& step) { return step.verb == "cache_read" && step.operands[0].ends_with("_cached"); };
+      const auto copiesACopy = [](const Step& step) {
+        return step.verb == "cache_read" && step.operands[0].ends_with("_cached");
+      };
       schedule.steps.erase(std::ranges::find_if(schedule.steps, copiesACopy), schedule.steps.end());
       check(kernel, schedule, seed);
     }

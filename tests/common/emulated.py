@@ -17,7 +17,13 @@ def run_emulated(library, array, cpu="max"):
     """The first output, flat, of a float model called model.so. A failure raises RuntimeError."""
     program = library.with_name("run_raw")
     build = ["clang-19", "--target=aarch64-linux-gnu", "-fuse-ld=lld", "-nostdlib", "-nostdlibinc", "-no-pie"]
-    build += ["-isystem", SYSTEM / "include", "-I", library.parent, Path(__file__).parents[1] / "c_api/run_raw.c"]
+    build += [
+        "-isystem",
+        SYSTEM / "include",
+        "-I",
+        library.parent,
+        Path(__file__).parents[1] / "c_api/run_raw.c",
+    ]
     subprocess.run(
         [*build, SYSTEM / "lib/crt1.o", SYSTEM / "lib/libc.so.6", library, "-o", program], check=True
     )
