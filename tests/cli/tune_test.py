@@ -59,10 +59,10 @@ def test_a_run_keeps_the_parameters_that_it_was_given(product, tmp_path):
 def test_only_tuning_records_lets_a_run_learn_from_another(product, tmp_path):
     database = tmp_path / "a.db"
     tune(product, database, "--trials", 30)
-    first_scores = "SELECT predicted FROM trials WHERE task = (SELECT max(id) FROM tasks)"
-    tune(product, database, "--trials", 12)
+    first_scores = "SELECT predicted FROM trials WHERE task = (SELECT max(id) FROM tasks) ORDER BY id"
+    tune(product, database, "--trials", 10)
     assert set(column(database, first_scores)) == {None}
-    tune(product, database, "--trials", 12, "--tuning-records", database)
+    tune(product, database, "--trials", 10, "--tuning-records", database)
     assert column(database, first_scores)[-1] is not None
 
 

@@ -35,7 +35,7 @@ def run_emulated(library, array, cpu="max"):
 
 
 def hot_loops(assembly):
-    """For each innermost loop that multiplies and adds vectors: how often, and its vector accesses to the stack."""
+    """For each innermost loop with vector multiply-adds: their count, and that of its stack accesses."""
     loops = re.findall(r"(?ms)^(\.LBB\w+):((?:(?!^\.LBB).)*?)^\s+(?:b\.\w+|cbn?z\s+\w+,)\s+\1$", assembly)
     stack = "sp|x29" if re.search(r"(mov|add)\s+x29, sp", assembly) else "sp"  # Else x29 is no frame pointer.
     patterns = r"\b(?:fmla|sdot)\s+v", rf"\b(?:ld|st)\w+\s+q.*\[(?:{stack})\b"

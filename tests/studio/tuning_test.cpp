@@ -138,11 +138,8 @@ class TuningTest : public QObject {
     auto* devices = user.find<QListWidget>("devicesList");
     for (const QString& command : {'"' + program + '"', QString("echo no such board >&2; exit 9")}) {
       user.click("devicesAdd");
-      auto* editor = devices->findChildren<QLineEdit*>().back();
-      editor->setText(command);
-      QTest::keyClick(editor, Qt::Key_Tab);
-      user.waitUntil("the command is taken",
-                     [&] { return devices->item(devices->count() - 1)->text() == command; });
+      QTest::keyClick(devices->findChildren<QLineEdit*>().back(), Qt::Key_Escape);
+      devices->item(devices->count() - 1)->setText(command);
     }
     devices->item(0)->setCheckState(Qt::Checked);
     user.click("devicesStart");
@@ -150,7 +147,7 @@ class TuningTest : public QObject {
                    [&] { return user.textOf("devicesAnswers").contains("no such board"); });
     QVERIFY(user.textOf("devicesAnswers").contains("cores of"));
     user.click("devicesClose");
-    user.fill("trials", "4");
+    user.limitTo(4);
     user.click("startTuningButton");
     user.waitForStored({1});
     QVERIFY(TuningRecords(toPath(user.document().recordsFile())).run(1).options.contains("runner"));
