@@ -36,9 +36,19 @@ function(hone_tests folder)
   endforeach()
 endfunction()
 
-foreach(folder runtime support target expr kernel graph loops schedule plan codegen cost store)
+# A libcuda.so.1 that interprets PTX, so that the CUDA back end is tested where there is no GPU.
+file(GLOB stand_in_sources CONFIGURE_DEPENDS cuda_stand_in/*.cpp)
+add_library(cuda_stand_in SHARED ${stand_in_sources})
+target_include_directories(cuda_stand_in PRIVATE "${PROJECT_SOURCE_DIR}")
+target_compile_features(cuda_stand_in PRIVATE cxx_std_20)
+target_compile_options(cuda_stand_in PRIVATE -O2 -ffp-contract=off)
+set_target_properties(cuda_stand_in PROPERTIES
+  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/cuda_stand_in")
+
+foreach(folder runtime support target expr kernel graph loops schedule plan cost store)
   hone_tests(${folder} USES hone_${folder})
 endforeach()
+hone_tests(codegen USES hone_codegen NEEDS cuda_stand_in)
 hone_library(hone_text_models common USES hone_testing hone_import hone_passes HIDES ONNX::onnx)
 foreach(folder ops import passes)
   hone_tests(${folder} USES hone_text_models NEEDS sample)

@@ -78,7 +78,7 @@ void runCompile(const CompileFlags& flags) {
                                              {flags.quantize.calibration}}) {
     refuseToOverwrite(input, flags.output);
   }
-  resolveTarget(project.target);  // A wrong name should not wait for a large model to open.
+  parseTarget(project.target);  // A wrong name should not wait for a large model to open.
 
   const Stopwatch stopwatch;
   ProgressBar bar;
@@ -116,6 +116,7 @@ void runCompile(const CompileFlags& flags) {
              report.header.string(), stopwatch.seconds());
   fmt::print("Target {}; {} of {} kernels tuned; {:.1f} MB of working memory.\n", options.target.name(),
              report.tunedKernels, report.kernels, report.arenaBytes / 1e6);
+  printPartition(model, report.schedules, options.target);
   printExport(exported, output);
   if (!options.tuningRecords.empty() || !options.schedules.empty()) {
     printSchedules(model, report.schedules, options.threads);

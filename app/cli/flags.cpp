@@ -52,7 +52,8 @@ void addJsonFlag(CLI::App& command, bool& json) {
 }
 
 void addTargetFlag(CLI::App& command, std::string& target) {
-  command.add_option("--target", target, "host (the default), a CPU's name, llvm or \"llvm -mcpu=NAME\"");
+  command.add_option("--target", target,
+                     "host (the default), a CPU's name, llvm, \"llvm -mcpu=NAME\", cuda or opencl");
 }
 
 void addThreadsFlag(CLI::App& command, int& threads, const std::string& meaning) {

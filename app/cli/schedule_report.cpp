@@ -8,6 +8,7 @@
 #include <span>
 
 #include "codegen/targets.h"
+#include "driver/partition.h"
 
 namespace hone::cli {
 namespace {
@@ -51,6 +52,7 @@ Json describeSchedules(const Model& model, const std::vector<ChosenSchedule>& sc
     }
     list.push_back({{"kernel", model.tasks[list.size()].name},
                     {"source", wordsFor(chosen.source).field},
+                    {"device", isForGpu(chosen.schedule) ? "gpu" : "cpu"},
                     {"run", chosen.tuned ? Json(chosen.run) : Json()},
                     {"threads", chosen.tuned ? Json(chosen.threads) : Json()},
                     {"speedup", chosen.tuned ? Json(chosen.speedup) : Json()},
@@ -89,6 +91,32 @@ void printSchedules(const Model& model, const std::vector<ChosenSchedule>& sched
   }
   for (const auto& [note, kernels] : kernelsByNote) {
     fmt::print("{}: {}.\n", note, someOf(kernels));
+  }
+}
+
+void printPartition(const Model& model, const std::vector<ChosenSchedule>& schedules, const Target& target) {
+  if (!target.hasGpu()) {
+    return;
+  }
+  std::map<GpuObstacle, std::vector<std::string>> onCpu;
+  size_t onGpu = 0;
+  for (size_t i = 0; i < schedules.size(); ++i) {
+    if (isForGpu(schedules[i].schedule)) {
+      ++onGpu;
+    } else {
+      onCpu[gpuObstacleOf(model.tasks[i])].push_back(model.tasks[i].name);
+    }
+  }
+  fmt::print("{} of {} kernels run on the GPU.\n", onGpu, schedules.size());
+  for (const auto& [obstacle, kernels] : onCpu) {
+    fmt::print("On the CPU, as {}: {}.{}\n",
+               obstacle == GpuObstacle::None ? "its schedule is for one" : describe(obstacle),
+               someOf(kernels),
+               obstacle == GpuObstacle::OpenShape ? " --input-shapes fixes those of the inputs." : "");
+  }
+  if (target.gpu.api == GpuApi::Cuda) {
+    fmt::print(
+        "Hone's CUDA back end has not yet run on hardware: compile with --check where there is a GPU.\n");
   }
 }
 

@@ -9,5 +9,7 @@ namespace hone::cli {
 Json describeSchedules(const Model& model, const std::vector<ChosenSchedule>& schedules);
 // The same in a few lines. `threads` is the count that was asked for.
 void printSchedules(const Model& model, const std::vector<ChosenSchedule>& schedules, int threads);
+// Which kernels run on a GPU, and why the others do not. Nothing for a target that has none.
+void printPartition(const Model& model, const std::vector<ChosenSchedule>& schedules, const Target& target);
 
 }  // namespace hone::cli

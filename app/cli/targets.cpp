@@ -8,6 +8,7 @@
 #include "app/cli/flags.h"
 #include "app/cli/interrupt.h"
 #include "app/cli/report.h"
+#include "codegen/gpu/device.h"
 #include "driver/runner_file.h"
 #include "measure/remote/device.h"
 #include "support/require.h"
@@ -42,6 +43,28 @@ void listTargets(bool asJson) {
                     {"cache_bytes", {target.level1Bytes, target.level2Bytes, target.level3Bytes}},
                     {"runs_here", hostCanRun(target)}});
   }
+  if (asJson) {
+    printJson(list);
+    return;
+  }
+  printTable(table);
+  fmt::print("For a GPU, give cuda or opencl; `hone targets --gpus` shows what this machine has.\n");
+}
+
+void listGpus(bool asJson) {
+  Json list = Json::array();
+  Table table = {{"Target", "Runs here"}};
+  for (const char* api : {"cuda", "opencl"}) {
+    const Target target = resolveTarget(api);
+    const std::string& whyAbsent = presenceOf(target.gpu.api).whyAbsent;
+    table.push_back({target.name(), whyAbsent.empty() ? "yes" : "no: " + whyAbsent});
+    list.push_back({{"name", target.name()},
+                    {"runs_here", whyAbsent.empty()},
+                    {"reason", whyAbsent.empty() ? Json() : Json(whyAbsent)},
+                    {"multiprocessors", target.gpu.multiprocessors},
+                    {"threads_per_block", target.gpu.threadsPerBlock},
+                    {"shared_bytes", target.gpu.sharedBytes}});
+  }
   asJson ? printJson(list) : printTable(table);
 }
 
@@ -67,8 +90,10 @@ void runRunner(const RunnerFlags& flags) {
 void addTargetsCommand(CLI::App& app) {
   const auto json = std::make_shared<bool>(false);
   CLI::App& command = *app.add_subcommand("targets", "List the CPUs that --target takes");
+  const CLI::Option* gpus =
+      command.add_flag("--gpus")->description("List the GPU targets, and whether each runs here");
   addJsonFlag(command, *json);
-  command.callback([json] { listTargets(*json); });
+  command.callback([json, gpus] { (*gpus ? listGpus : listTargets)(*json); });
 }
 
 void addRunnerCommand(CLI::App& app) {

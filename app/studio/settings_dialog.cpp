@@ -10,6 +10,7 @@
 #include <QScrollArea>
 #include <QSpinBox>
 
+#include "codegen/gpu/device.h"
 #include "codegen/targets.h"
 #include "support/error.h"
 #include "views/common/text.h"
@@ -61,9 +62,9 @@ InputShapes parsedShapes(const std::string& text) {
 }
 
 QStringList commonTargets() {
-  return {"host",       "x86-64",         "x86-64-v2",  "x86-64-v3",   "x86-64-v4",
-          "skylake",    "icelake-server", "znver3",     "znver4",      "aarch64",
-          "cortex-a53", "cortex-a72",     "cortex-a76", "neoverse-n1", "neoverse-v1"};
+  return {"host",           "x86-64",      "x86-64-v2",   "x86-64-v3", "x86-64-v4",  "skylake",
+          "icelake-server", "znver3",      "znver4",      "aarch64",   "cortex-a53", "cortex-a72",
+          "cortex-a76",     "neoverse-n1", "neoverse-v1", "cuda",      "opencl"};
 }
 
 }  // namespace
@@ -80,6 +81,7 @@ SettingsDialog::SettingsDialog(Project project, const InputSizes& inputs, const 
       project_(std::move(project)),
       target_(new QComboBox),
       threads_(new QSpinBox),
+      gpuNote_(makeLabel({}, "muted")),
       complaint_(makeLabel({}, "complaint")) {
   setWindowTitle(tr("Settings for %1").arg(pathText(project_.model.filename())));
   setMinimumWidth(520);
@@ -106,13 +108,17 @@ SettingsDialog::SettingsDialog(Project project, const InputSizes& inputs, const 
   target_->addItems(commonTargets());
   target_->setCurrentText(toQString(project_.target));
   target_->setToolTip(
-      tr("\"host\" is this machine. Any of LLVM's names for an x86-64 or AArch64 CPU works."));
+      tr("\"host\" is this machine. Any of LLVM's names for an x86-64 or AArch64 CPU works, and so do cuda "
+         "and opencl."));
+  gpuNote_->setObjectName("settingsGpu");
+  gpuNote_->setWordWrap(true);
   threads_->setObjectName("settingsThreads");
   threads_->setRange(0, kMostThreads);
   threads_->setSpecialValueText(tr("Every core (%L1)").arg(usableCores()));
   threads_->setValue(project_.threads);
   form->addRow(makeLabel(tr("Machine"), "heading"));
   form->addRow(tr("&Target"), target_);
+  form->addRow(QString(), gpuNote_);
   form->addRow(tr("T&hreads"), threads_);
 
   complaint_->setObjectName("settingsComplaint");
@@ -125,10 +131,11 @@ SettingsDialog::SettingsDialog(Project project, const InputSizes& inputs, const 
   form->addRow(complaint_);
   form->addRow(buttons);
 
-  connect(target_, &QComboBox::currentTextChanged, this, &SettingsDialog::validate);
+  connect(target_, &QComboBox::currentTextChanged, this, &SettingsDialog::lookForGpu);
   connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
+  connect(&gpuJob_, &Job::stateChanged, this, &SettingsDialog::validate);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-  validate();
+  lookForGpu();
 }
 
 void SettingsDialog::addShapeFields(QFormLayout* form, const InputSizes& inputs) {
@@ -214,10 +221,39 @@ Project SettingsDialog::project() const {
   return changed;
 }
 
+// A driver is slow only the first time that it is asked, so that is done here, off the GUI thread.
+void SettingsDialog::lookForGpu() {
+  gpuJob_.cancel();
+  const std::string description = project().target;
+  GpuApi api = GpuApi::None;
+  try {
+    api = parseTarget(description).gpu.api;
+  } catch (const UserError&) {
+    // validate() says what is wrong.
+    api = GpuApi::None;
+  }
+  gpuNote_->setVisible(api != GpuApi::None);
+  gpuNote_->setText(tr("Looking for the device…"));
+  if (api != GpuApi::None) {
+    gpuJob_.start([api](const JobContext&) { return presenceOf(api); },
+                  [this, api](const GpuPresence& found) {
+                    QStringList lines{found.whyAbsent.empty()
+                                          ? tr("This machine has %1.").arg(toQString(found.model()))
+                                          : tr("You can export for it, but not run or tune here: %1")
+                                                .arg(toQString(found.whyAbsent))};
+                    if (api == GpuApi::Cuda) {
+                      lines << tr("Hone's CUDA back end has not yet run on hardware.");
+                    }
+                    gpuNote_->setText(lines.join('\n'));
+                  });
+  }
+  validate();
+}
+
 void SettingsDialog::validate() {
   QString complaint;
   try {
-    resolveTarget(project().target);
+    parseTarget(project().target);
   } catch (const UserError& error) {
     complaint = toQString(error.what());
   }
@@ -231,7 +267,7 @@ void SettingsDialog::validate() {
     }
   }
   complaint_->setText(complaint);
-  confirm_->setEnabled(complaint.isEmpty());
+  confirm_->setEnabled(complaint.isEmpty() && !gpuJob_.isRunning());
 }
 
 }  // namespace hone

@@ -46,6 +46,7 @@ class SettingsDialog : public QDialog {
                    const std::map<std::string, QStringList>& hints);
   void addOutputField(QFormLayout* form);
   void validate();
+  void lookForGpu();
 
   Project project_;
   Fields shapes_;
@@ -54,8 +55,10 @@ class SettingsDialog : public QDialog {
   QLineEdit* outputs_ = nullptr;  // Only for a model that is cut.
   QComboBox* target_;
   QSpinBox* threads_;
+  QLabel* gpuNote_;
   QLabel* complaint_;
   QPushButton* confirm_ = nullptr;
+  Job gpuJob_;
 };
 
 }  // namespace hone

@@ -12,32 +12,45 @@
 #include "support/error.h"
 
 namespace hone {
+namespace {
 
-const char* tripleOf(Architecture architecture) {
-  return architecture == Architecture::X86_64 ? "x86_64-pc-linux-gnu" : "aarch64-unknown-linux-gnu";
-}
-
-const llvm::Target& llvmTargetOf(Architecture architecture) {
+const llvm::Target& llvmTargetOf(const char* triple) {
   static std::once_flag once;
   std::call_once(once, [] {
     for (const auto initialize :
          {LLVMInitializeX86TargetInfo, LLVMInitializeX86Target, LLVMInitializeX86TargetMC,
           LLVMInitializeX86AsmPrinter, LLVMInitializeAArch64TargetInfo, LLVMInitializeAArch64Target,
-          LLVMInitializeAArch64TargetMC, LLVMInitializeAArch64AsmPrinter}) {
+          LLVMInitializeAArch64TargetMC, LLVMInitializeAArch64AsmPrinter, LLVMInitializeNVPTXTargetInfo,
+          LLVMInitializeNVPTXTarget, LLVMInitializeNVPTXTargetMC, LLVMInitializeNVPTXAsmPrinter}) {
       initialize();
     }
   });
   std::string error;
-  const llvm::Target* found = llvm::TargetRegistry::lookupTarget(tripleOf(architecture), error);
+  const llvm::Target* found = llvm::TargetRegistry::lookupTarget(triple, error);
   expect(found != nullptr, "LLVM supports the architecture");
   return *found;
 }
 
+}  // namespace
+
+const char* tripleOf(Architecture architecture) {
+  return architecture == Architecture::X86_64 ? "x86_64-pc-linux-gnu" : "aarch64-unknown-linux-gnu";
+}
+
+const llvm::Target& llvmTargetOf(Architecture architecture) { return llvmTargetOf(tripleOf(architecture)); }
+
 Backend::Backend(const Target& target) : target_(target), module_("hone", context_) {
-  const char* triple = tripleOf(target.architecture);
-  const char* baseline = target.architecture == Architecture::X86_64 ? "x86-64" : "generic";
-  machine_.reset(
-      llvmTargetOf(target.architecture).createTargetMachine(triple, baseline, "", {}, llvm::Reloc::PIC_));
+  useMachine(tripleOf(target.architecture),
+             target.architecture == Architecture::X86_64 ? "x86-64" : "generic", "");
+}
+
+// A driver takes PTX for any earlier GPU than its own, and kernels need nothing that later ones have added.
+Backend::Backend(ForPtx /*unused*/) : module_("hone", context_) {
+  useMachine("nvptx64-nvidia-cuda", "sm_50", "+ptx60");
+}
+
+void Backend::useMachine(const char* triple, const char* cpu, const char* features) {
+  machine_.reset(llvmTargetOf(triple).createTargetMachine(triple, cpu, features, {}, llvm::Reloc::PIC_));
   module_.setTargetTriple(triple);
   module_.setDataLayout(machine_->createDataLayout());
 }

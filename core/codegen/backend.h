@@ -23,7 +23,10 @@ const char* tripleOf(Architecture architecture);
 // One LLVM module for a target, and the way from it to machine code.
 class Backend {
  public:
+  struct ForPtx {};
+
   explicit Backend(const Target& target);
+  explicit Backend(ForPtx);
   ~Backend();
 
   llvm::Module& module() { return module_; }
@@ -37,6 +40,7 @@ class Backend {
   std::string assembly() { return emit(true); }
 
  private:
+  void useMachine(const char* triple, const char* cpu, const char* features);
   std::string emit(bool asAssembly);
 
   Target target_;

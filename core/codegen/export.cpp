@@ -6,6 +6,7 @@
 #include "codegen/link.h"
 #include "codegen/model_module.h"
 #include "codegen/weights.h"
+#include "loops/launches.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -27,10 +28,15 @@ void exportLibrary(const Plan& plan, const Target& target, const std::string& pr
     return objects.emplace_back(folder.path() / fmt::format("{}.o", objects.size()));
   };
   std::vector<KernelScratch> scratch(plan.functions.size());
+  std::map<size_t, GpuCode> gpuCode;
   for (size_t i = 0; i < plan.functions.size(); ++i) {
     progress.update("Generating code",
                     0.6 * static_cast<double>(i) / static_cast<double>(plan.functions.size()));
     if (!plan.functions[i].routine.empty()) {
+      continue;
+    }
+    if (runsOnGpu(plan.functions[i].program)) {
+      gpuCode[i] = generateGpuCode(plan.functions[i].program, target);
       continue;
     }
     Backend backend(target);
@@ -38,7 +44,9 @@ void exportLibrary(const Plan& plan, const Target& target, const std::string& pr
     backend.optimize();
     writeFile(newObject(), backend.objectCode());
   }
-  writeFile(newObject(), modelTablesObject(plan, assemble(plan, scratch), target));
+  GpuTables gpu(plan, std::move(gpuCode));
+  const HostCode hostCode = assemble(plan, scratch, gpu);
+  writeFile(newObject(), modelTablesObject(plan, hostCode, gpu, target));
   writeFile(newObject(), weightsPlaceholder(plan, target));
   progress.update("Linking", 0.6);
   linkLibrary(objects, prefix, target, folder.path() / "model.so");

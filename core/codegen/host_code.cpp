@@ -26,7 +26,8 @@ const std::map<Op, int64_t> kBinaryOperations{
 
 class Assembler {
  public:
-  Assembler(const Plan& plan, std::span<const KernelScratch> scratch) : plan_(plan), scratch_(scratch) {}
+  Assembler(const Plan& plan, std::span<const KernelScratch> scratch, GpuTables& gpu)
+      : plan_(plan), scratch_(scratch), gpu_(gpu) {}
 
   HostCode run() {
     code_.registers.resize(kHoneFirstInputRegister + plan_.inputs.size() + plan_.slotTable.size());
@@ -53,7 +54,10 @@ class Assembler {
     return code_.words.size() - 1;
   }
 
-  void land(size_t jump) { code_.words[jump] = std::ssize(code_.words); }
+  void land(size_t jump) {
+    code_.words[jump] = std::ssize(code_.words);
+    batchEnd_ = 0;
+  }
 
   // Values are shared only along straight code, and only until a variable changes.
   void forget() {
@@ -90,6 +94,8 @@ class Assembler {
         return kHoneWeightsRegister;
       case Space::Input:
         return kHoneFirstInputRegister + location.position;
+      case Space::Staging:
+        throw InternalError("the CPU is given an address on the GPU");
       case Space::Slot:
         break;
     }
@@ -190,6 +196,21 @@ class Assembler {
            valueOf(copy.bytes)});
   }
 
+  void emit(const GpuCopy& copy) {
+    const auto [memory, offset] = GpuTables::placeOf(copy.onGpu);
+    write({copy.isUpload ? kHoneUpload : kHoneDownload, baseOf(copy.onCpu), valueOf(copy.onCpu.offset),
+           memory, offset, copy.bytes});
+  }
+
+  // A call joins the batch before it if nothing lies between them, not even the end of a jump.
+  void emitOnGpu(const Call& call) {
+    const bool startsBatch = batchEnd_ == 0 || batchEnd_ != code_.words.size();
+    if (const int64_t batch = gpu_.add(call, startsBatch); startsBatch) {
+      write({kHoneBatch, batch});
+      batchEnd_ = code_.words.size();
+    }
+  }
+
   // The instruction that a call needs first; none if hone_create can provide the memory.
   std::vector<int64_t> scratchFor(const Call& call) {
     const std::vector<Expr>& symbols = plan_.functions[call.function].symbols;
@@ -210,6 +231,9 @@ class Assembler {
   void emit(const Call& call) {
     if (call.resultBytes == 0) {
       return;
+    }
+    if (gpu_.runs(call)) {
+      return emitOnGpu(call);
     }
     std::vector<int64_t> words = scratchFor(call);
     words.insert(words.end(), {plan_.functions[call.function].routine.empty() ? kHoneCall : kHoneRoutine,
@@ -255,6 +279,8 @@ class Assembler {
 
   const Plan& plan_;
   std::span<const KernelScratch> scratch_;
+  GpuTables& gpu_;
+  size_t batchEnd_ = 0;
   HostCode code_;
   std::unordered_map<std::string, int64_t> variables_;
   std::unordered_map<int64_t, int64_t> constants_;
@@ -264,8 +290,8 @@ class Assembler {
 
 }  // namespace
 
-HostCode assemble(const Plan& plan, std::span<const KernelScratch> scratch) {
-  return Assembler(plan, scratch).run();
+HostCode assemble(const Plan& plan, std::span<const KernelScratch> scratch, GpuTables& gpu) {
+  return Assembler(plan, scratch, gpu).run();
 }
 
 }  // namespace hone

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "codegen/gpu/tables.h"
 #include "codegen/kernel_function.h"
 #include "plan/plan.h"
 
@@ -25,7 +26,7 @@ struct HostCode {
   int64_t threadScratchBytes = 0;
 };
 
-// `scratch` is for each of the plan's functions.
-HostCode assemble(const Plan& plan, std::span<const KernelScratch> scratch);
+// `scratch` is for each of the plan's functions. `gpu` gets the calls that it runs.
+HostCode assemble(const Plan& plan, std::span<const KernelScratch> scratch, GpuTables& gpu);
 
 }  // namespace hone

@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "codegen/backend.h"
+#include "codegen/gpu/device.h"
 #include "codegen/kernel_function.h"
 #include "codegen/targets.h"
+#include "loops/launches.h"
 #include "runtime/pool.h"
 #include "schedule/sketch.h"
 #include "support/bytes.h"
@@ -29,6 +31,9 @@ T checked(llvm::Expected<T> result) {
 
 Tensor runOnce(const LoopProgram& program, const Target& target, std::span<const Tensor> inputs,
                const ThreadPool& pool, const SymbolValues& sizes) {
+  if (runsOnGpu(program)) {
+    return runOnGpu(program, target, inputs);
+  }
   const TensorType& type = program.buffers.back().type;
   Tensor output({type.dtype, bindSymbols(type.shape, sizes)});
   std::vector<int64_t> values = fixedExtents(bindSymbols(program.symbols, sizes));
@@ -62,7 +67,7 @@ struct JitKernel::Loaded {
 };
 
 JitKernel::JitKernel(const LoopProgram& program, const Target& target) : loaded_(std::make_unique<Loaded>()) {
-  expect(hostCanRun(target), "this machine can run the target's code");
+  expect(hostCanRun(target.withoutGpu()), "this machine can run the target's code");
   loaded_->symbols = program.symbols;
   loaded_->bufferCount = program.buffers.size();
   Backend backend(target);

@@ -1,6 +1,5 @@
 #include "codegen/kernel_function.h"
 
-#include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 
 #include <algorithm>
@@ -9,10 +8,12 @@
 
 #include "codegen/backend.h"
 #include "codegen/operations.h"
+#include "codegen/statement_lines.h"
 #include "codegen/values.h"
 #include "expr/simplify.h"
 #include "loops/passes.h"
 #include "support/bytes.h"
+#include "support/error.h"
 
 namespace hone {
 namespace {
@@ -38,33 +39,6 @@ struct SharedBuffer {
   std::string name;
   DType type = DType::Float32;
   Expr offset;
-};
-
-// Gives each statement a debug line of its own, which LLVM carries through to the assembly.
-class StatementLines {
- public:
-  explicit StatementLines(llvm::Module& module) : debug_(module), file_(debug_.createFile("loops", "")) {
-    module.addModuleFlag(llvm::Module::Warning, "Debug Info Version", llvm::DEBUG_METADATA_VERSION);
-    debug_.createCompileUnit(llvm::dwarf::DW_LANG_C, file_, "", true, "", 0, "",
-                             llvm::DICompileUnit::LineTablesOnly);
-  }
-
-  llvm::DebugLoc next(llvm::Function* function) {
-    if (function->getSubprogram() == nullptr) {
-      function->setSubprogram(
-          debug_.createFunction(file_, function->getName(), "", file_, 0,
-                                debug_.createSubroutineType(debug_.getOrCreateTypeArray({})), 0,
-                                llvm::DINode::FlagZero, llvm::DISubprogram::SPFlagDefinition));
-    }
-    return llvm::DILocation::get(function->getContext(), ++lines_, 0, function->getSubprogram());
-  }
-
-  void finish() { debug_.finalize(); }
-
- private:
-  llvm::DIBuilder debug_;
-  llvm::DIFile* file_;
-  unsigned lines_ = 0;
 };
 
 struct KernelState {
@@ -141,6 +115,9 @@ class FunctionEmitter {
                                  {values_.addressOf(statement->name, statement->indices[0]),
                                   builder_.getInt32(0), builder_.getInt32(2), builder_.getInt32(1)});
         break;
+      case StmtKind::Launch:
+      case StmtKind::Barrier:
+        throw InternalError("a CPU's program has a statement that is for GPUs");
     }
     builder_.SetCurrentDebugLocation(enclosing);
   }

@@ -118,7 +118,7 @@ std::vector<std::string> systemLibraries(const fs::path& folder, const Target& t
   VersionedSymbols libc{
       {first,
        "malloc calloc free memset memmove strcmp vsnprintf sched_yield syscall "
-       "open read close snprintf strchr strlen strstr write _exit signal poll isatty"},
+       "open read close snprintf strchr strlen strstr write _exit signal poll isatty getenv"},
       {"GLIBC_2.27", "memfd_create"},
       {"GLIBC_2.34",
        "pthread_create pthread_join pthread_key_create pthread_key_delete "

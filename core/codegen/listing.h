@@ -9,7 +9,7 @@ namespace hone {
 
 struct CodeListing {
   std::string llvmIr;
-  std::string assembly;
+  std::string assembly;  // For a GPU, PTX or OpenCL C.
 };
 
 CodeListing listCode(const LoopProgram& program, const Target& target);

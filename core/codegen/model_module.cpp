@@ -5,6 +5,7 @@
 #include "codegen/backend.h"
 #include "codegen/interface.h"
 #include "codegen/library_file.h"
+#include "loops/launches.h"
 
 namespace hone {
 namespace {
@@ -42,6 +43,19 @@ struct TableWriter {
     return table(fields);
   }
 
+  llvm::Constant* gpuTables(const GpuTables& gpu, GpuApi api) const {
+    Fields fields{symbol(api == GpuApi::Cuda ? "hone_rt_cuda" : "hone_rt_opencl"),
+                  texts(gpu.sources),
+                  integers(gpu.places),
+                  integers(gpu.steps),
+                  integers(gpu.calls),
+                  integers(gpu.batches)};
+    for (const int64_t number : gpu.counts()) {
+      fields.push_back(integer(number));
+    }
+    return table(fields);
+  }
+
   void addPort(const Port& port, HostCode::PortRegisters registers, Fields& fields) const {
     std::vector<int64_t> shape;
     for (const Expr& extent : port.type.shape) {
@@ -61,7 +75,8 @@ std::string functionSymbol(const Plan& plan, size_t position) {
   return routine.empty() ? "hone_rt_kernel_" + std::to_string(position) : routine;
 }
 
-std::string modelTablesObject(const Plan& plan, const HostCode& code, const Target& target) {
+std::string modelTablesObject(const Plan& plan, const HostCode& code, const GpuTables& gpu,
+                              const Target& target) {
   Backend backend(target);
   const TableWriter writer{backend.module()};
   Fields ports;
@@ -75,7 +90,8 @@ std::string modelTablesObject(const Plan& plan, const HostCode& code, const Targ
   }
   Fields functions;
   for (size_t i = 0; i < plan.functions.size(); ++i) {
-    functions.push_back(writer.symbol(functionSymbol(plan, i)));
+    functions.push_back(runsOnGpu(plan.functions[i].program) ? writer.integer(0)
+                                                             : writer.symbol(functionSymbol(plan, i)));
   }
   llvm::GlobalVariable* description = writer.text(descriptionJson(plan, target));
   description->setSection(kDescriptionSection);
@@ -87,7 +103,8 @@ std::string modelTablesObject(const Plan& plan, const HostCode& code, const Targ
                writer.texts(code.texts),
                writer.integers(code.words),
                writer.integers(code.registers),
-               writer.symbol("hone_rt_weights")};
+               writer.symbol("hone_rt_weights"),
+               gpu.sources.empty() ? writer.integer(0) : writer.gpuTables(gpu, target.gpu.api)};
   for (int64_t number : {std::ssize(target.features), std::ssize(plan.inputs), std::ssize(plan.outputs),
                          std::ssize(plan.slotTable), std::ssize(code.registers), code.maxArguments,
                          plan.arenaBytes, code.sharedScratchBytes, code.threadScratchBytes}) {

@@ -10,6 +10,7 @@ namespace hone {
 std::string functionSymbol(const Plan& plan, size_t position);
 
 // Object code for the tables that runtime/program.h declares.
-std::string modelTablesObject(const Plan& plan, const HostCode& code, const Target& target);
+std::string modelTablesObject(const Plan& plan, const HostCode& code, const GpuTables& gpu,
+                              const Target& target);
 
 }  // namespace hone

@@ -11,6 +11,7 @@
 #include <set>
 
 #include "codegen/backend.h"
+#include "codegen/gpu/device.h"
 #include "runtime/cpu.h"
 #include "runtime/pool.h"
 #include "support/require.h"
@@ -74,6 +75,9 @@ Target hostTarget() {
 
 [[noreturn]] void refuse(std::string_view description, llvm::StringRef cpu) {
   std::set<std::pair<unsigned, std::string>> names;
+  for (const char* api : {"cuda", "opencl"}) {
+    names.emplace(cpu.edit_distance_insensitive(api), api);
+  }
   for (const Target& known : knownTargets()) {
     names.emplace(cpu.edit_distance_insensitive(known.cpu), known.cpu);
   }
@@ -85,11 +89,30 @@ Target hostTarget() {
       description, fmt::join(nearest, ", "));
 }
 
-}  // namespace
+// Takes the GPU's words from the front, if there are any.
+Gpu takeGpu(llvm::StringRef& description) {
+  const llvm::StringRef word = description.ltrim().take_while(llvm::isAlnum);
+  if (word != "cuda" && word != "opencl") {
+    return {};
+  }
+  Gpu gpu{.api = word == "cuda" ? GpuApi::Cuda : GpuApi::OpenCl};
+  if (gpu.api == GpuApi::OpenCl) {
+    // What the GPUs of every large maker have, so that a library runs on others than the one at hand.
+    gpu.threadsPerBlock = 256;
+    gpu.sharedBytes = int64_t{32} << 10;
+  }
+  description = description.ltrim().drop_front(word.size()).ltrim();
+  if (const size_t end = description.rfind(')');
+      description.starts_with("(") && end != llvm::StringRef::npos) {
+    gpu.model = description.slice(1, end).trim().str();
+    description = description.drop_front(end + 1);
+  }
+  return gpu;
+}
 
-Target resolveTarget(std::string_view description) {
+Target resolveCpu(std::string_view description, llvm::StringRef rest) {
   llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(description, words);
+  llvm::SplitString(rest, words);
   std::vector<Architecture> architectures(kArchitectures.begin(), kArchitectures.end());
   std::string cpu;
   for (llvm::StringRef word : words) {
@@ -98,7 +121,7 @@ Target resolveTarget(std::string_view description) {
       require(named == llvm::Triple::aarch64 || named == llvm::Triple::x86_64,
               "the target '{}' is neither x86-64 nor AArch64", description);
       architectures = {named == llvm::Triple::aarch64 ? Architecture::AArch64 : Architecture::X86_64};
-    } else if (word != "llvm") {
+    } else if (word != "llvm" && !word.starts_with("-arch=sm_")) {  // The same PTX serves every GPU.
       word.consume_front("-mcpu=");
       require(cpu.empty(), "the target '{}' must name one CPU, which gives its extensions", description);
       cpu = word.str();
@@ -117,7 +140,35 @@ Target resolveTarget(std::string_view description) {
   refuse(description, cpu);
 }
 
+}  // namespace
+
+Target parseTarget(std::string_view description) {
+  llvm::StringRef rest = description;
+  const Gpu gpu = takeGpu(rest);
+  Target target = resolveCpu(description, rest);
+  target.gpu = gpu;
+  return target;
+}
+
+Target resolveTarget(std::string_view description) {
+  Target target = parseTarget(description);
+  if (!target.hasGpu()) {
+    return target;
+  }
+  Gpu& gpu = target.gpu;
+  const GpuPresence& here = presenceOf(gpu.api);
+  if (here.whyAbsent.empty() && (gpu.model.empty() || gpu.model == here.model())) {
+    gpu = {gpu.api, here.model(), std::max<int64_t>(here.facts.multiprocessors, 1),
+           std::min(gpu.threadsPerBlock, here.facts.threadsPerBlock),
+           std::min(gpu.sharedBytes, here.facts.sharedBytes)};
+  }
+  return target;
+}
+
 Target targetCalled(std::string_view name) {
+  if (name.starts_with("cuda") || name.starts_with("opencl")) {
+    return resolveTarget(name);
+  }
   const Target host = hostTarget();
   const char* triple = tripleOf(name.ends_with("(neon)") ? Architecture::AArch64 : Architecture::X86_64);
   return host.name() == name
@@ -153,8 +204,17 @@ Target targetOfMachine(Architecture architecture, std::string_view cpuInfo,
 
 bool hostCanRun(const Target& target) {
   return target.architecture == kArchitectures[0] &&
+         (!target.hasGpu() || presenceOf(target.gpu.api).whyAbsent.empty()) &&
          std::ranges::all_of(target.features,
                              [](const std::string& name) { return hone_rt_cpu_has(name.c_str()) == 1; });
+}
+
+void requireRunnable(const Target& target, std::string_view advice) {
+  if (target.hasGpu() && !presenceOf(target.gpu.api).whyAbsent.empty()) {
+    throw UserError("this machine cannot run code for {}: {}", target.name(),
+                    presenceOf(target.gpu.api).whyAbsent);
+  }
+  require(hostCanRun(target), "this machine cannot run code for {}; {}", target.withoutGpu().name(), advice);
 }
 
 int usableCores() { return hone_rt_usable_cores(); }

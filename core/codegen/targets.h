@@ -9,7 +9,11 @@ namespace hone {
 
 // Takes "host", "llvm" or "" for this machine; LLVM's name for a CPU, or "aarch64" for any of those; and
 // TVM's "llvm -mtriple=TRIPLE -mcpu=NAME". Throws UserError otherwise, with the nearest names.
+// In front of those, "cuda" or "opencl" adds this machine's GPU, and "cuda (MODEL)" another one.
 Target resolveTarget(std::string_view description);
+
+// The same with no question to a GPU's driver, whose first answer may take seconds.
+Target parseTarget(std::string_view description);
 
 // From what Target::name gives.
 Target targetCalled(std::string_view name);
@@ -22,6 +26,8 @@ Target targetOfMachine(Architecture architecture, std::string_view cpuInfo,
                        const std::function<bool(const std::string&)>& has);
 
 bool hostCanRun(const Target& target);
+// Throws UserError unless it can. `advice` ends the message.
+void requireRunnable(const Target& target, std::string_view advice);
 
 // The cores that this process may use.
 int usableCores();

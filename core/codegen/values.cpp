@@ -6,6 +6,7 @@
 #include "codegen/operations.h"
 #include "expr/linear.h"
 #include "expr/traverse.h"
+#include "kernel/rounding.h"
 
 namespace hone {
 namespace {
@@ -26,12 +27,6 @@ Expr laneOf(const Expr& index, int lane) {
     return index[0] + index[1] * lane;
   }
   return index->op == Op::Broadcast ? index[0] : Expr();
-}
-
-// A fused multiply-add could tip such a rounding the other way.
-bool roundsExactValue(const Expr& value) {
-  return anyNode(value, [](const Expr& node) { return node->op == Op::Round; }) &&
-         !anyNode(value, [](const Expr& node) { return isTranscendental(node->op); });
 }
 
 // The operands of nested joins, lowest first.

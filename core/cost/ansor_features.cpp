@@ -80,13 +80,22 @@ void writeAnnotation(RowWriter& row, std::string_view group, const Annotation& a
   }
 }
 
-// No loop of a CPU's program is bound to a block or a thread of a GPU.
-void writeGpuLaunch(RowWriter& row) {
-  row.beginGroup("gpu");
-  for (const char* name : {"is_gpu", "blocks_x", "blocks_y", "blocks_z", "threads_x", "threads_y",
-                           "threads_z", "virtual_threads"}) {
-    row.add(name, 0);
+// A launch has one dimension. Its virtual threads are the unrolled loops over the stored buffer.
+void writeGpuLaunch(RowWriter& row, const Statement& statement) {
+  double virtualThreads = 1;
+  for (const EnclosingLoop& loop : statement.loops) {
+    virtualThreads *=
+        loop.role == LoopRole::Unrolled && statement.buffers.front().follows(loop) ? loop.extent() : 1;
   }
+  const bool isOnGpu = statement.isOnGpu;
+  row.beginGroup("gpu");
+  row.addFlag("is_gpu", isOnGpu);
+  for (size_t level = 0; const std::string name : {"blocks", "threads"}) {
+    row.add(name + "_x", isOnGpu ? statement.loops[level++].extent() : 0);
+    row.addFlag(name + "_y", isOnGpu);
+    row.addFlag(name + "_z", isOnGpu);
+  }
+  row.add("virtual_threads", isOnGpu ? virtualThreads : 0);
 }
 
 enum class Reuse : uint8_t { Absent, Loop, Serial, None };
@@ -219,7 +228,7 @@ void writeAnsorFeatures(RowWriter& row, const Statement& statement, const Statem
   writeAnnotation(row, "vectorized", annotationOf(statement, stored, LoopRole::Vectorized));
   writeAnnotation(row, "unrolled", annotationOf(statement, stored, LoopRole::Unrolled));
   writeAnnotation(row, "parallel", annotationOf(statement, stored, LoopRole::Parallel));
-  writeGpuLaunch(row);
+  writeGpuLaunch(row, statement);
   writeAccesses(row, statement, cost);
   writeIntensity(row, statement, cost, operations.floats.total());
   writeAllocation(row, statement);

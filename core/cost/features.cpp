@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "cost/feature_row.h"
+#include "cost/gpu_cost.h"
 
 namespace hone {
 namespace {
@@ -169,9 +170,11 @@ void writeProgram(RowWriter& row, const LoopProgram& program, const Totals& tota
 Features describe(const LoopProgram& program, const FeatureContext& context,
                   std::vector<std::string>* names) {
   const std::vector<Statement> statements = collectStatements(program);
-  const std::vector<StatementCost> costs = estimateCosts(statements, context.target, context.threads);
+  const std::vector<GpuCost> onGpu = estimateGpuCosts(program, statements, context.target);
+  std::vector<StatementCost> costs = estimateCosts(statements, context.target, context.threads);
   Totals totals;
   for (size_t i = 0; i < statements.size(); ++i) {
+    costs[i].cycles = statements[i].isOnGpu ? onGpu[i].cycles : costs[i].cycles;
     totals.add(statements[i], costs[i]);
   }
   std::vector<size_t> order(statements.size());
@@ -189,6 +192,7 @@ Features describe(const LoopProgram& program, const FeatureContext& context,
     writeCacheFit(row, costs[i], "l1", context.target.level1Bytes);
     writeCacheFit(row, costs[i], "l2", context.target.level2Bytes);
     writeStatement(row, statements[i], costs[i], totals, context);
+    onGpu[i].write(row);
     writeProgram(row, program, totals, context);
   }
   return features;

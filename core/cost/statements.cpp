@@ -12,7 +12,7 @@ namespace hone {
 namespace {
 
 LoopRole roleOf(const StmtNode& loop) {
-  if (loop.kind == StmtKind::Parallel) {
+  if (loop.kind != StmtKind::For) {
     return LoopRole::Parallel;
   }
   if (loop.loopKind == LoopKind::Serial) {
@@ -59,8 +59,12 @@ class Collector {
           visit(*child);
         }
         return;
+      case StmtKind::Barrier:
+        return;
       case StmtKind::For:
       case StmtKind::Parallel:
+      case StmtKind::Launch:
+        around_.isOnGpu |= stmt.kind == StmtKind::Launch;
         return visitLoops(stmt);
       case StmtKind::If:
         visitBranch(stmt, true);

@@ -29,7 +29,7 @@ struct BufferUse {
 
   std::string name;
   TensorType type;
-  int scope = 0;              // 0 for an argument, then shared, thread and stack memory.
+  int scope = 0;              // 0 for an argument, then shared, thread, stack and block memory.
   size_t loopsOutside = 0;    // Around its allocation: no value in it outlives an iteration of these.
   std::vector<Expr> indices;  // Of the first access, over the loops' variables.
   int places = 1;             // How many different index lists the statement has for it.
@@ -49,6 +49,7 @@ struct Statement {
   int innerBranches = 0;           // Enclosing branches with no serial loop inside them.
   double chunks = 1;               // Iterations of the parallel loops, whichever branch they take.
   double threadScratchBytes = 0;   // Allocated around it, per thread.
+  bool isOnGpu = false;            // Its first two loops are then the blocks and the threads.
 
   double iterationsFrom(size_t loop) const;  // Of that loop and those inside it.
   double iterations() const { return branchShare * iterationsFrom(0); }

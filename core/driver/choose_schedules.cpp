@@ -5,6 +5,7 @@
 
 #include "codegen/targets.h"
 #include "driver/compile.h"
+#include "driver/partition.h"
 #include "driver/size_limit.h"
 #include "kernel/text.h"
 #include "schedule/sketch.h"
@@ -54,17 +55,18 @@ class RecordChooser {
   }
 
   // `chosen` comes with the default schedule.
-  void choose(const Kernel& kernel, int64_t mostWeightBytes, ChosenSchedule& chosen) const {
+  void choose(const Kernel& kernel, const Target& target, int64_t mostWeightBytes,
+              ChosenSchedule& chosen) const {
     std::vector<Record> records =
         records_.recordsOf(kernel, options_.threads == 0 ? usableCores() : options_.threads);
     std::erase_if(records, [&](const Record& record) { return options_.run && record.run != options_.run; });
     for (const Record& record : records) {
-      if (record.target != options_.target.name()) {
+      if (record.target != target.name()) {
         passOver(chosen, {Reason::OtherTarget, record.target});
       } else if (record.failed) {
         passOver(chosen, {Reason::Failed, fmt::format("run {}", record.run)});
       } else if (!chosen.tuned) {
-        tryRecord(kernel, record, mostWeightBytes, chosen);
+        tryRecord(kernel, target, record, mostWeightBytes, chosen);
       } else if (record.threads != chosen.threads && !record.isPredicted) {
         passOver(chosen, {Reason::OtherThreads, fmt::to_string(record.threads)});
       }
@@ -76,12 +78,12 @@ class RecordChooser {
 
  private:
   // A record may come from a Hone whose schedules had other rules.
-  static void tryRecord(const Kernel& kernel, const Record& record, int64_t mostWeightBytes,
-                        ChosenSchedule& chosen) {
+  static void tryRecord(const Kernel& kernel, const Target& target, const Record& record,
+                        int64_t mostWeightBytes, ChosenSchedule& chosen) {
     Schedule schedule;
     try {
       schedule = parseSchedule(record.schedule);
-      if (storedWeightBytes(kernel, schedule) > mostWeightBytes) {
+      if (storedWeightBytes(kernel, schedule, target) > mostWeightBytes) {
         passOver(chosen, {Reason::TooLarge, fmt::format("run {}", record.run)});
         return;
       }
@@ -141,12 +143,12 @@ std::vector<ChosenSchedule> chooseSchedules(const Model& model, const CompileOpt
       schedules.push_back({.schedule = own->second, .source = ScheduleSource::User});
       continue;
     }
-    const SizeShare share = shares.empty()
-                                ? SizeShare{deriveSketches(*task.kernel, options.target), INT64_MAX}
-                                : shares[schedules.size()];
+    const Target target = targetFor(task, options.target);
+    const SizeShare share = shares.empty() ? SizeShare{deriveSketches(*task.kernel, target), INT64_MAX}
+                                           : shares[schedules.size()];
     ChosenSchedule chosen{.schedule = share.sketches[0].instantiate(share.sketches[0].guess)};
     if (records) {
-      records->choose(*task.kernel, share.weightBytes, chosen);
+      records->choose(*task.kernel, target, share.weightBytes, chosen);
       kLog.debug("{}: {}", task.name,
                  chosen.tuned ? fmt::format("record from run {}", chosen.run) : "no record");
     }

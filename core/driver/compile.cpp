@@ -8,9 +8,9 @@
 namespace hone {
 namespace {
 
-LoweredKernel lowerTask(const Task& task, const ChosenSchedule& chosen) {
+LoweredKernel lowerTask(const Task& task, const ChosenSchedule& chosen, const Target& target) {
   try {
-    return lower(*task.general, chosen.schedule);
+    return lower(*task.general, chosen.schedule, target);
   } catch (const UserError& error) {
     throw UserError("cannot apply the schedule of {}: {}", task.name, error.what());
   }
@@ -41,7 +41,7 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
     for (NodeId node : task.nodes) {
       kernelOf[node] = kernels.size();
     }
-    kernels.push_back(lowerTask(task, chosen));
+    kernels.push_back(lowerTask(task, chosen, options.target));
     labels.push_back({task.name, fingerprintOf(*task.kernel), task.flops, chosen.tuned});
     report.tunedKernels += chosen.tuned ? 1 : 0;
   }

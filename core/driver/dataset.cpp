@@ -18,6 +18,9 @@ DatasetReport growDataset(const DatasetOptions& options, const Progress& progres
   if (options.samples < 1) {
     throw UserError("the number of samples must be at least 1, not {}", options.samples);
   }
+  if (options.target.hasGpu()) {
+    throw UserError("datasets are for the cost model lstm, which knows only CPUs; choose another --target");
+  }
   const DatasetSettings settings{options.seed, options.target,
                                  options.threads == 0 ? usableCores() : options.threads};
   const auto measurerOn = [&](int threads) {

@@ -97,9 +97,9 @@ class SharedObject {
 // is held until the run is over.
 class Watch {
  public:
-  Watch(void* session, const Library::Observer& observer)
+  Watch(void* session, const Library::Observer& observer, bool readsResults)
       : hook_(*static_cast<hone_observer*>(session)), observer_(observer) {
-    hook_ = {notify, this};
+    hook_ = {notify, this, readsResults ? 1 : 0};
   }
   ~Watch() { hook_ = {}; }
 
@@ -189,7 +189,8 @@ Library::~Library() = default;
 
 const LibraryDescription& Library::description() const { return loaded_->description; }
 
-std::vector<Tensor> Library::run(std::span<const Tensor> inputs, const Observer& observer) {
+std::vector<Tensor> Library::run(std::span<const Tensor> inputs, const Observer& observer,
+                                 bool readsResults) {
   std::optional<Watch> watch;
   if (observer) {
     if (!description().canBeObserved) {
@@ -197,7 +198,7 @@ std::vector<Tensor> Library::run(std::span<const Tensor> inputs, const Observer&
           "{} was made by another version of Hone, so its kernels cannot be watched; compile it again",
           loaded_->object.file().string());
     }
-    watch.emplace(loaded_->session.get(), observer);
+    watch.emplace(loaded_->session.get(), observer, readsResults);
   }
   std::vector<std::vector<int64_t>> shapes(inputs.size());
   std::vector<CTensor> given(inputs.size());
@@ -223,9 +224,7 @@ std::vector<Tensor> Library::run(std::span<const Tensor> inputs, const Observer&
 }
 
 Library loadCompiled(const Model& model, const CompileOptions& options, const Progress& progress) {
-  if (!hostCanRun(options.target)) {
-    throw UserError("this machine cannot run code for {}; choose another target", options.target.name());
-  }
+  requireRunnable(options.target, "choose another target");
   const TemporaryFolder folder;
   return Library(compile(model, options, folder.path() / "model.so", progress).library, options.threads);
 }

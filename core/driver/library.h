@@ -66,8 +66,10 @@ class Library {
   const std::string& target() const { return description().target; }
 
   // Throws UserError, with the library's message, on a wrong count, type or shape, or a failed run. The
-  // results point into the session, and last until the next run.
-  std::vector<Tensor> run(std::span<const Tensor> inputs, const Observer& observer = {});
+  // results point into the session, and last until the next run. A GPU copies each kernel's result back only
+  // for an observer that `readsResults`.
+  std::vector<Tensor> run(std::span<const Tensor> inputs, const Observer& observer = {},
+                          bool readsResults = true);
 
  private:
   struct Loaded;

@@ -50,7 +50,7 @@ std::vector<FusedOperator> operatorsOf(const Rewrite& rewrite, const Graph& grap
 }  // namespace
 
 KernelListing listKernel(const Kernel& kernel, const Schedule& schedule, const Target& target) {
-  const LoopProgram program = lower(kernel, schedule).program;
+  const LoopProgram program = lower(kernel, schedule, target).program;
   CodeListing code = listCode(program, target);
   return {toText(kernel),         toText(schedule),
           toText(program),        toText(optimizeLoops(program, target)),
@@ -72,7 +72,7 @@ TracedText traceKernel(const Kernel& kernel) {
 
 LoopTrace traceLoops(const Kernel& kernel, const Schedule& schedule, const Target& target,
                      const Progress& progress) {
-  const LoopProgram lowered = lower(kernel, schedule).program;
+  const LoopProgram lowered = lower(kernel, schedule, target).program;
   ScheduleTracer tracer(kernel);
   LoopTrace trace;
   Schedule soFar;

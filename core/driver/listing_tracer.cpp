@@ -85,6 +85,8 @@ LineOrigin ScheduleTracer::apply(const Step& step) {
   } else if (step.verb == "cache_write") {
     origin.subject.push_back(tagOf(TagKind::Buffer, stage + ".local"));
     named = {loopTag(stage, operands[1])};
+  } else if (step.verb == "epilogue") {
+    origin.subject.push_back(tagOf(TagKind::Buffer, stage + ".local"));
   } else if (step.verb == "prefetch") {
     origin.subject.push_back(tagOf(TagKind::Prefetch, operands[1]));
   } else if (step.verb == "fuse") {

@@ -1,5 +1,6 @@
 #include "driver/measuring.h"
 
+#include "codegen/gpu/device.h"
 #include "codegen/targets.h"
 #include "measure/remote/runner_pool.h"
 #include "support/error.h"
@@ -22,8 +23,9 @@ Timeouts timeoutsOf(std::optional<double> seconds) {
 
 WorkerMeasurer measurerFor(const MeasureSetup& setup, const std::filesystem::path& worker,
                            std::optional<double> timeoutSeconds, std::function<bool()> shouldStop) {
-  if (!hostCanRun(setup.target)) {
-    throw UserError("this machine cannot run code for {}; tune with a --runner that can",
+  requireRunnable(setup.target, "tune with a --runner that can");
+  if (const Gpu& gpu = setup.target.gpu; setup.target.hasGpu() && gpu.model != presenceOf(gpu.api).model()) {
+    throw UserError("this machine's GPU is {}, so it cannot measure for {}", presenceOf(gpu.api).model(),
                     setup.target.name());
   }
   return {workerProgram(worker), setup, std::move(shouldStop), timeoutsOf(timeoutSeconds)};

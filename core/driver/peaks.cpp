@@ -75,6 +75,9 @@ double measureBandwidth(int64_t bytes, const Target& target, const ThreadPool& p
 }  // namespace
 
 MachinePeaks measurePeaks(const Target& target, int threads, const Progress& progress) {
+  if (target.hasGpu()) {
+    throw UserError("only a CPU's peaks can be measured, and the target is {}", target.name());
+  }
   if (!hostCanRun(target)) {
     throw UserError("this machine cannot run code for {}, so its peaks cannot be measured here",
                     target.name());

@@ -37,7 +37,7 @@ std::vector<CallSamples> sampleCalls(Library& library, std::span<const Tensor> i
   };
   for (; run < runs; ++run) {
     progress.update("Profiling", static_cast<double>(run) / runs);
-    library.run(inputs, mark);
+    library.run(inputs, mark, /*readsResults=*/false);
   }
   return samples;
 }

@@ -314,7 +314,8 @@ std::vector<UnfitSchedule> findUnfitSchedules(const Project& project, const Mode
       continue;
     }
     try {
-      lower(*task->kernel, schedule);
+      isForGpu(schedule) ? lower(*task->general, schedule, resolveTarget(project.target))
+                         : lower(*task->kernel, schedule);
     } catch (const UserError& error) {
       unfit.push_back({name, error.what()});
     }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <tuple>
 
+#include "driver/partition.h"
 #include "schedule/lower.h"
 #include "support/error.h"
 
@@ -56,8 +57,8 @@ bool shrink(std::vector<Choice>& choices) {
 
 Choice choiceFor(const Task& task, const Target& target) {
   Choice choice{.uses = std::ssize(task.nodes)};
-  for (Sketch& sketch : deriveSketches(*task.kernel, target, SketchSet::All)) {
-    const int64_t bytes = storedWeightBytes(*task.kernel, sketch.instantiate(sketch.guess));
+  for (Sketch& sketch : deriveSketches(*task.kernel, targetFor(task, target), SketchSet::All)) {
+    const int64_t bytes = storedWeightBytes(*task.kernel, sketch.instantiate(sketch.guess), target);
     choice.options.push_back({std::move(sketch), bytes + bytes / kPaddingShare});
   }
   return choice;
@@ -65,9 +66,9 @@ Choice choiceFor(const Task& task, const Target& target) {
 
 }  // namespace
 
-int64_t storedWeightBytes(const Kernel& kernel, const Schedule& schedule) {
+int64_t storedWeightBytes(const Kernel& kernel, const Schedule& schedule, const Target& target) {
   int64_t bytes = 0;
-  for (const ArgumentSource& source : lower(kernel, schedule).arguments) {
+  for (const ArgumentSource& source : lower(kernel, schedule, target).arguments) {
     if (source.preparation) {
       bytes += source.preparation->output().type().byteCount();
     } else if (const Parameter& parameter = kernel.parameters[source.parameters[0]]; parameter.isWeight) {

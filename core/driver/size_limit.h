@@ -11,7 +11,7 @@
 namespace hone {
 
 // What one use of the kernel stores in the library.
-int64_t storedWeightBytes(const Kernel& kernel, const Schedule& schedule);
+int64_t storedWeightBytes(const Kernel& kernel, const Schedule& schedule, const Target& target);
 
 struct SizeShare {
   std::vector<Sketch> sketches;  // Those that fit, the most promising first.

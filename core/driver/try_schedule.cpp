@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "driver/measuring.h"
+#include "driver/partition.h"
 #include "schedule/lower.h"
 #include "schedule/sketch.h"
 #include "support/error.h"
@@ -17,7 +18,7 @@ constexpr TimingEffort kEffort{.minPasses = 3, .maxPasses = 200, .seconds = 0.5}
 TryResult trySchedule(const Model& model, size_t task, const Schedule& schedule, const TryOptions& options,
                       const Progress& progress) {
   const Kernel& kernel = *model.tasks.at(task).kernel;
-  lower(kernel, schedule);
+  lower(isForGpu(schedule) ? *model.tasks[task].general : kernel, schedule, options.target);
   WorkerMeasurer measurer = measurerFor(model, options.target, options.threads, options.worker, {},
                                         [&] { return progress.stop.stop_requested(); });
 
@@ -44,7 +45,7 @@ TryResult trySchedule(const Model& model, size_t task, const Schedule& schedule,
   if (const Measurement own = enter(schedule); own.failed()) {
     return {own.failure, own.detail};
   }
-  const Schedule byDefault = defaultSchedule(kernel, options.target);
+  const Schedule byDefault = defaultSchedule(kernel, targetFor(model.tasks[task], options.target));
   if (const Measurement checked = enter(byDefault); checked.failed()) {
     throw InternalError("the default schedule failed its check: {}", checked.detail);
   }

@@ -70,7 +70,7 @@ std::vector<TuningTask> tasksToTune(const Model& model, std::span<const size_t> 
     std::vector<Sketch> sketches =
         shares.empty() ? deriveSketches(*task.kernel, options.target) : shares[position].sketches;
     // The other sketches are made for networks' kernels, on which this one would only waste trials.
-    if (model.isLoopProgram()) {
+    if (model.isLoopProgram() && !options.target.hasGpu()) {
       sketches.push_back(loopSketch(*task.kernel, options.target));
     }
     tasks.emplace_back(task.name, task.kernel, static_cast<int>(task.nodes.size()),
@@ -187,7 +187,7 @@ TuneReport tune(const Model& model, const TuneOptions& given, const TuneObserver
   Experience experience = experienceOf(tasks, options);
   for (size_t i = 0; i < tasks.size() && !shares.empty(); ++i) {
     std::erase_if(tasks[i].inherited, [&](const Choice& choice) {
-      return storedWeightBytes(*tasks[i].kernel, tasks[i].scheduleOf(choice)) >
+      return storedWeightBytes(*tasks[i].kernel, tasks[i].scheduleOf(choice), options.target) >
              shares[positions[i]].weightBytes;
     });
   }

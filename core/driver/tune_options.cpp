@@ -9,6 +9,7 @@
 #include <set>
 
 #include "codegen/targets.h"
+#include "driver/partition.h"
 #include "kernel/text.h"
 #include "measure/remote/device.h"
 #include "store/records.h"
@@ -98,6 +99,15 @@ TuneOptions checkedOptions(TuneOptions options, const std::function<bool()>& sho
     throw UserError("the number of threads must be from 1 to {}, or 0 for every core, not {}", kMaxThreads,
                     options.threads);
   }
+  if (options.target.hasGpu()) {
+    require(options.measuring.runners.empty(),
+            "runners measure only CPUs; tune on the machine that has the GPU");
+    require(options.measuring.cache != CacheState::Cold,
+            "a GPU cannot flush its caches; choose another --cache-state");
+    require(options.costModel != "lstm", "the cost model lstm knows only CPUs; choose xgb or lgb");
+    require(options.search != "polyhedral", "the search polyhedral is only for CPUs; choose another");
+    requireRunnable(options.target, "tune on the machine that has the GPU");
+  }
   if (!options.measuring.runners.empty() && options.measures) {
     require(options.measuring.cache != CacheState::Cold,
             "a runner cannot flush its caches; choose another --cache-state");
@@ -131,6 +141,16 @@ std::vector<size_t> chosenTasks(const Model& model, const TuneOptions& options) 
   std::vector<size_t> positions(chosen.begin(), chosen.end());
   for (size_t i = 0; chosen.empty() && i < model.tasks.size(); ++i) {
     positions.push_back(i);
+  }
+  // A kernel that stays on the CPU takes the CPU's records, so it belongs in a run for that.
+  for (const size_t position : options.target.hasGpu() ? std::vector(positions) : std::vector<size_t>()) {
+    const Task& task = model.tasks[position];
+    if (const GpuObstacle obstacle = gpuObstacleOf(task); obstacle != GpuObstacle::None) {
+      std::erase(positions, position);
+      require(chosen.empty() && !positions.empty(),
+              "{} {} stays on the CPU, as {}; tune it without a GPU target",
+              chosen.empty() ? "no kernel runs on the GPU:" : "the task", task.name, describe(obstacle));
+    }
   }
   return positions;
 }

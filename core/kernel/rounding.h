@@ -14,6 +14,12 @@ inline bool roundsToSteps(const Kernel& kernel) {
   });
 }
 
+// A fused multiply-add could tip such a rounding the other way.
+inline bool roundsExactValue(const Expr& value) {
+  return anyNode(value, [](const Expr& node) { return node->op == Op::Round; }) &&
+         !anyNode(value, [](const Expr& node) { return isTranscendental(node->op); });
+}
+
 // Whether it rounds floats that are not exactly defined, so that a right result may be a step off.
 inline bool mayRoundEitherWay(const Kernel& kernel) {
   return roundsToSteps(kernel) && std::ranges::any_of(kernel.stages, [](const Stage& stage) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "loops/traverse.h"
 #include "support/error.h"
 
 namespace hone {
@@ -68,12 +69,98 @@ class Interpreter {
       case StmtKind::Store:
         store(*statement, boolean(true));
         break;
+      case StmtKind::Launch:
+        runLaunch(*statement);
+        break;
       case StmtKind::Prefetch:
+      case StmtKind::Barrier:
         break;
     }
   }
 
  private:
+  // What one thread of a block has for itself.
+  struct Thread {
+    std::unordered_map<std::string, int64_t> variables;
+    std::unordered_map<std::string, Memory> buffers;
+  };
+
+  void runLaunch(const StmtNode& launch) {
+    for (int64_t block = 0; block < launch.ranges[0].end; ++block) {
+      std::vector<Thread> threads(launch.ranges[1].end);
+      for (int64_t number = 0; Thread & thread : threads) {
+        thread.variables = {{blockNumber()->name, block}, {threadNumber()->name, number++}};
+      }
+      // A missing barrier shows when the reader happens to go first, so the blocks differ in their order.
+      if (block % 2 == 1) {
+        std::ranges::reverse(threads);
+      }
+      std::vector<Stmt> pending;
+      runTogether(launch.body[0], threads, pending);
+      flush(threads, pending);
+    }
+  }
+
+  void asThread(Thread& thread, const std::function<void()>& work) {
+    variables_.swap(thread.variables);
+    ownBuffers_ = &thread.buffers;
+    work();
+    ownBuffers_ = &buffers;
+    variables_.swap(thread.variables);
+  }
+
+  // Each thread in turn runs all that lies between two barriers.
+  void flush(std::span<Thread> threads, std::vector<Stmt>& pending) {
+    for (Thread& thread : threads) {
+      asThread(thread, [&] {
+        for (const Stmt& step : pending) {
+          if (step->kind == StmtKind::Let && step->body.empty()) {
+            variables_[step->name] = valueOf(step->value, 0).integer;
+          } else if (step->kind == StmtKind::Allocate && step->body.empty()) {
+            thread.buffers[step->name] = Memory(Tensor(step->type), false);
+          } else {
+            run(step);
+          }
+        }
+      });
+    }
+    pending.clear();
+  }
+
+  // Definitions around a barrier become steps with no body, which last until they are made again.
+  void runTogether(const Stmt& statement, std::span<Thread> threads, std::vector<Stmt>& pending) {
+    bool hasBarrier = false;
+    forEachStatement(statement, [&](const Stmt& inner) { hasBarrier |= inner->kind == StmtKind::Barrier; });
+    const auto define = [&](StmtNode node) {
+      node.body.clear();
+      pending.push_back(std::make_shared<const StmtNode>(std::move(node)));
+    };
+    if (!hasBarrier) {
+      pending.push_back(statement);
+      return;
+    }
+    expect(statement->kind != StmtKind::If, "no barrier lies in a branch");
+    if (statement->kind == StmtKind::Barrier) {
+      flush(threads, pending);
+    } else if (statement->kind == StmtKind::For) {
+      for (int64_t value = statement->ranges[0].begin; value < statement->ranges[0].end; ++value) {
+        define({.kind = StmtKind::Let, .name = statement->ranges[0].variable, .value = value});
+        runTogether(statement->body[0], threads, pending);
+      }
+      return;
+    } else if (statement->kind == StmtKind::Allocate && statement->scope == MemoryScope::Block) {
+      buffers[statement->name] = Memory(Tensor(statement->type), false);
+    } else if (statement->kind != StmtKind::Block) {
+      define(*statement);
+    }
+    std::ranges::for_each(statement->body, [&](const Stmt& child) { runTogether(child, threads, pending); });
+  }
+
+  Memory& memoryOf(const std::string& buffer) {
+    const auto own = ownBuffers_->find(buffer);
+    return own != ownBuffers_->end() ? own->second : buffers.at(buffer);
+  }
+
   void iterate(std::span<const LoopRange> ranges, const Stmt& body) {
     if (ranges.empty()) {
       run(body);
@@ -97,7 +184,7 @@ class Interpreter {
                             valueOf(statement.value, lane));
       }
     }
-    Memory& memory = buffers.at(statement.name);
+    Memory& memory = memoryOf(statement.name);
     for (const auto& [position, value] : stores) {
       writeScalar(memory.values.data(), memory.values.type().dtype, position, value);
       memory.written[position] = true;
@@ -105,7 +192,7 @@ class Interpreter {
   }
 
   int64_t positionOf(const std::string& buffer, const std::vector<Expr>& indices, int lane) {
-    const std::vector<int64_t>& extents = buffers.at(buffer).extents;
+    const std::vector<int64_t>& extents = memoryOf(buffer).extents;
     int64_t position = 0;
     for (size_t axis = 0; axis < indices.size(); ++axis) {
       const int64_t index = valueOf(indices[axis], lane).integer;
@@ -125,7 +212,7 @@ class Interpreter {
         return {.integer = variables_.at(expr->name)};
       case Op::Load: {
         const int64_t position = positionOf(expr->name, expr->args, lane);
-        const Memory& memory = buffers.at(expr->name);
+        const Memory& memory = memoryOf(expr->name);
         if (!memory.written[position]) {
           throw InternalError("element {} of '{}' is read before it is written", position, expr->name);
         }
@@ -146,6 +233,7 @@ class Interpreter {
   }
 
   std::unordered_map<std::string, int64_t> variables_;
+  std::unordered_map<std::string, Memory>* ownBuffers_ = &buffers;
 };
 
 }  // namespace

@@ -11,6 +11,10 @@ Stmt make(StmtNode node) { return std::make_shared<const StmtNode>(std::move(nod
 
 Expr isFirstTask() { return variable("@first"); }
 
+Expr blockNumber() { return variable("@block"); }
+
+Expr threadNumber() { return variable("@thread"); }
+
 LoopRange rangeTo(std::string variable, const Expr& end, const VariableBounds& bounds) {
   const Interval range = boundsOf(end, bounds);
   return {std::move(variable), 0, range.high, range.isPoint() ? Expr() : end};
@@ -97,5 +101,14 @@ Stmt makeStore(std::string buffer, std::vector<Expr> indices, Expr value, std::s
 Stmt makePrefetch(std::string buffer, std::vector<Expr> indices) {
   return make({.kind = StmtKind::Prefetch, .name = std::move(buffer), .indices = std::move(indices)});
 }
+
+Stmt makeLaunch(int64_t blocks, int64_t threads, Stmt body, std::string stage) {
+  return make({.kind = StmtKind::Launch,
+               .ranges = {{blockNumber()->name, 0, blocks}, {threadNumber()->name, 0, threads}},
+               .stage = std::move(stage),
+               .body = {std::move(body)}});
+}
+
+Stmt makeBarrier() { return make({.kind = StmtKind::Barrier}); }
 
 }  // namespace hone

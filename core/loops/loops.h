@@ -18,6 +18,8 @@ enum class StmtKind : uint8_t {
   Allocate,  // a buffer `name` of `type` in `scope` for body[0]
   Store,     // name[indices] = value
   Prefetch,  // a hint that name[indices] will be read; it may lie outside the buffer
+  Launch,    // body[0] on each thread, ranges[1], of each block, ranges[0], of a GPU
+  Barrier,   // waits for all the threads of the block
 };
 
 enum class LoopKind : uint8_t { Serial, Unrolled, Vectorized };
@@ -26,6 +28,7 @@ enum class MemoryScope : uint8_t {
   Shared,  // Scratch that every thread sees.
   Thread,  // Scratch of the running thread.
   Stack,   // Small; it ends up in registers when every index is a constant.
+  Block,   // A GPU's shared memory, which one block's threads see.
 };
 
 // Without symbols, a loop's bounds are constants: an uneven tile is a branch to a constant-size variant.
@@ -53,7 +56,7 @@ struct StmtNode {
   std::vector<Expr> indices;
   TensorType type;
   MemoryScope scope = MemoryScope::Stack;
-  std::string stage;  // Store: the stage that it computes.
+  std::string stage;  // Store, Launch: the stage that it computes.
   int label = -1;  // Store: free for listings to set. Passes give it to every store that they make from this.
   std::vector<Stmt> body;
 };
@@ -61,10 +64,12 @@ struct StmtNode {
 struct Buffer {
   std::string name;
   TensorType type;
+  bool isAligned = true;  // Whether it starts where a GPU can load a vector. CPUs do not care.
 };
 
-// A kernel as explicit loops. It writes the last buffer and reads the others. Parallel statements do not
-// nest, and only blocks and allocations enclose them.
+// A kernel as explicit loops. It writes the last buffer and reads the others. Parallel statements and
+// launches do not nest, and only blocks and allocations enclose them. A GPU's program has no store outside a
+// launch.
 struct LoopProgram {
   std::vector<Buffer> buffers;
   Stmt body;
@@ -77,6 +82,10 @@ struct LoopProgram {
 // For use in a Parallel statement: 1 in the first task of it that a thread runs, and 0 in its later ones.
 // Outside one it is 1.
 Expr isFirstTask();
+
+// The variables of a Launch.
+Expr blockNumber();
+Expr threadNumber();
 
 // From 0 to before `end`.
 LoopRange rangeTo(std::string variable, const Expr& end, const VariableBounds& bounds);
@@ -91,6 +100,8 @@ Stmt makeLet(std::string name, Expr value, Stmt body);
 Stmt makeAllocate(std::string name, TensorType type, MemoryScope scope, Stmt body);
 Stmt makeStore(std::string buffer, std::vector<Expr> indices, Expr value, std::string stage);
 Stmt makePrefetch(std::string buffer, std::vector<Expr> indices);
+Stmt makeLaunch(int64_t blocks, int64_t threads, Stmt body, std::string stage);
+Stmt makeBarrier();
 bool isEmpty(const Stmt& statement);
 
 std::string toText(const LoopProgram& program);

@@ -10,7 +10,7 @@ namespace hone {
 namespace {
 
 constexpr std::array kLoopWords{"for", "unrolled", "vectorized"};
-constexpr std::array kScopeWords{"shared", "thread", "stack"};
+constexpr std::array kScopeWords{"shared", "thread", "stack", "block"};
 
 std::string rangesText(const std::vector<LoopRange>& ranges) {
   std::string text;
@@ -38,6 +38,13 @@ void print(const Stmt& statement, int depth, int& visited, NumberedText& text) {
                            : "parallel",
                        rangesText(statement->ranges)));
       ++depth;
+      break;
+    case StmtKind::Launch:
+      line(fmt::format("launch {}:", rangesText(statement->ranges)));
+      ++depth;
+      break;
+    case StmtKind::Barrier:
+      line("barrier");
       break;
     case StmtKind::If:
       line(fmt::format("if {}:", toText(statement->value)));

@@ -5,6 +5,7 @@
 
 #include "codegen/targets.h"
 #include "kernel/text.h"
+#include "loops/launches.h"
 #include "schedule/sketch.h"
 #include "support/log.h"
 #include "support/parallel.h"
@@ -19,8 +20,11 @@ constexpr int64_t kPreparationsKept = 96;
 
 }  // namespace
 
-Build::Build(LoweredKernel source, const Target& target, bool isForRunner) : lowered(std::move(source)) {
-  if (isForRunner) {
+Build::Build(LoweredKernel source, const Target& target, bool isForRunner, const GpuDevice* device)
+    : lowered(std::move(source)) {
+  if (runsOnGpu(lowered.program)) {
+    gpu.emplace(lowered.program, target, *device);
+  } else if (isForRunner) {
     portable.emplace(lowered.program, target);
   } else {
     code.emplace(lowered.program, target);
@@ -36,7 +40,8 @@ BuildCache::BuildCache(Target target, bool isForRunner)
       preparations_(kPreparationsKept) {}
 
 std::shared_ptr<Build> BuildCache::buildCandidate(const Kernel& kernel, const std::string& schedule) const {
-  return std::make_shared<Build>(lower(kernel, parseSchedule(schedule)), target_, isForRunner_);
+  return std::make_shared<Build>(lower(kernel, parseSchedule(schedule), target_), target_, isForRunner_,
+                                 device_ ? &*device_ : nullptr);
 }
 
 std::shared_ptr<Build> BuildCache::buildPreparation(const Kernel& kernel) const {

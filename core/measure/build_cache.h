@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "codegen/gpu/device.h"
 #include "codegen/jit.h"
 #include "codegen/portable_kernel.h"
 #include "measure/recent_cache.h"
@@ -12,11 +13,12 @@
 namespace hone {
 
 struct Build {
-  Build(LoweredKernel source, const Target& target, bool isForRunner);
+  Build(LoweredKernel source, const Target& target, bool isForRunner, const GpuDevice* device = nullptr);
 
   LoweredKernel lowered;
-  std::optional<JitKernel> code;  // One of these two.
+  std::optional<JitKernel> code;  // One of these three.
   std::optional<PortableKernel> portable;
+  std::optional<GpuKernel> gpu;
   std::optional<double> roughSeconds;
 };
 
@@ -24,6 +26,8 @@ struct Build {
 class BuildCache {
  public:
   BuildCache(Target target, bool isForRunner);
+
+  void useDevice(GpuDevice device) { device_ = std::move(device); }
 
   // Builds on every core. What fails is left out, and fails again when it is asked for alone.
   void buildAhead(const Kernel& kernel, std::span<const std::string> schedules);
@@ -40,6 +44,7 @@ class BuildCache {
   Target target_;
   Target host_;
   bool isForRunner_;
+  std::optional<GpuDevice> device_;
   RecentCache<Build> candidates_;
   RecentCache<Build> rivals_;
   RecentCache<Build> preparations_;

@@ -11,8 +11,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Action, {{Action::Connect, "connect"},
                                       {Action::Build, "build"},
                                       {Action::Check, "check"},
                                       {Action::Time, "time"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gpu, api, model, multiprocessors, threadsPerBlock, sharedBytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, architecture, cpu, features, vectorBytes, vectorRegisters,
-                                   fusedMultiplyAdd, level1Bytes, level2Bytes, level3Bytes)
+                                   fusedMultiplyAdd, level1Bytes, level2Bytes, level3Bytes, gpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeasureSetup, target, threads, modelWeightBytes, cache, runsPerSample,
                                    runner, runnerCpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimingEffort, minPasses, maxPasses, seconds, giveUp)

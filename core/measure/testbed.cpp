@@ -99,6 +99,11 @@ Measurement Testbed::serve(const Request& request) {
     if (!setup_.runner.empty() && !remote_) {
       remote_.emplace(setup_, weightRing_.period());
     }
+    if (setup_.target.hasGpu() && !gpu_) {
+      const GpuDevice device(setup_.target.gpu.api);
+      builds_.useDevice(device);
+      gpu_.emplace(device, setup_);
+    }
     if (request.action == Action::Connect) {
       return {};
     }
@@ -123,6 +128,8 @@ Measurement Testbed::serve(const Request& request) {
     return {.seconds = timeInterleaved(samplers, request.effort)};
   } catch (const RunnerFault& fault) {
     return {std::string(fault.failure), fault.what()};
+  } catch (const GpuFault& fault) {
+    return {std::string(kCrashFailure), fault.what()};
   } catch (const std::exception& error) {
     return {std::string(kErrorFailure), error.what()};
   }
@@ -167,6 +174,8 @@ Measurement Testbed::build(const Workload& workload, const std::string& schedule
   }
   if (remote_) {
     remote_->send(built, latestArguments_);
+  } else if (built->gpu) {
+    gpu_->warmUp(*built, latestArguments_, workload.output);
   }
   latestBuild_ = built;
   return {};
@@ -182,6 +191,8 @@ Measurement Testbed::check(Workload& workload, const std::string& scheduleText) 
   OutputCheck::poison(workload.output);
   if (remote_) {
     built->roughSeconds = remote_->runOnce(built, latestArguments_, workload.output);
+  } else if (built->gpu) {
+    built->roughSeconds = gpu_->runOnce(*built, latestArguments_, workload.output);
   } else {
     const Stopwatch clock;
     built->code->run(buffers, pool_);
@@ -198,7 +209,7 @@ Sampler Testbed::samplerFor(const Workload& workload, const std::shared_ptr<Buil
 
   std::vector<Tensor> held;
   std::vector<void*> buffers(lowered.arguments.size());
-  RemoteBench::RingOffsets ringOffsets;
+  RingOffsets ringOffsets;
   int64_t ringBytes = 0;
   const bool hasDot = integerProductIn(workload.kernel) != nullptr;
   for (size_t i = 0; i < buffers.size(); ++i) {
@@ -218,6 +229,9 @@ Sampler Testbed::samplerFor(const Workload& workload, const std::shared_ptr<Buil
   }
   if (remote_) {
     return remote_->samplerFor(built, held, ringOffsets, ringBytes, workload.output);
+  }
+  if (built->gpu) {
+    return gpu_->samplerFor(built, held, ringOffsets, ringBytes, workload.output);
   }
   buffers.push_back(workload.output.data());
   weightRing_.reserve(ringBytes);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "measure/build_cache.h"
+#include "measure/gpu_bench.h"
 #include "measure/protocol.h"
 #include "measure/recent_cache.h"
 #include "measure/remote/remote_bench.h"
@@ -38,6 +39,7 @@ class Testbed {
   RecentCache<Tensor> preparedWeights_;
   BuildCache builds_;
   std::optional<RemoteBench> remote_;
+  std::optional<GpuBench> gpu_;
   std::shared_ptr<Build> latestBuild_;
   std::vector<Tensor> latestArguments_;
 };

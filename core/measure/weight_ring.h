@@ -3,10 +3,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "kernel/tensor.h"
 
 namespace hone {
+
+// Where in the ring's stretch an argument lies, by its position.
+using RingOffsets = std::vector<std::pair<size_t, int64_t>>;
 
 // Stands in for f32 weights while a kernel is timed, since their values do not change its speed. Each run
 // reads the next stretch of a ring, so a stretch comes round again after as much other data as in the model.

@@ -82,7 +82,8 @@ Measurement WorkerMeasurer::ask(Action action, std::string kernel, std::span<con
   }
 
   Measurement measurement = decodeMeasurement(reply.text);
-  // Wrong code may also have written over the worker's memory, and the other two have ended its runner.
+  // Wrong code may also have written over the worker's memory, and the other two have ended its runner
+  // or spoilt its GPU's context.
   if (measurement.failure == kWrongFailure || measurement.failure == kCrashFailure ||
       measurement.failure == kLostFailure) {
     worker_.reset();

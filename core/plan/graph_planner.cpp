@@ -3,6 +3,7 @@
 #include "expr/symbol.h"
 #include "expr/traverse.h"
 #include "graph/attributes.h"
+#include "loops/launches.h"
 #include "plan/planner.h"
 #include "runtime/program.h"
 #include "support/arithmetic.h"
@@ -44,6 +45,7 @@ GraphPlanner::GraphPlanner(PlanBuilder& builder, const Graph& graph, int64_t are
       graph_(graph),
       storage_(graph),
       steps_(steps),
+      residence_(steps),
       arenaBase_(arenaBase),
       arenaEnd_(arenaBase) {
   for (const NodePtr& node : graph.nodes()) {
@@ -84,6 +86,31 @@ void GraphPlanner::releaseOutputs() {
 }
 
 Location GraphPlanner::locationOf(NodeId id) {
+  residence_.read(storage_.ownerOf(id).id, Side::Cpu);
+  return homeOf(id);
+}
+
+Location GraphPlanner::locationOnGpu(NodeId id, int64_t bytes) {
+  const Node& owner = storage_.ownerOf(id);
+  if (owner.op == kConstantOp || residence_.has(owner.id)) {
+    residence_.read(owner.id, Side::Gpu);
+    return homeOf(id);
+  }
+  const auto [staged, isNew] =
+      staged_.try_emplace(withoutAliases(graph_, id).id, Space::Staging, 0, builder_.plan.stagingBytes);
+  if (isNew) {
+    builder_.plan.stagingBytes += roundUp(bytes, kCacheLineBytes);
+    steps_.push_back({GpuCopy{homeOf(id), staged->second, bytes, true}});
+  }
+  return staged->second;
+}
+
+Location GraphPlanner::locationToWrite(NodeId id, Side side) {
+  residence_.write(storage_.ownerOf(id).id, side);
+  return homeOf(id);
+}
+
+Location GraphPlanner::homeOf(NodeId id) {
   const Node& node = withoutAliases(graph_, id);
   if (node.op == kConstantOp) {
     return builder_.placeWeight({node.value});
@@ -119,6 +146,7 @@ void GraphPlanner::addNode(const Node& node) {
 void GraphPlanner::allocate(const Node& owner) {
   if (owner.arenaOffset) {
     locations_[owner.id] = {.space = Space::Arena, .offset = arenaBase_ + *owner.arenaOffset};
+    residence_.add(owner.id, arenaBase_ + *owner.arenaOffset, owner.type.byteCount());
   } else if (!owner.subgraphs.empty()) {
     std::vector<int64_t>& slots = slotsOf_[owner.id];
     for (const TensorType& type : owner.resultTypes) {
@@ -167,8 +195,13 @@ void GraphPlanner::addKernel(const Node& node) {
 
   std::vector<Location> buffers;
   std::vector<std::vector<int64_t>> layouts;
+  const LoopProgram& program = builder_.loweredOf(node).program;
+  const Side side = runsOnGpu(program) ? Side::Gpu : Side::Cpu;
   const auto addTensor = [&](NodeId id) {
-    buffers.push_back(locationOf(id));
+    buffers.push_back(id == node.id ? locationToWrite(id, side)
+                      : side == Side::Gpu
+                          ? locationOnGpu(id, program.buffers[buffers.size()].type.byteCount())
+                          : locationOf(id));
     layouts.push_back(widenedExtents(graph_.node(id).type.shape, storage_.layoutOf(id)));
   };
   for (const ArgumentSource& source : builder_.loweredOf(node).arguments) {
@@ -185,8 +218,8 @@ void GraphPlanner::addKernel(const Node& node) {
   }
   addTensor(node.id);
 
-  Call call = builder_.kernelCall(node, layouts);
-  call.buffers = std::move(buffers);
+  Call call = builder_.kernelCall(node, layouts, std::move(buffers));
+  call.resultEnd = side == Side::Gpu ? residence_.endOf(storage_.ownerOf(node.id).id) : 0;
   call.numbers = numbers;
   call.resultBytes = byteCountOf(node.type);
   steps_.push_back({std::move(call)});
@@ -198,7 +231,7 @@ void GraphPlanner::addRoutine(const Node& node) {
   tensors.push_back(node.id);
   for (NodeId id : tensors) {
     const TensorType& type = graph_.node(id).type;
-    call.buffers.push_back(locationOf(id));
+    call.buffers.push_back(id == node.id ? locationToWrite(id, Side::Cpu) : locationOf(id));
     call.numbers.insert(call.numbers.end(), {static_cast<int>(type.dtype), type.rank()});
     call.numbers.insert(call.numbers.end(), type.shape.begin(), type.shape.end());
   }

@@ -55,6 +55,7 @@ struct Plan {
   std::vector<Slot> slotTable;       // Qt defines `slots` as a macro.
   int64_t weightBytes = 0;
   int64_t arenaBytes = 0;
+  int64_t stagingBytes = 0;
 
   int64_t typicalBytes() const;  // The arena's, and those that slots grow to at the typical shapes.
 };

@@ -2,6 +2,7 @@
 
 #include "kernel/symbols.h"
 #include "kernel/text.h"
+#include "loops/launches.h"
 #include "plan/planner.h"
 #include "support/arithmetic.h"
 #include "support/bytes.h"
@@ -36,12 +37,22 @@ const PlanBuilder::KernelFacts& PlanBuilder::factsOf(const Node& kernel) {
   return facts;
 }
 
-host::Call PlanBuilder::kernelCall(const Node& kernel, const std::vector<std::vector<int64_t>>& layouts) {
-  const auto [variant, isNew] = variants_.try_emplace({positionOf(kernel), layouts}, plan.functions.size());
+host::Call PlanBuilder::kernelCall(const Node& kernel, const std::vector<std::vector<int64_t>>& layouts,
+                                   std::vector<host::Location> buffers) {
+  // A part of a Concat may start anywhere.
+  std::vector<bool> aligned(buffers.size(), true);
+  if (runsOnGpu(loweredOf(kernel).program)) {
+    std::transform(buffers.begin(), buffers.end(), aligned.begin(), [](const host::Location& buffer) {
+      return fixedExtent(buffer.offset) % kGpuVectorBytes == 0;
+    });
+  }
+  const auto [variant, isNew] =
+      variants_.try_emplace({positionOf(kernel), layouts, aligned}, plan.functions.size());
   if (isNew) {
     // Accesses still have an index for each dimension, so a buffer's shape decides only its strides.
     LoopProgram program = loweredOf(kernel).program;
     for (size_t buffer = 0; buffer < layouts.size(); ++buffer) {
+      program.buffers[buffer].isAligned = aligned[buffer];
       for (size_t axis = 0; axis < layouts[buffer].size(); ++axis) {
         if (layouts[buffer][axis] != 0) {
           program.buffers[buffer].type.shape.at(axis) = layouts[buffer][axis];
@@ -51,7 +62,7 @@ host::Call PlanBuilder::kernelCall(const Node& kernel, const std::vector<std::ve
     plan.functions.push_back({.program = std::move(program), .symbols = factsOf(kernel).symbols});
   }
   plan.calls.push_back(positionOf(kernel));
-  return {.position = plan.calls.size() - 1, .function = variant->second};
+  return {.position = plan.calls.size() - 1, .function = variant->second, .buffers = std::move(buffers)};
 }
 
 host::Call PlanBuilder::routineCall(const std::string& name) {

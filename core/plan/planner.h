@@ -6,6 +6,7 @@
 
 #include "graph/storage.h"
 #include "plan/plan.h"
+#include "plan/residence.h"
 #include "plan/slots.h"
 
 // Private to plan/.
@@ -29,7 +30,8 @@ class PlanBuilder {
   const KernelFacts& factsOf(const Node& kernel);
 
   // `layouts` has, for each buffer, the extents that differ from its own, with 0 for the others.
-  host::Call kernelCall(const Node& kernel, const std::vector<std::vector<int64_t>>& layouts);
+  host::Call kernelCall(const Node& kernel, const std::vector<std::vector<int64_t>>& layouts,
+                        std::vector<host::Location> buffers);
   host::Call routineCall(const std::string& name);
   // A weight that several kernels need in the same form is stored once.
   host::Location placeWeight(std::vector<Tensor> sources, std::shared_ptr<const Kernel> preparation = {});
@@ -45,7 +47,7 @@ class PlanBuilder {
   const std::map<NodeId, size_t>& kernelOf_;
   std::map<size_t, KernelFacts> facts_;
   std::map<std::string, std::shared_ptr<const Kernel>> preparations_;  // By text.
-  std::map<std::pair<size_t, std::vector<std::vector<int64_t>>>, size_t> variants_;
+  std::map<std::tuple<size_t, std::vector<std::vector<int64_t>>, std::vector<bool>>, size_t> variants_;
   std::map<std::string, std::pair<size_t, size_t>> routines_;  // Function, label.
   std::map<WeightKey, int64_t> weightOffsets_;
   int variables_ = 0;
@@ -68,7 +70,11 @@ class GraphPlanner {
   void releaseOutputs();
 
  private:
+  // These three add the copies between CPU and GPU that the use needs.
   host::Location locationOf(NodeId id);
+  host::Location locationOnGpu(NodeId id, int64_t bytes);
+  host::Location locationToWrite(NodeId id, Side side);
+  host::Location homeOf(NodeId id);
   void addNode(const Node& node);
   void allocate(const Node& owner);
   void release(NodeId owner);
@@ -89,6 +95,8 @@ class GraphPlanner {
   const Graph& graph_;
   const Storage storage_;
   host::Steps& steps_;
+  Residence residence_;
+  std::map<NodeId, host::Location> staged_;
   int64_t arenaBase_;
   int64_t arenaEnd_;
   std::unordered_map<NodeId, host::Location> locations_;

@@ -9,7 +9,8 @@
 // What a library does in one run. The expressions are over symbols and the program's own i64 variables.
 namespace hone::host {
 
-enum class Space : uint8_t { Input, Arena, Weights, Slot };
+// A GPU mirrors the arena and the weights. Staging is its room for copies of the others.
+enum class Space : uint8_t { Input, Arena, Weights, Slot, Staging };
 
 struct Location {
   Space space = Space::Arena;
@@ -57,12 +58,20 @@ struct Copy {
   Expr bytes;
 };
 
+struct GpuCopy {
+  Location onCpu;
+  Location onGpu;
+  int64_t bytes = 0;
+  bool isUpload = false;
+};
+
 struct Call {
   size_t position = 0;  // In Plan::calls.
   size_t function = 0;  // In Plan::functions.
   std::vector<Location> buffers;
   std::vector<Expr> numbers;  // A kernel's symbols, or the type, rank and dimensions of a routine's buffers.
   Expr resultBytes;           // With none, the call is skipped.
+  int64_t resultEnd = 0;      // On a GPU: where the result's owner ends in the arena.
 };
 
 struct Branch {
@@ -77,7 +86,7 @@ struct While {
 };
 
 struct Step {
-  std::variant<Set, Transfer, Check, Reserve, Copy, Call, Branch, While> action;
+  std::variant<Set, Transfer, Check, Reserve, Copy, GpuCopy, Call, Branch, While> action;
 };
 
 }  // namespace hone::host

@@ -174,6 +174,16 @@ static void move(void* to, const void* from, int64_t bytes) {
   }
 }
 
+static int useGpu(struct hone_session* session, const int64_t* at) {
+  if (at[0] == kHoneBatch) {
+    return hone_rt_gpu_run(session->gpu, at[1], &session->observer, session->arena);
+  }
+  char* address = addressAt(session->registers, at + 1);
+  const struct hone_gpu_place place = {at[3], at[4]};
+  return at[0] == kHoneUpload ? hone_rt_gpu_upload(session->gpu, place, address, at[5])
+                              : hone_rt_gpu_download(session->gpu, address, place, at[5]);
+}
+
 /* NOLINTNEXTLINE(readability-identifier-naming) */
 int hone_rt_execute(struct hone_session* session) {
   union hone_register* registers = session->registers;
@@ -226,6 +236,14 @@ int hone_rt_execute(struct hone_session* session) {
         at += 5;
         break;
       }
+      case kHoneUpload:
+      case kHoneDownload:
+      case kHoneBatch:
+        if (useGpu(session, at) != 0) {
+          return 1;
+        }
+        at += at[0] == kHoneBatch ? 2 : 6;
+        break;
       case kHoneSelect:
         registers[at[1]] = registers[registers[at[2]].number != 0 ? at[3] : at[4]];
         at += 5;

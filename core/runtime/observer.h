@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 /* Raised whenever what follows changes. A library's description gives its own, as "observer". */
-enum { kHoneObserverVersion = 1 };
+enum { kHoneObserverVersion = 2 };
 
 /* The start of every session, where Hone's own tools watch a run kernel by kernel. It is no part of the C
    interface. While `notify` is null, a call pays for one test. */
@@ -13,4 +13,5 @@ struct hone_observer {
      description's "calls", counted from 1. Branches and empty results skip calls, and loops repeat them. */
   void (*notify)(void* state, int64_t finishedCall, void* result);
   void* state;
+  int64_t readsResults; /* Otherwise a GPU's are not copied back for it. */
 };

@@ -19,6 +19,9 @@ enum HoneOperation {
   kHoneCopy,       /* address to, address from, bytes */
   kHoneLoad,       /* result, address, literal size: 1 or 8 */
   kHoneStore,      /* value, address, literal size: 1 or 8 */
+  kHoneUpload,     /* address, literals: the GPU's memory, offset in it, bytes */
+  kHoneDownload,   /* the same */
+  kHoneBatch,      /* literal batch of GPU calls */
   kHoneSelect,     /* result, condition, then, otherwise */
   /* The rest are: result, a, b. Overflow fails the run, and division by zero gives 0. */
   kHoneAdd,
@@ -72,6 +75,7 @@ struct hone_model {
   const int64_t* code;
   const int64_t* registers; /* Their first values. */
   char* weights;
+  const struct hone_gpu_tables* gpu; /* NULL if no kernel runs on one. */
   int64_t featureCount;
   int64_t inputCount;
   int64_t outputCount;

@@ -2,8 +2,6 @@
 /* The C interface of an exported library. codegen/link.cpp gives these functions their public names. */
 #include "runtime/session.h"
 
-#include <pthread.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,48 +11,13 @@
 enum { kAlignment = 64, kMaxThreads = 1024 };
 
 /* NOLINTBEGIN(readability-identifier-naming): these names are shared with generated code. */
-/* A key rather than _Thread_local, which would make the library depend on the dynamic loader. */
-static pthread_key_t errorKey;
-static int hasErrorKey;
-
-__attribute__((constructor)) static void onLoad(void) {
-  hasErrorKey = pthread_key_create(&errorKey, free) == 0;
-}
-
-__attribute__((destructor)) static void onUnload(void) {
-  if (hasErrorKey) {
-    free(pthread_getspecific(errorKey));
-    pthread_key_delete(errorKey);
-    hasErrorKey = 0;
-  }
-}
-
-int hone_rt_fail(const char* format, ...) {
-  char* message = hasErrorKey ? pthread_getspecific(errorKey) : NULL;
-  if (hasErrorKey && message == NULL) {
-    message = malloc(kHoneErrorBytes);
-    pthread_setspecific(errorKey, message);
-  }
-  if (message != NULL) {
-    va_list values;
-    va_start(values, format);
-    (void)vsnprintf(message, kHoneErrorBytes, format, values);
-    va_end(values);
-  }
-  return 1;
-}
-
-const char* hone_rt_last_error(void) {
-  const char* message = hasErrorKey ? pthread_getspecific(errorKey) : NULL;
-  return message != NULL ? message : "";
-}
-
 int hone_rt_abi_version(void) { return 1; }
 
 const char* hone_rt_describe(void) { return hone_rt_model.description; }
 
 void hone_rt_destroy(struct hone_session* session) {
   if (session != NULL) {
+    hone_rt_gpu_destroy(session->gpu);
     hone_rt_pool_destroy(session->context.pool);
     for (int64_t i = 0; i <= hone_rt_model.slotCount; ++i) {
       if (session->memories[i].isOwn) {
@@ -126,6 +89,11 @@ struct hone_session* hone_rt_create(int threads) {
     return NULL;
   }
   divideArena(session, scratchBytes);
+  session->gpu = model->gpu != NULL ? hone_rt_gpu_create(model->gpu, model->weights) : NULL;
+  if (model->gpu != NULL && session->gpu == NULL) {
+    hone_rt_destroy(session);
+    return NULL;
+  }
   return session;
 }
 

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "runtime/error.h"
+#include "runtime/gpu/session.h"
 #include "runtime/observer.h"
 #include "runtime/pool.h"
 #include "runtime/program.h"
 
 /* NOLINTBEGIN(readability-identifier-naming): C has no namespaces. */
-enum { kHoneErrorBytes = 1024 };
-
 struct hone_tensor {
   void* data;
   int32_t dtype;
@@ -36,12 +36,10 @@ struct hone_session {
   int64_t* numbers;
   struct hone_tensor* tensors; /* A routine's arguments. */
   union hone_register* registers;
+  struct hone_gpu_session* gpu; /* NULL if no kernel runs on one. */
 };
 
 extern const struct hone_model hone_rt_model;
-
-/* Sets this thread's error. Like the functions below when they fail, it returns 1. */
-__attribute__((format(printf, 1, 2))) int hone_rt_fail(const char* format, ...);
 
 /* Gives a slot at least `bytes`, of which the first `kept` stay as they were. */
 int hone_rt_reserve(struct hone_session* session, int64_t slot, int64_t bytes, int64_t kept);

@@ -1,3 +1,5 @@
+#include "schedule/gpu/legality.h"
+
 #include <algorithm>
 
 #include "schedule/dependences.h"
@@ -128,6 +130,13 @@ void checkLoops(const ScheduleState& state, const Stage& stage, const StageSched
 }  // namespace
 
 void checkLegality(const ScheduleState& state) {
+  if (state.isForGpu()) {
+    return checkGpuLegality(state);
+  }
+  if (state.hasApplied("epilogue") || state.hasApplied("double_buffer")) {
+    state.blame({"epilogue", "double_buffer"}, {},
+                "this step is for GPUs, and the schedule binds no loop to one");
+  }
   const std::set<std::string> precomputed = compileTimeTensors(state.kernel());
   // From the output back, so that the places of a stage's readers are already known to exist.
   for (auto stage = state.kernel().stages.rbegin(); stage != state.kernel().stages.rend(); ++stage) {

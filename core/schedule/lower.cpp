@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "kernel/symbols.h"
+#include "loops/launches.h"
 #include "loops/traverse.h"
+#include "schedule/gpu/legality.h"
+#include "schedule/gpu/lowering/launches.h"
 #include "schedule/lowering/nests.h"
 #include "schedule/lowering/prefetch.h"
 #include "schedule/lowering/updates.h"
@@ -37,6 +40,9 @@ ArgumentSource preparationOf(const Kernel& kernel, const Stage& stage) {
 
 Stmt buildWithinLimits(const ScheduleState& state, const std::set<std::string>& precomputed,
                        const Shape& outputShape, bool hasSymbols) {
+  if (state.isForGpu()) {
+    return buildLaunches(state, precomputed, outputShape);
+  }
   for (TileVariants variants : {TileVariants::All, TileVariants::Whole}) {
     try {
       const int64_t limit = variants == TileVariants::All ? kCodeSizeWithVariants : kMaxCodeSize;
@@ -59,7 +65,8 @@ LoweredKernel lowerAsWritten(const Kernel& kernel, const Schedule& schedule) {
   checkLegality(state);
 
   const Kernel& rewritten = state.kernel();
-  const std::set<std::string> precomputed = compileTimeTensors(rewritten);
+  const std::set<std::string> precomputed =
+      state.isForGpu() ? compileTimeTensorsOnGpu(state) : compileTimeTensors(rewritten);
   const auto isReadAtRunTime = [&](const std::string& tensor) {
     return std::ranges::any_of(rewritten.readersOf(tensor),
                                [&](const Stage* s) { return !precomputed.contains(s->name); });
@@ -109,7 +116,7 @@ LoweredKernel lower(const Kernel& kernel, const Schedule& schedule) {
   try {
     return lowerAsWritten(kernel, schedule);
   } catch (const UserError& error) {
-    if (symbolsOf(kernel).empty()) {
+    if (symbolsOf(kernel).empty() || isForGpu(schedule)) {
       throw;
     }
     // A schedule that the typical shape refuses too is the user's mistake. Otherwise it relies on that shape.
@@ -126,6 +133,16 @@ LoweredKernel lower(const Kernel& kernel, const Schedule& schedule) {
                  error.what());
     return lowerAsWritten(kernel, {});
   }
+}
+
+LoweredKernel lower(const Kernel& kernel, const Schedule& schedule, const Target& target) {
+  LoweredKernel lowered = lower(kernel, schedule);
+  try {
+    checkFits(lowered.program, target);
+  } catch (const UserError& error) {
+    refuse(*std::ranges::find(schedule.steps, "bind", &Step::verb), error.what());
+  }
+  return lowered;
 }
 
 }  // namespace hone

@@ -26,5 +26,7 @@ struct LoweredKernel {
 // unreasonably large code. For a schedule that was parsed, that is a LineError. Any thread may call it.
 // A kernel with symbols takes any schedule that is legal at its typical shape, and is right at every size.
 LoweredKernel lower(const Kernel& kernel, const Schedule& schedule);
+// It also refuses what the target's GPU cannot launch.
+LoweredKernel lower(const Kernel& kernel, const Schedule& schedule, const Target& target);
 
 }  // namespace hone

@@ -1,5 +1,7 @@
 #include "schedule/schedule.h"
 
+#include <algorithm>
+
 #include "support/error.h"
 #include "support/text.h"
 
@@ -25,6 +27,10 @@ std::vector<std::string> wordsOf(std::string_view line) {
 }
 
 }  // namespace
+
+bool isForGpu(const Schedule& schedule) {
+  return std::ranges::count(schedule.steps, "bind", &Step::verb) != 0;
+}
 
 std::string toText(const Step& step) {
   std::string text = step.verb;

@@ -23,6 +23,8 @@ struct Schedule {
   bool operator==(const Schedule& other) const = default;
 };
 
+bool isForGpu(const Schedule& schedule);
+
 std::string toText(const Step& step);
 std::string toText(const Schedule& schedule);   // Starts with the format's version: "schedule 1".
 Schedule parseSchedule(std::string_view text);  // Throws LineError (support/text.h).

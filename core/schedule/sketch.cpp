@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "schedule/gpu/obstacle.h"
+#include "schedule/gpu/sketches.h"
 #include "schedule/sketches/chain.h"
 #include "schedule/sketches/reduction.h"
 #include "schedule/sketches/rfactor.h"
@@ -175,6 +177,9 @@ std::vector<Candidate> directCandidates(const Kernel& kernel, const Derivation& 
 }  // namespace
 
 std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target, SketchSet keeps) {
+  if (target.hasGpu() && gpuObstacleOf(kernel) == GpuObstacle::None) {
+    return deriveGpuSketches(kernel, target.gpu, keeps);
+  }
   const Derivation start(kernel, target);
   if (const auto rule = RowBlocksRule::match(start.kernel(), target)) {
     // The others would store all that passes between its products.

@@ -35,6 +35,7 @@ inline constexpr double kHopelessRatio = 1.6;
 enum class SketchSet : uint8_t { Promising, All };
 
 // Derived by rules from the kernel's stages. There is at least one, and the most promising comes first.
+// They are for the target's GPU, if it has one that the kernel can run on.
 std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target,
                                    SketchSet keeps = SketchSet::Promising);
 

@@ -40,6 +40,9 @@ constexpr auto kVerbs = std::to_array<Verb>({
     {"parallel", "STAGE LOOP...", 2, kAny, applyParallel, true},
     {"unroll", "STAGE LOOP...", 2, kAny, applyUnroll, true},
     {"vectorize", "STAGE LOOP", 2, 2, applyVectorize, true},
+    {"bind", "STAGE block|thread LOOP...", 2, kAny, applyBind},
+    {"epilogue", "STAGE", 1, 1, applyEpilogue},
+    {"double_buffer", "STAGE LOOP", 2, 2, applyDoubleBuffer},
 });
 
 template <typename Items>
@@ -136,6 +139,10 @@ void ScheduleState::apply(const Step& step) {
     refuse(step, error.what());
   }
   applied_.push_back(step);
+}
+
+bool ScheduleState::hasApplied(std::string_view verb) const {
+  return std::ranges::count(applied_, verb, &Step::verb) != 0;
 }
 
 void ScheduleState::blame(std::initializer_list<std::string_view> verbs,

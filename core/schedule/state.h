@@ -12,6 +12,8 @@
 
 namespace hone {
 
+enum class Binding : uint8_t { None, Block, Thread };  // To a GPU's.
+
 // One level of one axis. An axis's loops nest in order of falling step, and its last has step 1.
 struct Loop {
   std::string name;  // The axis's, or after a split "x.0", "x.1", ...
@@ -19,6 +21,7 @@ struct Loop {
   int64_t step = 1;
   LoopKind kind = LoopKind::Serial;
   bool isParallel = false;
+  Binding binding = Binding::None;
 };
 
 struct Attachment {
@@ -40,6 +43,8 @@ struct StageSchedule {
   std::optional<std::string> accumulatedAt;
   std::optional<size_t> foldedAxis;
   std::vector<Prefetch> prefetched;
+  std::optional<std::string> doubleBufferedAt;
+  bool hasEpilogue = false;  // Its reader is computed from its accumulators.
 
   size_t positionOf(const std::string& loop) const;  // UserError, listing the loops, if there is none.
   size_t nextOnAxis(size_t position) const;  // The position of the loop that walks its tiles, or the end.
@@ -52,6 +57,8 @@ class ScheduleState {
 
   // Throws UserError with the step and the reason.
   void apply(const Step& step);
+  bool hasApplied(std::string_view verb) const;
+  bool isForGpu() const { return hasApplied("bind"); }
   // For a fault that shows only later: refuses the last step with one of `verbs` that has all of `operands`.
   [[noreturn]] void blame(std::initializer_list<std::string_view> verbs,
                           std::initializer_list<std::string_view> operands, std::string_view reason) const;

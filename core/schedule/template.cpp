@@ -263,7 +263,7 @@ Sketch templateSketch(const Kernel& kernel, const Schedule& schedule, const Targ
   std::mt19937_64 random;
   for (int attempt = 0; attempt < (sketch.knobs.empty() ? 1 : kGuessesTried); ++attempt) {
     try {
-      lower(kernel, sketch.instantiate(sketch.guess));
+      lower(kernel, sketch.instantiate(sketch.guess), target);
       return sketch;
     } catch (const UserError&) {
       firstRefusal = firstRefusal ? firstRefusal : std::current_exception();

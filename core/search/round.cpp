@@ -64,7 +64,7 @@ void Round::keepLegal(std::vector<Candidate>& candidates) {
     try {
       const Schedule schedule = task_.scheduleOf(candidates[i].choice);
       if (tools_.model == nullptr || tools_.model->isPretrained()) {
-        lower(*task_.kernel, schedule);
+        lower(*task_.kernel, schedule, tools_.target);
       }
       if (tools_.model != nullptr) {
         candidates[i].features = tools_.model->describe(*task_.kernel, schedule, context);

@@ -6,9 +6,24 @@
 
 namespace hone {
 
+int64_t Gpu::registersFor(int64_t threads) const {
+  constexpr int64_t kMost = 255;
+  return std::min(kMost, kRegisters / std::min(threads, threadsPerBlock));
+}
+
+Target Target::withoutGpu() const {
+  Target target = *this;
+  target.gpu = {};
+  return target;
+}
+
 bool Target::has(std::string_view feature) const { return std::ranges::count(features, feature) != 0; }
 
 std::string Target::name() const {
+  if (hasGpu()) {
+    const std::string api = gpu.api == GpuApi::Cuda ? "cuda" : "opencl";
+    return gpu.model.empty() ? api : fmt::format("{} ({})", api, gpu.model);
+  }
   if (architecture == Architecture::AArch64) {
     return fmt::format("{} (neon)", cpu);
   }

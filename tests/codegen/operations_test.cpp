@@ -9,8 +9,10 @@
 #include "codegen/jit.h"
 #include "codegen/targets.h"
 #include "kernel/evaluate.h"
+#include "schedule/gpu/obstacle.h"
 #include "schedule/sketch.h"
 #include "support/error.h"
+#include "tests/codegen/gpu_targets.h"
 
 using namespace hone;
 
@@ -95,18 +97,33 @@ double errorOf(double actual, double exact, DType type) {
 void checkRows(const std::vector<Expr>& rows, const std::vector<Tensor>& arguments,
                const std::function<double(size_t)>& allowed,
                const std::function<std::string(size_t)>& label) {
-  const Kernel kernel = tableOf(rows, arguments);
-  const Tensor wanted = evaluate(kernel, arguments);
-  const DType type = wanted.type().dtype;
   const int64_t count = arguments[0].type().elementCount();
-  for (const Target& target : targets()) {
+  std::vector<Target> all = targets();
+  all.insert(all.end(), {cudaStandIn(), openCl()});
+  for (const Target& target : all) {
+    // A row that a GPU lacks would keep the others from it.
+    std::vector<size_t> numbers;
+    std::vector<Expr> kept;
+    for (size_t row = 0; row < rows.size(); ++row) {
+      if (!target.hasGpu() || gpuObstacleOf(tableOf({rows[row]}, arguments)) == GpuObstacle::None) {
+        numbers.push_back(row);
+        kept.push_back(rows[row]);
+      }
+    }
+    if (kept.empty()) {
+      continue;
+    }
+    const Kernel kernel = tableOf(kept, arguments);
+    const Tensor wanted = evaluate(kernel, arguments);
+    const DType type = wanted.type().dtype;
     const Tensor got = run(kernel, target, arguments);
     for (int64_t i = 0; i < wanted.type().elementCount(); ++i) {
-      if (isFloat(type) ? errorOf(got.realAt(i), wanted.realAt(i), type) > allowed(i / count)
+      const size_t row = numbers[i / count];
+      if (isFloat(type) ? errorOf(got.realAt(i), wanted.realAt(i), type) > allowed(row)
                         : got.at(i).integer != wanted.at(i).integer) {
-        QFAIL(fmt::format("{} of {} {} and {} on {} is {}, not {}", label(i / count),
+        QFAIL(fmt::format("{} of {} {} and {} on {} is {}, not {}", label(row),
                           nameOf(arguments[0].type().dtype), arguments[0].realAt(i % count),
-                          arguments.back().realAt(i % count), target.cpu, got.realAt(i), wanted.realAt(i))
+                          arguments.back().realAt(i % count), target.name(), got.realAt(i), wanted.realAt(i))
                   .c_str());
       }
     }

@@ -70,8 +70,10 @@ Correspondence Correspondence::through(double before, double after) const {
 
 StepComparison compareStep(const std::shared_ptr<const Model>& model, int step, const SceneOptions& options,
                            const std::stop_token& stop) {
-  const PassMarks marks =
-      step == 0 ? PassMarks() : markRewrites(model->steps[step - 1].graph, model->steps[step]);
+  PassMarks marks = step == 0 ? PassMarks() : markRewrites(model->steps[step - 1].graph, model->steps[step]);
+  if (options.onGpu && step + 1 == std::ssize(model->steps)) {
+    marks.after = markDevices(model->finalGraph(), *options.onGpu);
+  }
   StepComparison comparison{
       .model = model, .step = step, .after = shareLarge(makeScene(*model, step, marks.after, options, stop))};
   if (step > 0) {

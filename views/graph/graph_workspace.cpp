@@ -15,6 +15,23 @@
 #include "views/graph/step_diff.h"
 
 namespace hone {
+namespace {
+
+std::optional<std::set<NodeId>> kernelsOnGpu(const Document& document) {
+  const ModelPtr& model = document.model();
+  if (!model || !document.target().hasGpu() || document.schedules().size() != model->tasks.size()) {
+    return std::nullopt;
+  }
+  std::set<NodeId> nodes;
+  for (size_t task = 0; task < model->tasks.size(); ++task) {
+    if (isForGpu(document.schedules()[task].schedule)) {
+      nodes.insert(model->tasks[task].nodes.begin(), model->tasks[task].nodes.end());
+    }
+  }
+  return nodes;
+}
+
+}  // namespace
 
 GraphWorkspace::GraphWorkspace(Document& document)
     : Workspace("graph", document),
@@ -80,6 +97,11 @@ GraphWorkspace::GraphWorkspace(Document& document)
     }
     showDetails();
   });
+  connect(&document, &Document::schedulesChanged, this, [this] {
+    if (kernelsOnGpu(this->document()) != drawnOnGpu_) {
+      redraw();
+    }
+  });
   connect(&document, &Document::activityChanged, this, &GraphWorkspace::measureIfWanted);
   connect(&layoutJob_, &Job::failed, this, [this](const Problem& problem) {
     this->document().report(tr("Could not draw the graph"), problem);
@@ -133,7 +155,7 @@ void GraphWorkspace::redraw() {
     updateCommands();
     return;
   }
-  SceneOptions options{folding_};
+  SceneOptions options{.folding = folding_, .onGpu = drawnOnGpu_ = kernelsOnGpu(document())};
   if (heat_->isChecked() && document().profile()) {
     options.kernelSeconds = document().profile()->nodeSeconds;
   }

@@ -65,6 +65,7 @@ class GraphWorkspace : public Workspace {
   std::optional<NodeId> node_;
   bool revealsNode_ = false;  // The node was chosen while its drawing was under way.
   Folding folding_;
+  std::optional<std::set<NodeId>> drawnOnGpu_;
   bool wantsProfile_ = false;  // The heat overlay waits to start a measurement.
   Job layoutJob_;
   Job exportJob_;

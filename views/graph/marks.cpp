@@ -3,6 +3,7 @@
 #include <QCoreApplication>
 #include <set>
 
+#include "graph/storage.h"
 #include "views/common/theme.h"
 
 namespace hone {
@@ -70,6 +71,16 @@ PassMarks markRewrites(const Graph& before, const PassStep& step) {
   return marks;
 }
 
+Marks markDevices(const Graph& graph, const std::set<NodeId>& onGpu) {
+  Marks marks;
+  for (const NodePtr& node : graph.nodes()) {
+    if (isCall(*node)) {
+      marks[node->id] = onGpu.contains(node->id) ? Mark::OnGpu : Mark::OnCpu;
+    }
+  }
+  return marks;
+}
+
 MarkStyle styleOf(Mark mark, const Theme& colors) {
   switch (mark) {
     case Mark::Removed:
@@ -82,6 +93,10 @@ MarkStyle styleOf(Mark mark, const Theme& colors) {
       return {MarkText::tr("» fused"), colors.violet};
     case Mark::Unsupported:
       return {MarkText::tr("! unsupported"), colors.red};
+    case Mark::OnGpu:
+      return {MarkText::tr("▦ GPU"), colors.teal};
+    case Mark::OnCpu:
+      return {MarkText::tr("□ CPU"), colors.amber, Qt::DashLine};
     case Mark::None:
       break;
   }

@@ -2,6 +2,7 @@
 
 #include <QColor>
 #include <QString>
+#include <set>
 #include <unordered_map>
 
 #include "passes/pipeline.h"
@@ -10,7 +11,7 @@ namespace hone {
 
 struct Theme;
 
-enum class Mark : uint8_t { None, Removed, Added, Changed, Fused, Unsupported };
+enum class Mark : uint8_t { None, Removed, Added, Changed, Fused, Unsupported, OnGpu, OnCpu };
 using Marks = std::unordered_map<NodeId, Mark>;
 
 struct PassMarks {
@@ -20,6 +21,9 @@ struct PassMarks {
 
 // What a pass did to each node, read from its recorded rewrites.
 PassMarks markRewrites(const Graph& before, const PassStep& step);
+
+// Where each kernel and routine runs. `onGpu` has the kernels that the GPU takes.
+Marks markDevices(const Graph& graph, const std::set<NodeId>& onGpu);
 
 // Each mark has a word and an outline as well as a colour.
 struct MarkStyle {

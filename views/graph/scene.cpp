@@ -4,6 +4,7 @@
 #include <QStringList>
 
 #include "driver/shape_text.h"
+#include "graph/storage.h"
 #include "ops/operator.h"
 #include "views/common/flat_model.h"
 #include "views/common/text.h"
@@ -73,6 +74,7 @@ class SceneBuilder {
              {output.node});
     }
     addUnusedConstants();
+    addTransfers();
     addTimes(options.kernelSeconds);
     for (const NodePtr& node : graph_.nodes()) {
       scene_.searchEntries.push_back(
@@ -183,6 +185,29 @@ class SceneBuilder {
     if (count > 0) {
       box.name = tr("%L1, holding %2").arg(count).arg(formatBytes(bytes));
       addBox(std::move(box), {});
+    }
+  }
+
+  // Reshapes and Concats only name memory, so a result's readers are looked for beyond them.
+  void addTransfers() {
+    if (std::ranges::none_of(marks_, [](const auto& entry) { return entry.second == Mark::OnGpu; })) {
+      return;
+    }
+    enum : uint8_t { kByCpu = 1, kByGpu = 2 };
+    std::unordered_map<NodeId, int> readers;
+    for (const GraphOutput& output : graph_.outputs()) {
+      readers[output.node] = kByCpu;
+    }
+    for (auto each = graph_.nodes().rbegin(); each != graph_.nodes().rend(); ++each) {
+      const Node& node = **each;
+      const bool isOnGpu = markOf(node.id) == Mark::OnGpu;
+      const bool isAlias = node.op == kReshapeOp || node.op == kConcatOp;
+      const int own = isOnGpu ? kByGpu : kByCpu;
+      const int readBy = readers[node.id];
+      std::ranges::for_each(node.inputs, [&](NodeId input) { readers[input] |= isAlias ? readBy : own; });
+      if (!isAlias && node.op != kConstantOp && (readBy & ~own) != 0) {
+        scene_.boxes[scene_.boxOfNode.at(node.id)].transfer = isOnGpu ? tr("copy to CPU") : tr("copy to GPU");
+      }
     }
   }
 

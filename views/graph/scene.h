@@ -34,6 +34,7 @@ struct SceneBox {
   QString constants;  // The shapes of the constants that it reads.
   QString shape;      // Of its result; empty if nothing reads that.
   QString layout;     // Of the same, if known.
+  QString transfer;   // Set if its result is copied between the CPU and a GPU.
   Mark mark = Mark::None;
   double seconds = 0;
 };
@@ -62,6 +63,8 @@ struct SceneOptions {
   Folding folding;
   // By Kernel node of the final graph. Before fusion, the operator that a kernel is named for has its time.
   std::map<NodeId, double> kernelSeconds;
+  // For a target with a GPU: the Kernel nodes that run there. The last step shows the split.
+  std::optional<std::set<NodeId>> onGpu;
 };
 
 Scene makeScene(const Model& model, int step, const Marks& marks = {}, const SceneOptions& options = {},

@@ -145,8 +145,8 @@ class ScenePainter {
       std::ranges::sort(notable);
     }
     std::vector<QColor> markColors;
-    for (const Mark mark :
-         {Mark::None, Mark::Removed, Mark::Added, Mark::Changed, Mark::Fused, Mark::Unsupported}) {
+    for (const Mark mark : {Mark::None, Mark::Removed, Mark::Added, Mark::Changed, Mark::Fused,
+                            Mark::Unsupported, Mark::OnGpu, Mark::OnCpu}) {
       markColors.push_back(styleOf(mark, colors_).color);
     }
     for (const auto& [seconds, box] : notable) {
@@ -251,6 +251,10 @@ class ScenePainter {
     if (box.mark != Mark::None) {
       paintPill({rect.right() + 6, rect.top() - 2}, Qt::AlignRight,
                 box.kind == SceneBox::Kind::Minor ? style.label.left(1) : style.label, style.color,
+                colors_.surface);
+    }
+    if (!box.transfer.isEmpty()) {
+      paintPill({rect.left() - 14, rect.bottom() + 2}, Qt::AlignLeft, box.transfer, colors_.violet,
                 colors_.surface);
     }
     if (box.seconds > 0) {

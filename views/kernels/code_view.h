@@ -16,6 +16,8 @@ class CodeView : public QAbstractScrollArea, public CodePane {
  public:
   CodeView(const char* id, Language language);
 
+  void setLanguage(Language language) { language_ = language; }  // For the next code.
+
   void setCode(CodeTextPtr code, bool keepPlace = false);
   void setMessage(const QString& message);  // In place of any code.
   void setStale(bool stale);                // Fades the code until the next is set.

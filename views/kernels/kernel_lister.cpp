@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/control.h"
+#include "loops/launches.h"
 #include "schedule/template.h"
 #include "support/text.h"
 #include "views/common/text.h"
@@ -86,7 +87,11 @@ KernelExpression expressionOf(const Model& model, NodeId kernelNode) {
 
 void KernelLister::list(const std::shared_ptr<const Kernel>& kernel, const QString& schedule,
                         const Target& target) {
-  using Code = std::pair<CodeTextPtr, CodeTextPtr>;
+  struct Code {
+    CodeTextPtr llvmIr;
+    CodeTextPtr assembly;
+    GpuApi api = GpuApi::None;
+  };
   const auto work = [this, kernel, schedule, target](const JobContext& job) -> Code {
     ScheduleReading reading{.text = schedule};
     const std::optional<LoopTrace> trace = readAndTrace(*kernel, target, reading, job.progress);
@@ -96,11 +101,12 @@ void KernelLister::list(const std::shared_ptr<const Kernel>& kernel, const QStri
     }
     job.post([this, steps = stepsOf(*trace, job.progress)] { emit lowered(steps); });
     CodeTrace code = traceCode(*trace, target);
-    return {shareLarge(CodeText(std::move(code.llvmIr))), shareLarge(CodeText(std::move(code.assembly)))};
+    return {shareLarge(CodeText(std::move(code.llvmIr))), shareLarge(CodeText(std::move(code.assembly))),
+            runsOnGpu(trace->lowered) ? target.gpu.api : GpuApi::None};
   };
   job_.start(work, [this](const Code& code) {
-    if (code.first) {
-      emit compiled(code.first, code.second);
+    if (code.llvmIr) {
+      emit compiled(code.llvmIr, code.assembly, code.api);
     }
   });
 }

@@ -49,7 +49,7 @@ class KernelLister : public QObject {
  signals:
   void read(const hone::ScheduleReading& reading);  // The others follow only if it has no error.
   void lowered(const std::vector<hone::LoopStep>& steps);
-  void compiled(const hone::CodeTextPtr& llvmIr, const hone::CodeTextPtr& assembly);
+  void compiled(const hone::CodeTextPtr& llvmIr, const hone::CodeTextPtr& assembly, hone::GpuApi api);
 
  private:
   Job job_;

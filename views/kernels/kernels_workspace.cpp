@@ -90,14 +90,21 @@ void KernelsWorkspace::followDocument() {
 
 void KernelsWorkspace::followLister() {
   connect(&lister_, &KernelLister::read, this, [this](const ScheduleReading& reading) {
-    if (!reading.error.isEmpty() && llvmIr_->lines().isEmpty()) {
+    if (!reading.error.isEmpty() && assembly_->lines().isEmpty()) {
       clearListings(tr("The schedule has an error."));
     }
   });
   connect(&lister_, &KernelLister::lowered, loops_, &LoopPanel::setSteps);
   connect(&lister_, &KernelLister::compiled, this,
-          [this](const CodeTextPtr& llvmIr, const CodeTextPtr& assembly) {
+          [this](const CodeTextPtr& llvmIr, const CodeTextPtr& assembly, GpuApi api) {
             llvmIr_->setCode(llvmIr, /*keepPlace=*/true);
+            if (api == GpuApi::OpenCl) {
+              llvmIr_->setMessage(tr("OpenCL C does not pass through LLVM."));
+            }
+            dockOf(assembly_)->setWindowTitle(api == GpuApi::None   ? tr("Assembly")
+                                              : api == GpuApi::Cuda ? tr("PTX")
+                                                                    : tr("OpenCL C"));
+            assembly_->setLanguage(api == GpuApi::OpenCl ? Language::OpenCl : Language::Assembly);
             assembly_->setCode(assembly, /*keepPlace=*/true);
             findBar_->refresh();
           });

@@ -12,6 +12,7 @@
 
 #include "codegen/targets.h"
 #include "driver/listing.h"
+#include "driver/partition.h"
 #include "loops/passes.h"
 #include "schedule/lower.h"
 #include "schedule/sketch.h"
@@ -130,7 +131,7 @@ ScheduleComparison::Choices ScheduleComparison::gather(const Model& model, int t
     choices.first = std::exchange(choices.second, static_cast<int>(choices.titles.size()));
     add(title, toText(schedule));
   };
-  addFavourite(tr("Default"), defaultSchedule(*subject.kernel, options.target));
+  addFavourite(tr("Default"), defaultSchedule(*subject.kernel, targetFor(subject, options.target)));
   const std::map<std::string, Schedule> kept = std::exchange(options.schedules, {});
   std::vector<std::pair<QString, TrialRow>> trials;
   try {

@@ -36,7 +36,7 @@ const QRegularExpression& patternOf(Language language) {
       compile({.keyword = R"(^\s*\w+)", .name = R"(\?\w*)"}),
       compile(
           {.keyword =
-               R"(\b(?:for|in|if|else|let|parallel|unrolled|vectorized|allocate|prefetch|input|output)\b)",
+               R"(\b(?:for|in|if|else|let|parallel|unrolled|vectorized|allocate|prefetch|launch|barrier|input|output)\b)",
            .type = kElementType,
            .name = kCall}),
       compile({.comment = ";.*",
@@ -47,6 +47,10 @@ const QRegularExpression& patternOf(Language language) {
                .keyword = R"(^\s+[a-z][\w.]*)",
                .type = R"(^\s+\.\w+|^[\w.$]+:|\.L\w+)",
                .name = R"(%\w+|\b(?:[xyz]mm\d+|[re](?:[abcd]x|[sd]i|[sb]p|ip)|[rxwvq]\d+[dwb]?)\b)"}),
+      compile({.comment = R"(/\*.*|#.*)",
+               .keyword = R"(\b(?:for|if|else|const|restrict|__[a-z]+)\b)",
+               .type = R"(\b(?:void|bool|float|u?(?:char|short|int|long))\d?\b)",
+               .name = kCall}),
   };
   return kPatterns[static_cast<size_t>(language)];
 }

@@ -6,7 +6,7 @@
 
 namespace hone {
 
-enum class Language : uint8_t { Kernel, Schedule, Loops, LlvmIr, Assembly };
+enum class Language : uint8_t { Kernel, Schedule, Loops, LlvmIr, Assembly, OpenCl };
 enum class TokenKind : uint8_t { Comment, Keyword, Type, Name, Number };
 
 struct Token {

@@ -89,7 +89,7 @@ bool ExportDialog::adoptSettings(const Project& project) {
     return false;
   }
   try {
-    resolveTarget(project.target);
+    parseTarget(project.target);
   } catch (const UserError& error) {
     complain(toQString(error.what()));
     return false;

@@ -30,6 +30,10 @@ class Partitioner {
         growthLeft_(hasSymbols_ ? kGrowthWithSymbols : kGrowthAllowed) {}
 
   Stmt partition(const Stmt& statement) {
+    // On a GPU a test costs little, and copies of a loop cost registers.
+    if (statement->kind == StmtKind::Launch) {
+      return statement;
+    }
     if (statement->kind == StmtKind::Parallel) {
       return mapChildren(statement, bounds_,
                          [&](const Stmt& body) { return branch(statement->ranges, body); });

@@ -39,7 +39,7 @@ Stmt simplify(const Stmt& statement, VariableBounds& bounds) {
   }
   const auto simplifyChild = [&](const Stmt& child) { return simplify(child, bounds); };
   Stmt result = mapChildren(simplified, bounds, simplifyChild);
-  if (result->ranges.empty() || statement->ranges.empty()) {
+  if (result->ranges.empty() || statement->ranges.empty() || result->kind == StmtKind::Launch) {
     return result;
   }
   // The variable of a loop that runs once has just been replaced by its one value.

@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "measure/remote/device.h"
-#include "measure/weight_ring.h"
 #include "support/bytes.h"
 #include "support/require.h"
 

@@ -4,15 +4,13 @@
 #include "measure/build_cache.h"
 #include "measure/remote/runner.h"
 #include "measure/timing.h"
+#include "measure/weight_ring.h"
 
 namespace hone {
 
 // Runs builds on a runner, which keeps the recent ones and their arguments. Any call may throw RunnerFault.
 class RemoteBench {
  public:
-  // Where in the weights' ring an argument lies, by its position.
-  using RingOffsets = std::vector<std::pair<size_t, int64_t>>;
-
   RemoteBench(const MeasureSetup& setup, int64_t ringPeriod);
 
   void send(const std::shared_ptr<Build>& built, std::span<const Tensor> arguments);

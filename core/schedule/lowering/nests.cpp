@@ -31,17 +31,6 @@ struct Storage {
   Window origin;
 };
 
-// The same element's indices in a shape with more dimensions.
-std::vector<Expr> unfused(const std::vector<Expr>& indices, const Shape& fused, const Shape& shape) {
-  std::vector<Expr> result(shape.size());
-  Expr rest = flatIndex(indices, fused);
-  for (size_t dimension = shape.size(); dimension-- > 0;) {
-    result[dimension] = dimension == 0 ? rest : floorMod(rest, shape[dimension]);
-    rest = floorDiv(rest, shape[dimension]);
-  }
-  return result;
-}
-
 // With its rows padded where they would evict each other.
 TensorType paddedType(DType type, Shape shape) {
   const int64_t line = static_cast<int64_t>(kCacheLineBytes) / byteSize(type);
@@ -436,6 +425,16 @@ class NestBuilder {
 };
 
 }  // namespace
+
+std::vector<Expr> unfused(const std::vector<Expr>& indices, const Shape& fused, const Shape& shape) {
+  std::vector<Expr> result(shape.size());
+  Expr rest = flatIndex(indices, fused);
+  for (size_t dimension = shape.size(); dimension-- > 0;) {
+    result[dimension] = dimension == 0 ? rest : floorMod(rest, shape[dimension]);
+    rest = floorDiv(rest, shape[dimension]);
+  }
+  return result;
+}
 
 Stmt buildLoopNests(const ScheduleState& state, const std::set<std::string>& precomputed,
                     const Shape& outputShape, TileVariants variants) {

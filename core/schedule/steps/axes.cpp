@@ -22,9 +22,10 @@ std::string freshAxisName(const Stage& stage, std::string name) {
 void requirePlainLoops(const ScheduleState& state, const Stage& stage) {
   const StageSchedule& schedule = state.scheduleOf(stage.name);
   bool isPlain = !schedule.computedAt && !schedule.fusedWith && !schedule.accumulatedAt &&
-                 !schedule.foldedAxis && schedule.prefetched.empty();
+                 !schedule.foldedAxis && schedule.prefetched.empty() && !schedule.hasEpilogue;
   for (size_t position = 0; const Loop& loop : schedule.loops) {
-    isPlain &= loop.axis == position++ && loop.kind == LoopKind::Serial && !loop.isParallel;
+    isPlain &= loop.axis == position++ && loop.kind == LoopKind::Serial && !loop.isParallel &&
+               loop.binding == Binding::None;
   }
   if (!isPlain) {
     throw UserError("this step must come before those on the loops of '{}'", stage.name);

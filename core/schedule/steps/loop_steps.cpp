@@ -10,12 +10,14 @@ namespace {
 
 constexpr int64_t kLargestNumber = int64_t{1} << 36;
 
-bool isMarked(const Loop& loop) { return loop.isParallel || loop.kind != LoopKind::Serial; }
+bool isMarked(const Loop& loop) {
+  return loop.isParallel || loop.kind != LoopKind::Serial || loop.binding != Binding::None;
+}
 
 Loop& unmarkedLoop(StageSchedule& schedule, const std::string& name) {
   Loop& loop = schedule.loops[schedule.positionOf(name)];
   if (isMarked(loop)) {
-    throw UserError("'{}' is already parallel, unrolled or vectorized", name);
+    throw UserError("'{}' is already parallel, bound, unrolled or vectorized", name);
   }
   return loop;
 }
@@ -153,6 +155,25 @@ void applyUnroll(ScheduleState& state, Operands operands) {
 
 void applyVectorize(ScheduleState& state, Operands operands) {
   unmarkedLoop(state.scheduleOf(operands[0]), operands[1]).kind = LoopKind::Vectorized;
+}
+
+void applyBind(ScheduleState& state, Operands operands) {
+  StageSchedule& schedule = state.scheduleOf(operands[0]);
+  if (operands[1] != "block" && operands[1] != "thread") {
+    throw UserError("loops are bound to 'block' or to 'thread', not to '{}'", operands[1]);
+  }
+  for (const std::string& name : operands.subspan(2)) {
+    unmarkedLoop(schedule, name).binding = operands[1] == "block" ? Binding::Block : Binding::Thread;
+  }
+}
+
+void applyEpilogue(ScheduleState& state, Operands operands) {
+  state.scheduleOf(operands[0]).hasEpilogue = true;
+}
+
+void applyDoubleBuffer(ScheduleState& state, Operands operands) {
+  StageSchedule& schedule = state.scheduleOf(operands[0]);
+  schedule.doubleBufferedAt = schedule.loops[schedule.positionOf(operands[1])].name;
 }
 
 }  // namespace hone

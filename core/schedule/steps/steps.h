@@ -30,6 +30,10 @@ void applyParallel(ScheduleState& state, Operands operands);
 void applyUnroll(ScheduleState& state, Operands operands);
 void applyVectorize(ScheduleState& state, Operands operands);
 
+void applyBind(ScheduleState& state, Operands operands);
+void applyEpilogue(ScheduleState& state, Operands operands);
+void applyDoubleBuffer(ScheduleState& state, Operands operands);
+
 // The stage's one unguarded read of the tensor, which `cache_read` can copy; null if there is none.
 Expr copyableRead(const Stage& stage, std::string_view tensor);
 

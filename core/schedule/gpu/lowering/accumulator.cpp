@@ -1,0 +1,79 @@
+#include "schedule/gpu/lowering/accumulator.h"
+
+#include <bit>
+
+#include "support/require.h"
+
+namespace hone {
+namespace {
+
+constexpr double kMaxElements = 1 << 20;
+
+}  // namespace
+
+Accumulator::Accumulator(const Stage& stage, const Grid& grid, size_t firstLoop)
+    : stage_(stage), grid_(grid), name_(stage.name + ".local") {
+  double elements = 1;
+  for (size_t position = 0; position < grid.loops().size(); ++position) {
+    const Loop& loop = grid.loops()[position];
+    const bool reduces = loop.axis >= stage.axes.size();
+    const int64_t extent = grid.rangeOf(position).end;
+    if (extent > 1 && loop.binding == Binding::Thread) {
+      Expr& number = reduces ? slice_ : group_;
+      number = number * extent + grid.counterOf(position);
+      (reduces ? slices_ : groups_) *= extent;
+      neighboursAreSlices_ = reduces;
+    } else if (extent > 1 && !reduces && position > firstLoop) {
+      ownLoops_.push_back(position);
+      indices_.push_back(grid.counterOf(position));
+      shape_.emplace_back(extent);
+      elements *= static_cast<double>(extent);
+    }
+  }
+  require(elements <= kMaxElements, "each thread of '{}' would need more than 2^20 accumulators", stage.name);
+}
+
+Stmt Accumulator::add(const Expr& term, const Expr& counts) const {
+  return makeStore(name_, indices_,
+                   select(counts, binary(combinerOf(stage_.reducer), element(), term), element()),
+                   stage_.name);
+}
+
+Stmt Accumulator::atEachElement(Stmt body) const {
+  for (auto loop = ownLoops_.rbegin(); loop != ownLoops_.rend(); ++loop) {
+    body = grid_.around(*loop, body);
+  }
+  return body;
+}
+
+// In each round the upper half of the slices that are left hand theirs to the lower half.
+Stmt Accumulator::combineSlices() const {
+  const std::string buffer = stage_.name + ".parts";
+  const auto widest = static_cast<int64_t>(std::bit_ceil<uint64_t>(slices_) / 2);
+  const auto placeOf = [&](const Expr& slice) {
+    std::vector<Expr> place = indices_;
+    place.push_back(neighboursAreSlices_ ? group_ * widest + slice : slice * groups_ + group_);
+    return place;
+  };
+  std::vector<Stmt> rounds;
+  for (int64_t half = widest, left = slices_; half > 0; left = half, half /= 2) {
+    const Stmt give = makeStore(buffer, placeOf(slice_ - half), element(), stage_.name);
+    const Stmt take = add(load(buffer, stage_.body->type, placeOf(slice_)), boolean(true));
+    rounds.insert(rounds.end(),
+                  {makeIf(both(lessEqual(half, slice_), less(slice_, left)), atEachElement(give)),
+                   makeBarrier(), makeIf(less(slice_, left - half), atEachElement(take)), makeBarrier()});
+  }
+  Shape shape = shape_;
+  shape.emplace_back(widest * groups_);
+  return makeAllocate(buffer, {stage_.body->type, shape}, MemoryScope::Block, makeBlock(std::move(rounds)));
+}
+
+Stmt Accumulator::around(Stmt update, Stmt finish) const {
+  const DType type = stage_.body->type;
+  const Stmt clear = makeStore(name_, indices_, identityOf(stage_.reducer, type), stage_.name);
+  const Stmt isFirstSlice = makeIf(less(slice_, 1), atEachElement(std::move(finish)));
+  return makeAllocate(name_, {type, shape_}, MemoryScope::Stack,
+                      makeBlock({atEachElement(clear), std::move(update), combineSlices(), isFirstSlice}));
+}
+
+}  // namespace hone
