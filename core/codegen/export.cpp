@@ -46,7 +46,11 @@ void exportLibrary(const Plan& plan, const Target& target, const std::string& pr
   }
   GpuTables gpu(plan, std::move(gpuCode));
   const HostCode hostCode = assemble(plan, scratch, gpu);
-  writeFile(newObject(), modelTablesObject(plan, hostCode, gpu, target));
+  // A library that is all for a GPU should not be tied to the CPU that happened to compile it.
+  Target needed = target;
+  needed.features.resize(objects.empty() && target.hasGpu() ? 0 : target.features.size());
+  const std::string tables = modelTablesObject(plan, hostCode, gpu, needed);
+  writeFile(newObject(), tables);
   writeFile(newObject(), weightsPlaceholder(plan, target));
   progress.update("Linking", 0.6);
   linkLibrary(objects, prefix, target, folder.path() / "model.so");

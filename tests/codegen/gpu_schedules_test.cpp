@@ -12,8 +12,8 @@
 #include "schedule/gpu/legality.h"
 #include "schedule/gpu/obstacle.h"
 #include "schedule/state.h"
-#include "tests/codegen/gpu_targets.h"
 #include "tests/codegen/random_kernels.h"
+#include "tests/common/gpu_targets.h"
 #include "tests/schedule/rule_examples.h"
 
 using namespace hone;
@@ -55,9 +55,8 @@ class RandomBinder {
 
  private:
   bool feedsFromReduction(const Stage& stage) const {
-    return std::ranges::any_of(kernel_.stages, [&](const Stage& other) {
-      return epilogueOf(kernel_, other) == &stage;
-    });
+    return std::ranges::any_of(kernel_.stages,
+                               [&](const Stage& other) { return epilogueOf(kernel_, other) == &stage; });
   }
 
   bool attempt(const Step& step) try {

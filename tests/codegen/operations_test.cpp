@@ -12,7 +12,7 @@
 #include "schedule/gpu/obstacle.h"
 #include "schedule/sketch.h"
 #include "support/error.h"
-#include "tests/codegen/gpu_targets.h"
+#include "tests/common/gpu_targets.h"
 
 using namespace hone;
 

@@ -77,6 +77,22 @@ class FeaturesTest : public QObject {
     QCOMPARE(extractFeatures(matrixProduct(4, 16), kContext).values.size(), names.size());
   }
 
+  void aGpuHasFeaturesOfItsOwn() {
+    // Threads along a row read 32 floats from 4 sectors; along a column, from 32.
+    const auto copy = [](bool transposes) {
+      const Expr row = transposes ? threadNumber() : blockNumber();
+      const Expr column = transposes ? blockNumber() : threadNumber();
+      return programOf(makeLaunch(kSize, 128, makeStore("c", {row, column}, at("a", row, column), "c"), "c"));
+    };
+    QCOMPARE(feature(copy(false), "gpu.is_gpu"), 1);
+    QCOMPARE(feature(copy(false), "gpu.blocks_x"), kSize);
+    QCOMPARE(feature(copy(false), "gpu.threads_x"), 128);
+    QCOMPARE(feature(copy(false), "warp.sectors_per_access"), 4);
+    QCOMPARE(feature(copy(true), "warp.sectors_per_access"), 32);
+    QVERIFY(feature(copy(true), "per_flop.cycles") > feature(copy(false), "per_flop.cycles"));
+    QCOMPARE(feature(matrixProduct(4, 16), "gpu.is_gpu") + feature(matrixProduct(4, 16), "launch.waves"), 0);
+  }
+
   void startsWithAnsorsGroups() {
     const std::vector<std::pair<std::string, int>> groups = {
         {"float", 7},     {"integer", 7},  {"logic", 2},      {"vectorized", 11}, {"unrolled", 11},

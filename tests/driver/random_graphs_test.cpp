@@ -8,12 +8,15 @@
 #include <sstream>
 
 #include "codegen/targets.h"
+#include "common/gpu_targets.h"
 #include "common/text_model.h"
 #include "driver/compile.h"
 #include "driver/library.h"
 #include "ops/evaluate_graph.h"
 #include "random_model.h"
+#include "schedule/sketch.h"
 #include "support/files.h"
+#include "support/hash.h"
 
 namespace hone::testing {
 namespace {
@@ -42,11 +45,19 @@ std::vector<std::string> optionalPasses() {
 }
 
 // Empty if there is none.
-std::string faultOf(const RandomModel& random, const PassIds& disabled) try {
+std::string faultOf(const RandomModel& random, const PassIds& disabled, bool usesGpu) try {
   const TemporaryFolder folder;
   writeFile(folder.path() / "model.onnx", modelBytes(random.text));
   const Model model = openModel(folder.path() / "model.onnx", {}, {}, {.disabledPasses = disabled});
-  Library library = loadCompiled(model, {.target = resolveTarget("host"), .threads = 2});
+  const Target host = resolveTarget("host");
+  CompileOptions options{.target = usesGpu ? cudaStandIn() : host, .threads = 2};
+  // Some kernels are held back, so that tensors cross between CPU and GPU at all kinds of place.
+  for (const Task& task : model.tasks) {
+    if (usesGpu && hashText(task.name + random.text) % 3 == 0) {
+      options.schedules[task.name] = defaultSchedule(*task.kernel, host);
+    }
+  }
+  Library library = loadCompiled(model, options);
   for (const std::vector<Tensor>& inputs : random.runs) {
     const std::vector<Tensor> expected = evaluate(model.steps.front().graph, inputs);
     const auto differs = [&](const std::vector<Tensor>& actual) {
@@ -89,9 +100,13 @@ class RandomGraphsTest : public QObject {
     const size_t turn = seed % (passes.size() + 1);
     for (const PassIds& disabled :
          {PassIds{}, turn < passes.size() ? PassIds{passes[turn]} : PassIds(passes.begin(), passes.end())}) {
-      if (const std::string fault = faultOf(model, disabled); !fault.empty()) {
-        fmt::print("{}\n", model.text);
-        QFAIL(fmt::format("without [{}]: {}", fmt::join(disabled, ", "), fault).c_str());
+      for (const bool usesGpu : {false, true}) {
+        if (const std::string fault = faultOf(model, disabled, usesGpu); !fault.empty()) {
+          fmt::print("{}\n", model.text);
+          QFAIL(fmt::format("on the {} without [{}]: {}", usesGpu ? "GPU" : "CPU", fmt::join(disabled, ", "),
+                            fault)
+                    .c_str());
+        }
       }
     }
   }

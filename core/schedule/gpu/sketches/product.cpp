@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "expr/simplify.h"
 #include "expr/traverse.h"
 #include "schedule/sketches/rules.h"
 #include "schedule/steps/steps.h"
@@ -38,10 +37,7 @@ std::optional<ProductRule> ProductRule::match(const Kernel& kernel, const Stage&
       })) {
     return std::nullopt;
   }
-  const VariableBounds bounds = axisBounds(stage);
-  const auto follows = [&](const Expr& read, const Axis& axis) {
-    return usesVariable(simplify(read, bounds), axis.name);
-  };
+  const auto follows = [](const Expr& read, const Axis& axis) { return usesVariable(read, axis.name); };
   if (follows(reads[0], *column)) {
     std::swap(reads[0], reads[1]);
   }

@@ -1,0 +1,291 @@
+"""Checks, tunes and times Hone on a GPU, beside PyTorch. It needs only the driver, PyTorch and hone.tar.xz.
+
+Each network is checked against PyTorch on the CPU, untuned and after each tuning run. Hone's times include copying
+the image to the GPU and the result back. PyTorch's are of eager float32 with TF32 off, with the image already there.
+"""
+
+import argparse
+import ctypes
+import json
+import operator
+import statistics
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import fx, nn
+
+TOLERANCE = 1e-4
+GOAL = 1.9
+COST_MODELS = ("xgb", "lgb")
+IMAGE = (1, 3, 224, 224)
+
+
+class Residual(nn.Module):
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        stride = outputs // inputs
+        self.main = nn.Sequential(
+            *normed(inputs, outputs, 3, stride), nn.ReLU(True), *normed(outputs, outputs, 3, 1)
+        )
+        self.skip = nn.Sequential(*(normed(inputs, outputs, 1, stride) if stride > 1 else []))
+        self.relu = nn.ReLU(True)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return self.relu(self.main(x) + self.skip(x))
+
+
+class Fire(nn.Module):
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.squeeze = rectified(inputs, outputs // 8, 1)
+        self.narrow, self.wide = (rectified(outputs // 8, outputs // 2, side) for side in (1, 3))
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        x = self.squeeze(x)
+        return torch.cat([self.narrow(x), self.wide(x)], 1)
+
+
+def normed(inputs: int, outputs: int, side: int, stride: int) -> list[nn.Module]:
+    return [nn.Conv2d(inputs, outputs, side, stride, side // 2, bias=False), nn.BatchNorm2d(outputs)]
+
+
+def rectified(inputs: int, outputs: int, side: int) -> nn.Module:
+    return nn.Sequential(nn.Conv2d(inputs, outputs, side, padding=side // 2), nn.ReLU(True))
+
+
+def resnet18() -> list[nn.Module]:
+    widths = [64, 64, 64, 128, 128, 256, 256, 512, 512]
+    stem = [*normed(3, 64, 7, 2), nn.ReLU(True), nn.MaxPool2d(3, 2, 1)]
+    return [
+        *stem,
+        *map(Residual, widths, widths[1:]),
+        nn.AdaptiveAvgPool2d(1),
+        nn.Flatten(),
+        nn.Linear(512, 1000),
+    ]
+
+
+def vgg16() -> list[nn.Module]:
+    layers: list[nn.Module] = []
+    inputs = 3
+    for width, count in [(64, 2), (128, 2), (256, 3), (512, 3), (512, 3)]:
+        layers += [*(rectified(width if i else inputs, width, 3) for i in range(count)), nn.MaxPool2d(2)]
+        inputs = width
+    hidden = [nn.Linear(512 * 7 * 7, 4096), nn.ReLU(True), nn.Linear(4096, 4096), nn.ReLU(True)]
+    return [*layers, nn.Flatten(), *hidden, nn.Linear(4096, 1000)]
+
+
+def squeezenet1_1() -> list[nn.Module]:
+    layers: list[nn.Module] = [nn.Conv2d(3, 64, 3, 2), nn.ReLU(True)]
+    for widths in [[64, 128, 128], [128, 256, 256], [256, 384, 384, 512, 512]]:
+        layers += [nn.MaxPool2d(3, 2, ceil_mode=True), *map(Fire, widths, widths[1:])]
+    return [*layers, rectified(512, 1000, 1), nn.AdaptiveAvgPool2d(1), nn.Flatten()]
+
+
+NETWORKS = {build.__name__: build for build in (resnet18, vgg16, squeezenet1_1)}
+
+
+def seeded(name: str) -> nn.Module:
+    torch.manual_seed(0)
+    network = nn.Sequential(*NETWORKS[name]()).eval()
+    for layer in network.modules():
+        if isinstance(layer, (nn.Conv2d, nn.Linear)):
+            nn.init.kaiming_normal_(layer.weight)
+        elif isinstance(layer, nn.BatchNorm2d):
+            layer.running_mean.normal_(0, 0.1)
+            layer.running_var.uniform_(1, 2)
+    return network
+
+
+# PyTorch's own exporters need the package onnx, which the machine may lack. Field numbers are onnx.proto's.
+def varint(value: int) -> bytes:
+    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + varint(value >> 7)
+
+
+def message(*fields: tuple[int, Any]) -> bytes:
+    parts = []
+    for number, value in fields:
+        if isinstance(value, int):
+            parts += [varint(number << 3), varint(value)]
+        else:
+            data = value.encode() if isinstance(value, str) else value
+            parts += [varint(number << 3 | 2), varint(len(data)), data]
+    return b"".join(parts)
+
+
+def each(number: int, values: Iterable[Any]) -> list[tuple[int, Any]]:
+    return [(number, value) for value in values]
+
+
+def onnx_operator(node: fx.Node, layer: Any) -> tuple[str, list[torch.Tensor], dict[str, Any]]:
+    """The operator, its weights and its attributes."""
+    if node.op == "call_function":
+        return ("Add", [], {}) if node.target is operator.add else ("Concat", [], {"axis": 1})
+    if isinstance(layer, nn.Conv2d):
+        return "Conv", list(layer.parameters()), {"strides": layer.stride, "pads": layer.padding * 2}
+    if isinstance(layer, nn.BatchNorm2d):
+        return "BatchNormalization", [layer.weight, layer.bias, layer.running_mean, layer.running_var], {}
+    if isinstance(layer, nn.MaxPool2d):
+        window = {"kernel_shape": (layer.kernel_size,) * 2, "strides": (layer.stride,) * 2}
+        return "MaxPool", [], {**window, "pads": (layer.padding,) * 4, "ceil_mode": int(layer.ceil_mode)}
+    if isinstance(layer, nn.Linear):
+        return "Gemm", [layer.weight, layer.bias], {"transB": 1}
+    return (
+        {nn.ReLU: "Relu", nn.Flatten: "Flatten", nn.AdaptiveAvgPool2d: "GlobalAveragePool"}[type(layer)],
+        [],
+        {},
+    )
+
+
+def write_onnx(network: nn.Module, file: Path) -> None:
+    def port(name: str, shape: Iterable[int]) -> bytes:
+        dimensions = message(*each(1, (message((1, size)) for size in shape)))
+        return message((1, name), (2, message((1, message((1, 1), (2, dimensions))))))
+
+    first, *nodes, _ = fx.symbolic_trace(network).graph.nodes
+    fields = [(2, "network"), (11, port(first.name, IMAGE)), (12, port(nodes[-1].name, (1, 1000)))]
+    layers = dict(network.named_modules())
+    for node in nodes:
+        kind, weights, attributes = onnx_operator(node, layers.get(node.target))
+        inputs = [source.name for source in node.all_input_nodes]
+        for weight in weights:
+            inputs.append(f"{node.name}.{len(inputs)}")
+            data = ctypes.string_at(weight.data_ptr(), 4 * weight.numel())
+            fields.append((5, message(*each(1, weight.shape), (2, 1), (8, inputs[-1]), (9, data))))
+        settings = [
+            message(
+                (1, name), *([(3, value), (20, 2)] if isinstance(value, int) else [*each(8, value), (20, 7)])
+            )
+            for name, value in attributes.items()
+        ]
+        fields.append((1, message(*each(1, inputs), (2, node.name), (4, kind), *each(5, settings))))
+    file.write_bytes(message((1, 8), (7, message(*fields)), (8, message((2, 17)))))
+
+
+class CTensor(ctypes.Structure):
+    _fields_ = [
+        ("data", ctypes.c_void_p),
+        ("dtype", ctypes.c_int32),
+        ("rank", ctypes.c_int32),
+        ("shape", ctypes.POINTER(ctypes.c_int64)),
+    ]
+
+
+class Session:
+    def __init__(self, file: Path, image: torch.Tensor) -> None:
+        self.library = library = ctypes.CDLL(str(file))
+        library.hone_create.restype, library.hone_last_error.restype = ctypes.c_void_p, ctypes.c_char_p
+        self.handle = ctypes.c_void_p(library.hone_create(1))
+        self.input, self.output = CTensor(image.data_ptr(), 1, 4, (ctypes.c_int64 * 4)(*IMAGE)), CTensor()
+        self.check(bool(self.handle))
+
+    def check(self, holds: bool) -> None:
+        if not holds:
+            raise RuntimeError(self.library.hone_last_error().decode())
+
+    def run(self) -> None:
+        self.check(
+            self.library.hone_run(self.handle, ctypes.byref(self.input), 1, ctypes.byref(self.output), 1) == 0
+        )
+
+    def error_from(self, expected: torch.Tensor) -> float:
+        self.run()
+        result = torch.empty_like(expected)
+        ctypes.memmove(result.data_ptr(), self.output.data, 4 * result.numel())
+        return float((result - expected).norm() / expected.norm())
+
+
+def median_milliseconds(engines: dict[str, Callable[[], None]], seconds: float) -> dict[str, float]:
+    """Each takes turns of ten runs. The first turn only warms up."""
+    samples: dict[str, list[float]] = {name: [] for name in engines}
+    end = time.perf_counter() + seconds
+    while time.perf_counter() < end or min(map(len, samples.values())) < 20:
+        for name, run in engines.items():
+            for _ in range(10):
+                start = time.perf_counter()
+                run()
+                samples[name].append(1e3 * (time.perf_counter() - start))
+    return {name: statistics.median(times[10:]) for name, times in samples.items()}
+
+
+def study(name: str, folder: Path, options: argparse.Namespace) -> dict[str, Any]:
+    def hone(*arguments: object) -> Any:
+        command = [str(word) for word in (folder / "hone", *arguments, "--target", options.target, "--json")]
+        return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+    network, image, model = seeded(name), torch.randn(IMAGE), folder / f"{name}.onnx"
+    write_onnx(network, model)
+    expected = network(image)
+    result: dict[str, Any] = {"errors": {}, "tuning": {}}
+    engines = {}
+    for variant in ["untuned", *(COST_MODELS if options.time > 0 else [])]:
+        library, records = folder / f"{name}-{variant}.so", options.output / f"{name}-{variant}.db"
+        if variant != "untuned":
+            records.unlink(missing_ok=True)
+            result["tuning"][variant] = hone(
+                "tune", model, "-o", records, "--cost-model", variant, "--time", options.time
+            )
+        report = hone(
+            "compile", model, "-o", library, *([] if variant == "untuned" else ["--tuning-records", records])
+        )
+        session = Session(library, image)
+        result["target"], result["errors"][variant] = report["target"], session.error_from(expected)
+        engines[variant] = session.run
+        print(f"{name}, {variant}: {result['errors'][variant]:.1e} from PyTorch on the CPU", flush=True)
+
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    network, resident = network.to(device), image.to(device)
+
+    def eager() -> None:
+        network(resident)
+        if device == "cuda":
+            torch.cuda.synchronize()
+
+    result["peer"] = (
+        f"PyTorch {torch.__version__} on {torch.cuda.get_device_name() if device == 'cuda' else 'the CPU'}"
+    )
+    result["milliseconds"] = times = median_milliseconds({**engines, "pytorch": eager}, 3)
+    print(f"{name}: " + ", ".join(f"{engine} {value:.3f} ms" for engine, value in times.items()), flush=True)
+    return result
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--networks", nargs="+", default=list(NETWORKS), choices=list(NETWORKS))
+    parser.add_argument("--time", type=float, default=60, help="seconds for each tuning run; 0 for none")
+    parser.add_argument("--target", default="cuda", help="cuda or opencl")
+    parser.add_argument(
+        "--output", type=Path, default=Path(), help="the folder for results.json and the records"
+    )
+    options = parser.parse_args()
+    options.output.mkdir(parents=True, exist_ok=True)
+    torch.backends.cudnn.benchmark = True
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
+    results = {}
+    with tempfile.TemporaryDirectory() as folder, torch.inference_mode():
+        with tarfile.open(Path(__file__).with_name("hone.tar.xz")) as bundle:
+            bundle.extractall(folder)
+        for name in options.networks:
+            results[name] = study(name, Path(folder), options)
+            (options.output / "results.json").write_text(json.dumps(results, indent=2))
+    last = results[options.networks[-1]]
+    for variant in last["errors"]:
+        ratios = [one["milliseconds"]["pytorch"] / one["milliseconds"][variant] for one in results.values()]
+        speed = statistics.geometric_mean(ratios)
+        print(
+            f"{last['target']}, {variant}: {speed:.2f}x the speed of {last['peer']}; the goal on a GPU is {GOAL}x"
+        )
+    return int(not all(error <= TOLERANCE for one in results.values() for error in one["errors"].values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
