@@ -49,5 +49,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS qt6-qpa-plugins)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
   "fonts-dejavu-core, fonts-wqy-microhei | fonts-noto-cjk, hicolor-icon-theme, qt6-translations-l10n, shared-mime-info")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libopencl1, libcuda1")
 set(CPACK_OUTPUT_CONFIG_FILE "${PROJECT_BINARY_DIR}/CPackConfig.cmake")
 include(CPack)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # gpu_bundle.sh BIN OUT: writes gpu_check.py into OUT, and beside it an archive of hone with every library that it
-# loads. The C library and its loader are among them, so the archive runs on older systems than this one.
+# loads. The C library and its loader are among them, so only the exported models need glibc 2.34.
 set -euo pipefail
 
 bin=$1

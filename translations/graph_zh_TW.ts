@@ -23,6 +23,14 @@
         <source>! unsupported</source>
         <translation>! 不支援</translation>
     </message>
+    <message>
+        <source>▦ GPU</source>
+        <translation>▦ GPU</translation>
+    </message>
+    <message>
+        <source>□ CPU</source>
+        <translation>□ CPU</translation>
+    </message>
 </context>
 <context>
     <name>Minimap</name>
@@ -164,6 +172,14 @@
     <message>
         <source>%1 at offset %L2</source>
         <translation>%1，位移 %L2</translation>
+    </message>
+    <message>
+        <source>copy to CPU</source>
+        <translation>複製到 CPU</translation>
+    </message>
+    <message>
+        <source>copy to GPU</source>
+        <translation>複製到 GPU</translation>
     </message>
 </context>
 <context>

@@ -255,6 +255,18 @@ Operations count as written, so a Winograd schedule can pass 100%.</source>
         <source>Compiling…</source>
         <translation>正在編譯…</translation>
     </message>
+    <message>
+        <source>OpenCL C does not pass through LLVM.</source>
+        <translation>OpenCL C 不經過 LLVM。</translation>
+    </message>
+    <message>
+        <source>PTX</source>
+        <translation>PTX</translation>
+    </message>
+    <message>
+        <source>OpenCL C</source>
+        <translation>OpenCL C</translation>
+    </message>
 </context>
 <context>
     <name>hone::LoopPanel</name>

@@ -462,8 +462,24 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>权重(&amp;W)</translation>
     </message>
     <message>
-        <source>&quot;host&quot; is this machine. Any of LLVM&apos;s names for an x86-64 or AArch64 CPU works.</source>
-        <translation>“host”指本机。也可以使用 LLVM 中任何 x86-64 或 AArch64 CPU 的名称。</translation>
+        <source>&quot;host&quot; is this machine. Any of LLVM&apos;s names for an x86-64 or AArch64 CPU works, and so do cuda and opencl.</source>
+        <translation>“host”表示本机。可以使用 LLVM 对任何 x86-64 或 AArch64 CPU 的名称，也可以使用 cuda 和 opencl。</translation>
+    </message>
+    <message>
+        <source>Looking for the device…</source>
+        <translation>正在查找设备…</translation>
+    </message>
+    <message>
+        <source>This machine has %1.</source>
+        <translation>本机装有 %1。</translation>
+    </message>
+    <message>
+        <source>You can export for it, but not run or tune here: %1</source>
+        <translation>可以为它导出，但无法在本机运行或调优：%1</translation>
+    </message>
+    <message>
+        <source>Hone&apos;s CUDA back end has not yet run on hardware.</source>
+        <translation>Hone 的 CUDA 后端尚未在真实硬件上运行过。</translation>
     </message>
 </context>
 <context>

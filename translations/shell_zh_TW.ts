@@ -462,8 +462,24 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>權重(&amp;W)</translation>
     </message>
     <message>
-        <source>&quot;host&quot; is this machine. Any of LLVM&apos;s names for an x86-64 or AArch64 CPU works.</source>
-        <translation>「host」指本機。也可以使用 LLVM 中任何 x86-64 或 AArch64 CPU 的名稱。</translation>
+        <source>&quot;host&quot; is this machine. Any of LLVM&apos;s names for an x86-64 or AArch64 CPU works, and so do cuda and opencl.</source>
+        <translation>「host」代表本機。可以使用 LLVM 對任何 x86-64 或 AArch64 CPU 的名稱，也可以使用 cuda 和 opencl。</translation>
+    </message>
+    <message>
+        <source>Looking for the device…</source>
+        <translation>正在尋找裝置…</translation>
+    </message>
+    <message>
+        <source>This machine has %1.</source>
+        <translation>本機裝有 %1。</translation>
+    </message>
+    <message>
+        <source>You can export for it, but not run or tune here: %1</source>
+        <translation>可以為它匯出，但無法在本機執行或調校：%1</translation>
+    </message>
+    <message>
+        <source>Hone&apos;s CUDA back end has not yet run on hardware.</source>
+        <translation>Hone 的 CUDA 後端尚未在實際硬體上執行過。</translation>
     </message>
 </context>
 <context>

@@ -1,7 +1,11 @@
 #include "codegen/backend.h"
 
+#include <llvm/CodeGen/MachineModuleInfo.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
@@ -29,6 +33,18 @@ const llvm::Target& llvmTargetOf(const char* triple) {
   const llvm::Target* found = llvm::TargetRegistry::lookupTarget(triple, error);
   expect(found != nullptr, "LLVM supports the architecture");
   return *found;
+}
+
+// On AArch64, LLVM's scheduler moves loads so far ahead that a register tile spills. A core that reorders
+// instructions itself gains nothing from that, whereas one that does not gains more than the spills cost.
+bool keepsSourceOrder(const Target& target) {
+  if (target.architecture != Architecture::AArch64) {
+    return false;
+  }
+  const char* triple = tripleOf(target.architecture);
+  const std::unique_ptr<llvm::MCSubtargetInfo> cpu(
+      llvmTargetOf(triple).createMCSubtargetInfo(triple, target.cpu, ""));
+  return cpu->getSchedModel().isOutOfOrder();
 }
 
 }  // namespace
@@ -109,7 +125,21 @@ std::string Backend::emit(bool asAssembly) {
     llvm::raw_svector_ostream stream(bytes);
     llvm::legacy::PassManager passes;
     const auto kind = asAssembly ? llvm::CodeGenFileType::AssemblyFile : llvm::CodeGenFileType::ObjectFile;
-    expect(!machine_->addPassesToEmitFile(passes, stream, nullptr, kind), "LLVM can write this kind of file");
+    auto& machine = static_cast<llvm::LLVMTargetMachine&>(*machine_);
+    llvm::TargetPassConfig* config = machine.createPassConfig(passes);
+    auto* machineCode = new llvm::MachineModuleInfoWrapperPass(&machine);
+    config->setDisableVerify(true);
+    if (keepsSourceOrder(target_)) {
+      config->disablePass(&llvm::MachineSchedulerID);
+    }
+    passes.add(config);
+    passes.add(machineCode);
+    expect(!config->addISelPasses(), "LLVM can select instructions");
+    config->addMachinePasses();
+    config->setInitialized();
+    expect(!machine.addAsmPrinter(passes, stream, nullptr, kind, machineCode->getMMI().getContext()),
+           "LLVM can write this kind of file");
+    passes.add(llvm::createFreeMachineFunctionPass());
     passes.run(module_);
   }
   return std::string(bytes);

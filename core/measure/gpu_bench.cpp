@@ -15,6 +15,8 @@ constexpr int64_t kLongestPeriod = int64_t{128} << 20;  // Twice the largest cac
 // Starting and waiting take about 10 microseconds, which a model pays once and not for each kernel.
 constexpr double kSampleSeconds = 500e-6;
 constexpr double kMaxRuns = 64;
+constexpr double kLongSeconds = 2e-3;
+constexpr int64_t kMaxRecordings = 8;
 
 }  // namespace
 
@@ -53,8 +55,9 @@ GpuBench::Recording GpuBench::record(const Build& built, std::span<const Tensor>
     fixed.push_back({recording.memories.back().get(), 0});
   }
   std::vector<hone_gpu_launch> launches;
-  for (int64_t run = 0, start = 0; run < runs;
-       ++run, start = start + ringStep < ringPeriod_ ? start + ringStep : 0) {
+  for (int run = 0; run < runs; ++run) {
+    const int64_t start = ringPosition_;
+    ringPosition_ = start + ringStep < ringPeriod_ ? start + ringStep : 0;
     std::vector<hone_gpu_address> buffers = fixed;
     for (const auto& [position, offset] : offsets) {
       buffers.insert(buffers.begin() + static_cast<ptrdiff_t>(position), {ring_.get(), start + offset});
@@ -86,16 +89,24 @@ double GpuBench::runOnce(const Build& built, std::span<const Tensor> arguments, 
 Sampler GpuBench::samplerFor(const std::shared_ptr<Build>& built, std::span<const Tensor> arguments,
                              const RingOffsets& offsets, int64_t ringBytes, const Tensor& output) {
   reserveRing(ringPeriod_ + ringBytes);
-  const Recording once = record(*built, arguments, output, offsets);
-  secondsOf(once);
+  std::vector recordings{record(*built, arguments, output, offsets)};
+  secondsOf(recordings[0]);
+  const double roughSeconds = secondsOf(recordings[0]);
   const int runs = runsPerSample_ > 0
                        ? runsPerSample_
-                       : static_cast<int>(std::min(std::ceil(kSampleSeconds / secondsOf(once)), kMaxRuns));
-  const Recording recording = runs == 1 ? once : record(*built, arguments, output, offsets, ringBytes, runs);
-  if (runs > 1) {
+                       : static_cast<int>(std::min(std::ceil(kSampleSeconds / roughSeconds), kMaxRuns));
+  // Samples take turns on recordings that together go round the ring. A long run empties the cache itself.
+  const int64_t count = ringBytes == 0 || roughSeconds > kLongSeconds
+                            ? 1
+                            : std::clamp<int64_t>(ringPeriod_ / (runs * ringBytes), 1, kMaxRecordings);
+  recordings.resize(count);
+  for (Recording& recording : std::span(recordings).subspan(runs == 1 ? 1 : 0)) {
+    recording = record(*built, arguments, output, offsets, ringBytes, runs);
     secondsOf(recording);  // A graph's first launch also sends it to the GPU.
   }
-  return [this, built, recording, runs] { return secondsOf(recording) / runs; };
+  return [this, built, recordings, runs, turn = size_t{0}]() mutable {
+    return secondsOf(recordings[turn++ % recordings.size()]) / runs;
+  };
 }
 
 }  // namespace hone

@@ -41,6 +41,7 @@ class GpuBench {
   RecentCache<Resident> residents_;
   GpuDevice::Handle ring_;
   int64_t ringBytes_ = 0;
+  int64_t ringPosition_ = 0;
 };
 
 }  // namespace hone

@@ -1,4 +1,4 @@
-"""Checks networks through OpenCL against ONNX Runtime, and assembles their PTX with ptxas. It times nothing."""
+"""Checks networks through OpenCL against ONNX Runtime, and their PTX with ptxas. It times nothing."""
 
 import argparse
 import ctypes
@@ -26,7 +26,8 @@ def agrees(hone: Path, model: Path, target: str) -> bool:
             )
     on_gpu = sum(schedule["device"] == "gpu" for schedule in report["schedules"])
     print(
-        f"{model.stem}: {error:.1e} from ONNX Runtime, with {on_gpu} of {report['kernels']} kernels on {report['target']}",
+        f"{model.stem}: {error:.1e} from ONNX Runtime, "
+        f"with {on_gpu} of {report['kernels']} kernels on {report['target']}",
         flush=True,
     )
     return error <= TOLERANCE

@@ -1,20 +1,24 @@
 """Checks, tunes and times Hone on a GPU, beside PyTorch. It needs only the driver, PyTorch and hone.tar.xz.
 
-Each network is checked against PyTorch on the CPU, untuned and after each tuning run. Hone's times include copying
-the image to the GPU and the result back. PyTorch's are of eager float32 with TF32 off, with the image already there.
+Each network is checked against PyTorch on the CPU, untuned and after each tuning run. Hone's times include
+copying the image to the GPU and the result back. PyTorch's are of float32 with TF32 off and the image already
+there: eager, and replayed as a CUDA graph.
 """
 
 import argparse
 import ctypes
+import itertools
 import json
 import operator
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tarfile
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -205,55 +209,103 @@ class Session:
 def median_milliseconds(engines: dict[str, Callable[[], None]], seconds: float) -> dict[str, float]:
     """Each takes turns of ten runs. The first turn only warms up."""
     samples: dict[str, list[float]] = {name: [] for name in engines}
-    end = time.perf_counter() + seconds
-    while time.perf_counter() < end or min(map(len, samples.values())) < 20:
+    end = None
+    while end is None or time.perf_counter() < end:
         for name, run in engines.items():
             for _ in range(10):
                 start = time.perf_counter()
                 run()
                 samples[name].append(1e3 * (time.perf_counter() - start))
+        end = end or time.perf_counter() + seconds
     return {name: statistics.median(times[10:]) for name, times in samples.items()}
 
 
-def study(name: str, folder: Path, options: argparse.Namespace) -> dict[str, Any]:
-    def hone(*arguments: object) -> Any:
-        command = [str(word) for word in (folder / "hone", *arguments, "--target", options.target, "--json")]
-        return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+def peers_of(network: nn.Module, image: torch.Tensor) -> dict[str, Callable[[], None]]:
+    if not torch.cuda.is_available():
+        return {"eager": lambda: network(image)}
+    network, resident = network.cuda(), image.cuda()
 
-    network, image, model = seeded(name), torch.randn(IMAGE), folder / f"{name}.onnx"
-    write_onnx(network, model)
-    expected = network(image)
-    result: dict[str, Any] = {"errors": {}, "tuning": {}}
-    engines = {}
-    for variant in ["untuned", *(COST_MODELS if options.time > 0 else [])]:
-        library, records = folder / f"{name}-{variant}.so", options.output / f"{name}-{variant}.db"
-        if variant != "untuned":
-            records.unlink(missing_ok=True)
-            result["tuning"][variant] = hone(
-                "tune", model, "-o", records, "--cost-model", variant, "--time", options.time
-            )
-        report = hone(
-            "compile", model, "-o", library, *([] if variant == "untuned" else ["--tuning-records", records])
-        )
-        session = Session(library, image)
-        result["target"], result["errors"][variant] = report["target"], session.error_from(expected)
-        engines[variant] = session.run
-        print(f"{name}, {variant}: {result['errors'][variant]:.1e} from PyTorch on the CPU", flush=True)
-
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    network, resident = network.to(device), image.to(device)
-
-    def eager() -> None:
-        network(resident)
-        if device == "cuda":
+    def waiting(work: Callable[[], object]) -> Callable[[], None]:
+        def run() -> None:
+            work()
             torch.cuda.synchronize()
 
-    result["peer"] = (
-        f"PyTorch {torch.__version__} on {torch.cuda.get_device_name() if device == 'cuda' else 'the CPU'}"
-    )
-    result["milliseconds"] = times = median_milliseconds({**engines, "pytorch": eager}, 3)
-    print(f"{name}: " + ", ".join(f"{engine} {value:.3f} ms" for engine, value in times.items()), flush=True)
-    return result
+        return run
+
+    peers = {"eager": waiting(lambda: network(resident))}
+    with reported("PyTorch's CUDA graph", []):
+        peers["eager"]()
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            network(resident)
+        peers["graph"] = waiting(graph.replay)
+    return peers
+
+
+@contextmanager
+def reported(step: str, faults: list[str]) -> Iterator[None]:
+    """One step's failure must not cost the others their results."""
+    try:
+        yield
+    except (RuntimeError, OSError, subprocess.SubprocessError) as error:
+        faults.append(f"{step}: {error}")
+        print(faults[-1], flush=True)
+
+
+class Study:
+    def __init__(self, name: str, folder: Path, options: argparse.Namespace) -> None:
+        self.name, self.folder, self.options = name, folder, options
+        network, self.image, self.model = seeded(name), torch.randn(IMAGE), folder / f"{name}.onnx"
+        write_onnx(network, self.model)
+        self.expected = network(self.image)
+        self.engines = peers_of(network, self.image)
+        self.result: dict[str, Any] = {"errors": {}, "tuning": {}, "milliseconds": {}}
+
+    def hone(self, command: str, *flags: object) -> Any:
+        words = [self.folder / "hone", command, self.model, *flags, "--target", self.options.target, "--json"]
+        limit = 2 * self.options.time + 120
+        return json.loads(subprocess.check_output(list(map(str, words)), timeout=limit))
+
+    def add(self, variant: str, *flags: object) -> None:
+        library = self.folder / f"{self.name}-{variant}.so"
+        report = self.hone("compile", "-o", library, *flags)
+        session = Session(library, self.image)
+        error = self.result["errors"][variant] = session.error_from(self.expected)
+        on_cpu = sum(schedule["device"] != "gpu" for schedule in report["schedules"])
+        print(
+            f"{self.name}, {variant}, on {report['target']}: {error:.1e} from PyTorch on the CPU; "
+            f"{report['tuned_kernels']} of {report['kernels']} kernels tuned, and {on_cpu} left on the CPU"
+        )
+        if not error <= TOLERANCE:
+            raise RuntimeError("the result is wrong")
+        self.engines[variant] = session.run
+        times = self.result["milliseconds"] = median_milliseconds(self.engines, 1.5)
+        print("  " + ", ".join(f"{engine} {value:.3f} ms" for engine, value in times.items()), flush=True)
+
+    def tune(self, cost_model: str) -> None:
+        records = self.options.output / f"{self.name}-{cost_model}.db"
+        records.unlink(missing_ok=True)
+        flags = ["--cost-model", cost_model, "--time", self.options.time]
+        report = self.result["tuning"][cost_model] = self.hone("tune", "-o", records, *flags)
+        with closing(sqlite3.connect(records)) as database:
+            failures = dict(
+                database.execute("SELECT failure, count(*) FROM trials WHERE failure != '' GROUP BY 1")
+            )
+        print(f"{self.name}, {cost_model}: {report['trials']} trials; failed: {failures or 'none'}")
+        self.add(cost_model, "--tuning-records", records)
+        if failures.keys() & {"wrong", "crash"}:
+            raise RuntimeError(f"a candidate was wrong or crashed; see {records}")
+
+
+def summarise(studies: list[Study]) -> None:
+    device = torch.cuda.get_device_name() if torch.cuda.is_available() else "the CPU"
+    print(f"Speed over PyTorch {torch.__version__} on {device}. On a GPU, the goal is {GOAL}x eager.")
+    times = [study.result["milliseconds"] for study in studies]
+    for variant, peer in itertools.product(["untuned", *COST_MODELS], ["eager", "graph"]):
+        if ratios := [one[peer] / one[variant] for one in times if one.keys() >= {peer, variant}]:
+            print(
+                f"  {variant}: {statistics.geometric_mean(ratios):.2f}x {peer}, over {len(ratios)} networks"
+            )
 
 
 def main() -> int:
@@ -270,21 +322,21 @@ def main() -> int:
     options.output.mkdir(parents=True, exist_ok=True)
     torch.backends.cudnn.benchmark = True
     torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
-    results = {}
+    faults: list[str] = []
     with tempfile.TemporaryDirectory() as folder, torch.inference_mode():
         with tarfile.open(Path(__file__).with_name("hone.tar.xz")) as bundle:
             bundle.extractall(folder)
-        for name in options.networks:
-            results[name] = study(name, Path(folder), options)
+        studies = [Study(name, Path(folder), options) for name in options.networks]
+        # Every network has its untuned figures before any time goes into tuning.
+        for variant, study in itertools.product(
+            ["untuned", *(COST_MODELS if options.time > 0 else [])], studies
+        ):
+            with reported(f"{study.name}, {variant}", faults):
+                study.add(variant) if variant == "untuned" else study.tune(variant)
+            results = {"faults": faults, **{one.name: one.result for one in studies}}
             (options.output / "results.json").write_text(json.dumps(results, indent=2))
-    last = results[options.networks[-1]]
-    for variant in last["errors"]:
-        ratios = [one["milliseconds"]["pytorch"] / one["milliseconds"][variant] for one in results.values()]
-        speed = statistics.geometric_mean(ratios)
-        print(
-            f"{last['target']}, {variant}: {speed:.2f}x the speed of {last['peer']}; the goal on a GPU is {GOAL}x"
-        )
-    return int(not all(error <= TOLERANCE for one in results.values() for error in one["errors"].values()))
+    summarise(studies)
+    return int(bool(faults))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The CUDA back end without a GPU: against NVIDIA's header and assembler, and on a stand-in for its driver."""
+"""CUDA without a GPU: against NVIDIA's header and assembler, and on a stand-in for its driver."""
 
 import ctypes
 import os

@@ -86,7 +86,7 @@ def test_a_tuned_library_is_right_and_can_be_profiled(tmp_path, product):
     random = np.random.default_rng(0)
     a, b = random.standard_normal((24, 16), np.float32), random.standard_normal((16, 20), np.float32)
     assert_same(run_library(library, {"a": a, "b": b}), [a @ b])
-    assert hone_json("run", library, "--profile")["profile"]["kernels"][0]["seconds"] > 0
+    assert hone_json("run", library, "--profile")["profile"]["kernels"][0]["time_ms"] > 0
 
 
 @pytest.mark.parametrize(

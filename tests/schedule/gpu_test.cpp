@@ -83,6 +83,18 @@ class GpuTest : public QObject {
                              interpret(program.withBody(withoutBarriers(program.body)), inputs));
   }
 
+  void anIndexThatOnlyASelectGuardsStaysInsideTheCopy() {
+    const char* text = R"(kernel 1
+input a: f32[8]
+input x: i64[8]
+p[i: 8] = a[i] * 2.0
+out[i: 8] = select(x[i] * 3 < 8, p[x[i] * 3], 0.0))";
+    const LoopProgram program =
+        loopsOf("schedule 1\nsplit out i 8\nbind out block i.0\nbind out thread i.1\ncompute_at p out i.0",
+                kCuda, text);
+    QVERIFY2(toText(program).find("p[min(max(") != std::string::npos, toText(program).c_str());
+  }
+
   void theVerifierNamesTheLimit() {
     const auto within = [](int64_t threads, int64_t bytes) {
       return Target{.gpu = {.api = GpuApi::OpenCl, .threadsPerBlock = threads, .sharedBytes = bytes}};
@@ -103,6 +115,7 @@ class GpuTest : public QObject {
     row("reorder product k i\nbind product block k", "no reduction's: not 'k'");
     row("bind out thread i\nunroll out i", "already");
     row("split out i 10 4\nbind out block i.0", "must divide");
+    row("split out i 100000\nbind out block i.0", "far longer");
     row("parallel product i\nbind out block i", "for CPUs");
     row("epilogue product", "for GPUs");
     row("epilogue out\nbind out block i", "needs a reduction");

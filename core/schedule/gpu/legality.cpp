@@ -10,6 +10,8 @@
 namespace hone {
 namespace {
 
+constexpr int64_t kMostOverhang = 1 << 14;
+
 bool isBound(const Loop& loop) { return loop.binding != Binding::None; }
 bool isThreads(const Loop& loop) { return loop.binding == Binding::Thread; }
 
@@ -33,6 +35,11 @@ void checkLoops(const ScheduleState& state, const Stage& stage) {
     if (loop.kind == LoopKind::Vectorized && (reduces || position + 1 != loops.size())) {
       state.blame({"vectorize"}, {stage.name, loop.name},
                   "a vectorized loop must be the innermost, and no reduction's");
+    }
+    if (const Axis axis = stage.allAxes()[loop.axis];
+        loop.step > 2 * fixedExtent(axis.extent) + kMostOverhang) {
+      state.blame({"split"}, {stage.name, axis.name},
+                  "a GPU runs whole tiles, and this one is far longer than its axis");
     }
     if (const size_t next = schedule.nextOnAxis(position);
         next < loops.size() && loop.step % loops[next].step != 0) {

@@ -13,6 +13,7 @@ constexpr int64_t kFloatBytes = 4;
 // With fewer blocks than this, threads share out output channels instead.
 constexpr int64_t kBlocksForBalance = 8;
 constexpr int64_t kVectorsPerBlock = 4;
+constexpr int64_t kPointsThatHalve = 36;
 // For one vector of one point of a transform; the arithmetic grows with the square root of the points.
 constexpr double kTransformCycles = 0.7;
 
@@ -109,13 +110,20 @@ void WinogradRule::write(SketchWriter& writer) const {
   prefetchWeight(writer, product_, packedWeights_, inner);
 
   const Words c = writer.split(names_.tiles, "c", {lanes});
-  writer.write("reorder", names_.tiles, {"t", c[0], "a", "b", c[1]});
+  // F(4, 3) has 36 points, too many for the registers. Half of its rows fit, but then read much of the input
+  // twice.
+  const bool halves = points_ == kPointsThatHalve &&
+                      writer.chooseWhether("halve_transform", target_.architecture == Architecture::AArch64);
+  const Words a = writer.split(names_.tiles, "a", halves ? std::vector<int64_t>{3} : std::vector<int64_t>{});
+  writer.write("reorder", names_.tiles, Words{"t", c[0]} + a + Words{"b", c[1]});
+  writer.write("unroll", names_.tiles, Words(a.begin(), a.end() - 1));
   if (transformsPerBlock) {
     writer.write("compute_at", names_.tiles, {output_, t[0]});
   } else {
     writer.write("parallel", names_.tiles, {"t"});
   }
-  writeTransform(writer, names_.tiles, {"a", "b", c[1]}, names_.rows, {"j", "a", "c"}, c[0]);
+  writeTransform(writer, names_.tiles, {a.back(), "b", c[1]}, names_.rows, {"j", "a", "c"},
+                 halves ? a[0] : c[0]);
 }
 
 // Both halves of a transform are unrolled over one vector of channels, so that no constant matrix is left.

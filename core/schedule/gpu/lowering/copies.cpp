@@ -35,6 +35,7 @@ Copy::Copy(const ScheduleState& state, const Stage& stage, const Stage& host, co
   for (size_t axis = 0; axis < window_.size(); ++axis) {
     if (window_[axis].extent.asInteger().value_or(kFar) >= kFar) {
       window_[axis] = wholeWindow(stage.axes)[axis];
+      unboundedAxes_.push_back(axis);
     }
     elements *= static_cast<double>(fixedExtent(window_[axis].extent));
   }
@@ -62,6 +63,9 @@ int64_t Copy::lanes() const {
 int64_t Copy::vectors() const { return product(fixedExtents(shape())) / lanes(); }
 
 Expr Copy::read(std::vector<Expr> indices) const {
+  for (const size_t axis : unboundedAxes_) {
+    indices[axis] = min(max(indices[axis], 0), window_[axis].extent - 1);
+  }
   for (size_t axis = 0; axis < indices.size(); ++axis) {
     indices[axis] = indices[axis] - window_[axis].start;
   }

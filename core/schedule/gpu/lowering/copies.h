@@ -48,6 +48,8 @@ class Copy {
   std::vector<Expr> guards_;
   VariableBounds& bounds_;
   Window window_;
+  // A copy is read with no guard, so an index that only a select keeps in range must be clamped.
+  std::vector<size_t> unboundedAxes_;
   Expr halfToRead_;
 };
 
