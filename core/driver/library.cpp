@@ -8,7 +8,7 @@
 #include "codegen/library_file.h"
 #include "codegen/targets.h"
 #include "driver/compile.h"
-#include "expr/symbol.h"
+#include "driver/shape_text.h"
 #include "plan/type_text.h"
 #include "runtime/observer.h"
 #include "support/error.h"
@@ -42,12 +42,7 @@ std::vector<NamedType> portsFrom(const nlohmann::json& list) {
 }
 
 NamedType portOf(const std::string& name, const TensorType& type, const Model& model) {
-  NamedType port{name, type};
-  for (const Expr& size : type.shape) {
-    const bool isNamed = isSymbol(size) && model.dimensionNames.contains(size->name);
-    port.dimensionNames.push_back(isNamed ? model.dimensionNames.at(size->name) : "");
-  }
-  return port;
+  return {name, type, axisNames(type.shape, model.dimensionNames)};
 }
 
 LibraryDescription parseDescription(const char* text) {
@@ -132,7 +127,7 @@ using RunFunction = int(void*, const CTensor*, int, CTensor*, int);
 
 std::string typeText(const NamedType& port) { return typeText(port.type, port.dimensionNames); }
 
-TensorType typicalType(const NamedType& port) { return {port.type.dtype, bindSymbols(port.type.shape)}; }
+TensorType typicalType(const NamedType& port) { return typicalTypeOf(port.type); }
 
 bool mayBeEqual(const Shape& a, const Shape& b) {
   return std::ranges::equal(

@@ -16,10 +16,9 @@ using DimensionNames = std::map<std::string, std::string>;
 Port portOf(const std::string& name, const Placed& tensor, const DimensionNames& names,
             PlanBuilder& builder) {
   Port port{.name = name, .type = tensor.type, .location = tensor.location};
-  for (const Expr& extent : tensor.type.shape) {
-    port.dimensionNames.push_back(isSymbol(extent) && names.contains(extent->name) ? names.at(extent->name)
-                                                                                   : "");
-    if (hasSymbols(tensor.type.shape)) {
+  port.dimensionNames = axisNames(tensor.type.shape, names);
+  if (hasSymbols(tensor.type.shape)) {
+    for (size_t axis = 0; axis < tensor.type.shape.size(); ++axis) {
       port.extents.push_back(builder.newVariable());
     }
   }

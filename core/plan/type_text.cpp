@@ -2,7 +2,17 @@
 
 #include <fmt/format.h>
 
+#include "expr/symbol.h"
+
 namespace hone {
+
+std::vector<std::string> axisNames(const Shape& shape, const std::map<std::string, std::string>& names) {
+  std::vector<std::string> byAxis;
+  for (const Expr& size : shape) {
+    byAxis.push_back(isSymbol(size) && names.contains(size->name) ? names.at(size->name) : "");
+  }
+  return byAxis;
+}
 
 std::string typeText(const TensorType& type, std::span<const std::string> names) {
   std::vector<std::string> words;

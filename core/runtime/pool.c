@@ -141,7 +141,7 @@ void hone_rt_pool_destroy(struct hone_pool* pool) {
 void hone_rt_parallel(const struct hone_context* context, hone_tasks tasks, void* const* buffers,
                       int64_t count) {
   struct hone_pool* pool = context->pool;
-  if (pool == NULL || pool->threads == 1) {
+  if (pool->threads == 1) {
     tasks(buffers, context->sharedScratch, context->threadScratch, 0, count, 1);
     return;
   }

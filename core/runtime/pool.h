@@ -14,7 +14,7 @@ struct hone_context {
   void* threadScratch; /* The calling thread's; the other threads' follow it. */
   void* sharedScratch;
   int64_t threadScratchBytes;
-  struct hone_pool* pool; /* NULL for a kernel that runs beside others, on one thread. */
+  struct hone_pool* pool;
 };
 
 /* Runs the tasks from `begin` to before `end`. Unless `isFirst`, this thread has just run others of the same

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from onnx import numpy_helper
 
 from emulated import hot_loops, run_emulated
 from hone_library import relative_error
-from program import SAMPLE, assert_refused, compile_model, hone, hone_json, run_library
+from oracle import model_from_text
+from program import SAMPLE, assert_refused, compile_model, hone, hone_json, run_library, save_model
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +64,24 @@ def test_int8_on_arm_takes_the_dot_product_and_needs_it(tmp_path, sample_inputs)
     flags = ["--target", "cortex-a76", "--quantization", plan]
     kernel = max(hone_json("inspect", SAMPLE, *flags)["kernels"], key=lambda kernel: kernel["flops"])
     assert "sdot" in hone("inspect", SAMPLE, *flags, "--kernel", kernel["name"], "--show", "assembly").stdout
+
+
+@pytest.mark.parametrize(
+    ("channels", "filters", "attributes"),
+    [(64, 64, "pads=[1,1,1,1]"), (3, 32, "strides=[2,2]"), (32, 32, "group=32")],
+    ids=["winograd", "first layer", "depthwise"],
+)
+def test_a_convolution_spills_no_vector_on_an_out_of_order_core(tmp_path, channels, filters, attributes):
+    model = model_from_text(
+        f"g (float[1,{channels},56,56] x) => (float[1,{filters},?,?] y) {{ y = Conv<{attributes}>(x, w) }}"
+    )
+    shape = (filters, 1 if "group" in attributes else channels, 3, 3)
+    weights = np.random.default_rng(0).standard_normal(shape, np.float32)
+    model.graph.initializer.append(numpy_helper.from_array(weights, "w"))
+    inspect = ["inspect", save_model(tmp_path, model), "--target", "cortex-a76"]
+    kernel = max(hone_json(*inspect)["kernels"], key=lambda kernel: kernel["flops"])
+    loops = hot_loops(hone(*inspect, "--kernel", kernel["name"], "--show", "assembly").stdout)
+    assert {spills for _, spills in loops} == {0}
 
 
 def test_a_product_keeps_its_tile_in_neon_registers(tmp_path):
