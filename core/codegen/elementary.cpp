@@ -74,6 +74,15 @@ class Elementary {
                                  result);
   }
 
+  // log(u) / (u - 1) changes slowly, so it does no harm that u = 1 + x is rounded.
+  Value* logOfOnePlus(Value* x) {
+    Value* u = builder_.CreateFAdd(x, real(1));
+    Value* result = builder_.CreateFMul(log(u), builder_.CreateFDiv(x, builder_.CreateFSub(u, real(1))));
+    return builder_.CreateSelect(
+        builder_.CreateOr(builder_.CreateFCmpOEQ(u, real(1)), builder_.CreateFCmpOEQ(u, real(kInfinity))), x,
+        result);
+  }
+
   // An odd function that rises to 1, which it has reached at `limit`.
   Value* saturating(Value* x, Coefficients above, Coefficients below, double limit) {
     Value* magnitude = builder_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, x);
@@ -119,6 +128,7 @@ Value* emitElementary(llvm::IRBuilder<>& builder, Op op, Value* x) {
   switch (op) {
     case Op::Exp: return functions.exp(x);
     case Op::Log: return functions.log(x);
+    case Op::Log1p: return functions.logOfOnePlus(x);
     case Op::Tanh: return functions.saturating(x, kTanhAbove, kTanhBelow, kTanhIsOne);
     case Op::Erf: return functions.saturating(x, kErfAbove, kErfBelow, kErfIsOne);
     default: return nullptr;

@@ -6,8 +6,8 @@
 
 namespace hone {
 
-// exp, log, tanh or erf of a float or a vector of them, with no calls and no branches. Null for any other
-// operation.
+// exp, log, log1p, tanh or erf of a float or a vector of them, with no calls and no branches. Null for any
+// other operation.
 llvm::Value* emitElementary(llvm::IRBuilder<>& builder, Op op, llvm::Value* x);
 
 }  // namespace hone

@@ -209,8 +209,8 @@ class OperationsTest : public QObject {
     for (size_t i = 0; i < points.size(); ++i) {
       points[i] = std::bit_cast<float>(static_cast<uint32_t>(i * kStride));
     }
-    for (const auto& [op, allowed] :
-         {std::pair(Op::Exp, 3), std::pair(Op::Log, 2), std::pair(Op::Tanh, 6), std::pair(Op::Erf, 6)}) {
+    for (const auto& [op, allowed] : {std::pair(Op::Exp, 3), std::pair(Op::Log, 2), std::pair(Op::Log1p, 4),
+                                      std::pair(Op::Tanh, 6), std::pair(Op::Erf, 6)}) {
       for (const Target& target : targets()) {
         const Tensor y = run(tableOf({unary(op, element("a", DType::Float32))}, {x}), target, {x});
         const std::span<float> results = y.values<float>();

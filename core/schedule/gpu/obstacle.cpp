@@ -14,7 +14,7 @@ constexpr size_t kMaxParameters = 48;
 
 // PTX has no maths library, so it gets only the functions that Hone writes out itself.
 bool lacksFunction(const Expr& node) {
-  constexpr std::array kWrittenOut{Op::Exp, Op::Log, Op::Tanh, Op::Erf};
+  constexpr std::array kWrittenOut{Op::Exp, Op::Log, Op::Log1p, Op::Tanh, Op::Erf};
   const Op op = node->op;
   return (isTranscendental(op) && std::ranges::count(kWrittenOut, op) == 0) ||
          (op == Op::Rem && isFloat(node->type)) || isDot(op) || op == Op::Join || op == Op::WidenBytes;
