@@ -31,11 +31,14 @@ void listTargets(bool asJson) {
   Json list = Json::array();
   Table table = {{"Target", "Architecture", "Vectors", "L1 (KiB)", "L2 (KiB)", "Runs here"}};
   for (const Target& target : knownTargets()) {
-    table.push_back({target.cpu, architectureOf(target),
+    // Both architectures have a "generic", which alone means the host's.
+    const bool isPlainArm = target.cpu == "generic" && target.architecture == Architecture::AArch64;
+    const std::string name = isPlainArm ? "aarch64" : target.cpu;
+    table.push_back({name, architectureOf(target),
                      fmt::format("{} x {} bits", target.vectorRegisters, target.vectorBytes * 8),
                      fmt::to_string(target.level1Bytes >> 10), fmt::to_string(target.level2Bytes >> 10),
                      hostCanRun(target) ? "yes" : "no"});
-    list.push_back({{"name", target.cpu},
+    list.push_back({{"name", name},
                     {"architecture", architectureOf(target)},
                     {"cpu_features", target.features},
                     {"vector_bytes", target.vectorBytes},

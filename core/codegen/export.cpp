@@ -9,6 +9,7 @@
 #include "loops/launches.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/replace_file.h"
 
 namespace hone {
 
@@ -16,12 +17,8 @@ namespace fs = std::filesystem;
 
 void exportLibrary(const Plan& plan, const Target& target, const std::string& prefix, const fs::path& library,
                    const fs::path& header, const Progress& progress, const LibraryReview& review) {
-  for (const fs::path& destination : {library, header}) {
-    if (std::error_code absent;
-        fs::exists(destination, absent) && !fs::is_regular_file(destination, absent)) {
-      throw UserError("{} is a folder or a device; choose another name", destination.string());
-    }
-  }
+  requireReplaceable(library);
+  requireReplaceable(header);
   const TemporaryFolder folder(fs::absolute(library).parent_path());
   std::vector<fs::path> objects;
   const auto newObject = [&] {

@@ -1,6 +1,7 @@
 #include "codegen/targets.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -26,6 +27,7 @@ constexpr std::array kArchitectures{Architecture::X86_64, Architecture::AArch64}
 constexpr std::array kArchitectures{Architecture::AArch64, Architecture::X86_64};  // The host's first.
 #endif
 constexpr size_t kSuggestions = 3;
+constexpr std::array kVectorWords{"(neon)", "(sse)", "(avx)", "(avx2)", "(avx512f)"};  // Of Target::name().
 
 // Those that runtime/cpu.c can check, and so the only ones that code may use.
 bool isCheckable(Architecture architecture, std::string_view feature) {
@@ -116,7 +118,9 @@ Target resolveCpu(std::string_view description, llvm::StringRef rest) {
   std::vector<Architecture> architectures(kArchitectures.begin(), kArchitectures.end());
   std::string cpu;
   for (llvm::StringRef word : words) {
-    if (word.consume_front("-mtriple=") || word == "aarch64") {
+    if (llvm::is_contained(kVectorWords, word)) {
+      architectures = {word == "(neon)" ? Architecture::AArch64 : Architecture::X86_64};
+    } else if (word.consume_front("-mtriple=") || word == "aarch64") {
       const llvm::Triple::ArchType named = llvm::Triple(word).getArch();
       require(named == llvm::Triple::aarch64 || named == llvm::Triple::x86_64,
               "the target '{}' is neither x86-64 nor AArch64", description);
@@ -166,14 +170,8 @@ Target resolveTarget(std::string_view description) {
 }
 
 Target targetCalled(std::string_view name) {
-  if (name.starts_with("cuda") || name.starts_with("opencl")) {
-    return resolveTarget(name);
-  }
   const Target host = hostTarget();
-  const char* triple = tripleOf(name.ends_with("(neon)") ? Architecture::AArch64 : Architecture::X86_64);
-  return host.name() == name
-             ? host
-             : resolveTarget(fmt::format("-mtriple={} {}", triple, name.substr(0, name.find(' '))));
+  return host.name() == name ? host : resolveTarget(name);
 }
 
 std::vector<Target> knownTargets() {

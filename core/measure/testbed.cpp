@@ -190,7 +190,7 @@ Measurement Testbed::check(Workload& workload, const std::string& scheduleText) 
 
   OutputCheck::poison(workload.output);
   if (remote_) {
-    built->roughSeconds = remote_->runOnce(built, latestArguments_, workload.output);
+    built->roughSeconds = remote_->runOnce(workload.output);
   } else if (built->gpu) {
     built->roughSeconds = gpu_->runOnce(*built, latestArguments_, workload.output);
   } else {

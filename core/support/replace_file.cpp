@@ -5,7 +5,15 @@
 
 namespace hone {
 
+void requireReplaceable(const std::filesystem::path& path) {
+  if (std::error_code absent;
+      std::filesystem::exists(path, absent) && !std::filesystem::is_regular_file(path, absent)) {
+    throw UserError("{} is a folder or a device; choose another name", path.string());
+  }
+}
+
 void replaceFile(const std::filesystem::path& path, std::string_view bytes) {
+  requireReplaceable(path);
   const TemporaryFolder staging(std::filesystem::absolute(path).parent_path());
   writeFile(staging.path() / "new", bytes);
   std::error_code error;

@@ -10,7 +10,7 @@ import sqlite3
 import struct
 import subprocess
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -93,9 +93,31 @@ def tune_and_kill(tuning, runner, commands, remove=False):
 
 def test_the_runner_is_small_and_a_login_banner_does_no_harm(runner):
     assert runner.stat().st_size < 100_000
-    device = hone_json("runner", "--test", f"echo Welcome; {runner}")
+    device = hone_json("runner", "--test", f"echo Starting hone-runner on board; {runner}")
     assert device == hone_json("runner", "--test", runner)
     assert device["cores"] >= 1
+
+
+def test_the_target_that_the_test_names_can_be_given(tmp_path, tuning, arm_runner):
+    target = hone_json("runner", "--test", arm_runner)["target"]
+    assert hone_json("compile", tuning[1], "-o", tmp_path / "m.so", "--target", target)["target"] == target
+
+
+def test_the_runner_replaces_no_device(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    assert_refused("runner", "-o", tmp_path / "pipe", naming=["device"])
+
+
+def test_a_runner_that_stalls_costs_no_trial(tuning, runner):
+    command = [HONE, *tuning, "--trials", "30", "--threads", "1", "--timeout", "3", "--runner", runner]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as tuner:
+        wait_until(lambda: len(trials_in(tuning[-1])) >= 4 or tuner.poll() is not None)
+        (stalled,) = processes_of(runner)
+        os.kill(stalled, signal.SIGSTOP)
+        status = tuner.wait(timeout=240)
+    with suppress(ProcessLookupError):
+        os.kill(stalled, signal.SIGKILL)
+    assert (status, [failure for _, _, failure in trials_in(tuning[-1])]) == (0, [""] * 30)
 
 
 def test_a_command_that_fails_gives_its_own_complaint(tuning):

@@ -102,12 +102,13 @@ double RemoteBench::run(const Call& call, int64_t untimedRuns, int64_t timedRuns
 }
 
 void RemoteBench::send(const std::shared_ptr<Build>& built, std::span<const Tensor> arguments) {
-  callOf(built, arguments);
+  sent_.reset();
+  sent_ = std::make_shared<Call>(callOf(built, arguments));
 }
 
-double RemoteBench::runOnce(const std::shared_ptr<Build>& built, std::span<const Tensor> arguments,
-                            const Tensor& output) {
-  Call call = callOf(built, arguments);
+double RemoteBench::runOnce(const Tensor& output) {
+  expect(sent_ != nullptr, "a build is sent before it is run");
+  Call call = *sent_;
   call.arguments.emplace_back(outputSlot(output), -1);
   const double seconds = run(call, 0, 1);
   const std::string result = runner_.ask({kAskFetch, output_->number}).bytes;

@@ -14,9 +14,9 @@ class RemoteBench {
   RemoteBench(const MeasureSetup& setup, int64_t ringPeriod);
 
   void send(const std::shared_ptr<Build>& built, std::span<const Tensor> arguments);
-  // `output` starts as a repetition of its first cache line, and gets the result. Returns the seconds.
-  double runOnce(const std::shared_ptr<Build>& built, std::span<const Tensor> arguments,
-                 const Tensor& output);
+  // Runs what was last sent. `output` starts as a repetition of its first cache line, and gets the result.
+  // Returns the seconds.
+  double runOnce(const Tensor& output);
   // `arguments` leaves out those that lie in the ring.
   Sampler samplerFor(const std::shared_ptr<Build>& built, std::span<const Tensor> arguments,
                      const RingOffsets& offsets, int64_t ringBytes, const Tensor& output);
@@ -40,6 +40,7 @@ class RemoteBench {
   RecentCache<Slot> recent_;  // By the address of what each one copies.
   SlotPtr ring_;
   SlotPtr output_;
+  std::shared_ptr<Call> sent_;  // It may be more than `recent_` keeps.
 };
 
 }  // namespace hone

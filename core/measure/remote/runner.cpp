@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <cstring>
-#include <sstream>
+#include <regex>
 
 #include "measure/measurer.h"
 #include "support/require.h"
@@ -29,21 +29,21 @@ hone_message headerOf(std::string_view answer) {
 Runner::Runner(const std::string& command, std::function<bool()> shouldStop)
     : process_({"/bin/sh", "-c", command}, /*keepsErrors=*/true), shouldStop_(std::move(shouldStop)) {
   // A login script may print something first.
+  static const std::regex kGreeting(HONE_RUNNER_GREETING R"((\d{1,6}) (\w{1,16}) (\d{1,6})\r?\n)");
   const auto hasGreeted = [](std::string_view text) {
     if (text.size() > kMostBannerBytes) {
       throw RunnerFault(kLostFailure, "it does not start hone-runner");
     }
-    return text.find('\n', text.find(HONE_RUNNER_GREETING)) != std::string_view::npos;
+    return std::regex_search(text.begin(), text.end(), kGreeting);
   };
   const std::string text = exchange({}, hasGreeted, kSecondsToConnect);
-  std::istringstream words(text.substr(text.find(HONE_RUNNER_GREETING) + std::strlen(HONE_RUNNER_GREETING)));
-  int version = 0;
-  std::string architecture;
-  if (!(words >> version >> architecture >> cores_) || version != kRunnerVersion) {
+  std::smatch words;
+  if (!std::regex_search(text, words, kGreeting) || std::stoi(words[1]) != kRunnerVersion) {
     throw RunnerFault(kLostFailure,
                       "it comes from another version of Hone; export it again with `hone runner`");
   }
-  architecture_ = architecture == "aarch64" ? Architecture::AArch64 : Architecture::X86_64;
+  architecture_ = words[2] == "aarch64" ? Architecture::AArch64 : Architecture::X86_64;
+  cores_ = std::stoi(words[3]);
 }
 
 std::string Runner::exchange(std::string_view request, const std::function<bool(std::string_view)>& isWhole,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 #include <numeric>
+#include <utility>
 
 #include "support/error.h"
 #include "support/log.h"
@@ -50,16 +51,20 @@ bool RunnerPool::isFinal(Lane& lane, const Measurement& result) {
 }
 
 Measurement RunnerPool::onFirstLane(const std::function<Measurement(Measurer&)>& ask) {
-  while (!lanes_.empty()) {
+  for (bool hasTimedOut = false; !lanes_.empty();) {
     Lane& lane = lanes_.front();
     if (!isUsable(lane)) {
       lanes_.pop_front();
     } else if (Measurement result = ask(*lane.worker); !isFinal(lane, result)) {
       lanes_.splice(lanes_.end(), lanes_, lanes_.begin());
-    } else if (result.failure != kTimeoutFailure || isUsable(lane)) {
+    } else if (result.failure != kTimeoutFailure) {
+      return result;
+    } else if (!isUsable(lane)) {
+      lanes_.pop_front();  // A machine that drops off the network looks like a candidate that hangs.
+    } else if (std::exchange(hasTimedOut, true)) {
       return result;
     } else {
-      lanes_.pop_front();  // A machine that drops off the network looks like a candidate that hangs.
+      lanes_.splice(lanes_.end(), lanes_, lanes_.begin());  // So does one that stalls for a while.
     }
   }
   throw UserError("{}. No runner is left; the finished trials are kept, and --resume goes on", lastLoss_);
