@@ -53,7 +53,7 @@ void addDatasetCommand(CLI::App& app) {
       ->type_name("DB")
       ->required();
   command.add_option("--samples", flags->options.samples, "Stop once it has this many (default: 40000)");
-  command.add_option("--seed", flags->options.seed, "Seeds the programs and their schedules (default: 0)");
+  command.add_option("--seed", flags->options.seed, "Seeds the programs and their schedules (default: 1)");
   addThreadsFlag(command, flags->options.threads,
                  "Half of the programs run on this many threads, half on one");
   addTargetFlag(command, flags->target);

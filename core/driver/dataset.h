@@ -11,8 +11,8 @@ struct DatasetOptions {
   std::filesystem::path file;    // Created, or gone on with.
   std::filesystem::path worker;  // Empty for the hone-worker beside this program.
   Target target;
-  int threads = 0;  // 0 is every core.
-  uint64_t seed = 0;
+  int threads = 0;           // 0 is every core.
+  uint64_t seed = 1;         // The built-in weights learned from the programs of seed 0.
   int64_t samples = 40'000;  // It ends with the program that brings the file to this many.
 };
 

@@ -1,6 +1,7 @@
 #include "driver/kernel_file.h"
 
 #include <algorithm>
+#include <cctype>
 #include <set>
 
 #include "kernel/in_bounds.h"
@@ -59,6 +60,13 @@ Kernel kernelEndingAt(const Kernel& program, const Stage& last, const Names& sto
   return kernel;
 }
 
+// Passes know operators by their capitalised names, and a user's stage is none of them.
+std::string labelOf(const Stage& stage) {
+  std::string label = stage.name;
+  label[0] = static_cast<char>(std::tolower(label[0]));
+  return label;
+}
+
 Kernel readProgram(const std::filesystem::path& file, const ImportOptions& options) {
   const std::string text = readFile(file);
   try {
@@ -100,7 +108,7 @@ Graph graphOfKernelFile(const std::filesystem::path& file, const ImportOptions& 
               .name = stage.name,
               .type = stage.type(),
               .kernel = std::make_shared<const Kernel>(kernelEndingAt(program, stage, stored)),
-              .fusedOps = {stage.name},
+              .fusedOps = {labelOf(stage)},
               .arenaOffset = 0};
     std::ranges::for_each(call.kernel->parameters,
                           [&](const Parameter& each) { call.inputs.push_back(ids.at(each.name)); });

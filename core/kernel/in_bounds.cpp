@@ -108,6 +108,17 @@ class AccessChecker {
   int stepsLeft_ = 0;
 };
 
+void checkAccesses(const Kernel& kernel, const Stage& stage) try {
+  AccessChecker(kernel, stage.allAxes()).check(stage.body);
+  if (stage.update) {
+    AccessChecker checker(kernel, stage.update->axes);
+    checker.check(stage(stage.update->indices));
+    checker.check(stage.update->value);
+  }
+} catch (const UserError& error) {
+  throw UserError("in '{}': {}", stage.name, error.what());
+}
+
 void requireSymbolsOnInputs(const Kernel& kernel) {
   for (const Expr& size : symbolsOf(kernel)) {
     const bool isGiven = std::ranges::any_of(kernel.parameters, [&](const Parameter& parameter) {
@@ -130,12 +141,7 @@ void checkInBounds(const Kernel& kernel) {
     if (stage.scatter) {
       throw UserError("'{}' uses 'at', which only Hone's own rewrites may", stage.name);
     }
-    AccessChecker(kernel, stage.allAxes()).check(stage.body);
-    if (stage.update) {
-      AccessChecker checker(kernel, stage.update->axes);
-      checker.check(stage(stage.update->indices));
-      checker.check(stage.update->value);
-    }
+    checkAccesses(kernel, stage);
   }
 }
 

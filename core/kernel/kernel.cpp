@@ -30,11 +30,13 @@ void verifyExtent(const Expr& extent) {
   }
 }
 
-void claimAxes(std::set<std::string>& taken, const std::vector<Axis>& axes) {
+void claimAxes(std::set<std::string>& taken, const Stage& stage, const std::vector<Axis>& axes) try {
   for (const Axis& axis : axes) {
     claimName(taken, axis.name);
     verifyExtent(axis.extent);
   }
+} catch (const UserError& error) {
+  throw UserError("in '{}': {}", stage.name, error.what());
 }
 
 void verifyStage(const Kernel& kernel, const Stage& stage, const std::set<std::string>& earlierTensors) {
@@ -56,7 +58,7 @@ void verifyStage(const Kernel& kernel, const Stage& stage, const std::set<std::s
                       nameOf(node->type), node->args.size(), toText(type));
     }
   };
-  claimAxes(axes, stage.axes);
+  claimAxes(axes, stage, stage.axes);
   if (stage.scatter) {
     if (&stage != &kernel.output() || stage.isReduction()) {
       throw UserError("'{}' scatters, which only an output that is no reduction may do", stage.name);
@@ -64,7 +66,7 @@ void verifyStage(const Kernel& kernel, const Stage& stage, const std::set<std::s
     forEachNode(stage.scatter->guard, check);
     std::ranges::for_each(stage.scatter->indices, [&](const Expr& index) { forEachNode(index, check); });
   }
-  claimAxes(axes, stage.reduceAxes);
+  claimAxes(axes, stage, stage.reduceAxes);
   if ((stage.reducer == Reducer::Sum || stage.reducer == Reducer::Product) &&
       stage.body->type == DType::Bool) {
     throw UserError("'{}' sums or multiplies bools; cast them first", stage.name);
@@ -82,7 +84,7 @@ void verifyStage(const Kernel& kernel, const Stage& stage, const std::set<std::s
   }
   isUpdating = true;
   axes.clear();
-  claimAxes(axes, stage.update->axes);
+  claimAxes(axes, stage, stage.update->axes);
   forEachNode(stage(stage.update->indices), check);
   forEachNode(stage.update->value, check);
 }

@@ -55,6 +55,11 @@ void checkFusion(const ScheduleState& state, const Stage& stage, const Attachmen
   if (precomputed.contains(stage.name) || precomputed.contains(place.stage)) {
     fail("a stage that depends only on weights is computed at compile time, and has no loops to fuse");
   }
+  // Dependences start from a reduction's terms, so they would not protect the value that it starts with.
+  const auto isEmpty = [](const Axis& axis) { return axis.extent == 0; };
+  if (std::ranges::any_of(stage.reduceAxes, isEmpty) || std::ranges::any_of(hostStage.reduceAxes, isEmpty)) {
+    fail("a reduction of no terms cannot be fused");
+  }
   if (host.computedAt || host.fusedWith) {
     fail(fmt::format("'{}' lies in another stage's loops; fuse with that stage", place.stage));
   }

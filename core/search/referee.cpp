@@ -114,6 +114,10 @@ void Referee::buildAhead(const TuningTask& task, std::span<const Candidate> batc
   }
 }
 
+bool Referee::hasMeasuredAhead(const TuningTask& task, const Candidate& candidate) const {
+  return !measuredAhead_.empty() && measuredAhead_.contains(toText(task.scheduleOf(candidate.choice)));
+}
+
 Measurement Referee::buildAndCheck(Measurer& measurer, const TuningTask& task, const Schedule& schedule,
                                    std::optional<double> expectedSeconds, PhaseSeconds& spent) {
   {

@@ -23,6 +23,7 @@ class Referee {
 
   // Where there are several machines, it measures the batch too.
   void buildAhead(const TuningTask& task, std::span<const Candidate> batch, PhaseSeconds& spent);
+  bool hasMeasuredAhead(const TuningTask& task, const Candidate& candidate) const;
 
   // Builds, checks and times `candidate` beside the champion, adds it to the task's trials, and returns what
   // was stored.

@@ -72,7 +72,7 @@ void Round::keepLegal(std::vector<Candidate>& candidates) {
     } catch (const UserError& error) {
       kLog.trace("{}: refused: {}", task_.name, error.what());
       // The default schedule goes on, so that a failed trial says why it was refused.
-      refused[i] = task_.trials.empty() ? 0 : 1;
+      refused[i] = std::string_view(candidates[i].origin) == kDefaultOrigin ? 0 : 1;
     } catch (const InternalError& error) {
       // Not worth ending a long run for. If it is picked, the worker meets it too, and it is stored.
       kLog.info("{}: {}", task_.name, error.what());
@@ -153,11 +153,13 @@ void Round::predict(std::span<Candidate> candidates) {
   const PhaseTimer timer(row_.seconds.prediction);
   std::vector<const Features*> programs;
   for (const Candidate& candidate : candidates) {
-    programs.push_back(&candidate.features);
+    if (!candidate.features.values.empty()) {
+      programs.push_back(&candidate.features);
+    }
   }
   const std::vector<double> scores = tools_.model->predict(programs);
-  for (size_t i = 0; i < candidates.size(); ++i) {
-    candidates[i].predicted = scores[i] / unit;
+  for (size_t next = 0; Candidate & candidate : candidates) {
+    candidate.predicted = candidate.features.values.empty() ? 0 : scores[next++] / unit;
   }
 }
 

@@ -20,6 +20,8 @@ struct Choice {
   std::shared_ptr<const Schedule> stored;
 };
 
+inline constexpr const char* kDefaultOrigin = "default";
+
 // A schedule that is ready to be measured.
 struct Candidate {
   Choice choice;

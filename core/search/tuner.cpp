@@ -29,7 +29,7 @@ bool needsFinalConfirmation(const TuningTask& task) {
 }
 
 std::vector<Candidate> proposeDefault(Round& round, size_t /*count*/) {
-  return round.admit(std::array{round.task().space.guess(0)}, "default");
+  return round.admit(std::array{round.task().space.guess(0)}, kDefaultOrigin);
 }
 
 std::vector<Candidate> proposeRecords(Round& round, size_t /*count*/) {
@@ -141,7 +141,11 @@ class Tuner {
 
   void runTrials(TuningTask& task, std::span<Candidate> batch, PhaseSeconds& spent) {
     const size_t position = &task - tasks_.data();
-    for (size_t i = 0, built = 0; i < batch.size() && trialsLeft() > 0; ++i) {
+    for (size_t i = 0, built = 0; i < batch.size(); ++i) {
+      // What runners have already measured is stored, even after a stop.
+      if (!referee_.hasMeasuredAhead(task, batch[i]) && trialsLeft() <= 0) {
+        return;
+      }
       if (budget_.pause != nullptr) {
         budget_.clock.sitOut(*budget_.pause, budget_.stop);
       }

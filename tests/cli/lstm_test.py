@@ -109,6 +109,24 @@ def test_a_mistake_in_a_program_names_its_line(tmp_path, blur):
     assert_refused("tune", blur, "-o", tmp_path / "r.db", naming=[blur, "line 4", "row"])
 
 
+@pytest.mark.parametrize("stage", ["out[i: 64] = sum(i: 8) rows[i, i]", "out[i: 67] = rows[i, 0]"])
+def test_a_fault_of_a_whole_stage_names_it(tmp_path, blur, stage):
+    blur.write_text(BLUR[: BLUR.index("out[")] + stage)
+    assert_refused("compile", blur, "-o", tmp_path / "m.so", naming=[blur, "in 'out'"])
+
+
+def test_a_stage_may_have_an_operators_name(tmp_path):
+    (tmp_path / "p.hk").write_text(
+        "kernel 2\ninput x: f32[4]\n"
+        "a[i: 4] = x[i]\nupdate(i: 3) a[i + 1] = a[i] + a[i + 1]\n"
+        "b[i: 4] = x[i]\nupdate(i: 3) b[i + 1] = b[i] * b[i + 1]\n"
+        "Concat[i: 8] = select(i < 4, a[i], b[i - 4])\n"
+    )
+    x = np.arange(1, 5, dtype=np.float32)
+    (out,) = run_library(compile_model(tmp_path, tmp_path / "p.hk"), {"x": x})
+    np.testing.assert_array_equal(out, [*x.cumsum(), *x.cumprod()])
+
+
 def test_the_ten_loop_programs_compile_and_check(tmp_path):
     programs = sorted(SAMPLE.with_name("loops").glob("*.hk"))
     assert len(programs) == 10

@@ -72,6 +72,8 @@ class DependencesTest : public QObject {
              {kChain, "fuse_loops a b j", "legal"},
              {kChain, "fuse_loops a b i\nparallel b i",
               "the flow dependence from a[i=0, j=0] to b[i=1, j=0]"},
+             {"kernel 1\ninput x: f32[8]\na[i: 8] = product(k: 0) x[i]\nout[i: 8] = a[7 - i]",
+              "fuse_loops a out i", "a reduction of no terms"},
              {kChain, "reorder c k i j\nparallel c k", "reduction"}}) {
       const std::string refusal = refusalOf(kernel, steps);
       QVERIFY2(refusal.find(outcome) != std::string::npos, (steps + ": " + refusal).c_str());
