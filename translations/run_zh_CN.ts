@@ -699,5 +699,13 @@
         <source>No pass or kernel diverges by itself. Their rounding errors together exceed the tolerance.</source>
         <translation>没有哪个优化遍或内核单独出现偏差，但累积的舍入误差超出了容差。</translation>
     </message>
+    <message>
+        <source>Each kernel agrees with its reference</source>
+        <translation>每个内核都与其参考值一致</translation>
+    </message>
+    <message>
+        <source>The model rounds, and an output is up to %1 from the unoptimised graph&apos;s.</source>
+        <translation>模型含有舍入，输出与未优化的计算图最多相差 %1。</translation>
+    </message>
 </context>
 </TS>

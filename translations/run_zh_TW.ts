@@ -699,5 +699,13 @@
         <source>No pass or kernel diverges by itself. Their rounding errors together exceed the tolerance.</source>
         <translation>沒有任何最佳化階段或核心函式單獨出現偏差，但累積的捨入誤差超出了容許誤差。</translation>
     </message>
+    <message>
+        <source>Each kernel agrees with its reference</source>
+        <translation>每個核心函式都與其參考值一致</translation>
+    </message>
+    <message>
+        <source>The model rounds, and an output is up to %1 from the unoptimised graph&apos;s.</source>
+        <translation>模型含有捨入，輸出與未最佳化的計算圖最多相差 %1。</translation>
+    </message>
 </context>
 </TS>

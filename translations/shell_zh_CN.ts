@@ -128,6 +128,14 @@ Free software under the GNU GPL, version 3 or later.</source>
         <source>Opened %1. Distinct kernels: %2</source>
         <translation>已打开 %1。不同的内核：%2</translation>
     </message>
+    <message>
+        <source>The model runs in float</source>
+        <translation>模型以浮点运行</translation>
+    </message>
+    <message>
+        <source>It was calibrated with other weights. Quantise it again.</source>
+        <translation>校准时使用的是其他权重，请重新量化。</translation>
+    </message>
 </context>
 <context>
     <name>hone::Files</name>

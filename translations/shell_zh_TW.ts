@@ -128,6 +128,14 @@ Free software under the GNU GPL, version 3 or later.</source>
         <source>Opened %1. Distinct kernels: %2</source>
         <translation>已開啟 %1。相異的核心函式：%2</translation>
     </message>
+    <message>
+        <source>The model runs in float</source>
+        <translation>模型以浮點執行</translation>
+    </message>
+    <message>
+        <source>It was calibrated with other weights. Quantise it again.</source>
+        <translation>校準時使用的是其他權重，請重新量化。</translation>
+    </message>
 </context>
 <context>
     <name>hone::Files</name>

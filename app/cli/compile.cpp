@@ -70,20 +70,18 @@ CompileOptions optionsFor(const CompileFlags& flags, const Project& project, con
 
 void runCompile(const CompileFlags& flags) {
   const Project project = projectOf(flags);
-  for (const std::filesystem::path& input : {project.model,
-                                             project.weights,
-                                             project.tuningRecords,
-                                             {flags.project},
-                                             {flags.model.quantization},
-                                             {flags.quantize.calibration}}) {
-    refuseToOverwrite(input, flags.output);
+  for (const std::string& output : {flags.output, flags.quantize.savedPlan}) {
+    refuseToOverwrite(project, output);
+    for (const std::string& input : {flags.project, flags.model.quantization, flags.quantize.calibration}) {
+      refuseToOverwrite(input, output);
+    }
   }
   parseTarget(project.target);  // A wrong name should not wait for a large model to open.
 
   const Stopwatch stopwatch;
   ProgressBar bar;
   const Progress progress = bar.progress(stopOnInterrupt());
-  Model model = openModelOf(project, progress);
+  Model model = withItsPlan(openModelOf(project, progress));
   bar.clear();
   const CompileOptions options = optionsFor(flags, project, model);
   const std::optional<QuantizationReport> quantization = flags.quantize.apply(model, options, progress);
@@ -132,6 +130,12 @@ void addCompileCommand(CLI::App& app) {
   command.add_option("-o,--output", flags->output, "The library to write")->type_name("LIB.so")->required();
   flags->schedules.addTo(command);
   flags->quantize.addTo(command);
+  command
+      .add_flag_callback(
+          "--no-layer-timing", [flags] { flags->quantize.options.timesLayers = false; },
+          "Quantise slower layers too")
+      ->needs("--quantize")
+      ->group("Quantising");
   command.add_option("--prefix", flags->prefix, "Replaces `hone` in the library's function names");
   command.add_option("--run", flags->run, "Use the records of this run only")
       ->type_name("ID")

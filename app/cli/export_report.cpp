@@ -43,8 +43,14 @@ void printExport(const ExportReport& report, const ExportOptions& options) {
     }
   }
   if (report.time) {
-    fmt::print("It agrees with the unoptimised graph on random inputs, and takes {:.3f} ms on {} thread{}.\n",
-               report.time->median * 1e3, report.threads, report.threads == 1 ? "" : "s");
+    const std::optional<Difference>& drift = report.verification.value().fromUnoptimised;
+    fmt::print("It agrees with {} on random inputs, and takes {:.3f} ms on {} thread{}.\n",
+               drift ? "the reference kernel by kernel" : "the unoptimised graph", report.time->median * 1e3,
+               report.threads, report.threads == 1 ? "" : "s");
+    if (drift) {
+      fmt::print("The model rounds, and an output is up to {:.3g} from the unoptimised graph's.\n",
+                 drift->maxError);
+    }
   } else if (options.check) {
     fmt::print("It was not checked, since this machine cannot run its target.\n");
   }

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "codegen/targets.h"
+#include "import/darknet/import.h"
 #include "support/error.h"
 
 namespace hone::cli {
@@ -35,7 +36,19 @@ Project ModelFlags::project() const {
           .quantization = quantization.empty() ? QuantizationPlan() : readQuantizationPlan(quantization)};
 }
 
-Model ModelFlags::open(const Progress& progress) const { return openModelOf(project(), progress); }
+Model ModelFlags::open(const Progress& progress) const {
+  return withItsPlan(openModelOf(project(), progress));
+}
+
+Model withItsPlan(Model model) {
+  if (model.lacksItsPlan) {
+    throw UserError(
+        "the quantisation was calibrated with other weights than those of {}; calibrate it again with "
+        "--quantize",
+        model.file.string());
+  }
+  return model;
+}
 
 void ScheduleFlags::addTo(CLI::App& command) {
   addTargetFlag(command, target);
@@ -66,6 +79,15 @@ void refuseToOverwrite(const std::filesystem::path& input, const std::filesystem
   if (std::filesystem::equivalent(input, output, eitherIsMissing)) {
     throw UserError("writing {} would overwrite an input of this command; choose another output",
                     output.string());
+  }
+}
+
+void refuseToOverwrite(const Project& project, const std::filesystem::path& output) {
+  const bool hasOwnWeights = project.weights.empty() && project.model.extension() == ".cfg";
+  for (const std::filesystem::path& input :
+       {project.model, project.tuningRecords,
+        hasOwnWeights ? weightsBeside(project.model) : project.weights}) {
+    refuseToOverwrite(input, output);
   }
 }
 

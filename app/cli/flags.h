@@ -23,6 +23,9 @@ struct ModelFlags {
   Model open(const Progress& progress) const;
 };
 
+// Throws UserError if the model was to be quantised, and the plan is for other weights.
+Model withItsPlan(Model model);
+
 // What decides each kernel's schedule: --target, --tuning-records and --threads.
 struct ScheduleFlags {
   std::string target;
@@ -39,5 +42,6 @@ void addThreadsFlag(CLI::App& command, int& threads, const std::string& meaning)
 
 // Throws UserError if writing `output` would destroy `input`.
 void refuseToOverwrite(const std::filesystem::path& input, const std::filesystem::path& output);
+void refuseToOverwrite(const Project& project, const std::filesystem::path& output);
 
 }  // namespace hone::cli

@@ -72,7 +72,11 @@ void printClasses(const std::vector<RankedClass>& classes) {
 }
 
 void printVerification(const Verification& verification) {
-  fmt::print("\nCompared with the reference:\n");
+  if (verification.fromUnoptimised) {
+    fmt::print("\nThe model rounds. Against the unoptimised graph, an output {}.",
+               toText(*verification.fromUnoptimised));
+  }
+  fmt::print("\nCompared with the reference{}:\n", verification.fromUnoptimised ? ", kernel by kernel" : "");
   for (size_t i = 0; const std::optional<Difference>& output : verification.outputs) {
     fmt::print("{} {}\n", outputKey(i++), output ? toText(*output) : "has no expected value");
   }
@@ -136,6 +140,9 @@ Json toJson(const Verification& verification) {
   Json result = {{"agrees", verification.agrees()}, {"outputs", Json::array()}};
   for (const std::optional<Difference>& output : verification.outputs) {
     result["outputs"].push_back(output ? differenceJson(*output) : Json());
+  }
+  if (verification.fromUnoptimised) {
+    result["from_unoptimised"] = differenceJson(*verification.fromUnoptimised);
   }
   if (verification.divergence) {
     result["divergence"] = divergenceJson(*verification.divergence);

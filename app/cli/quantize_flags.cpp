@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "app/cli/flags.h"
 #include "driver/project.h"
 
 namespace hone::cli {
@@ -46,9 +45,6 @@ void QuantizeFlags::addTo(CLI::App& command) {
   add("--float-layer", options.floatLayers, "NAME", "Leave this layer in float; may be repeated")
       ->allow_extra_args(false);
   add("--save-quantization", savedPlan, "FILE", "Write the ranges and choices, for --quantization");
-  command.add_flag("--no-layer-timing", skipsTiming, "Quantise slower layers too")
-      ->needs(quantize)
-      ->group("Quantising");
 }
 
 std::optional<QuantizationReport> QuantizeFlags::apply(Model& model, const CompileOptions& compiling,
@@ -56,12 +52,8 @@ std::optional<QuantizationReport> QuantizeFlags::apply(Model& model, const Compi
   if (type.empty()) {
     return std::nullopt;
   }
-  for (const std::filesystem::path& input : {model.file, compiling.tuningRecords, {calibration}}) {
-    refuseToOverwrite(input, savedPlan);
-  }
   QuantizeOptions all = options;
   all.calibration = calibration;
-  all.timesLayers = !skipsTiming;
   QuantizationReport report = studyQuantization(model, all, compiling, progress);
   if (!savedPlan.empty()) {
     writeQuantizationPlan(report.plan(), savedPlan);
@@ -85,7 +77,7 @@ Json describeQuantization(const std::optional<QuantizationReport>& report) {
                       {"choice", kChoiceKeys.at(static_cast<size_t>(layer.choice))}});
   }
   return {{"samples", report->samples},
-          {"snr_db", report->signalToNoise},
+          {"snr_db", report->signalToNoise ? Json(*report->signalToNoise) : Json()},
           {"float_ms", milliseconds(report->floatSeconds)},
           {"chosen_ms", milliseconds(report->chosenSeconds)},
           {"layers", layers}};
@@ -104,10 +96,11 @@ void printQuantization(const std::optional<QuantizationReport>& report) {
                     time(layer.int8Seconds), kChoiceNames.at(static_cast<size_t>(layer.choice))});
   }
   printTable(rows);
-  fmt::print(
-      "\n{} of {} layers run in int8, calibrated on {} samples. The outputs' signal-to-noise ratio is {:.1f} "
-      "dB.\n",
-      report->plan().inputRanges.size(), report->layers.size(), report->samples, report->signalToNoise);
+  fmt::print("\n{} of {} layers run in int8, calibrated on {} samples.\n", report->plan().inputRanges.size(),
+             report->layers.size(), report->samples);
+  if (report->signalToNoise) {
+    fmt::print("The outputs' signal-to-noise ratio is {:.1f} dB.\n", *report->signalToNoise);
+  }
   if (report->chosenSeconds) {
     fmt::print("The model takes {} ms, and {} ms in float.\n", time(report->chosenSeconds),
                time(report->floatSeconds));

@@ -14,7 +14,6 @@ struct QuantizeFlags {
   std::string type;
   std::string calibration;
   std::string savedPlan;
-  bool skipsTiming = false;
   QuantizeOptions options;
 
   void addTo(CLI::App& command);

@@ -27,6 +27,8 @@ struct RunFlags {
   std::optional<std::string> outputs;
   std::optional<std::string> expect;
   std::optional<std::string> model;
+  std::string weights;
+  std::string quantization;
   std::optional<std::string> baseline;
   std::optional<std::string> labels;
   std::optional<double> relativeTolerance;
@@ -40,8 +42,9 @@ struct RunFlags {
 };
 
 void checkFlags(const RunFlags& flags) {
-  for (const auto& read : {std::optional(flags.library), flags.inputs, flags.expect, flags.model,
-                           flags.baseline, flags.labels}) {
+  for (const auto& read :
+       {std::optional(flags.library), flags.inputs, flags.expect, flags.model, flags.baseline, flags.labels,
+        std::optional(flags.weights), std::optional(flags.quantization)}) {
     refuseToOverwrite(read.value_or(""), flags.outputs.value_or(""));
   }
   for (const std::optional<double>& tolerance : {flags.relativeTolerance, flags.absoluteTolerance}) {
@@ -68,8 +71,15 @@ std::vector<Tensor> inputsFor(const RunFlags& flags, Library& library) {
 }
 
 // The library knows the shapes that it was compiled for, so the user need not repeat them.
-Model openSource(const std::filesystem::path& file, const Library& library, const Progress& progress) {
-  const Project project = file.extension() == kProjectExtension ? readProject(file) : Project{.model = file};
+Model openSource(const RunFlags& flags, const Library& library, const Progress& progress) {
+  const std::filesystem::path file = flags.model.value();
+  Project project = file.extension() == kProjectExtension ? readProject(file) : Project{.model = file};
+  if (!flags.weights.empty()) {
+    project.weights = flags.weights;
+  }
+  if (!flags.quantization.empty()) {
+    project.quantization = readQuantizationPlan(flags.quantization);
+  }
   InputShapes shapes;
   OpenOptions options{.disabledPasses = project.disabledPasses,
                       .outputTensors = project.outputTensors,
@@ -96,7 +106,8 @@ Model openSource(const std::filesystem::path& file, const Library& library, cons
 Verification verifyAsAsked(const RunFlags& flags, Library& library, std::span<const Tensor> inputs,
                            const Progress& progress) {
   const auto expected = flags.expect ? readExpected(*flags.expect, library.outputs()) : std::vector<Tensor>();
-  const auto model = flags.model ? std::optional(openSource(*flags.model, library, progress)) : std::nullopt;
+  const auto model =
+      flags.model ? std::optional(withItsPlan(openSource(flags, library, progress))) : std::nullopt;
   const Tolerance tolerance{flags.relativeTolerance.value_or(Tolerance().relative), flags.absoluteTolerance};
   return verifyLibrary(library, inputs, expected, model ? &*model : nullptr, tolerance, progress);
 }
@@ -197,6 +208,12 @@ void addRunCommand(CLI::App& app) {
           "--model", flags->model,
           "The library's model or project: locates a mismatch, and alone compares with its unoptimised graph")
       ->type_name("FILE");
+  command.add_option("--weights", flags->weights, "Of a Darknet --model")
+      ->type_name("FILE")
+      ->needs("--model");
+  command.add_option("--quantization", flags->quantization, "The plan that --model was quantised by")
+      ->type_name("FILE")
+      ->needs("--model");
   command.add_option("--rtol", flags->relativeTolerance, "Relative tolerance (default: 0.001)");
   command.add_option("--atol", flags->absoluteTolerance,
                      "Absolute tolerance (default: rtol times the reference's root mean square)");

@@ -88,12 +88,11 @@ void printAsText(const TuneReport& report, const std::string& database, bool sto
 
 void runTune(const TuneFlags& flags) {
   const std::stop_token stop = stopOnInterrupt();
+  flags.checkFiles();
   ProgressBar bar;
   Model model = flags.model.open(bar.progress(stop));
-  const CompileOptions compiling{resolveTarget(flags.target), flags.tuningRecords.value_or(""),
-                                 flags.threads};
   const std::optional<QuantizationReport> quantization =
-      flags.quantize.apply(model, compiling, bar.progress(stop));
+      flags.quantize.apply(model, {resolveTarget(flags.target)}, bar.progress(stop));
   if (!flags.json && flags.tasks != "list") {
     bar.clear();
     printQuantization(quantization);

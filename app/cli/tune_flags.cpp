@@ -46,6 +46,8 @@ void TuneFlags::addTo(CLI::App& command) {
   addTargetFlag(command, target);
   addJsonFlag(command, json);
   quantize.addTo(command);
+  // An untuned time says little, is this machine's and not a runner's, and could differ at --resume.
+  quantize.options.timesLayers = false;
 
   const auto add = [&](const char* group, const char* flag, auto& value, const char* type, const char* help) {
     return command.add_option(flag, value, help)->type_name(type)->group(group);
@@ -90,11 +92,20 @@ void TuneFlags::addTo(CLI::App& command) {
       ->group("Measuring");
 }
 
-TuneOptions TuneFlags::optionsFor(const Model& opened) const {
-  if (output.empty()) {
+void TuneFlags::checkFiles() const {
+  if (output.empty() && tasks != "list") {
     throw UserError("--output is required: name the database with -o DB");
   }
-  refuseToOverwrite(model.file, output);
+  for (const std::string& written : {output, quantize.savedPlan}) {
+    refuseToOverwrite(model.project(), written);
+    refuseToOverwrite(quantize.calibration, written);
+  }
+  for (const std::string& database : {output, tuningRecords.value_or("")}) {
+    refuseToOverwrite(database, quantize.savedPlan);
+  }
+}
+
+TuneOptions TuneFlags::optionsFor(const Model& opened) const {
   TuneOptions options = resume ? optionsToResume(opened, output, run) : TuneOptions{.database = output};
   options.measuring.runners = measuring.runners;
   if (!resume && target.empty() && !measuring.runners.empty()) {

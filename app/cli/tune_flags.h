@@ -40,6 +40,7 @@ struct TuneFlags {
   bool json = false;
 
   void addTo(CLI::App& command);
+  void checkFiles() const;
   TuneOptions optionsFor(const Model& opened) const;
 };
 

@@ -61,12 +61,6 @@ InputShapes parsedShapes(const std::string& text) {
   }
 }
 
-QStringList commonTargets() {
-  return {"host",           "x86-64",      "x86-64-v2",   "x86-64-v3", "x86-64-v4",  "skylake",
-          "icelake-server", "znver3",      "znver4",      "aarch64",   "cortex-a53", "cortex-a72",
-          "cortex-a76",     "neoverse-n1", "neoverse-v1", "cuda",      "opencl"};
-}
-
 }  // namespace
 
 std::optional<QString> shapesAskedFor(const Problem& problem) {

@@ -9,6 +9,7 @@
 #include "kernel/rounding.h"
 #include "kernel/symbols.h"
 #include "kernel/text.h"
+#include "passes/quantization/passes.h"
 
 namespace hone {
 namespace {
@@ -74,6 +75,7 @@ Model modelOfGraph(const Model& like, Graph graph, const QuantizationPlan& quant
   Model model = like;
   model.steps = {{.pass = "import", .graph = std::move(graph), .seconds = like.steps[0].seconds}};
   model.disabledPasses = disabledPasses;
+  model.lacksItsPlan = false;
   extendByPipeline(model.steps, progress, disabledPasses, quantization, [] {});
   model.tasks = tasksOf(model.finalGraph());
   return model;
@@ -105,7 +107,9 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
     throw;
   }
   if (!model.isLoopProgram()) {
-    extendByPipeline(model.steps, progress, options.disabledPasses, options.quantization, report);
+    model.lacksItsPlan = !wasCalibratedOn(options.quantization, model.steps[0].graph);
+    extendByPipeline(model.steps, progress, options.disabledPasses,
+                     model.lacksItsPlan ? QuantizationPlan() : options.quantization, report);
   }
   model.tasks = tasksOf(model.finalGraph());
   model.isComplete = true;

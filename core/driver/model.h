@@ -30,6 +30,7 @@ struct Model {
   bool isComplete = true;                             // False only in what OpenOptions::onStep is given.
   std::map<std::string, std::string> dimensionNames;  // As ImportedModel has them.
   std::map<NodeId, std::string> tensorNames;          // Likewise.
+  bool lacksItsPlan = false;  // It stays in float, since the quantisation plan was for other weights.
 
   bool isLoopProgram() const { return file.extension() == ".hk"; }
   bool roundsToSteps() const;  // As a quantised one does, where a last bit can change all that follows.

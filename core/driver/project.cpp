@@ -87,6 +87,7 @@ Json jsonOf(const QuantizationPlan& plan) {
   for (const auto& [layer, range] : plan.inputRanges) {
     json["input_ranges"][layer] = {range.low, range.high};
   }
+  json["weight_hashes"] = plan.weightHashes;
   return json;
 }
 
@@ -98,7 +99,8 @@ QuantizationPlan readPlan(const Json& json) {
   if (json.at("weight_bits") != 7 && json.at("weight_bits") != 8) {
     throw UserError("\"weight_bits\" must be 7 or 8");
   }
-  QuantizationPlan plan{.weightBits = json.at("weight_bits")};
+  QuantizationPlan plan{.weightBits = json.at("weight_bits"),
+                        .weightHashes = json.value("weight_hashes", std::set<uint64_t>())};
   for (const auto& [layer, range] :
        json.at("input_ranges").get<std::map<std::string, std::array<double, 2>>>()) {
     if (range[0] > range[1]) {

@@ -92,6 +92,7 @@ Verification verifyLibrary(Library& library, std::span<const Tensor> inputs, std
   Verification verification = compareOutputs(outputs, expected, tolerance);
   if (!verification.agrees() && !reference.empty() && model->roundsToSteps()) {
     if (auto byKernel = verifyEachKernel(*model, library, inputs, tolerance, partOf(progress, 0.5, 1))) {
+      byKernel->fromUnoptimised = verification.outputs[firstMismatch(verification).value()];
       return *std::move(byKernel);
     }
     verification.divergence = {.stage = Divergence::Stage::OtherLibrary};

@@ -37,6 +37,9 @@ struct Divergence {
 struct Verification {
   std::vector<std::optional<Difference>> outputs;  // Unset where nothing was expected.
   std::optional<Divergence> divergence;            // Set on a mismatch, if there was a model.
+  // Set if a model that rounds left its unoptimised graph's result, as it may. It says by how much, and the
+  // rest is then from checking each kernel on the library's own inputs, which says nothing of the passes.
+  std::optional<Difference> fromUnoptimised;
 
   bool agrees() const;
 };

@@ -253,7 +253,15 @@ def quantize_small(folder, text, weights, **samples):
     model = model_from_text(text)
     model.graph.initializer.append(numpy_helper.from_array(np.ones(weights, np.float32), "W"))
     np.savez(folder / "samples.npz", **samples)
-    flags = ["--quantize", "int8", "--calibration", folder / "samples.npz", "--no-layer-timing"]
+    flags = [
+        "--quantize",
+        "int8",
+        "--calibration",
+        folder / "samples.npz",
+        "--no-layer-timing",
+        "--min-snr",
+        0,
+    ]
     return hone_json("compile", save_model(folder, model), "-o", folder / "m.so", *flags)["quantization"]
 
 
@@ -263,10 +271,62 @@ def test_a_layer_that_saw_only_zeros_stays_in_float(tmp_path):
     assert (report["samples"], report["layers"][0]["choice"]) == (6, "float_accuracy")
 
 
-def test_an_output_is_not_rounded_for_a_layer_beside_it(tmp_path):
+@pytest.mark.parametrize("last", ["Identity", "Abs"])
+def test_an_output_is_not_rounded_for_a_layer_beside_it(tmp_path, last):
     text = (
-        "g (float[1,2,4,4] x) => (float[1,4,4,4] y) { r = Relu(x)  c = Conv(r, W)  y = Concat<axis=1>(r, c) }"
+        "g (float[1,2,4,4] x) => (float[1,4,4,4] y)"
+        f"{{ r = Relu(x)  c = Conv(r, W)  j = Concat<axis=1>(r, c)  y = {last}(j) }}"
     )
     x = np.abs(SAMPLES[0, :, :2, :4, :4]) * np.float32([1000, 1]).reshape(2, 1, 1)
     assert quantize_small(tmp_path, text, (2, 2, 1, 1), x=x)["layers"][0]["choice"] == "int8"
     np.testing.assert_array_equal(run_library(tmp_path / "m.so", {"x": x})[0][:, :2], x)
+
+
+def test_labels_have_no_signal_to_noise_ratio(tmp_path):
+    text = "g (float[B,8] x) => (int64[B,1] y) { s = MatMul(x, W)  y = ArgMax<axis=1>(s) }"
+    assert quantize_small(tmp_path, text, (8, 8), x=np.eye(8))["snr_db"] is None
+
+
+def test_a_plan_is_for_the_weights_that_it_was_calibrated_with(tmp_path, quantize):
+    plan, model = tmp_path / "plan.json", tmp_path / "model.onnx"
+    quantize("--no-layer-timing", "--save-quantization", plan)
+    check = hone_json("run", tmp_path / "m.so", "--model", model, "--quantization", plan)["check"]
+    assert check["agrees"] and not check["from_unoptimised"]["agrees"]
+    assert count_integer_kernels(model, "--quantization", plan, "--output-tensors", "c") == 3
+    retrained = float_network()
+    first = retrained.graph.initializer[0]
+    first.CopyFrom(numpy_helper.from_array(3 * numpy_helper.to_array(first), first.name))
+    save_model(tmp_path, retrained)
+    assert_refused(
+        "compile", model, "-o", tmp_path / "m.so", "--quantization", plan, naming=["other weights"]
+    )
+
+
+def test_a_quantising_run_resumes_and_its_plan_overwrites_no_records(tmp_path):
+    np.savez(tmp_path / "s.npz", x=SAMPLES)
+    records = tmp_path / "r.db"
+    command = ["tune", save_model(tmp_path, float_network()), "-o", records, "--no-model-timing"]
+    command += ["--quantize", "int8", "--calibration", tmp_path / "s.npz"]
+    hone(*command, "--trials", 1)
+    assert_refused(*command, "--save-quantization", records, naming=["overwrite"])
+    assert hone_json(*command, "--resume", "--trials", 3)["trials"] == 3
+
+
+@pytest.mark.parametrize("per_channel", [False, True])
+def test_a_dynamically_quantised_lstm_is_read(tmp_path, per_channel):
+    model = model_from_text(
+        'g (float[5,2,6] x) => (float[5,2,2,4] y) { y = LSTM<hidden_size=4, direction="bidirectional">(x, W, R, B) }'
+    )
+    random = np.random.default_rng(3)
+    for name, shape in {"W": (2, 16, 6), "R": (2, 16, 4), "B": (2, 32)}.items():
+        model.graph.initializer.append(
+            numpy_helper.from_array(random.standard_normal(shape, np.float32) / 2, name)
+        )
+    file, inputs = tmp_path / "q.onnx", {"x": random.standard_normal((5, 2, 6), np.float32)}
+    # With 7 bits, ONNX Runtime's sums cannot saturate.
+    quantization.quantize_dynamic(
+        save_model(tmp_path, model), file, per_channel=per_channel, reduce_range=True
+    )
+    assert "DynamicQuantizeLSTM" in [node.op_type for node in onnx.load(file).graph.node]
+    (expected,) = reference_outputs(onnx.load(file), inputs)
+    assert relative_error(run_library(compile_model(tmp_path, file), inputs)[0], expected) < 0.02

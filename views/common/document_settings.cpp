@@ -145,6 +145,11 @@ void Document::State::refreshSchedules() {
     unfit = choice.unfit;
     const QString unfitHeadline = Document::tr("An edited schedule is not used");
     const QString recordsHeadline = Document::tr("Could not use the tuning records");
+    const QString planHeadline = Document::tr("The model runs in float");
+    withdraw(planHeadline);
+    if (model->lacksItsPlan) {
+      self.warn(planHeadline, Document::tr("It was calibrated with other weights. Quantise it again."));
+    }
     withdraw(unfitHeadline);
     withdraw(recordsHeadline);
     for (const UnfitSchedule& edit : unfit) {

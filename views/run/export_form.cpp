@@ -44,9 +44,7 @@ ExportForm::ExportForm(Document& document)
   target_->setEditable(true);
   target_->setInsertPolicy(QComboBox::NoInsert);
   target_->setCompleter(nullptr);  // It would turn x86-64 into a longer name.
-  target_->addItems(document.target().architecture == Architecture::X86_64
-                        ? QStringList{"host", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"}
-                        : QStringList{"host", "generic"});
+  target_->addItems(commonTargets());
   target_->setToolTip(tr("host is this machine. LLVM's name for any x86-64 or AArch64 CPU also works."));
   run_->setObjectName("exportRun");
   run_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);

@@ -23,11 +23,12 @@ void LayersModel::setReport(QuantizationReport report) {
 }
 
 Qt::ItemFlags LayersModel::flags(const QModelIndex& index) const {
-  return TableModel::flags(index) | (index.column() == Name ? Qt::ItemIsUserCheckable : Qt::NoItemFlags);
+  const bool isChoice = index.column() == Name && report_.layers[index.row()].hasRange();
+  return TableModel::flags(index) | (isChoice ? Qt::ItemIsUserCheckable : Qt::NoItemFlags);
 }
 
 bool LayersModel::setData(const QModelIndex& index, const QVariant& value, int role) {
-  if (role != Qt::CheckStateRole || index.column() != Name) {
+  if (role != Qt::CheckStateRole || !flags(index).testFlag(Qt::ItemIsUserCheckable)) {
     return false;
   }
   report_.layers[index.row()].choice = value.toInt() == Qt::Checked ? Choice::Int8 : Choice::ByUser;

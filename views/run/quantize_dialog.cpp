@@ -148,7 +148,9 @@ void QuantizeDialog::showState() {
   const QuantizationPlan& inUse = document().settings().quantization;
   const QuantizationReport& report = layers_.report();
   const QuantizationPlan plan = report.plan();
-  state_->setText(tr("Layers of the open model that Hone has quantised: %L1").arg(inUse.inputRanges.size()));
+  const bool isUsed = document().model() == nullptr || !document().model()->lacksItsPlan;
+  state_->setText(
+      tr("Layers of the open model that Hone has quantised: %L1").arg(isUsed ? inUse.inputRanges.size() : 0));
   useFloat_->setEnabled(!inUse.inputRanges.empty());
   apply_->setEnabled(document().canStartTiming() && plan != inUse);
   QStringList lines{tr("%L1 of %L2 layers are ticked to run in int8.")
@@ -157,7 +159,9 @@ void QuantizeDialog::showState() {
   if (plan != measured_) {
     lines << tr("Calibrate again to measure the whole model with these layers in float.");
   } else {
-    lines << tr("The outputs' signal-to-noise ratio is %L1 dB.").arg(report.signalToNoise, 0, 'f', 1);
+    if (report.signalToNoise) {
+      lines << tr("The outputs' signal-to-noise ratio is %L1 dB.").arg(*report.signalToNoise, 0, 'f', 1);
+    }
     if (report.chosenSeconds && report.floatSeconds) {
       lines << tr("The model takes %1, and %2 in float.")
                    .arg(formatDuration(*report.chosenSeconds), formatDuration(*report.floatSeconds));

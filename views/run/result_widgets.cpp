@@ -70,6 +70,12 @@ Verdict::Verdict(Document& document, const QString& id)
 }
 
 void Verdict::showAgreement(const QString& headline, const Verification& verification) {
+  if (verification.fromUnoptimised) {
+    fill("check", tr("Each kernel agrees with its reference"),
+         tr("The model rounds, and an output is up to %1 from the unoptimised graph's.")
+             .arg(formatValue(verification.fromUnoptimised->maxError, 3)));
+    return;
+  }
   double largest = 0;
   for (const std::optional<Difference>& output : verification.outputs) {
     largest = std::max(largest, output ? output->maxError : 0);

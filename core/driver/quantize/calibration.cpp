@@ -17,12 +17,16 @@ constexpr double kNoiselessDecibels = 150;  // More than a float has.
 class NoiseMeter {
  public:
   void add(const Tensor& noisy, const Tensor& exact) {
+    const int64_t count = std::min(noisy.type().elementCount(), exact.type().elementCount());
+    if (exact.type().dtype != DType::Float32) {
+      for (int64_t i = 0; i < count; ++i) {
+        add(noisy.realAt(i), exact.realAt(i));
+      }
+      return;
+    }
     const std::span<const float> given = noisy.values<float>();
-    for (size_t i = 0; const double value :
-                       exact.values<float>().first(std::min(given.size(), exact.values<float>().size()))) {
-      const double error = given[i++] - value;
-      signal_ += std::isfinite(value) ? value * value : 0;
-      noise_ += std::isfinite(value) ? error * error : 0;
+    for (size_t i = 0; const float value : exact.values<float>().first(count)) {
+      add(given[i++], value);
     }
   }
 
@@ -33,6 +37,13 @@ class NoiseMeter {
   }
 
  private:
+  void add(double noisy, double exact) {
+    if (std::isfinite(exact)) {
+      signal_ += exact * exact;
+      noise_ += (noisy - exact) * (noisy - exact);
+    }
+  }
+
   double signal_ = 0;
   double noise_ = 0;
 };
@@ -149,21 +160,25 @@ void calibrateLayers(const Model& model, std::span<const Sample> samples, const 
   measureNoise(model, samples, options.weightBits, layers, partOf(progress, 0.5, 1));
 }
 
-double signalToNoiseOf(const Model& quantized, const Model& exact, std::span<const Sample> samples,
-                       const Progress& progress) {
+std::optional<double> signalToNoiseOf(const Model& quantized, const Model& exact,
+                                      std::span<const Sample> samples, const Progress& progress) {
   Library noisy = loadOnHost(quantized, partOf(progress, 0, 0.4));
   Library reference = loadOnHost(exact, partOf(progress, 0.4, 0.8));
-  std::vector<NoiseMeter> meters(reference.outputs().size());
+  std::map<size_t, NoiseMeter> meters;  // By output.
   forEachSample(reference, samples, kSamplesForNoise, partOf(progress, 0.8, 1),
                 [&](const Sample& sample, const std::vector<Tensor>& wanted) {
                   for (size_t i = 0; const Tensor& output : noisy.run(sample)) {
-                    if (output.type().dtype == DType::Float32) {
+                    if (isFloat(output.type().dtype)) {
                       meters[i].add(output, wanted[i]);
                     }
                     ++i;
                   }
                 });
-  return std::ranges::min(meters, {}, &NoiseMeter::decibels).decibels();
+  std::optional<double> worst;
+  for (const auto& [output, meter] : meters) {
+    worst = std::min(worst.value_or(kNoiselessDecibels), meter.decibels());
+  }
+  return worst;
 }
 
 }  // namespace hone

@@ -13,7 +13,7 @@ void calibrateLayers(const Model& model, std::span<const Sample> samples, const 
                      std::span<LayerReport> layers, const Progress& progress);
 
 // In decibels, of the worst float output.
-double signalToNoiseOf(const Model& quantized, const Model& exact, std::span<const Sample> samples,
-                       const Progress& progress);
+std::optional<double> signalToNoiseOf(const Model& quantized, const Model& exact,
+                                      std::span<const Sample> samples, const Progress& progress);
 
 }  // namespace hone

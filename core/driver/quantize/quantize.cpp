@@ -143,6 +143,9 @@ QuantizationPlan QuantizationReport::plan() const {
       plan.inputRanges[layer.name] = layer.inputRange;
     }
   }
+  if (!plan.inputRanges.empty()) {
+    plan.weightHashes = weightHashes;
+  }
   return plan;
 }
 
@@ -154,7 +157,8 @@ QuantizationReport studyQuantization(const Model& model, const QuantizeOptions& 
           options.weightBits);
   require(!std::isnan(options.leastSignalToNoise), "the least signal-to-noise ratio must be a number");
   const Graph& graph = graphBeforeQuantizing(model);
-  QuantizationReport report{.weightBits = options.weightBits};
+  QuantizationReport report{.weightBits = options.weightBits,
+                            .weightHashes = hashesOfWeights(model.steps[0].graph)};
   for (const QuantizableLayer& layer : quantizableLayers(graph)) {
     report.layers.push_back({layer.name, graph.node(layer.node).op, layer.node});
   }
@@ -170,13 +174,11 @@ QuantizationReport studyQuantization(const Model& model, const QuantizeOptions& 
   report.samples = samples.size();
   calibrateLayers(model, samples, options, report.layers, partOf(progress, 0, 0.4));
   for (LayerReport& layer : report.layers) {
-    // Samples that leave its input at zero say nothing of its range.
-    if (layer.inputRange == ValueRange()) {
-      layer.signalToNoise = 0;
-    }
-    layer.choice = options.floatLayers.contains(layer.name)           ? Choice::ByUser
-                   : layer.signalToNoise < options.leastSignalToNoise ? Choice::Inaccurate
-                                                                      : Choice::Int8;
+    layer.signalToNoise = layer.hasRange() ? layer.signalToNoise : 0;
+    const bool isAccurate = layer.hasRange() && layer.signalToNoise >= options.leastSignalToNoise;
+    layer.choice = options.floatLayers.contains(layer.name) ? Choice::ByUser
+                   : isAccurate                             ? Choice::Int8
+                                                            : Choice::Inaccurate;
   }
   if (options.timesLayers && hostCanRun(compiling.target)) {
     LayerTimer(model, compiling, samples[0], report).choose(partOf(progress, 0.4, 0.8));

@@ -34,14 +34,18 @@ struct LayerReport {
   std::optional<double> floatSeconds;
   std::optional<double> int8Seconds;
   Choice choice = Choice::Int8;
+
+  // Samples that leave its input at zero say nothing of its range.
+  bool hasRange() const { return inputRange != ValueRange(); }
 };
 
 struct QuantizationReport {
   std::vector<LayerReport> layers;
   int weightBits = 8;
+  std::set<uint64_t> weightHashes;
   size_t samples = 0;
-  double signalToNoise = 0;            // Of the worst of the model's outputs.
-  std::optional<double> floatSeconds;  // Of the whole model. Unset unless layers were timed.
+  std::optional<double> signalToNoise;  // Of the worst of the model's float outputs, if it has any.
+  std::optional<double> floatSeconds;   // Of the whole model. Unset unless layers were timed.
   std::optional<double> chosenSeconds;
 
   QuantizationPlan plan() const;

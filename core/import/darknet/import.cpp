@@ -316,7 +316,7 @@ hone::ImportedModel hone::importDarknet(const std::filesystem::path& config, std
     std::for_each(sections.begin() + 1, sections.end(),
                   [&](const Section& section) { translation.add(section); });
     if (weights.empty()) {
-      (weights = config).replace_extension(".weights");
+      weights = weightsBeside(config);
     }
     ModelFile file = std::move(translation).finish(weights);
     if (!options.outputTensors.empty()) {

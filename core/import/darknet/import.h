@@ -10,4 +10,8 @@ namespace hone {
 ImportedModel importDarknet(const std::filesystem::path& config, std::filesystem::path weights,
                             const ImportOptions& options);
 
+inline std::filesystem::path weightsBeside(std::filesystem::path config) {
+  return config.replace_extension(".weights");
+}
+
 }  // namespace hone

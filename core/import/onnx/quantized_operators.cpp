@@ -12,6 +12,7 @@ constexpr int64_t kOpset = 17;
 constexpr int64_t kOpsetOfAxisSoftmax = 13;
 constexpr std::string_view kPrefix = "com.microsoft.QLinear";
 constexpr std::string_view kGemm = "com.microsoft.QGemm";
+constexpr std::string_view kLstm = "com.microsoft.DynamicQuantizeLSTM";
 constexpr auto kFloatOperators = std::to_array<std::string_view>(
     {"Add", "AveragePool", "Concat", "GlobalAveragePool", "LeakyRelu", "Mul", "Sigmoid", "Softmax", "Where"});
 
@@ -21,6 +22,10 @@ class BodyWriter {
   explicit BodyWriter(const FileNode& node) : node_(node) {}
 
   ModelFile write() && {
+    if (node_.op == kLstm) {
+      writeLstm();
+      return std::move(body_);
+    }
     const std::string op = node_.op == kGemm ? "Gemm" : node_.op.substr(kPrefix.size());
     Attributes attributes = node_.attributes;
     const auto take = [&](const std::string& name, int64_t fallback) {
@@ -93,6 +98,23 @@ class BodyWriter {
     finish(add("Gemm", operands, attributes), 7);
   }
 
+  // Its two matrices lie transposed, and have a scale and a zero point for each direction or each row.
+  void writeLstm() {
+    const std::string byRow = add("Constant", {}, {{"value_ints", std::vector<int64_t>{0, -1, 1}}});
+    const Attributes toFloat{{"to", static_cast<int64_t>(DType::Float32)}};
+    std::vector<std::string> operands = node_.inputs;
+    operands.resize(8);
+    for (const auto& [matrix, scale] : {std::pair(1, 8), std::pair(2, 10)}) {
+      const std::string steps = add("Transpose", {add("Cast", {input(matrix)}, toFloat)},
+                                    {{"perm", std::vector<int64_t>{0, 2, 1}}});
+      const std::string zero = add("Reshape", {add("Cast", {input(scale + 1)}, toFloat), byRow});
+      const std::string centred = add("Sub", {steps, zero});
+      operands[matrix] = add("Mul", {centred, add("Reshape", {input(scale), byRow})});
+    }
+    add("LSTM", operands, node_.attributes);
+    body_.nodes.back().outputs = body_.outputs = node_.outputs;
+  }
+
   const FileNode& node_;
   ModelFile body_{.opset = kOpset};
 };
@@ -100,7 +122,7 @@ class BodyWriter {
 }  // namespace
 
 bool isQuantizedOperator(const std::string& op) {
-  return op == kGemm ||
+  return op == kGemm || op == kLstm ||
          (op.starts_with(kPrefix) && std::ranges::count(kFloatOperators, op.substr(kPrefix.size())) != 0);
 }
 

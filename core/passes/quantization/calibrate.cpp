@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "ops/dimensions.h"
 #include "passes/quantization/passes.h"
 #include "passes/quantization/terms.h"
+#include "support/hash.h"
 #include "support/log.h"
 
 namespace hone {
@@ -15,6 +17,7 @@ namespace {
 constexpr Logger kLog("quantize");
 constexpr double kSteps = 255;
 constexpr int64_t kMostTerms = 65'000;  // More could overflow an i32.
+constexpr size_t kHashedBytes = 65'536;
 
 bool isQuantizable(const Graph& graph, const Node& node) {
   if (!isLayer(node) || node.type.dtype != DType::Float32 || hasNoElements(node.type.shape)) {
@@ -39,6 +42,12 @@ class Calibration {
         const Node& node = source.node(layer.node);
         ranges_.emplace(node.inputs[0], range->second);
         (node.op == "Conv" ? storedAsInt8_ : neededInFloat_).insert(node.inputs[0]);
+      }
+    }
+    std::ranges::for_each(source.outputs(), [&](const GraphOutput& output) { shown_.insert(output.node); });
+    for (const NodePtr& node : std::views::reverse(source.nodes())) {
+      if (shown_.contains(node->id) && !names_.contains(node->id)) {
+        shown_.insert(node->inputs.begin(), node->inputs.end());
       }
     }
     // A transformer's residual stream has outliers, which is why a matrix product leaves its input in float.
@@ -85,8 +94,7 @@ class Calibration {
  private:
   // An output's parts may differ widely in size, and no later layer would have rounded them.
   bool joinsBranches(const Node& node) const {
-    return (node.op == "Add" || node.op == "Concat") &&
-           std::ranges::count(source_.outputs(), node.id, &GraphOutput::node) == 0;
+    return (node.op == "Add" || node.op == "Concat") && !shown_.contains(node.id);
   }
 
   // Each user widens it again for itself, so that the widening fuses.
@@ -111,6 +119,7 @@ class Calibration {
   int weightBits_;
   std::map<NodeId, std::string> names_;  // Of the layers.
   std::map<NodeId, ValueRange> ranges_;  // By the source's tensor, as are the rest.
+  std::set<NodeId> shown_;               // What reaches an output through no int8 layer.
   std::set<NodeId> storedAsInt8_;
   std::set<NodeId> neededInFloat_;
   std::map<NodeId, NodeId> quantized_;
@@ -132,6 +141,26 @@ std::vector<QuantizableLayer> quantizableLayers(const Graph& graph) {
     }
   }
   return layers;
+}
+
+std::set<uint64_t> hashesOfWeights(const Graph& imported) {
+  std::set<uint64_t> hashes;
+  for (const QuantizableLayer& layer : quantizableLayers(imported)) {
+    // Training changes nearly every weight, so the first few tell.
+    const auto bytes = imported.node(imported.node(layer.node).inputs[1]).value.bytes();
+    const std::string_view first(reinterpret_cast<const char*>(bytes.data()),
+                                 std::min(bytes.size(), kHashedBytes));
+    hashes.insert(hashText(first) >> 16);  // Other tools keep a JSON number of 48 bits whole.
+  }
+  return hashes;
+}
+
+bool wasCalibratedOn(const QuantizationPlan& plan, const Graph& imported) {
+  if (plan.weightHashes.empty()) {
+    return true;
+  }
+  const std::set<uint64_t> hashes = hashesOfWeights(imported);
+  return std::ranges::includes(plan.weightHashes, hashes) || std::ranges::includes(hashes, plan.weightHashes);
 }
 
 PassResult calibrate(const Graph& graph, const QuantizationPlan& plan) {

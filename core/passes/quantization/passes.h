@@ -15,6 +15,12 @@ struct QuantizableLayer {
 // The f32 convolutions and matrix products with constant weights, in order.
 std::vector<QuantizableLayer> quantizableLayers(const Graph& graph);
 
+// One for each such layer. Passes change weights, so `imported` is the graph before any.
+std::set<uint64_t> hashesOfWeights(const Graph& imported);
+
+// Whether the plan's ranges were found with these weights. Either model may be a part of the other.
+bool wasCalibratedOn(const QuantizationPlan& plan, const Graph& imported);
+
 // Rounds the input of each of the plan's layers to 256 steps over its range.
 PassResult calibrate(const Graph& graph, const QuantizationPlan& plan);
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 
 namespace hone {
@@ -16,6 +18,7 @@ struct ValueRange {
 struct QuantizationPlan {
   std::map<std::string, ValueRange> inputRanges;  // By the name that quantizableLayers gives.
   int weightBits = 8;                             // Or 7.
+  std::set<uint64_t> weightHashes;  // Of the model that was calibrated, as hashesOfWeights gives them.
 
   bool operator==(const QuantizationPlan& other) const = default;
 };
