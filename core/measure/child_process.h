@@ -29,7 +29,7 @@ class ChildProcess {
   // Asks `shouldStop` many times a second, and throws Cancelled if it says so. After anything but an answer,
   // the process is of no more use.
   Reply exchange(std::string_view line, double timeoutSeconds, const std::function<bool()>& shouldStop);
-  // The same for any bytes. It reads until the answer is whole.
+  // The same for any bytes. It reads until the answer is whole, and drops its last byte as a line end.
   Reply exchangeBytes(std::string_view unsent, const std::function<bool(std::string_view)>& isWhole,
                       double timeoutSeconds, const std::function<bool()>& shouldStop);
 

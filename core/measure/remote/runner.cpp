@@ -29,16 +29,18 @@ hone_message headerOf(std::string_view answer) {
 Runner::Runner(const std::string& command, std::function<bool()> shouldStop)
     : process_({"/bin/sh", "-c", command}, /*keepsErrors=*/true), shouldStop_(std::move(shouldStop)) {
   // A login script may print something first.
-  static const std::regex kGreeting(HONE_RUNNER_GREETING R"((\d{1,6}) (\w{1,16}) (\d{1,6})\r?\n)");
-  const auto hasGreeted = [](std::string_view text) {
+  static const std::regex kGreeting(HONE_RUNNER_GREETING R"((\d{1,6}) ([\w-]{1,16}) (\d{1,6})\r?\n)");
+  std::string text;
+  std::smatch words;
+  const auto hasGreeted = [&](std::string_view received) {
+    text = received;
     if (text.size() > kMostBannerBytes) {
       throw RunnerFault(kLostFailure, "it does not start hone-runner");
     }
-    return std::regex_search(text.begin(), text.end(), kGreeting);
+    return std::regex_search(text, words, kGreeting);
   };
-  const std::string text = exchange({}, hasGreeted, kSecondsToConnect);
-  std::smatch words;
-  if (!std::regex_search(text, words, kGreeting) || std::stoi(words[1]) != kRunnerVersion) {
+  exchange({}, hasGreeted, kSecondsToConnect);
+  if (std::stoi(words[1]) != kRunnerVersion) {
     throw RunnerFault(kLostFailure,
                       "it comes from another version of Hone; export it again with `hone runner`");
   }
