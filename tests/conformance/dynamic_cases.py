@@ -214,6 +214,13 @@ RUN_TIME_OPERANDS = [
         [([(3, 5), [0, -9, 0, 0], 0.0], "Pad")],
     ),
     Dynamic(
+        "pad of four dimensions",
+        "float[n,3,h,5] x, int64[8] p",
+        'y = Pad(x, p); y2 = Pad<mode="edge">(x, p)',
+        [[(1, 3, 4, 5), [0, 0, 1, 1, 0, 0, 1, 1]], [(2, 3, 2, 5), [1, -1, 0, 3, 0, 2, 2, -2]]],
+        [([(1, 3, 4, 5), [0, -2, 0, 0, 0, -2, 0, 0]], "cut off more")],
+    ),
+    Dynamic(
         "expand, tile, fill and split",
         "float[3,1] x, int64[2] s, int64[2] parts",
         "y = Expand(x, s); y2 = Tile(x, s); y3 = ConstantOfShape(s); y4, y5 = Split(x, parts)",

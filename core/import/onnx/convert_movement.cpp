@@ -163,7 +163,7 @@ Results convertGather(NodeImport& in) {
 }
 
 Results convertPad(NodeImport& in) {
-  const TensorType& input = in.type();
+  const TensorType input = in.type();
   const Shape pads = offsetsOf(in, "pads", 1, Integers(2 * input.shape.size(), 1));
   const Integers axes =
       in.hasInput(3) ? normalizeAxes(in.integers(3, "axes"), input.rank()) : allAxes(input.rank());
@@ -174,8 +174,11 @@ Results convertPad(NodeImport& in) {
   Shape before(input.rank(), 0);
   Shape after(input.rank(), 0);
   for (size_t i = 0; i < axes.size(); ++i) {
+    const Expr& extent = input.shape[axes[i]];
+    const Expr padded = canonical(extent + pads[i] + pads[axes.size() + i]);
+    in.requireThat(lessEqual(0, padded), "its pads cut off more than a dimension holds");
     before[axes[i]] = pads[i];
-    after[axes[i]] = pads[axes.size() + i];
+    after[axes[i]] = canonical(in.graph().shortened(padded, typicalExtent(extent)) - extent - pads[i]);
   }
   const std::string mode = in.text("mode", "constant");
   Attributes attributes{{"before", dimensionsAttribute(before)},

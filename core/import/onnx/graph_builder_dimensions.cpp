@@ -18,6 +18,7 @@ namespace {
 
 constexpr int64_t kTypicalSize = 8;
 constexpr int64_t kMaxDimensionNodes = 64;
+constexpr size_t kMaxReadSymbols = 3;  // A tensor's strides multiply its dimensions' terms.
 constexpr int kMaxRefits = 2 * kMaxRank;
 
 // The tensors that some convolution or product is computed from.
@@ -245,9 +246,13 @@ Expr GraphBuilder::addDimension(NodeId scalar, int64_t typical) {
 
 Expr GraphBuilder::shortened(const Expr& size, int64_t typical) {
   Expr simplified = canonical(size);
-  const bool hasTrueTypical = memory_->inputs.decides(simplified) || typicalExtent(simplified) > 0;
-  if (simplified->args.empty() ||
-      (simplified->isIndex && nodeCount(simplified) <= kMaxDimensionNodes && hasTrueTypical)) {
+  const bool isRead = !memory_->inputs.decides(simplified);
+  const bool hasTrueTypical = !isRead || typicalExtent(simplified) > 0;
+  std::vector<Expr> symbols;
+  collectSymbols(simplified, symbols);
+  const bool isLong =
+      nodeCount(simplified) > kMaxDimensionNodes || (isRead && symbols.size() > kMaxReadSymbols);
+  if (simplified->args.empty() || (simplified->isIndex && !isLong && hasTrueTypical)) {
     return simplified;
   }
   for (const Facts& facts : facts_) {
