@@ -2,6 +2,8 @@
 
 A pass is remembered under a hash of the checks, the compile command and the content of every file that
 the source includes. The checkout's own path is left out, so that checkouts share their results.
+
+Most of a check's time goes on parsing libraries, so files with the same flags share a precompiled header.
 """
 
 import argparse
@@ -9,14 +11,29 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
+import tempfile
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 CLANG_TIDY = "clang-tidy-22"
+CLANG = "clang++-22"  # A precompiled header serves only its own version.
 ROOT = Path(__file__).resolve().parent.parent
+FEWEST_SHARERS = 6
+
+
+@dataclass
+class Source:
+    file: Path
+    flags: list[str]
+    libraries: set[str]  # What it and the project's headers include in angle brackets.
+    mark: Path  # Exists once it has passed.
+    precompiled: Path | None = None
 
 
 @functools.cache
@@ -24,44 +41,65 @@ def digest(path: Path) -> bytes:
     return hashlib.sha256(path.read_bytes()).digest()
 
 
-def included_files(arguments: list[str], directory: Path) -> list[Path]:
-    rule = subprocess.run([*arguments, "-M"], cwd=directory, capture_output=True, text=True, check=True)
-    return [directory / name for name in shlex.split(rule.stdout.replace("\\\n", " "))[1:]]
+@functools.cache
+def libraries_of(path: Path) -> list[str]:
+    is_own = path.resolve().is_relative_to(ROOT)
+    return re.findall(r"^#include <(.+)>", path.read_text(), re.MULTILINE) if is_own else []
 
 
-def cache_key(command: dict[str, str], build: Path) -> str:
+def read_source(command: dict[str, str], build: Path, cache: Path) -> Source:
     arguments = shlex.split(command["command"])
-    output = arguments.index("-o")
-    del arguments[output : output + 2]
-    arguments.remove("-c")
+    arguments = arguments[: arguments.index("-o")]
+    rule = subprocess.run(
+        [*arguments, "-M", "-MG", command["file"]], cwd=build, stdout=subprocess.PIPE, text=True, check=True
+    )
+    included = [build / name for name in shlex.split(rule.stdout.replace("\\\n", " "))[1:]]
+    # What is generated follows from the other files, and may hold the checkout's path.
+    included = [path for path in included if not path.is_relative_to(build)]
 
     key = hashlib.sha256(CLANG_TIDY.encode() + digest(ROOT / ".clang-tidy"))
-    for argument in arguments:
+    for argument in [*arguments, command["file"]]:
         if not argument.startswith("-DHONE_SHARED_DIR="):
             key.update(argument.replace(str(build), "BUILD").replace(str(ROOT), "ROOT").encode())
-    for path in included_files(arguments, Path(command["directory"])):
-        # What is generated follows from the other files, and may hold the checkout's path.
-        if not path.is_relative_to(build):
-            key.update(digest(path))
-    return key.hexdigest()
+    for path in included:
+        key.update(digest(path))
+    flags = [argument for argument in arguments[1:] if not argument.startswith("-I")]
+    libraries = {name for path in included for name in libraries_of(path)}
+    return Source(Path(command["file"]), flags, libraries, cache / key.hexdigest())
 
 
-def check(command: dict[str, str], build: Path, cache: Path) -> bool:
-    try:
-        passed = cache / cache_key(command, build)
-    except subprocess.CalledProcessError as error:
-        print(error.stderr, flush=True)
-        return False
-    if passed.exists():
-        return True
-    result = subprocess.run(
-        [CLANG_TIDY, "--quiet", "-p", str(build), command["file"]], capture_output=True, text=True
-    )
+def precompile(sources: list[Source], header: Path) -> None:
+    """Gives sources of the same flags the libraries that a fifth of them use."""
+    uses = Counter(name for source in sources for name in source.libraries)
+    common = sorted(name for name, count in uses.items() if count * 5 >= len(sources))
+    header.write_text("".join(f"#include <{name}>\n" for name in common))
+    precompiled = header.with_suffix(".pch")
+    options = ["-x", "c++-header", "-fpch-instantiate-templates", "-w"]
+    subprocess.run([CLANG, *sources[0].flags, *options, header, "-o", precompiled], check=True)
+    for source in sources:
+        source.precompiled = precompiled
+
+
+def check(source: Source, build: Path) -> bool:
+    extra = ["--extra-arg=-include-pch", f"--extra-arg={source.precompiled}"] if source.precompiled else []
+    command = [CLANG_TIDY, "--quiet", "-p", str(build), *extra, str(source.file)]
+    result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
         return False
-    passed.touch()
+    source.mark.touch()
     return True
+
+
+def check_all(sources: list[Source], build: Path, pool: ThreadPoolExecutor) -> list[bool]:
+    by_flags = defaultdict(list)
+    for source in sources:
+        if source.file.suffix == ".cpp":
+            by_flags[tuple(source.flags)].append(source)
+    groups = [group for group in by_flags.values() if len(group) >= FEWEST_SHARERS]
+    with tempfile.TemporaryDirectory() as scratch:
+        list(pool.map(precompile, groups, [Path(scratch, f"{i}.h") for i in range(len(groups))]))
+        return list(pool.map(lambda source: check(source, build), sources))
 
 
 def main() -> int:
@@ -74,12 +112,16 @@ def main() -> int:
     build = options.build.resolve()
     wanted = {path.resolve() for path in options.files}
     database = json.loads((build / "compile_commands.json").read_text())
-    commands = [command for command in database if Path(command["file"]).resolve() in wanted]
+    commands = {Path(command["file"]).resolve(): command for command in database}
+    chosen = [command for path, command in commands.items() if path in wanted]
     options.cache.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(lambda command: check(command, build, options.cache), commands))
-    print(f"clang-tidy: {sum(results)} of {len(results)} files pass")
-    return 0 if all(results) else 1
+        sources = list(pool.map(lambda command: read_source(command, build, options.cache), chosen))
+        failures = check_all([source for source in sources if not source.mark.exists()], build, pool).count(
+            False
+        )
+    print(f"clang-tidy: {len(sources) - failures} of {len(sources)} files pass")
+    return 1 if failures else 0
 
 
 if __name__ == "__main__":
