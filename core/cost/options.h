@@ -38,6 +38,7 @@ struct CostModelOptions {
   Loss loss = Loss::Squared;
   TreeParameters parameters;
   std::filesystem::path weights;  // For "lstm"; empty for those that come with Hone.
+  int vectorBytes = 32;           // The target's, which chooses among those.
 
   bool operator==(const CostModelOptions& other) const = default;
 };

@@ -24,14 +24,9 @@ constexpr double kLargestPull = 0.3;  // Huber's loss: one wild timing pulls no 
 // A row for each program: its busiest statement's features, which include the program's totals.
 struct Rows {
   explicit Rows(std::span<const SpeedupGroup> groups) : matrix{.columns = featureNames().size()} {
-    const auto columnOf = [](std::string_view name) {
-      return std::ranges::find(featureNames(), name) - featureNames().begin();
-    };
-    const auto cycles = columnOf("per_flop.cycles");
-    const auto flops = columnOf("program.flops");
     const auto add = [&](const Features& program, double seconds) {
       std::copy_n(program.values.begin(), matrix.columns, std::back_inserter(matrix.values));
-      estimates.push_back(std::log(double{program.values.at(cycles)} * program.values.at(flops) + 1));
+      estimates.push_back(std::log(estimatedCyclesOf(program) + 1));
       logSeconds.push_back(std::log(seconds));
     };
     for (const SpeedupGroup& group : groups) {

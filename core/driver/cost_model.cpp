@@ -88,6 +88,7 @@ class TrialReader {
   }
 
   uint64_t taskKeyOf(const StoredTrial& trial) const { return tasks_[trial.task].key; }
+  const Target& targetOf(const StoredTrial& trial) const { return tasks_[trial.task].context.target; }
 
  private:
   CostModelStudy& study_;
@@ -218,7 +219,9 @@ CostModelStudy evaluateCostModel(const EvaluationOptions& options, const Progres
     }
   }
   const Fold fold{samplesOf(training, trainedBest), samplesOf(test, testBest)};
-  study.results.push_back(validate(options.model, {&fold, 1}, progress));
+  CostModelOptions model = options.model;
+  model.vectorBytes = reader.targetOf(test.front()).vectorBytes;
+  study.results.push_back(validate(model, {&fold, 1}, progress));
   return study;
 }
 

@@ -68,11 +68,14 @@ std::vector<Network> untrainedNetworks(std::span<const SpeedupGroup> groups, uin
 
 std::string commandOf(const DatasetFile& file, const LstmTrainingOptions& options) {
   const DatasetSettings settings = file.settings();
+  const std::string start = !options.start ? ""
+                            : options.start->empty()
+                                ? " --fine-tune"
+                                : " --cost-model-weights " + options.start->filename().string();
   return fmt::format(
       "hone dataset -o dataset.db --samples {} --seed {} --threads {} && "
       "hone cost-model train dataset.db -o lstm.weights --epochs {} --seed {}{}",
-      file.sampleCount(), settings.seed, settings.threads, options.epochs, options.seed,
-      options.start ? " --fine-tune" : "");
+      file.sampleCount(), settings.seed, settings.threads, options.epochs, options.seed, start);
 }
 
 }  // namespace
@@ -89,8 +92,11 @@ SpeedupStudy trainLstm(const LstmTrainingOptions& options, const Progress& progr
                     options.output.string());
   }
   const TemporaryFolder probe(std::filesystem::absolute(options.output).parent_path());
-  LstmWeights weights{options.start ? readLstmWeights(*options.start).networks : std::vector<Network>()};
   const DatasetFile file(options.dataset);
+  LstmWeights weights;
+  if (options.start) {
+    weights.networks = readLstmWeights(*options.start, file.settings().target.vectorBytes).networks;
+  }
   const DescribedDataset dataset(file, encodeProgram, false, progress);
   if (!options.start) {
     weights.networks = untrainedNetworks(dataset.training, options.seed);
@@ -141,7 +147,7 @@ SpeedupStudy testSpeedupModels(const SpeedupTestOptions& options, const Progress
   const DatasetFile file(options.dataset);
   SpeedupStudy study{.noise = noiseOf(file)};
   if (hasLstm) {
-    const LstmWeights weights = readLstmWeights(options.weights);
+    const LstmWeights weights = readLstmWeights(options.weights, file.settings().target.vectorBytes);
     const DescribedDataset dataset(file, encodeProgram, options.testsAll, progress);
     study.results.push_back(testLstm(weights, dataset.heldOut));
     study.trainingSamples = dataset.trainingSamples();

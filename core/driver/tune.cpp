@@ -140,7 +140,8 @@ TuneReport tune(const Model& model, const TuneOptions& given, const TuneObserver
   if (options.resume) {
     resumed = TuningRecords(options.database).run(*options.resume);
   }
-  const CostModelOptions costModelOptions = costModelOptionsOf(options, resumed);
+  CostModelOptions costModelOptions = costModelOptionsOf(options, resumed);
+  costModelOptions.vectorBytes = options.target.vectorBytes;
   const std::unique_ptr<CostModel> costModel = makeCostModel(costModelOptions);
   const RunSettings settings = settingsOf(model, options, costModelOptions);
   if (resumed) {

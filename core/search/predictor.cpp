@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "schedule/lower.h"
+
 namespace hone {
 namespace {
 
@@ -9,8 +11,25 @@ constexpr size_t kFinalists = 4;
 constexpr double kEffortSeconds = 1;
 
 // The best of many predictions is flattered by their errors, and no trial will catch that. So a search by the
-// model leaves the default schedule only for a clear gain.
-constexpr double kLeastSpeedup = 1.1;
+// model leaves the default schedule only for a gain above its usual error.
+constexpr double kLeastSpeedup = 1.25;
+
+// A search also finds the model's blind spots. The estimate of cycles has other ones, so it must not
+// disagree.
+void dropDoubted(std::vector<double>& speedups, std::span<const Schedule> schedules, const TuningTask& task,
+                 const Round::Tools& tools) {
+  const auto cyclesOf = [&](const Schedule& schedule) {
+    const LoopProgram program = lower(*task.kernel, schedule, tools.target).program;
+    const Features features = extractFeatures(program, {tools.target, tools.threads, task.flops});
+    return features.rows() == 0 ? 0 : estimatedCyclesOf(features);
+  };
+  const double byDefault = cyclesOf(task.scheduleOf({task.space.guess(0)}));
+  for (size_t i = 0; i < speedups.size(); ++i) {
+    if (speedups[i] < kLeastSpeedup || cyclesOf(schedules[i]) > byDefault) {
+      speedups[i] = 0;
+    }
+  }
+}
 
 }  // namespace
 
@@ -23,9 +42,12 @@ PredictedTimes predictSchedule(TuningTask& task, const Strategy& strategy, const
   std::vector<Schedule> schedules(finalists.size());
   std::ranges::transform(finalists, schedules.begin(),
                          [&](const Candidate& each) { return task.scheduleOf(each.choice); });
-  const std::vector<double> speedups = round.predictSpeedups(schedules);
+  std::vector<double> speedups = round.predictSpeedups(schedules);
+  if (strategy.triesGuesses) {
+    dropDoubted(speedups, schedules, task, tools);
+  }
   const auto best = std::ranges::max_element(speedups);
-  const bool gains = best != speedups.end() && *best > (strategy.triesGuesses ? kLeastSpeedup : 0);
+  const bool gains = best != speedups.end() && *best > 0;
   const Choice byDefault{task.space.guess(0)};
   const Choice& chosen = gains ? finalists[best - speedups.begin()].choice : byDefault;
 

@@ -25,8 +25,8 @@ BY_EXECUTION = "Beam, execution"
 SEARCHES = {
     BY_EXECUTION: ["--search", "beam-execution", "--trials", 5000],
     "Beam, no trials": ["--search", "beam", "--no-measure"],
-    "Beam": ["--search", "beam", "--cost-model", "lstm", "--trials", 6],
-    "MCTS": ["--search", "mcts", "--cost-model", "lstm", "--trials", 6],
+    "Beam": ["--search", "beam", "--cost-model", "lstm", "--trials", 4],
+    "MCTS": ["--search", "mcts", "--cost-model", "lstm", "--trials", 4],
     "Evolution": ["--trials", 64],
     "isl": ["--search", "polyhedral", "--trials", 2],
 }

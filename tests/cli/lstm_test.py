@@ -1,6 +1,7 @@
 """Datasets, the LSTM model, the searches that use it, and loop programs."""
 
 import sqlite3
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -62,6 +63,19 @@ def test_predictions_say_so_and_yield_to_measurements(tmp_path):
     hone("tune", SAMPLE, "-o", database, "--trials", report["predicted_records"], "--no-model-timing")
     hone(*predict)
     assert "predicted" not in sources_of(tmp_path, SAMPLE, database)
+
+
+def test_weights_of_another_cpu_do_not_lead_far_astray(tmp_path):
+    """They favour Winograd's largest tiles here, whose weights take more than twice as long to stream."""
+    (tmp_path / "layer.hk").write_text(
+        "kernel 1\ninput a: f32[1, 9, 9, 512]\nweight w: f32[512, 512, 3, 3]\n"
+        "out[n: 1, y: 7, x: 7, k: 512] = sum(r: 3, s: 3, c: 512) a[n, y + r, x + s, c] * w[k, c, r, s]\n"
+    )
+    weights = Path(__file__).parents[2] / "resources" / "lstm" / "avx512.weights"
+    flags = ["--no-measure", "--target", "znver3", "--threads", 2, "--cost-model-weights", weights]
+    hone("tune", tmp_path / "layer.hk", "-o", tmp_path / "r.db", *flags)
+    ((sketch,),) = query(tmp_path / "r.db", "SELECT sketch FROM predictions")
+    assert "winograd4" not in sketch
 
 
 def test_predicting_needs_no_machine_of_the_target(tmp_path, blur):

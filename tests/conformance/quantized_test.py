@@ -315,7 +315,7 @@ def test_a_quantising_run_resumes_and_its_plan_overwrites_no_records(tmp_path):
 @pytest.mark.parametrize("per_channel", [False, True])
 def test_a_dynamically_quantised_lstm_is_read(tmp_path, per_channel):
     model = model_from_text(
-        'g (float[5,2,6] x) => (float[5,2,2,4] y) '
+        "g (float[5,2,6] x) => (float[5,2,2,4] y) "
         '{ y = LSTM<hidden_size=4, direction="bidirectional">(x, W, R, B) }'
     )
     random = np.random.default_rng(3)

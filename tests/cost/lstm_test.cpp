@@ -114,14 +114,17 @@ class LstmTest : public QObject {
   }
 
   void shippedWeightsSayWhatMadeThem() {
-    const LstmWeights weights = readLstmWeights({});
-    QVERIFY(shippedLstmWeights().size() <= 1'000'000);
-    QVERIFY(weights.command.starts_with("hone dataset") && !weights.cpu.empty() && weights.samples >= 30'000);
-    QCOMPARE(toBytes(weights), std::string(shippedLstmWeights()));
+    QVERIFY(shippedAvx2Weights().size() + shippedAvx512Weights().size() <= 1'000'000);
+    for (const auto& [vectorBytes, cpu] : {std::pair(16, "znver3"), {32, "znver3"}, {64, "znver4"}}) {
+      const LstmWeights weights = readLstmWeights({}, vectorBytes);
+      QCOMPARE(weights.cpu, cpu);
+      QVERIFY(weights.command.starts_with("hone dataset") && weights.samples >= 30'000);
+      QCOMPARE(toBytes(weights), std::string(shippedLstmWeights(vectorBytes)));
+    }
   }
 
   void damagedWeightsAreRefusedWithThePlace() {
-    const std::string good(shippedLstmWeights());
+    const std::string good(shippedAvx2Weights());
     const auto changed = [&](const std::string& from, const std::string& to) {
       return std::string(good).replace(good.find(from), from.size(), to);
     };

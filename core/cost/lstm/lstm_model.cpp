@@ -18,7 +18,9 @@ constexpr double kLeastThroughput = 0.05;  // What a trial that timed out counts
 class LstmModel : public CostModel {
  public:
   explicit LstmModel(const CostModelOptions& options)
-      : given_(readLstmWeights(options.weights).networks), networks_(given_), seed_(options.seed) {}
+      : given_(readLstmWeights(options.weights, options.vectorBytes).networks),
+        networks_(given_),
+        seed_(options.seed) {}
 
   Features describe(const Kernel& kernel, const Schedule& schedule,
                     const FeatureContext& context) const override {

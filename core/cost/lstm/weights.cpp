@@ -148,9 +148,9 @@ LstmWeights parseLstmWeights(std::string_view bytes) {
   }
 }
 
-LstmWeights readLstmWeights(const std::filesystem::path& file) {
+LstmWeights readLstmWeights(const std::filesystem::path& file, int vectorBytes) {
   if (file.empty()) {
-    return parseLstmWeights(shippedLstmWeights());
+    return parseLstmWeights(shippedLstmWeights(vectorBytes));
   }
   std::error_code unreadable;  // readFile says why.
   if (std::filesystem::file_size(file, unreadable) > kMaxFileBytes && !unreadable) {

@@ -26,7 +26,7 @@ struct LstmWeights {
 std::string toBytes(const LstmWeights& weights);
 LstmWeights parseLstmWeights(std::string_view bytes);
 
-// An empty path gives the weights that come with Hone.
-LstmWeights readLstmWeights(const std::filesystem::path& file);
+// An empty path gives the weights that come with Hone for a CPU with such vectors.
+LstmWeights readLstmWeights(const std::filesystem::path& file, int vectorBytes);
 
 }  // namespace hone
