@@ -77,7 +77,7 @@ std::vector<Candidate> proposeByBeam(Round& round, size_t count) {
     for (const Scored& found : searchBeams(task, width, byModel)) {
       points.push_back(task.tree[found.node].point);
     }
-    batch = admitFirst(round, points, count, "beam");
+    batch = admitFirst(round, inOrderOfTrial(points, task), count, "beam");
   }
   return batch;
 }

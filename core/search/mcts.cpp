@@ -48,7 +48,10 @@ class Mcts {
       }
       const double experience = std::log(tree_[path.back()].visits + 1);
       path.push_back(std::ranges::max(children, {}, [&](size_t child) {
-        return notes_[child].value + kExploration * std::sqrt(experience / (tree_[child].visits + 1));
+        // A sketch's guess says little of its best, so each gets one descent.
+        return std::pair(
+            path.size() == 1 && tree_[child].visits == 0,
+            notes_[child].value + kExploration * std::sqrt(experience / (tree_[child].visits + 1)));
       }));
     }
     return std::nullopt;
@@ -147,7 +150,7 @@ std::vector<Candidate> proposeByMcts(Round& round, size_t count) {
     std::vector<Point> points(leaves.size());
     std::ranges::transform(leaves, points.begin(),
                            [&](size_t leaf) { return round.task().tree[leaf].point; });
-    batch = admitFirst(round, points, std::min(count, kPicks), "mcts");
+    batch = admitFirst(round, inOrderOfTrial(points, round.task()), std::min(count, kPicks), "mcts");
   }
   return batch;
 }

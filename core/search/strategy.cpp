@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "schedule/polyhedral.h"
 #include "support/error.h"
@@ -43,6 +44,20 @@ std::vector<Candidate> proposePolyhedral(Round& round, size_t /*count*/) {
   const Choice choice{task.space.guess(0),
                       std::make_shared<Schedule>(polyhedralSchedule(*task.kernel, round.target()))};
   return round.admit(std::array{choice}, "polyhedral");
+}
+
+std::vector<Point> inOrderOfTrial(std::vector<Point> points, const TuningTask& task) {
+  std::vector<int> trials(task.space.sketchCount());
+  for (const auto& trial : task.trials) {
+    ++trials[trial.choice.point.sketch];
+  }
+  auto leadersEnd = points.begin();
+  for (auto point = points.begin(); point != points.end(); ++point) {
+    if (std::exchange(trials[point->sketch], 2) < 2) {
+      std::rotate(leadersEnd++, point, point + 1);
+    }
+  }
+  return points;
 }
 
 std::vector<Candidate> admitFirst(Round& round, std::span<const Point> points, size_t count,

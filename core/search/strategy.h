@@ -34,6 +34,10 @@ std::vector<Candidate> proposeByMcts(Round& round, size_t count);
 // isl's one schedule.
 std::vector<Candidate> proposePolyhedral(Round& round, size_t count);
 
+// `points` has the best first. A model compares within a sketch better than between two, so the best of each
+// sketch that has had no trial beyond its guess moves ahead of the winner's look-alikes.
+std::vector<Point> inOrderOfTrial(std::vector<Point> points, const TuningTask& task);
+
 // The first `count` of these points that are new and legal.
 std::vector<Candidate> admitFirst(Round& round, std::span<const Point> points, size_t count,
                                   const char* origin);

@@ -65,17 +65,33 @@ def test_predictions_say_so_and_yield_to_measurements(tmp_path):
     assert "predicted" not in sources_of(tmp_path, SAMPLE, database)
 
 
-def test_weights_of_another_cpu_do_not_lead_far_astray(tmp_path):
-    """They favour Winograd's largest tiles here, whose weights take more than twice as long to stream."""
+def test_a_doubtful_gain_is_not_taken(tmp_path):
     (tmp_path / "layer.hk").write_text(
-        "kernel 1\ninput a: f32[1, 9, 9, 512]\nweight w: f32[512, 512, 3, 3]\n"
-        "out[n: 1, y: 7, x: 7, k: 512] = sum(r: 3, s: 3, c: 512) a[n, y + r, x + s, c] * w[k, c, r, s]\n"
+        """kernel 1
+input a: f32[1, 56, 56, 64]
+weight w: f32[128, 64, 3, 3]
+weight b: f32[128]
+pad[n: 1, y: 57, x: 57, c: 64] = select(1 <= y && 1 <= x, a[n, y - 1, x - 1, c], 0.0)
+sums[n: 1, y: 28, x: 28, k: 128] = sum(r: 3, s: 3, c: 64) pad[n, 2 * y + r, 2 * x + s, c] * w[k, c, r, s]
+biased[n: 1, y: 28, x: 28, k: 128] = sums[n, y, x, k] + b[k]
+out[n: 1, y: 28, x: 28, k: 128] = max(biased[n, y, x, k], 0.0)"""
     )
+    # These weights come from another CPU, and promise a gain here that a Zen 3 does not give.
     weights = Path(__file__).parents[2] / "resources" / "lstm" / "avx512.weights"
-    flags = ["--no-measure", "--target", "znver3", "--threads", 2, "--cost-model-weights", weights]
-    hone("tune", tmp_path / "layer.hk", "-o", tmp_path / "r.db", *flags)
-    ((sketch,),) = query(tmp_path / "r.db", "SELECT sketch FROM predictions")
-    assert "winograd4" not in sketch
+    flags = ["--search", "beam", "--no-measure", "--target", "znver3", "--threads", 2]
+    report = hone_json(
+        "tune", tmp_path / "layer.hk", "-o", tmp_path / "r.db", *flags, "--cost-model-weights", weights
+    )
+    assert report["predicted_speedup"] == 1
+
+
+@pytest.mark.parametrize("search", ["beam", "mcts"])
+def test_the_first_trials_go_to_unlike_sketches(tmp_path, blur, search):
+    flags = ["--search", search, "--cost-model", "lstm", "--trials", 8, "--no-model-timing"]
+    hone("tune", blur, "-o", tmp_path / "r.db", *flags)
+    trials = query(tmp_path / "r.db", "SELECT sketch, origin FROM trials ORDER BY id")
+    first, second, *_ = (sketch for sketch, origin in trials if origin == search)
+    assert first != second
 
 
 def test_predicting_needs_no_machine_of_the_target(tmp_path, blur):
