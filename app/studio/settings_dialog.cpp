@@ -239,6 +239,8 @@ void SettingsDialog::lookForGpu() {
                       lines << tr("Hone's CUDA back end has not yet run on hardware.");
                     }
                     gpuNote_->setText(lines.join('\n'));
+                    // A window does not grow by itself for text that wraps.
+                    gpuNote_->setMinimumHeight(gpuNote_->heightForWidth(target_->width()));
                   });
   }
   validate();

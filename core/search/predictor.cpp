@@ -56,6 +56,8 @@ PredictedTimes predictSchedule(TuningTask& task, const Strategy& strategy, const
                           std::move(named.decisions), gains ? *best : 1};
   log.addPrediction(row);
   if (task.tree.size() > 1) {
+    // The search may have left the default schedule's branch before its leaf.
+    task.tree[task.tree.pathTo(chosen.point, task.space).back()].predicted = row.speedup;
     log.setSearchTree(task.row, task.tree.rows(chosen.point, task.space));
   }
   PhaseSeconds& spent = round.row().seconds;

@@ -1,3 +1,4 @@
+#include <QLabel>
 #include <QPushButton>
 #include <QTemporaryDir>
 #include <QTest>
@@ -18,6 +19,9 @@ QString chooseTarget(StudioUser& user, const QString& target) {
   user.waitUntil("the device is looked for",
                  [&] { return user.find<QPushButton>("settingsOk")->isEnabled(); });
   const QString note = user.textOf("settingsGpu");
+  const auto* label = user.find<QLabel>("settingsGpu");
+  user.waitUntil("the note has room",
+                 [&] { return label->height() >= label->heightForWidth(label->width()); });
   user.click("settingsOk");
   user.waitUntilOpen();
   return note;
