@@ -213,11 +213,4 @@ Features extractFeatures(const LoopProgram& program, const FeatureContext& conte
   return describe(program, context, nullptr);
 }
 
-double estimatedCyclesOf(const Features& program) {
-  const auto valueOf = [&](std::string_view name) -> double {
-    return program.values.at(std::ranges::find(featureNames(), name) - featureNames().begin());
-  };
-  return valueOf("per_flop.cycles") * valueOf("program.flops");
-}
-
 }  // namespace hone

@@ -28,7 +28,4 @@ struct FeatureContext {
 // `program` is as `lower` gives it, before any loop pass. The busiest statement comes first.
 Features extractFeatures(const LoopProgram& program, const FeatureContext& context);
 
-// What the whole program is thought to take, from the target's registers and caches and with no training.
-double estimatedCyclesOf(const Features& program);
-
 }  // namespace hone

@@ -106,6 +106,12 @@ double trustOf(const std::vector<Residual>& residuals) {
 
 }  // namespace
 
+double estimatedCyclesOf(const Features& program) {
+  static const size_t kCycles = columnOf("per_flop.cycles");
+  static const size_t kFlops = columnOf("program.flops");
+  return double{program.values.at(kCycles)} * program.values.at(kFlops);
+}
+
 FirstEstimate::FirstEstimate(std::span<const TrainingSample> samples) {
   Tasks tasks;
   for (const TrainingSample& sample : samples) {

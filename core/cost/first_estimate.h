@@ -9,6 +9,9 @@
 
 namespace hone {
 
+// What the whole program is thought to take, from the target's registers and caches and with no training.
+double estimatedCyclesOf(const Features& program);
+
 // A program's throughput from its estimated cycles, whose parts are weighed to fit the samples. The trees
 // start from it. A guided search measures few slow programs, and trees cannot reach beyond what they saw; a
 // sum can.

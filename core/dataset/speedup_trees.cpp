@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "cost/boosted_trees.h"
+#include "cost/first_estimate.h"
 
 namespace hone {
 namespace {

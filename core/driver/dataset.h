@@ -12,7 +12,7 @@ struct DatasetOptions {
   std::filesystem::path worker;  // Empty for the hone-worker beside this program.
   Target target;
   int threads = 0;           // 0 is every core.
-  uint64_t seed = 1;         // The built-in weights learned from the programs of seed 0.
+  uint64_t seed = 1;         // The built-in weights learned from seeds 0 and 2.
   int64_t samples = 40'000;  // It ends with the program that brings the file to this many.
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cost/first_estimate.h"
 #include "schedule/lower.h"
 
 namespace hone {
