@@ -85,6 +85,7 @@ inline Expr less(const Expr& a, const Expr& b) { return binary(Op::Lt, a, b); }
 inline Expr lessEqual(const Expr& a, const Expr& b) { return binary(Op::Le, a, b); }
 inline Expr both(const Expr& a, const Expr& b) { return binary(Op::And, a, b); }
 inline Expr either(const Expr& a, const Expr& b) { return binary(Op::Or, a, b); }
+inline Expr isFinite(const Expr& x) { return less(unary(Op::Abs, x), constant(x->type, highestOf(x->type))); }
 inline Expr boolean(bool value) { return constant(DType::Bool, Scalar{.integer = value ? 1 : 0}); }
 
 // A dimension is an index expression. It is a constant, or depends on symbols (symbol.h).

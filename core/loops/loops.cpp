@@ -98,6 +98,10 @@ Stmt makeStore(std::string buffer, std::vector<Expr> indices, Expr value, std::s
                .stage = std::move(stage)});
 }
 
+Stmt makeStore(const Expr& element, Expr value, std::string stage) {
+  return makeStore(element->name, element->args, std::move(value), std::move(stage));
+}
+
 Stmt makePrefetch(std::string buffer, std::vector<Expr> indices) {
   return make({.kind = StmtKind::Prefetch, .name = std::move(buffer), .indices = std::move(indices)});
 }

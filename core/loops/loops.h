@@ -99,6 +99,7 @@ Stmt makeIf(const Expr& condition, Stmt then, Stmt otherwise = makeBlock({}));
 Stmt makeLet(std::string name, Expr value, Stmt body);
 Stmt makeAllocate(std::string name, TensorType type, MemoryScope scope, Stmt body);
 Stmt makeStore(std::string buffer, std::vector<Expr> indices, Expr value, std::string stage);
+Stmt makeStore(const Expr& element, Expr value, std::string stage);  // To where that load reads.
 Stmt makePrefetch(std::string buffer, std::vector<Expr> indices);
 Stmt makeLaunch(int64_t blocks, int64_t threads, Stmt body, std::string stage);
 Stmt makeBarrier();

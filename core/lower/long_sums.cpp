@@ -105,19 +105,17 @@ void cutLongSums(ScheduleState& state) {
 
 Stmt buildSumStep(SumStep step, const Stage& stage, const Expr& partial, const Expr& total) {
   const DType type = stage.body->type;
-  const auto assign = [&](const Expr& element, const Expr& value) {
-    return makeStore(element->name, element->args, value, stage.name);
-  };
   if (step != SumStep::Carry) {
-    return step == SumStep::Clear ? assign(total, constant(type, 0.0)) : assign(partial, total + partial);
+    return step == SumStep::Clear ? makeStore(total, constant(type, 0.0), stage.name)
+                                  : makeStore(partial, total + partial, stage.name);
   }
   const Expr next = load(SumBuffers(stage).next, type, total->args);
   const Expr sum = total + partial;
   // Nothing is left over from an infinity, though subtracting it would give NaN. The test reads all that the
   // rest does, since a load that only one side of a select makes would keep the accumulator out of registers.
-  const Expr isFinite = less(unary(Op::Abs, sum), constant(type, highestOf(type)));
-  return makeBlock({assign(next, sum), assign(partial, select(isFinite, partial - (sum - total), 0)),
-                    assign(total, next)});
+  return makeBlock({makeStore(next, sum, stage.name),
+                    makeStore(partial, select(isFinite(sum), partial - (sum - total), 0), stage.name),
+                    makeStore(total, next, stage.name)});
 }
 
 }  // namespace hone

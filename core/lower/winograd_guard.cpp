@@ -21,9 +21,13 @@ namespace {
 
 constexpr int64_t kCpuLanes = 16;
 constexpr int64_t kMostGpuLanes = 128;
+// The direct sum takes this many channels at a time.
+constexpr int64_t kChannelBlock = 32;
 constexpr int64_t kMaxInlinedNodes = 20000;
 // Keeps the squares of a dead channel's scale from being subnormal, which is slow on some CPUs.
 constexpr double kLeastScale = 0x1p-30;
+// A filter skips a channel if its weights for it have less than this share of the mean filter's energy.
+constexpr double kLeastReadShare = 1e-4;
 
 // The results along a side whose centres are *probes*, which stand for the tile's ordinary pixels. Every
 // window holds one. The first and the last are among them, so a patch of outliers seldom covers them all.
@@ -42,10 +46,6 @@ int64_t groupsOf(int64_t channels) {
   constexpr int64_t kFewestInGroup = 16;
   constexpr int64_t kMostGroups = 4;
   return std::clamp<int64_t>(std::bit_floor<uint64_t>(channels / kFewestInGroup), 1, kMostGroups);
-}
-
-Stmt assign(const Expr& element, const Expr& value, const std::string& stage) {
-  return makeStore(element->name, element->args, value, stage);
 }
 
 // The guard's loops for one tile. Channels and filters go side by side in *lanes*: those of a vector on a
@@ -84,25 +84,36 @@ class TileGuard {
       whole = whole + element("energy", {probes.size(), group});
     }
     const double ratio = WinogradTransform(use_.tileSize).mostEnergyRatio(channels_);
-    const Expr least = whole * constant(DType::Float32, 1 / (ratio * static_cast<double>(groups)));
-    // No comparison holds for a NaN, and a square overflows long before a transform does.
-    Expr isSafe = less(whole, constant(DType::Float32, highestOf(DType::Float32)));
+    const Expr least = whole * constant(DType::Float32, 1 / ratio);
+    // A square overflows long before a transform does.
+    Expr isSafe = isFinite(whole);
     for (int64_t i = 0; i < std::ssize(probes) * groups; ++i) {
-      isSafe = both(isSafe, lessEqual(least, element("energy", {i / groups, i % groups})));
+      isSafe = both(isSafe, lessEqual(least, element("energy", {i / groups, i % groups}) * groups));
     }
+    const Stmt secondTest = unlessFiltersVouch(probes, least, buildDirectSums());
     return shared("energy", {probes.size() + 1},
                   makeBlock({buildEnergies(probes), sumLanes("energy", std::ssize(probes) + 1, groups),
-                             makeIf(unary(Op::Not, isSafe), buildDirectSums())}));
+                             makeIf(unary(Op::Not, isSafe), secondTest)}));
   }
 
   std::vector<GuardWeight> weights() const {
-    return {{named("scales"), scales()}, {named("filters"), filters()}};
+    return {{named("scales"), scales()}, {named("samples"), samples()}};
   }
 
  private:
-  Expr tapOf(const Expr& filter) const {
-    return load(use_.convolution.weights, DType::Float32,
-                {filter, variable("c"), variable("r"), variable("s")});
+  Expr weightAt(const Expr& filter, const Expr& channel, const Expr& row, const Expr& column) const {
+    return load(use_.convolution.weights, DType::Float32, {filter, channel, row, column});
+  }
+
+  Stage total(const char* name, std::vector<Axis> axes, const Expr& term, std::vector<Axis> over) const {
+    return Stage{use_.direct.freshName(name), std::move(axes), term, Reducer::Sum, std::move(over)};
+  }
+
+  // The mean square of a filter's taps on the channel c.
+  Stage meanSquares(std::vector<Axis> axes, const Expr& filter) const {
+    const Expr tap = weightAt(filter, variable("c"), variable("r"), variable("s"));
+    return total("taps", std::move(axes), tap * tap / (kWinogradTaps * kWinogradTaps),
+                 {{"r", kWinogradTaps}, {"s", kWinogradTaps}});
   }
 
   Kernel computing(std::initializer_list<Stage> stages) const {
@@ -111,47 +122,37 @@ class TileGuard {
     return kernel;
   }
 
-  // For each channel, the root mean square of its weights: in row 0 for whole tiles, and in row 1 for probes.
-  // A channel that most filters skip says nothing of most results, so probes leave it out, unless most are
-  // such.
+  // For each channel, the root mean square of the weights that read it: in row 0 for whole tiles, and in row
+  // 1 for probes. A channel that most filters skip says nothing of most results, so probes leave it out.
   Kernel scales() const {
     const auto [c, k] = std::array{variable("c"), variable("k")};
-    const auto total = [&](const char* name, std::vector<Axis> axes, const Expr& term,
-                           std::vector<Axis> over) {
-      return Stage{use_.direct.freshName(name), std::move(axes), term, Reducer::Sum, std::move(over)};
-    };
     const Axis channels = tiles_.channelAxis();
     const Axis filters = tiles_.filterAxis();
-    const Stage taps =
-        total("taps", {filters, channels}, tapOf(k) * tapOf(k), {{"r", kWinogradTaps}, {"s", kWinogradTaps}});
+    const auto oneIf = [](const Expr& condition) { return cast(DType::Float32, condition); };
+    const Stage taps = meanSquares({filters, channels}, k);
     const Stage squares = total("squares", {channels}, taps({k, c}), {filters});
-    const Stage readers =
-        total("readers", {channels}, cast(DType::Float32, less(0, taps({k, c}))), {filters});
-    const Expr isMostlyRead = less(filters_ / 2, readers({c}));
-    const Stage mostlyRead = total("mostly_read", {}, cast(DType::Float32, isMostlyRead), {channels});
-    const Expr counts =
-        either(less(variable("row"), 1), either(isMostlyRead, less(mostlyRead({}) * 2, channels_)));
-    const Expr scale = max(unary(Op::Sqrt, squares({c}) / (filters_ * kWinogradTaps * kWinogradTaps)),
-                           constant(DType::Float32, kLeastScale));
+    const Expr leastRead =
+        squares({c}) * constant(DType::Float32, kLeastReadShare / static_cast<double>(filters_));
+    const Stage readers = total("readers", {channels}, oneIf(less(leastRead, taps({k, c}))), {filters});
+    const Stage strengths = total("strengths", {filters}, taps({k, c}), {channels});
+    const Stage living = total("living", {}, oneIf(less(0, strengths({k}))), {filters});
+    const Expr counts = either(less(variable("row"), 1), less(living({}), readers({c}) * 2));
+    const Expr scale =
+        max(unary(Op::Sqrt, squares({c}) / max(readers({c}), 1)), constant(DType::Float32, kLeastScale));
     return computing({taps,
                       squares,
                       readers,
-                      mostlyRead,
+                      strengths,
+                      living,
                       {use_.direct.freshName("scales"),
                        {{"row", 2}, {"c", roundUp(channels_, lanes_)}},
                        select(less(c, channels_), select(counts, scale, 0), 0)}});
   }
 
-  // The plain weights, in the order in which the direct sums read them.
-  Kernel filters() const {
-    const Expr filter = variable("k") * lanes_ + variable("lane");
-    return computing({{use_.direct.freshName("filters"),
-                       {{"k", ceilDiv(filters_, lanes_)},
-                        {"r", kWinogradTaps},
-                        {"s", kWinogradTaps},
-                        tiles_.channelAxis(),
-                        {"lane", lanes_}},
-                       select(less(filter, filters_), tapOf(filter), 0)}});
+  // The mean squares of one filter for each lane. An odd stride keeps out of step with blocks of filters.
+  Kernel samples() const {
+    const Expr filter = floorMod(variable("lane") * (filters_ / lanes_ | 1), filters_);
+    return computing({meanSquares({tiles_.channelAxis(), {"lane", lanes_}}, filter)});
   }
 
   Expr element(std::string_view buffer, std::vector<Expr> indices) const {
@@ -164,8 +165,9 @@ class TileGuard {
   }
 
   Stmt registers(std::string_view buffer, int64_t count, Stmt body) const {
-    const Stmt clear = repeat("clear", count, eachLane(assign(own(buffer, counter("clear")), zero(), stage_)),
-                              LoopKind::Unrolled);
+    const Stmt clear =
+        repeat("clear", count, eachLane(makeStore(own(buffer, counter("clear")), zero(), stage_)),
+               LoopKind::Unrolled);
     return makeAllocate(named(buffer), {DType::Float32, {count, isForGpu_ ? 1 : lanes_}}, MemoryScope::Stack,
                         makeBlock({clear, std::move(body)}));
   }
@@ -187,7 +189,7 @@ class TileGuard {
   }
 
   Stmt eachLane(Stmt body) const { return firstLanes(lanes_, std::move(body)); }
-  Stmt addTo(const Expr& sum, const Expr& term) const { return assign(sum, sum + term, stage_); }
+  Stmt addTo(const Expr& sum, const Expr& term) const { return makeStore(sum, sum + term, stage_); }
   static Expr zero() { return constant(DType::Float32, 0.0); }
 
   // Leaves each row as `parts` sums, in its first lanes.
@@ -256,43 +258,74 @@ class TileGuard {
     }
     const Stmt measureRow = overChannels(addTo(own("squares", probes.size()), weightIn(0) * rowOfSquares));
     const Expr row = counter("row");
-    const Stmt keep = eachLane(assign(element("energy", {row, lane_}), own("squares", row), stage_));
+    const Stmt keep = eachLane(makeStore(element("energy", {row, lane_}), own("squares", row), stage_));
     const int64_t rows = std::ssize(probes) + 1;
     return registers("squares", rows,
                      makeBlock({repeat("row", points, measureRow), overChannels(makeBlock(measures)),
                                 repeat("row", rows, keep, LoopKind::Unrolled)}));
   }
 
+  // Sparse weights have no channels that most filters read, so no tile passes the first test. Here a sample
+  // of the filters weighs each probe by its own weights, and a clear majority must find it strong enough.
+  Stmt unlessFiltersVouch(const std::vector<Expr>& probes, const Expr& least, Stmt otherwise) const {
+    const auto [c, row] = std::array{counter("c"), counter("row")};
+    std::vector<Stmt> measures;
+    Expr isVouched = isFinite(least);
+    for (size_t probe = 0; probe < probes.size(); ++probe) {
+      const Expr value = placed(probes[probe], {{"c", c}});
+      measures.push_back(addTo(own("seen", probe), element("samples", {c, lane_}) * (value * value)));
+      isVouched = both(isVouched, lessEqual(lanes_ * 5 / 8, element("votes", {probe, 0})));
+    }
+    const Expr vote = cast(DType::Float32, lessEqual(least, own("seen", row)));
+    const Stmt keep = eachLane(makeStore(element("votes", {row, lane_}), vote, stage_));
+    const Stmt voting = registers("seen", std::ssize(probes),
+                                  makeBlock({repeat("c", channels_, eachLane(makeBlock(measures))),
+                                             repeat("row", std::ssize(probes), keep, LoopKind::Unrolled)}));
+    return shared("votes", {probes.size()},
+                  makeBlock({voting, sumLanes("votes", std::ssize(probes), 1),
+                             makeIf(unary(Op::Not, isVouched), std::move(otherwise))}));
+  }
+
+  // It reads the weights as the library stores them, so each tap's are first put side by side.
   Stmt buildDirectSums() const {
     const int64_t size = use_.tileSize;
-    const auto [block, i, j] = std::array{counter("filters"), counter("i"), counter("j")};
-    const auto [r, s, c] = std::array{counter("r"), counter("s"), counter("c")};
+    const auto [i, j, r, s] = std::array{counter("i"), counter("j"), counter("r"), counter("s")};
+    const Expr filter = counter("filters") * lanes_ + lane_;
+    const int64_t blockSize = std::min(channels_, kChannelBlock);
+    const Expr channel = counter("channels") * blockSize + counter("c");
     const auto alongRow = [&](const Stmt& body) {
       return repeat("j", size, eachLane(body), LoopKind::Unrolled);
     };
+    const auto overBlock = [&](const Stmt& body) {
+      return repeat("c", blockSize, makeIf(less(channel, channels_), body));
+    };
     const Expr sum = element("sums", {i, j, lane_});
-    const Expr term =
-        placed(tiles_.input(i + r, j + s), {{"c", c}}) * element("filters", {block, r, s, c, lane_});
-    const Stmt oneTap = registers("tap", size,
-                                  makeBlock({repeat("c", channels_, alongRow(addTo(own("tap", j), term))),
-                                             alongRow(addTo(sum, own("tap", j)))}));
-    const Stmt oneRow = makeBlock({alongRow(assign(sum, zero(), stage_)),
-                                   repeat("r", kWinogradTaps, repeat("s", kWinogradTaps, oneTap))});
+    const Expr weight = element("weights", {counter("c"), lane_});
+    const Expr stored = placed(weightAt(min(filter, filters_ - 1), channel, r, s), {});
+    const Expr term = placed(tiles_.input(i + r, j + s), {{"c", channel}}) * weight;
+    const Stmt oneRow = registers(
+        "tap", size,
+        makeBlock({overBlock(alongRow(addTo(own("tap", j), term))), alongRow(addTo(sum, own("tap", j)))}));
+    const Stmt oneTap = shared(
+        "weights", {blockSize},
+        makeBlock({overBlock(eachLane(makeStore(weight, stored, stage_))), repeat("i", size, oneRow)}));
+    const Stmt wholeSums =
+        makeBlock({repeat("i", size, alongRow(makeStore(sum, zero(), stage_))),
+                   repeat("channels", ceilDiv(channels_, blockSize),
+                          repeat("r", kWinogradTaps, repeat("s", kWinogradTaps, oneTap)))});
 
     const Stage output = tiles_.output(
         [&](const Expr& row, const Expr& column) { return element("sums", {row, column, lane_}); });
-    const Expr filter = block * lanes_ + lane_;
     const Substitution point{{"t", counter("t")}, {"i", i}, {"j", j}, {"k", filter}};
     const Scatter& scatter = output.scatter.value();
     const Stmt store =
-        assign(substitute(output(scatter.indices), point), placed(output.body, point), output.name);
+        makeStore(substitute(output(scatter.indices), point), placed(output.body, point), output.name);
     const Stmt stores =
         makeIf(substitute(scatter.guard, point), eachLane(makeIf(less(filter, filters_), store)));
     const int64_t side = fixedExtent(output.axes[1].extent);
-    return shared(
-        "sums", {size, size},
-        repeat("filters", ceilDiv(filters_, lanes_),
-               makeBlock({repeat("i", size, oneRow), repeat("i", side, repeat("j", side, stores))})));
+    return shared("sums", {size, size},
+                  repeat("filters", ceilDiv(filters_, lanes_),
+                         makeBlock({wholeSums, repeat("i", side, repeat("j", side, stores))})));
   }
 
   const ScheduleState& state_;

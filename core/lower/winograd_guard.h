@@ -12,7 +12,7 @@
 // steps, so it holds for any schedule.
 namespace hone {
 
-// A buffer that is computed at compile time, as the output of `kernel`.
+// A buffer that is computed once from the weights, as the output of `kernel`.
 struct GuardWeight {
   std::string buffer;
   Kernel kernel;

@@ -144,7 +144,12 @@ class Compiled {
   Tensor interpreted() const { return interpret(lowered_.program, prepared_, layer_.sizes()); }
 
   // Any tile that is computed again then gives NaN.
-  void spoilDirectWeights() { std::ranges::fill(prepared_.back().values<float>(), NAN); }
+  void spoilDirectWeights() {
+    const std::vector<Buffer>& buffers = lowered_.program.buffers;
+    Tensor& weights = prepared_.at(std::ranges::find(buffers, "w", &Buffer::name) - buffers.begin());
+    weights = Tensor(weights.type());
+    std::ranges::fill(weights.values<float>(), NAN);
+  }
 
  private:
   const ThreadPool pool_{2};
@@ -301,6 +306,41 @@ class WinogradGuardTest : public QObject {
     }
     arguments[0].values<float>()[(6 * layer.width + 5) * layer.channels + 9] = 1e7F;
     QCOMPARE(faultIn(compiled.run(), layer.reference(arguments)), "");
+  }
+
+  void sparseWeightsAreGuardedAndStayWithWinograd_data() {
+    QTest::addColumn<int>("blocks");
+    QTest::addColumn<bool>("interleaves");
+    QTest::addColumn<float>("leak");
+    QTest::newRow("four blocks") << 4 << false << 0.0F;
+    QTest::newRow("sixteen blocks") << 16 << false << 0.0F;
+    QTest::newRow("interleaved") << 4 << true << 0.0F;
+    QTest::newRow("nearly zero") << 4 << false << 1e-12F;
+  }
+
+  void sparseWeightsAreGuardedAndStayWithWinograd() {
+    QFETCH(int, blocks);
+    QFETCH(bool, interleaves);
+    QFETCH(float, leak);
+    const Layer layer{.channels = 64, .filters = 64};
+    const auto blockOf = [&](int64_t i) { return interleaves ? i % blocks : i * blocks / 64; };
+    const std::vector<Tensor> arguments = layer.arguments();
+    for (int64_t i = 0; float& weight : arguments[1].values<float>()) {
+      weight *= blockOf(i / 9 % 64) == blockOf(i / 9 / 64) ? 1 : leak;
+      ++i;
+    }
+    Compiled spoiled(layer, guessFor(layer, targetFor(0), 4), targetFor(0), arguments);
+    spoiled.spoilDirectWeights();
+    QCOMPARE(faultIn(spoiled.run(), layer.reference(arguments)), "");
+
+    Compiled compiled(layer, guessFor(layer, targetFor(0), 4), targetFor(0), arguments);
+    for (int64_t i = 0; float& value : arguments[0].values<float>()) {
+      value = blockOf(i++ % 64) == 0 ? 3e9F : value;
+    }
+    for (const float outlier : {1e3F, 1e5F, 1e7F}) {
+      arguments[0].values<float>()[(6 * layer.width + 5) * 64 + 63] = outlier;
+      QCOMPARE(faultIn(compiled.run(), layer.reference(arguments)), "");
+    }
   }
 
   void regionsAndUnevenChannelsAreNoticed() {
