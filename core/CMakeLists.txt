@@ -2,8 +2,8 @@
 
 hone_library(hone_runtime  runtime)
 hone_library(hone_support  support  USES hone_common HIDES PkgConfig::libzip)
-hone_library(hone_target   target   USES hone_support)
 hone_library(hone_expr     expr     USES hone_support)
+hone_library(hone_target   target   USES hone_expr)
 hone_library(hone_kernel   kernel   USES hone_expr)
 hone_library(hone_arrays   arrays   USES hone_kernel HIDES PkgConfig::libzip)
 hone_library(hone_graph    graph    USES hone_kernel)

@@ -29,7 +29,7 @@ void printTable(const Table& rows) {
 }
 
 Json describeTensor(const std::string& name, const TensorType& type, const NamesOfSymbols& names) {
-  Json tensor = {{"name", name}, {"dtype", static_cast<int>(type.dtype)}, {"shape", Json::array()}};
+  Json tensor = {{"name", name}, {"dtype", onnxCodeOf(type.dtype)}, {"shape", Json::array()}};
   for (const Expr& size : type.shape) {
     const bool isNamed = isSymbol(size) && names.contains(size->name);
     tensor["shape"].push_back(size.asInteger() ? Json(*size.asInteger())

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <charconv>
 
@@ -18,21 +17,6 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr int64_t kHeaderAlignment = 64;
 constexpr size_t kMaxRank = 64;  // NumPy's own limit.
-
-constexpr std::array<std::pair<std::string_view, DType>, 12> kTypeCodes{{
-    {"f2", DType::Float16},
-    {"f4", DType::Float32},
-    {"f8", DType::Float64},
-    {"i1", DType::Int8},
-    {"i2", DType::Int16},
-    {"i4", DType::Int32},
-    {"i8", DType::Int64},
-    {"u1", DType::UInt8},
-    {"u2", DType::UInt16},
-    {"u4", DType::UInt32},
-    {"u8", DType::UInt64},
-    {"b1", DType::Bool},
-}};
 
 struct Header {
   DType dtype = DType::Float32;
@@ -92,13 +76,12 @@ Header takeHeader(std::string_view& bytes) {
 
   std::string_view code = valueOf(text, "descr");
   code = code.substr(0, code.find_first_of("'\""));
-  const auto* type =
-      std::ranges::find(kTypeCodes, skip(code, "<>|="), [](auto entry) { return entry.first; });
-  if (type == kTypeCodes.end()) {
+  const std::optional<DType> type = dtypeFromNumpy(skip(code, "<>|="));
+  if (!type) {
     throw UserError("its dtype, '{}', is not one that Hone supports; convert it with astype()",
                     code.starts_with('[') ? "structured" : code);
   }
-  return {.dtype = type->second,
+  return {.dtype = *type,
           .bigEndian = code.starts_with('>'),
           .fortranOrder = valueOf(text, "fortran_order").starts_with("True"),
           .extents = parseExtents(valueOf(text, "shape"))};
@@ -148,10 +131,9 @@ Tensor parseNpy(std::string_view bytes) {
 
 std::string toNpy(const Tensor& tensor) {
   const TensorType& type = tensor.type();
-  const auto* code = std::ranges::find(kTypeCodes, type.dtype, [](auto entry) { return entry.second; });
-  expect(code != kTypeCodes.end(), "every type has a NumPy code");
-  std::string header = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{})}}", code->first,
-                                   fmt::join(type.extents(), ", "), type.rank() == 1 ? "," : "");
+  std::string header =
+      fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{})}}", factsOf(type.dtype).numpy,
+                  fmt::join(type.extents(), ", "), type.rank() == 1 ? "," : "");
   // Version 1 has four bytes between the magic and the header, which ends in a newline.
   const int64_t lead = std::ssize(kMagic) + 4;
   header.resize(roundUp(lead + std::ssize(header) + 1, kHeaderAlignment) - lead, ' ');

@@ -171,7 +171,7 @@ Value* emitNarrowInteger(llvm::IRBuilder<>& builder, Value* value, DType to, llv
 }  // namespace
 
 llvm::Type* llvmType(llvm::LLVMContext& context, DType type, int lanes) {
-  llvm::Type* element = llvm::Type::getIntNTy(context, type == DType::Bool ? 1 : 8 * byteSize(type));
+  llvm::Type* element = llvm::Type::getIntNTy(context, type.bits);
   if (isFloat(type)) {
     element = type != DType::Float64 ? llvm::Type::getFloatTy(context) : llvm::Type::getDoubleTy(context);
   }

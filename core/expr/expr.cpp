@@ -25,7 +25,8 @@ bool isIndexArithmetic(const ExprNode& node) {
 }
 
 Expr make(ExprNode&& node) {
-  uint64_t hash = static_cast<uint64_t>(node.op) << 24 | static_cast<uint64_t>(node.type) << 16 | node.lanes;
+  uint64_t hash =
+      static_cast<uint64_t>(node.op) << 24 | static_cast<uint64_t>(onnxCodeOf(node.type)) << 16 | node.lanes;
   hash = hashCombine(hashText(node.name), hash);
   hash = hashCombine(hash, node.value.integer ^ std::bit_cast<int64_t>(node.value.real));
   for (const Expr& arg : node.args) {

@@ -12,25 +12,24 @@
 namespace hone {
 namespace {
 
+// Calls `function` with a value of the first of the C++ types that has that many bytes, or else of the last.
+template <typename First, typename... Rest, typename Function>
+auto withSize(int bytes, Function function) {
+  if constexpr (sizeof...(Rest) != 0) {
+    if (bytes != sizeof(First)) {
+      return withSize<Rest...>(bytes, function);
+    }
+  }
+  return function(First{});
+}
+
 // Calls `function` with a value of the C++ type that stores `type`.
 template <typename Function>
 auto withStorage(DType type, Function function) {
-  // clang-format off
-  switch (type) {
-    case DType::Float16: return function(_Float16{});
-    case DType::Float32: return function(float{});
-    case DType::Float64: return function(double{});
-    case DType::Int8: return function(int8_t{});
-    case DType::Int16: return function(int16_t{});
-    case DType::Int32: return function(int32_t{});
-    case DType::UInt16: return function(uint16_t{});
-    case DType::UInt32: return function(uint32_t{});
-    case DType::UInt64: return function(uint64_t{});
-    case DType::UInt8: case DType::Bool: return function(uint8_t{});
-    case DType::Int64: break;
-  }
-  // clang-format on
-  return function(int64_t{});
+  const int bytes = byteSize(type);
+  return isFloat(type)    ? withSize<float, double, _Float16>(bytes, function)
+         : isSigned(type) ? withSize<int64_t, int32_t, int16_t, int8_t>(bytes, function)
+                          : withSize<uint8_t, uint16_t, uint32_t, uint64_t>(bytes, function);
 }
 
 template <typename T>
@@ -180,7 +179,7 @@ Scalar applyOp(Op op, DType type, Scalar a, Scalar b) {
     return reinterpret(a, type, resultTypeOf(op, type));
   }
   if (op == Op::Join) {
-    return {.integer = a.integer | b.integer << 8 * byteSize(type)};
+    return {.integer = a.integer | b.integer << type.bits};
   }
   if (op == Op::WidenBytes) {
     const auto widened = [&](int shift) {

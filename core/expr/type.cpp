@@ -8,57 +8,44 @@
 namespace hone {
 namespace {
 
-struct TypeFacts {
-  DType type;
-  std::string_view name;
-  int bytes;
-};
-
+// Every new expression looks its type up, so the commonest come first.
 constexpr auto kTypes = std::to_array<TypeFacts>({
-    {DType::Float32, "f32", 4},
-    {DType::Int64, "i64", 8},
-    {DType::Bool, "bool", 1},
-    {DType::Float64, "f64", 8},
-    {DType::Float16, "f16", 2},
-    {DType::Int32, "i32", 4},
-    {DType::Int16, "i16", 2},
-    {DType::Int8, "i8", 1},
-    {DType::UInt64, "u64", 8},
-    {DType::UInt32, "u32", 4},
-    {DType::UInt16, "u16", 2},
-    {DType::UInt8, "u8", 1},
+    {DType::Int64, "i64", 7, "i8"},
+    {DType::Float32, "f32", 1, "f4"},
+    {DType::Bool, "bool", 9, "b1"},
+    {DType::Float64, "f64", 11, "f8"},
+    {DType::Float16, "f16", 10, "f2"},
+    {DType::Int32, "i32", 6, "i4"},
+    {DType::Int16, "i16", 5, "i2"},
+    {DType::Int8, "i8", 3, "i1"},
+    {DType::UInt64, "u64", 13, "u8"},
+    {DType::UInt32, "u32", 12, "u4"},
+    {DType::UInt16, "u16", 4, "u2"},
+    {DType::UInt8, "u8", 2, "u1"},
 });
 
-const TypeFacts& factsOf(DType type) { return *std::ranges::find(kTypes, type, &TypeFacts::type); }
-
-DType typeOfSize(bool (*isOfKind)(DType), int bytes) {
-  const auto* found = std::ranges::find_if(
-      kTypes, [&](const TypeFacts& facts) { return facts.bytes == bytes && isOfKind(facts.type); });
-  if (found == kTypes.end()) {
-    throw InternalError("no type of that kind has {} bits", 8 * bytes);
-  }
-  return found->type;
+template <typename Fact>
+std::optional<DType> typeWith(Fact TypeFacts::* fact, Fact value) {
+  const auto* found = std::ranges::find(kTypes, value, fact);
+  return found == kTypes.end() ? std::nullopt : std::optional(found->type);
 }
 
 }  // namespace
 
-int byteSize(DType type) { return factsOf(type).bytes; }
+std::span<const TypeFacts> allTypes() { return kTypes; }
 
-std::string_view nameOf(DType type) { return factsOf(type).name; }
-
-DType unsignedOfSize(int bytes) { return typeOfSize(isUnsigned, bytes); }
-
-DType floatOfSize(int bytes) { return typeOfSize(isFloat, bytes); }
-
-std::optional<DType> dtypeNamed(std::string_view name) {
-  const auto* found = std::ranges::find(kTypes, name, &TypeFacts::name);
-  return found == kTypes.end() ? std::nullopt : std::optional(found->type);
+const TypeFacts& factsOf(DType type) {
+  const auto* found = std::ranges::find(kTypes, type, &TypeFacts::type);
+  if (found == kTypes.end()) {
+    throw InternalError("no type of that kind has {} bits", type.bits);
+  }
+  return *found;
 }
 
-std::optional<DType> dtypeFromOnnx(int code) {
-  const auto* found =
-      std::ranges::find(kTypes, code, [](const TypeFacts& facts) { return static_cast<int>(facts.type); });
-  return found == kTypes.end() ? std::nullopt : std::optional(found->type);
-}
+std::optional<DType> dtypeNamed(std::string_view name) { return typeWith(&TypeFacts::name, name); }
+
+std::optional<DType> dtypeFromOnnx(int code) { return typeWith(&TypeFacts::onnxCode, code); }
+
+std::optional<DType> dtypeFromNumpy(std::string_view code) { return typeWith(&TypeFacts::numpy, code); }
 
 }  // namespace hone

@@ -1,39 +1,63 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 namespace hone {
 
-// The values are ONNX's TensorProto.DataType, which the C interface uses too.
-enum class DType : uint8_t {
-  Float32 = 1,
-  UInt8 = 2,
-  Int8 = 3,
-  UInt16 = 4,
-  Int16 = 5,
-  Int32 = 6,
-  Int64 = 7,
-  Bool = 9,
-  Float16 = 10,
-  Float64 = 11,
-  UInt32 = 12,
-  UInt64 = 13,
+// The type of one element. The pairs that exist are the rows of the table in type.cpp.
+struct DType {
+  enum class Kind : uint8_t { Bool, Signed, Unsigned, Float };
+
+  constexpr DType() = default;
+  constexpr DType(Kind ofKind, int ofBits) : kind(ofKind), bits(static_cast<uint8_t>(ofBits)) {}
+  constexpr auto operator<=>(const DType&) const = default;
+
+  // NOLINTBEGIN(readability-identifier-naming): they are used as enumerators are.
+  static const DType Bool, Int8, Int16, Int32, Int64, UInt8, UInt16, UInt32, UInt64, Float16, Float32,
+      Float64;
+  // NOLINTEND(readability-identifier-naming)
+
+  Kind kind = Kind::Float;
+  uint8_t bits = 32;
 };
 
-constexpr bool isFloat(DType type) {
-  return type == DType::Float16 || type == DType::Float32 || type == DType::Float64;
-}
-constexpr bool isSigned(DType type) {
-  return type == DType::Int8 || type == DType::Int16 || type == DType::Int32 || type == DType::Int64;
-}
-constexpr bool isUnsigned(DType type) { return !isFloat(type) && !isSigned(type) && type != DType::Bool; }
-int byteSize(DType type);
-std::string_view nameOf(DType type);  // "f32", "i64", "u8", "bool"
-DType unsignedOfSize(int bytes);
-DType floatOfSize(int bytes);
+inline constexpr DType DType::Bool{Kind::Bool, 1};
+inline constexpr DType DType::Int8{Kind::Signed, 8};
+inline constexpr DType DType::Int16{Kind::Signed, 16};
+inline constexpr DType DType::Int32{Kind::Signed, 32};
+inline constexpr DType DType::Int64{Kind::Signed, 64};
+inline constexpr DType DType::UInt8{Kind::Unsigned, 8};
+inline constexpr DType DType::UInt16{Kind::Unsigned, 16};
+inline constexpr DType DType::UInt32{Kind::Unsigned, 32};
+inline constexpr DType DType::UInt64{Kind::Unsigned, 64};
+inline constexpr DType DType::Float16{Kind::Float, 16};
+inline constexpr DType DType::Float32{Kind::Float, 32};
+inline constexpr DType DType::Float64{Kind::Float, 64};
+
+constexpr bool isFloat(DType type) { return type.kind == DType::Kind::Float; }
+constexpr bool isSigned(DType type) { return type.kind == DType::Kind::Signed; }
+constexpr bool isUnsigned(DType type) { return type.kind == DType::Kind::Unsigned; }
+constexpr int byteSize(DType type) { return (type.bits + 7) / 8; }
+constexpr DType unsignedOfSize(int bytes) { return {DType::Kind::Unsigned, 8 * bytes}; }
+constexpr DType floatOfSize(int bytes) { return {DType::Kind::Float, 8 * bytes}; }
+
+struct TypeFacts {
+  DType type;
+  std::string_view name;   // In the text forms: "f32", "i64", "u8", "bool".
+  int onnxCode;            // ONNX's TensorProto.DataType, which the C interface uses too.
+  std::string_view numpy;  // As a .npy file's header has it, without the byte order.
+};
+
+std::span<const TypeFacts> allTypes();
+const TypeFacts& factsOf(DType type);
+inline std::string_view nameOf(DType type) { return factsOf(type).name; }
+inline int onnxCodeOf(DType type) { return factsOf(type).onnxCode; }
 std::optional<DType> dtypeNamed(std::string_view name);
 std::optional<DType> dtypeFromOnnx(int code);
+std::optional<DType> dtypeFromNumpy(std::string_view code);
 
 }  // namespace hone

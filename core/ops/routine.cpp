@@ -22,7 +22,7 @@ Tensor evaluateRoutine(const Node& node, std::span<const Tensor> inputs, const T
   for (size_t i = 0; i < tensors.size(); ++i) {
     const TensorType& own = tensors[i].type();
     shapes[i] = own.extents();
-    arrays.push_back({tensors[i].data(), static_cast<int32_t>(own.dtype), own.rank(), shapes[i].data()});
+    arrays.push_back({tensors[i].data(), onnxCodeOf(own.dtype), own.rank(), shapes[i].data()});
   }
   kRoutines.at(textOf(node.attributes, "routine"))(arrays.data());
   return tensors.back();

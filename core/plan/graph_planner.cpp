@@ -232,7 +232,7 @@ void GraphPlanner::addRoutine(const Node& node) {
   for (NodeId id : tensors) {
     const TensorType& type = graph_.node(id).type;
     call.buffers.push_back(id == node.id ? locationToWrite(id, Side::Cpu) : locationOf(id));
-    call.numbers.insert(call.numbers.end(), {static_cast<int>(type.dtype), type.rank()});
+    call.numbers.insert(call.numbers.end(), {onnxCodeOf(type.dtype), type.rank()});
     call.numbers.insert(call.numbers.end(), type.shape.begin(), type.shape.end());
   }
   call.resultBytes = byteCountOf(node.type);

@@ -19,6 +19,10 @@ Target Target::withoutGpu() const {
 
 bool Target::has(std::string_view feature) const { return std::ranges::count(features, feature) != 0; }
 
+int64_t Target::lanes(DType accumulator) const {
+  return vectorBytes / std::max(byteSize(accumulator), byteSize(DType::Float32));
+}
+
 std::string Target::name() const {
   if (hasGpu()) {
     const std::string api = gpu.api == GpuApi::Cuda ? "cuda" : "opencl";

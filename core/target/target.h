@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "expr/type.h"
+
 namespace hone {
 
 enum class Architecture : uint8_t { X86_64, AArch64 };
@@ -40,6 +42,9 @@ struct Target {
   bool hasGpu() const { return gpu.api != GpuApi::None; }
   Target withoutGpu() const;
   bool has(std::string_view feature) const;
+  // How many accumulators of this type one vector register holds. Types narrower than 32 bits get no more
+  // lanes than those do, since they are mostly computed from, or into, wider ones.
+  int64_t lanes(DType accumulator) const;
   // Identifies the target in tuning records and in a library's description, e.g. "znver3 (avx2)" or "cuda
   // (NVIDIA T4)".
   std::string name() const;

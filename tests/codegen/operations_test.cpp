@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <QTest>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -19,9 +18,6 @@ using namespace hone;
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr std::array kTypes{DType::Bool,   DType::Int8,    DType::UInt8,   DType::Int16,
-                            DType::UInt16, DType::Int32,   DType::UInt32,  DType::Int64,
-                            DType::UInt64, DType::Float16, DType::Float32, DType::Float64};
 
 // The oldest CPU has no instructions for float16, for rounding or for a multiply-add.
 std::vector<Target> targets() {
@@ -137,7 +133,8 @@ class OperationsTest : public QObject {
 
  private slots:
   void everyOperationMatchesItsDefinition() {
-    for (DType type : kTypes) {
+    for (const TypeFacts& facts : allTypes()) {
+      const DType type = facts.type;
       std::vector<Scalar> left;
       std::vector<Scalar> right;
       for (Scalar a : edgeValues(type)) {
@@ -165,9 +162,11 @@ class OperationsTest : public QObject {
   }
 
   void everyConversionMatchesItsDefinition() {
-    for (DType from : kTypes) {
+    for (const TypeFacts& facts : allTypes()) {
+      const DType from = facts.type;
       std::vector<Expr> rows;
-      for (DType to : kTypes) {
+      for (const TypeFacts& wanted : allTypes()) {
+        const DType to = wanted.type;
         const Expr value = cast(to, element("a", from));
         rows.push_back(cast(DType::UInt64,
                             isFloat(to) ? unary(Op::ToBits, select(equal(value, value), value, 0)) : value));
@@ -177,7 +176,7 @@ class OperationsTest : public QObject {
         value = convert(value, isFloat(from) ? DType::Float64 : DType::Int64, from);
       }
       checkRows(rows, {tensorOf(from, values)}, {},
-                [](size_t row) { return std::string(nameOf(kTypes.at(row))); });
+                [](size_t row) { return std::string(allTypes()[row].name); });
     }
   }
 

@@ -46,7 +46,7 @@ std::string withFloatType(std::string_view bytes, DType from, DType to) {
   expect(model.ParseFromString(std::string(bytes)), "the model can be read");
   for (onnx::ValueInfoProto& input : *model.mutable_graph()->mutable_input()) {
     if (dtypeFromOnnx(input.type().tensor_type().elem_type()) == from) {
-      input.mutable_type()->mutable_tensor_type()->set_elem_type(static_cast<int>(to));
+      input.mutable_type()->mutable_tensor_type()->set_elem_type(onnxCodeOf(to));
     }
   }
   for (onnx::TensorProto& constant : *model.mutable_graph()->mutable_initializer()) {
@@ -61,7 +61,7 @@ std::string withFloatType(std::string_view bytes, DType from, DType to) {
     std::ranges::copy(old, values.data());
     const Tensor result = converted(values, to);
     constant.clear_float_data();
-    constant.set_data_type(static_cast<int>(to));
+    constant.set_data_type(onnxCodeOf(to));
     constant.set_raw_data(result.data(), result.bytes().size());
   }
   return model.SerializeAsString();

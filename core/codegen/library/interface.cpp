@@ -27,7 +27,7 @@ json portsJson(const std::vector<Port>& ports) {
       shape.push_back(fixed ? json(*fixed) : name.empty() ? json() : json(name));
       typical.push_back(std::max<int64_t>(typicalExtent(port.type.shape[axis]), 0));
     }
-    list.push_back({{"name", port.name}, {"dtype", static_cast<int>(port.type.dtype)}, {"shape", shape}});
+    list.push_back({{"name", port.name}, {"dtype", onnxCodeOf(port.type.dtype)}, {"shape", shape}});
     if (!port.extents.empty()) {
       list.back()["typical_shape"] = typical;
     }

@@ -62,7 +62,7 @@ struct TableWriter {
       shape.push_back(extent.asInteger().value_or(-1));
     }
     fields.insert(fields.end(), {text(port.name), text(typeText(port)), integers(shape),
-                                 integer(static_cast<int>(port.type.dtype)), integer(port.type.rank()),
+                                 integer(onnxCodeOf(port.type.dtype)), integer(port.type.rank()),
                                  integer(byteSize(port.type.dtype)), integer(registers.extents),
                                  integer(registers.base), integer(fixedExtent(port.location.offset))});
   }

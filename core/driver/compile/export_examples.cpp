@@ -115,7 +115,7 @@ std::string portsCode(std::string_view pattern, const std::vector<NamedType>& po
         fmt::arg("type", typeText(port.type, {})), fmt::arg("position", position++),
         fmt::arg("count", type.elementCount()),
         fmt::arg("shape", type.rank() == 0 ? "0" : fmt::format("{}", fmt::join(type.extents(), ", "))),
-        fmt::arg("element", cType(type.dtype)), fmt::arg("dtype", static_cast<int>(type.dtype)),
+        fmt::arg("element", cType(type.dtype)), fmt::arg("dtype", onnxCodeOf(type.dtype)),
         fmt::arg("dtypeName", nameOf(type.dtype)), fmt::arg("rank", type.rank()), fmt::arg("format", format),
         fmt::arg("wide", wide));
   }

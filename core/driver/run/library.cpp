@@ -29,8 +29,8 @@ std::vector<NamedType> portsFrom(const nlohmann::json& list) {
   std::vector<NamedType> ports;
   int symbols = 0;
   for (const nlohmann::json& entry : list) {
-    NamedType& port = ports.emplace_back(
-        NamedType{entry.at("name"), {static_cast<DType>(entry.at("dtype").get<int>()), {}}});
+    NamedType& port =
+        ports.emplace_back(NamedType{entry.at("name"), {dtypeFromOnnx(entry.at("dtype")).value(), {}}});
     for (const nlohmann::json& size : entry.at("shape")) {
       port.type.shape.push_back(
           size.is_number() ? Expr(size.get<int64_t>())
@@ -201,7 +201,7 @@ std::vector<Tensor> Library::run(std::span<const Tensor> inputs, const Observer&
   for (size_t i = 0; i < inputs.size(); ++i) {
     const TensorType& type = inputs[i].type();
     shapes[i] = type.extents();
-    given[i] = {inputs[i].data(), static_cast<int32_t>(type.dtype), type.rank(), shapes[i].data()};
+    given[i] = {inputs[i].data(), onnxCodeOf(type.dtype), type.rank(), shapes[i].data()};
   }
   std::vector<CTensor> filled(outputs().size());
   if (loaded_->run(loaded_->session.get(), given.data(), static_cast<int>(given.size()), filled.data(),

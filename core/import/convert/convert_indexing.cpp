@@ -47,7 +47,7 @@ Results convertTrilu(NodeImport& in) {
 
 Results convertEyeLike(NodeImport& in) {
   const TensorType type = in.typeOf(inputOfRank(in, 0, 2, "input"));
-  const int64_t code = in.integer("dtype", static_cast<int64_t>(type.dtype));
+  const int64_t code = in.integer("dtype", onnxCodeOf(type.dtype));
   const auto dtype = dtypeFromOnnx(static_cast<int>(code));
   require(dtype.has_value(), "its dtype, {}, is not supported", code);
   return {in.emit("Eye", {},

@@ -58,7 +58,7 @@ Results convertBatchNormalization(NodeImport& in) {
 }
 
 Results convertLayerNormalization(NodeImport& in) {
-  const DType stash = supportedType(in.integer("stash_type", static_cast<int64_t>(DType::Float32)));
+  const DType stash = supportedType(in.integer("stash_type", onnxCodeOf(DType::Float32)));
   const int64_t axis = normalizeAxis(in.integer("axis", -1), in.type().rank());
   Results results{in.emit(in.op(), {{"axis", axis}, {"epsilon", epsilonOf(in)}})};
   if (in.hasOutput(1) || in.hasOutput(2)) {

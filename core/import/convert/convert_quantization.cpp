@@ -55,7 +55,7 @@ Results convertQuantizeLinear(NodeImport& in) {
       typeAttribute(in, "precision", isFloat(in.type(1).dtype) ? in.type(1).dtype : DType::Float64);
   NodeId values = in.input(0);
   NodeId scale = emitCast(in, linearParameter(in, 1), precision);
-  if (in.integer("precision", 0) == static_cast<int64_t>(DType::Float16)) {
+  if (in.integer("precision", 0) == onnxCodeOf(DType::Float16)) {
     values = emitRoundedToHalf(
         in, in.emit("Div", {emitRoundedToHalf(in, values), emitRoundedToHalf(in, scale)}, {}));
     scale = emitScalar(in, precision, 1);

@@ -93,7 +93,7 @@ Results convertStft(NodeImport& in) {
 }
 
 Results convertMelWeightMatrix(NodeImport& in) {
-  const DType type = supportedType(in.integer("output_datatype", static_cast<int64_t>(DType::Float32)));
+  const DType type = supportedType(in.integer("output_datatype", onnxCodeOf(DType::Float32)));
   const Attributes attributes{{"bands", dimensionsAttribute({sizeInput(in, 0, "num_mel_bins")})},
                               {"length", dimensionsAttribute({sizeInput(in, 1, "dft_length")})},
                               {"dtype", std::string(nameOf(type))}};

@@ -91,7 +91,7 @@ class BodyWriter {
         attributes.contains("transB") && attributes.at("transB") != Attribute(int64_t{0});
     std::vector<std::string> operands{widened(0), widened(3, {{"axis", isTransposed ? 0 : 1}})};
     if (!input(6).empty()) {
-      const std::string bias = add("Cast", {input(6)}, {{"to", static_cast<int64_t>(DType::Float32)}});
+      const std::string bias = add("Cast", {input(6)}, {{"to", onnxCodeOf(DType::Float32)}});
       operands.push_back(add("Mul", {bias, add("Mul", {input(1), input(4)})}));
       attributes["beta"] = attributes.contains("alpha") ? attributes.at("alpha") : Attribute(1.0);
     }
@@ -101,7 +101,7 @@ class BodyWriter {
   // Its two matrices lie transposed, and have a scale and a zero point for each direction or each row.
   void writeLstm() {
     const std::string byRow = add("Constant", {}, {{"value_ints", std::vector<int64_t>{0, -1, 1}}});
-    const Attributes toFloat{{"to", static_cast<int64_t>(DType::Float32)}};
+    const Attributes toFloat{{"to", onnxCodeOf(DType::Float32)}};
     std::vector<std::string> operands = node_.inputs;
     operands.resize(8);
     for (const auto& [matrix, scale] : {std::pair(1, 8), std::pair(2, 10)}) {

@@ -26,7 +26,7 @@ int nearestVersion(const std::vector<int>& ascending, int64_t opset) {
 onnx::TypeProto typeProto(const std::optional<TensorType>& type) {
   onnx::TypeProto proto;
   if (type) {
-    proto.mutable_tensor_type()->set_elem_type(static_cast<int>(type->dtype));
+    proto.mutable_tensor_type()->set_elem_type(onnxCodeOf(type->dtype));
     onnx::TensorShapeProto& shape = *proto.mutable_tensor_type()->mutable_shape();
     for (const Expr& extent : type->shape) {
       auto& dimension = *shape.add_dim();
