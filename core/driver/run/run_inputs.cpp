@@ -49,7 +49,7 @@ bool holdsIntegers(const NamedType& port) {
   return !isFloat(port.type.dtype) && port.type.dtype != DType::Bool;
 }
 
-bool isFinite(const Tensor& tensor) {
+bool isAllFinite(const Tensor& tensor) {
   const int64_t count = isFloat(tensor.type().dtype) ? tensor.type().elementCount() : 0;
   for (int64_t i = 0; i < count; ++i) {
     if (!std::isfinite(tensor.realAt(i))) {
@@ -105,7 +105,7 @@ std::vector<Tensor> runnableInputs(Library& library,
   for (const Interval integers : kIntegerRanges) {
     std::vector<Tensor> inputs = randomInputsWithin(ports, integers);
     try {
-      if (std::ranges::all_of(library.run(inputs), isFinite)) {
+      if (std::ranges::all_of(library.run(inputs), isAllFinite)) {
         return inputs;
       }
       firstTaken = firstTaken.value_or(inputs);
