@@ -9,7 +9,7 @@ hone_library(hone_arrays   arrays   USES hone_kernel HIDES PkgConfig::libzip)
 hone_library(hone_graph    graph    USES hone_kernel)
 hone_library(hone_ops      ops      USES hone_graph hone_runtime)
 hone_library(hone_passes   passes   USES hone_ops)
-hone_library(hone_import   import   USES hone_passes HIDES ONNX::onnx)
+hone_library(hone_import   import   USES hone_ops HIDES ONNX::onnx)
 hone_library(hone_loops    loops    USES hone_kernel hone_target)
 hone_library(hone_schedule schedule USES hone_loops HIDES PkgConfig::isl)
 hone_library(hone_lower    lower    USES hone_schedule)
@@ -23,7 +23,7 @@ hone_library(hone_store    store    USES hone_schedule HIDES SQLite::SQLite3)
 hone_library(hone_search   search   USES hone_measure hone_cost hone_store)
 hone_library(hone_dataset  dataset  USES hone_search)
 # Compiling needs no cost model, so only what tunes links the tree libraries.
-hone_library(hone_driver   driver   USES hone_codegen hone_store hone_import hone_arrays
+hone_library(hone_driver   driver   USES hone_codegen hone_store hone_import hone_passes hone_arrays
              EXCLUDE "/core/driver/(tune|compile/embedded)/")
 hone_library(hone_tuning   driver/tune USES hone_driver hone_dataset)
 

@@ -149,9 +149,10 @@ void printSummaryAsText(const Model& model) {
 void printGraph(const Model& model, const InspectFlags& flags) {
   const PassStep& step = model.steps[positionOf(*flags.pass, stepNames(model), "pass")];
   if (flags.json) {
-    printJson(withHowItWasRead({{"pass", *flags.pass}, {"graph", toText(step.graph)}}, model));
+    printJson(withHowItWasRead(
+        {{"pass", *flags.pass}, {"graph", toText(step.graph, model.offsetsAfter(step))}}, model));
   } else {
-    fmt::print("{}", toText(step.graph));
+    fmt::print("{}", toText(step.graph, model.offsetsAfter(step)));
   }
 }
 

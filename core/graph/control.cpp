@@ -7,7 +7,7 @@
 namespace hone {
 
 bool isEffect(const Node& node) {
-  return node.op == kRequireOp || !node.defines.empty() || node.op == kDimensionOp || isControl(node);
+  return node.op == kRequireOp || node.op == kDimensionOp || isControl(node);
 }
 
 size_t carriedCount(const Node& loop) { return static_cast<size_t>(integerOf(loop.attributes, "carried")); }
@@ -17,13 +17,13 @@ size_t firstCapture(const Node& control) {
 }
 
 bool definesSymbol(const Node& node, const Expr& dimension) {
-  return std::ranges::find(node.defines, dimension) != node.defines.end();
+  return std::ranges::count(node.defines(), dimension) != 0;
 }
 
 void forEachNodeWithin(const Graph& graph, const std::function<void(const Graph&, const NodePtr&)>& visit) {
   for (const NodePtr& node : graph.nodes()) {
     visit(graph, node);
-    for (const auto& subgraph : node->subgraphs) {
+    for (const auto& subgraph : node->subgraphs()) {
       forEachNodeWithin(*subgraph, visit);
     }
   }
@@ -34,7 +34,7 @@ const Graph* graphHolding(const Graph& graph, NodeId id) {
     return &graph;
   }
   for (const NodePtr& node : graph.nodes()) {
-    for (const auto& subgraph : node->subgraphs) {
+    for (const auto& subgraph : node->subgraphs()) {
       if (const Graph* holder = graphHolding(*subgraph, id)) {
         return holder;
       }

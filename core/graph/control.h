@@ -31,7 +31,7 @@ namespace hone {
 
 constexpr size_t kLoopControls = 2;  // The limit and the condition.
 
-inline bool isControl(const Node& node) { return !node.subgraphs.empty(); }
+inline bool isControl(const Node& node) { return std::holds_alternative<Control>(node.own); }
 // It may fail the run or define a symbol, so it is never dead.
 bool isEffect(const Node& node);
 

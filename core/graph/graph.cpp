@@ -6,6 +6,46 @@
 #include "support/error.h"
 
 namespace hone {
+namespace {
+
+template <typename Fields>
+Fields& expectFields(Fields* fields, const Node& node, std::string_view kind) {
+  if (fields == nullptr) {
+    throw InternalError("node %{} ({}) is not {}", node.id, node.op, kind);
+  }
+  return *fields;
+}
+
+}  // namespace
+
+const Tensor& Node::value() const { return expectFields(std::get_if<Tensor>(&own), *this, "a constant"); }
+const KernelCall& Node::call() const {
+  return expectFields(std::get_if<KernelCall>(&own), *this, "a kernel");
+}
+
+const Control& Node::control() const {
+  return expectFields(std::get_if<Control>(&own), *this, "an If or a Loop");
+}
+
+Control& Node::control() { return expectFields(std::get_if<Control>(&own), *this, "an If or a Loop"); }
+
+std::span<const std::shared_ptr<const Graph>> Node::subgraphs() const {
+  const auto* fields = std::get_if<Control>(&own);
+  return fields != nullptr ? fields->subgraphs : std::span<const std::shared_ptr<const Graph>>();
+}
+
+std::span<const Expr> Node::defines() const {
+  if (const auto* defined = std::get_if<DefinedSymbol>(&own)) {
+    return {&defined->symbol, 1};
+  }
+  const auto* fields = std::get_if<Control>(&own);
+  return fields != nullptr ? fields->defines : std::span<const Expr>();
+}
+
+std::span<const std::string> Node::fusedOps() const {
+  const auto* fields = std::get_if<KernelCall>(&own);
+  return fields != nullptr ? fields->fusedOps : std::span<const std::string>();
+}
 
 void Graph::add(NodePtr node) {
   expect(!contains(node->id), "a node's id is unique");

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <variant>
@@ -25,7 +26,7 @@ inline constexpr std::string_view kReshapeOp = "Reshape";  // Its input's bytes 
 // Fails the run, with the attribute "message", unless its bool scalar input is true. With no input, it tests
 // the one expression of symbols in the attribute "condition".
 inline constexpr std::string_view kRequireOp = "Require";
-// Gives the value of its i64 scalar input to the symbol in `defines`.
+// Gives the value of its i64 scalar input to its DefinedSymbol.
 inline constexpr std::string_view kDimensionOp = "Dimension";
 inline constexpr std::string_view kRoutineOp =
     "Routine";  // The runtime's function in the attribute "routine".
@@ -37,6 +38,25 @@ inline constexpr std::string_view kUnsupportedOp = "Unsupported";  // Only in a 
 
 class Graph;
 
+// What a Kernel node runs.
+struct KernelCall {
+  std::shared_ptr<const Kernel> kernel;  // Its parameters follow the node's inputs.
+  std::vector<std::string> fusedOps;     // The operators in it, in order.
+  std::vector<Expr> symbolValues;        // For each of symbolsOf(*kernel), in the graph's symbols.
+};
+
+// An If or a Loop, which control.h describes. The node's own `type` means nothing.
+struct Control {
+  std::vector<std::shared_ptr<const Graph>> subgraphs;
+  std::vector<TensorType> resultTypes;
+  std::vector<Expr> defines;
+};
+
+// The symbol that a Dimension node gives a value.
+struct DefinedSymbol {
+  Expr symbol;
+};
+
 // One operation and the one tensor that it yields.
 struct Node {
   NodeId id = 0;  // Kept through every pass that keeps the node.
@@ -46,16 +66,19 @@ struct Node {
   Attributes attributes;
   TensorType type;
   std::vector<NodeId> origins;  // The imported graph's nodes that this one stands for, ascending.
+  // What only its kind of node has. The tensor is a Constant's value.
+  std::variant<std::monostate, Tensor, KernelCall, Control, DefinedSymbol> own;
 
-  Tensor value;                          // Constant
-  std::shared_ptr<const Kernel> kernel;  // Kernel: its parameters follow `inputs`.
-  std::vector<std::string> fusedOps;     // Kernel: the operators in it, in order.
-  std::optional<int64_t> arenaOffset;    // Kernel: where memory planning put the result.
-  std::vector<Expr> symbolValues;        // Kernel: for each of symbolsOf(*kernel), in the graph's symbols.
+  // Each of these throws InternalError on another kind of node.
+  const Tensor& value() const;
+  const KernelCall& call() const;
+  const Control& control() const;
+  Control& control();
 
-  std::vector<Expr> defines;                            // The symbols that get their values when it runs.
-  std::vector<std::shared_ptr<const Graph>> subgraphs;  // If, Loop
-  std::vector<TensorType> resultTypes;                  // If, Loop; their own `type` means nothing.
+  // These are empty for the kinds that have none.
+  std::span<const std::shared_ptr<const Graph>> subgraphs() const;
+  std::span<const Expr> defines() const;  // The symbols that get their values when it runs.
+  std::span<const std::string> fusedOps() const;
 };
 
 using NodePtr = std::shared_ptr<const Node>;
@@ -95,7 +118,10 @@ struct Rewrite {
   std::vector<NodeId> after;
 };
 
+// Where results lie in a library's working memory, in bytes. plan/memory.h decides that.
+using ArenaOffsets = std::map<NodeId, int64_t>;
+
 std::string toText(const Attribute& attribute);
-std::string toText(const Graph& graph);
+std::string toText(const Graph& graph, const ArenaOffsets& offsets = {});
 
 }  // namespace hone

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "expr/symbol.h"
+#include "graph/control.h"
 #include "support/error.h"
 
 namespace hone {
@@ -108,7 +109,7 @@ Storage::Storage(const Graph& graph) : graph_(graph), parts_(graph) {
     const bool isAlias = node->op == kReshapeOp || node->op == kResultOp || node->op == kDimensionOp;
     const Node* owner = isAlias ? owners_.at(node->inputs[0]) : &graph.node(part ? part->whole : node->id);
     owners_[node->id] = owner;
-    if ((isCall(*node) || !node->subgraphs.empty()) && lastUsers.try_emplace(owner->id, node->id).second) {
+    if ((isCall(*node) || isControl(*node)) && lastUsers.try_emplace(owner->id, node->id).second) {
       firstWrites_[node->id] = written.emplace_back(owner);
     }
     lastUsers[owner->id] = node->id;

@@ -4,7 +4,7 @@
 
 #include <type_traits>
 
-#include "graph/graph.h"
+#include "graph/control.h"
 
 namespace hone {
 namespace {
@@ -21,17 +21,17 @@ std::string valuesText(const Tensor& tensor) {
 }
 
 std::string typeText(const Node& node) {
-  if (node.subgraphs.empty()) {
+  if (!isControl(node)) {
     return node.op == kUnsupportedOp ? "?" : toText(node.type);
   }
   std::vector<std::string> types;
-  for (const TensorType& type : node.resultTypes) {
+  for (const TensorType& type : node.control().resultTypes) {
     types.push_back(toText(type));
   }
   return fmt::format("({})", fmt::join(types, ", "));
 }
 
-std::string nodeText(const Node& node) {
+std::string nodeText(const Node& node, const ArenaOffsets& offsets) {
   std::vector<std::string> arguments;
   for (NodeId input : node.inputs) {
     arguments.push_back(fmt::format("%{}", input));
@@ -40,20 +40,20 @@ std::string nodeText(const Node& node) {
     arguments.push_back(fmt::format("{}={}", name, toText(value)));
   }
   std::string text = fmt::format("%{}: {} = {}", node.id, typeText(node), node.op);
-  if (!node.fusedOps.empty()) {
-    text += fmt::format("<{}>", fmt::join(node.fusedOps, ", "));
+  if (!node.fusedOps().empty()) {
+    text += fmt::format("<{}>", fmt::join(node.fusedOps(), ", "));
   }
   if (!arguments.empty()) {
     text += fmt::format("({})", fmt::join(arguments, ", "));
   }
-  if (node.value && node.type.elementCount() <= kMostValuesShown) {
-    text += valuesText(node.value);
+  if (node.op == kConstantOp && node.type.elementCount() <= kMostValuesShown) {
+    text += valuesText(node.value());
   }
-  if (!node.defines.empty()) {
-    text += " defines " + toText(node.defines);
+  if (!node.defines().empty()) {
+    text += " defines " + toText(Shape(node.defines().begin(), node.defines().end()));
   }
-  if (node.arenaOffset) {
-    text += fmt::format(" at {}", *node.arenaOffset);
+  if (offsets.contains(node.id)) {
+    text += fmt::format(" at {}", offsets.at(node.id));
   }
   if (!node.name.empty()) {
     text += fmt::format("  # {:?}", node.name);
@@ -61,12 +61,13 @@ std::string nodeText(const Node& node) {
   return text;
 }
 
-void appendGraph(std::string& text, const Graph& graph, const std::string& indent) {
+void appendGraph(std::string& text, const Graph& graph, const ArenaOffsets& offsets,
+                 const std::string& indent) {
   for (const NodePtr& node : graph.nodes()) {
-    text += indent + nodeText(*node) + '\n';
-    for (size_t i = 0; i < node->subgraphs.size(); ++i) {
+    text += indent + nodeText(*node, offsets) + '\n';
+    for (size_t i = 0; i < node->subgraphs().size(); ++i) {
       text += indent + (node->op == kLoopOp ? "  body:\n" : i == 0 ? "  then:\n" : "  else:\n");
-      appendGraph(text, *node->subgraphs[i], indent + "    ");
+      appendGraph(text, *node->subgraphs()[i], offsets, indent + "    ");
     }
   }
   for (const GraphOutput& output : graph.outputs()) {
@@ -94,9 +95,9 @@ std::string toText(const Attribute& attribute) {
       attribute);
 }
 
-std::string toText(const Graph& graph) {
+std::string toText(const Graph& graph, const ArenaOffsets& offsets) {
   std::string text;
-  appendGraph(text, graph, "");
+  appendGraph(text, graph, offsets, "");
   return text;
 }
 

@@ -112,6 +112,7 @@ Expr clip(const Elements& x, const Call& call) {
 
 std::vector<Operator> activationOperators() {
   using enum Domain;
+  using enum Trait;
   return {
       elementWise("Relu", 1, Number, [](auto& x, auto&) { return max(x[0], 0); }),
       elementWise("LeakyRelu", 1, Float,
@@ -121,9 +122,10 @@ std::vector<Operator> activationOperators() {
       elementWise("Elu", 1, Float, elu),
       elementWise("Celu", 1, Float, celu),
       elementWise("Gelu", 1, Float, gelu),
-      elementWise("Shrink", 1, Number, shrink),
+      elementWise("Shrink", 1, Number, shrink, {HasEdge}),
       elementWise("ThresholdedRelu", 1, Float,
-                  [](auto& x, auto& call) { return select(less(call.element("alpha"), x[0]), x[0], 0); }),
+                  [](auto& x, auto& call) { return select(less(call.element("alpha"), x[0]), x[0], 0); },
+                  {HasEdge}),
       elementWise("Selu", 1, Float, [](auto& x, auto& call) { return call.element("gamma") * elu(x, call); }),
       elementWise("Sigmoid", 1, Float, [](auto& x, auto&) { return sigmoid(x[0]); }),
       elementWise("Swish", 1, Float,

@@ -130,10 +130,11 @@ Operand defineConvTranspose(const Call& call) {
 }  // namespace
 
 std::vector<Operator> convolutionOperators() {
+  using enum Trait;
   return {
-      {"Conv", Fusion::Anchor, 2, 3, defineConv},
-      {"IntegerConv", Fusion::Anchor, 3, 3, defineIntegerConv},
-      {"ConvTranspose", Fusion::Anchor, 2, 3, defineConvTranspose},
+      {"Conv", Fusion::Anchor, 2, 3, defineConv, {Layer, Convolution, SumsFromZero}},
+      {"IntegerConv", Fusion::Anchor, 3, 3, defineIntegerConv, {IntegerProduct, Convolution}},
+      {"ConvTranspose", Fusion::Anchor, 2, 3, defineConvTranspose, {Convolution, SumsFromZero}},
   };
 }
 

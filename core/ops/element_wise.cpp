@@ -138,7 +138,7 @@ Expr bitCast(const Elements& x, const Call& call) {
 
 }  // namespace
 
-Operator elementWise(std::string_view name, size_t inputs, Domain domain, Formula formula) {
+Operator elementWise(std::string_view name, size_t inputs, Domain domain, Formula formula, Traits traits) {
   const auto define = [domain, formula, stem = stageNameOf(name)](const Call& call) {
     if (domain != Domain::Any) {
       requireDomain(call.inputs, domain);
@@ -154,13 +154,14 @@ Operator elementWise(std::string_view name, size_t inputs, Domain domain, Formul
     }
     return call.stages.add(stem, axes, formula(elements, call));
   };
-  return {name, Fusion::ElementWise, inputs, inputs, define};
+  return {name, Fusion::ElementWise, inputs, inputs, define, std::move(traits)};
 }
 
 std::vector<Operator> elementWiseOperators() {
   using enum Domain;
+  using enum Trait;
   return {
-      elementWise("Identity", 1, Any, [](auto& x, auto&) { return x[0]; }),
+      elementWise("Identity", 1, Any, [](auto& x, auto&) { return x[0]; }, {MovesElements}),
       elementWise("Cast", 1, Any, [](auto& x, auto& call) { return cast(targetType(call), x[0]); }),
       elementWise(kRoundToHalfOp, 1, Any,
                   [](auto& x, auto& call) { return cast(targetType(call), cast(DType::Float16, x[0])); }),
@@ -168,41 +169,41 @@ std::vector<Operator> elementWiseOperators() {
       elementWise("OnesLike", 1, Any, [](auto&, auto& call) { return constant(targetType(call), 1.0); }),
       elementWise("Where", 3, Any, where),
 
-      elementWise("Add", 2, Number, applyBinary<Op::Add>),
+      elementWise("Add", 2, Number, applyBinary<Op::Add>, {KeepsSign}),
       elementWise("Sub", 2, Number, applyBinary<Op::Sub>),
-      elementWise("Mul", 2, Number, applyBinary<Op::Mul>),
+      elementWise("Mul", 2, Number, applyBinary<Op::Mul>, {KeepsSign}),
       elementWise("Div", 2, Number, applyBinary<Op::Div>),
       elementWise("Min", 2, Number, applyBinary<Op::Min>),
       elementWise("Max", 2, Number, applyBinary<Op::Max>),
-      elementWise("Mod", 2, Number, modulo),
+      elementWise("Mod", 2, Number, modulo, {Jumps}),
       elementWise("Pow", 2, Any, power),
       elementWise("Neg", 1, Number, applyUnary<Op::Neg>),
-      elementWise("Abs", 1, Number, applyUnary<Op::Abs>),
-      elementWise("Sign", 1, Number, sign),
+      elementWise("Abs", 1, Number, applyUnary<Op::Abs>, {NeverNegative}),
+      elementWise("Sign", 1, Number, sign, {Jumps}),
 
-      elementWise("Reciprocal", 1, Float, [](auto& x, auto&) { return 1 / x[0]; }),
-      elementWise("Sqrt", 1, Float, applyUnary<Op::Sqrt>),
-      elementWise("HalfPower", 1, Float, halfPower),
+      elementWise("Reciprocal", 1, Float, [](auto& x, auto&) { return 1 / x[0]; }, {HasEdge}),
+      elementWise("Sqrt", 1, Float, applyUnary<Op::Sqrt>, {HasEdge}),
+      elementWise("HalfPower", 1, Float, halfPower, {HasEdge}),
       elementWise("Exp", 1, Float, applyUnary<Op::Exp>),
-      elementWise("Log", 1, Float, applyUnary<Op::Log>),
+      elementWise("Log", 1, Float, applyUnary<Op::Log>, {HasEdge}),
       elementWise("Erf", 1, Number, errorFunction),
       elementWise("Expm1", 1, Float, applyUnary<Op::Expm1>),
-      elementWise("Log1p", 1, Float, applyUnary<Op::Log1p>),
+      elementWise("Log1p", 1, Float, applyUnary<Op::Log1p>, {HasEdge}),
       elementWise("Sin", 1, Float, applyUnary<Op::Sin>),
       elementWise("Cos", 1, Float, applyUnary<Op::Cos>),
       elementWise("Tan", 1, Float, applyUnary<Op::Tan>),
-      elementWise("Asin", 1, Float, applyUnary<Op::Asin>),
-      elementWise("Acos", 1, Float, applyUnary<Op::Acos>),
+      elementWise("Asin", 1, Float, applyUnary<Op::Asin>, {HasEdge}),
+      elementWise("Acos", 1, Float, applyUnary<Op::Acos>, {HasEdge}),
       elementWise("Atan", 1, Float, applyUnary<Op::Atan>),
       elementWise("Sinh", 1, Float, applyUnary<Op::Sinh>),
       elementWise("Cosh", 1, Float, applyUnary<Op::Cosh>),
       elementWise("Asinh", 1, Float, applyUnary<Op::Asinh>),
-      elementWise("Acosh", 1, Float, applyUnary<Op::Acosh>),
-      elementWise("Atanh", 1, Float, applyUnary<Op::Atanh>),
+      elementWise("Acosh", 1, Float, applyUnary<Op::Acosh>, {HasEdge}),
+      elementWise("Atanh", 1, Float, applyUnary<Op::Atanh>, {HasEdge}),
       elementWise("Tanh", 1, Float, applyUnary<Op::Tanh>),
-      elementWise("Floor", 1, Float, applyUnary<Op::Floor>),
-      elementWise("Ceil", 1, Float, applyUnary<Op::Ceil>),
-      elementWise("Round", 1, Float, applyUnary<Op::Round>),
+      elementWise("Floor", 1, Float, applyUnary<Op::Floor>, {Jumps}),
+      elementWise("Ceil", 1, Float, applyUnary<Op::Ceil>, {Jumps}),
+      elementWise("Round", 1, Float, applyUnary<Op::Round>, {Jumps}),
 
       elementWise("BitwiseAnd", 2, Number, applyBitwise<Op::BitAnd>),
       elementWise("BitwiseOr", 2, Number, applyBitwise<Op::BitOr>),

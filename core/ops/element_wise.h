@@ -8,6 +8,7 @@ namespace hone {
 using Formula = Expr (*)(const std::vector<Expr>& x, const Call& call);
 
 // An operator whose operands broadcast together. Unless `domain` is Any, they must have one type.
-Operator elementWise(std::string_view name, size_t inputs, Domain domain, Formula formula);
+Operator elementWise(std::string_view name, size_t inputs, Domain domain, Formula formula,
+                     Traits traits = {});
 
 }  // namespace hone

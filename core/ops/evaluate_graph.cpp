@@ -28,13 +28,13 @@ Tensor indexTensor(int64_t value) {
 }
 
 // A Kernel node's kernel has symbols of its own.
-Kernel boundKernel(const Node& node, const SymbolValues& symbols) {
-  const std::vector<Expr> own = symbolsOf(*node.kernel);
+Kernel boundKernel(const KernelCall& call, const SymbolValues& symbols) {
+  const std::vector<Expr> own = symbolsOf(*call.kernel);
   SymbolValues values;
   for (size_t i = 0; i < own.size(); ++i) {
-    values[own[i]->name] = valueWith(node.symbolValues.at(i), symbols);
+    values[own[i]->name] = valueWith(call.symbolValues.at(i), symbols);
   }
-  return bindSymbols(*node.kernel, values);
+  return bindSymbols(*call.kernel, values);
 }
 
 // For each node that no output is, the last one that reads it.
@@ -95,7 +95,7 @@ class Evaluator {
       } else if (node->op == kDimensionOp) {
         const int64_t size = (values[node->id] = valueOf(node->inputs[0])).at(0).integer;
         require(size >= 0, "node '{}': the size {} is negative", node->name, size);
-        symbols_[node->defines.at(0)->name] = size;
+        symbols_[node->defines()[0]->name] = size;
       } else {
         values[node->id] =
             evaluateNode(*node, std::bind_front(&Graph::node, &graph), valueOf, symbols_, hooks_);
@@ -121,7 +121,7 @@ class Evaluator {
   TensorType bound(const TensorType& type) const { return {type.dtype, bindSymbols(type.shape, symbols_)}; }
 
   void define(const Node& node, size_t result, const Shape& actual) {
-    const Shape& shape = node.resultTypes[result].shape;
+    const Shape& shape = node.control().resultTypes[result].shape;
     for (size_t d = 0; d < shape.size(); ++d) {
       if (definesSymbol(node, shape[d])) {
         symbols_[shape[d]->name] = fixedExtent(actual[d]);
@@ -130,7 +130,7 @@ class Evaluator {
   }
 
   Tensors runIf(const Node& node, std::span<const Tensor> operands) {
-    Tensors results = run(*node.subgraphs[isTrue(operands[0]) ? 0 : 1], operands.subspan(1));
+    Tensors results = run(*node.subgraphs()[isTrue(operands[0]) ? 0 : 1], operands.subspan(1));
     for (size_t i = 0; i < results.size(); ++i) {
       define(node, i, results[i].type().shape);
     }
@@ -140,7 +140,7 @@ class Evaluator {
   Tensors runLoop(const Node& node, const Tensors& operands) {
     const size_t carried = carriedCount(node);
     Tensors state(operands.begin() + 1, operands.end());  // The body's inputs, but for the first.
-    std::vector<Tensors> slices(node.resultTypes.size() - carried);
+    std::vector<Tensors> slices(node.control().resultTypes.size() - carried);
     for (int64_t iteration = 0;; ++iteration) {
       for (size_t i = 0; i < carried; ++i) {
         define(node, i, state[1 + i].type().shape);
@@ -149,7 +149,7 @@ class Evaluator {
         break;
       }
       state[0] = indexTensor(iteration);
-      const Tensors outputs = run(*node.subgraphs[0], state);
+      const Tensors outputs = run(*node.subgraphs()[0], state);
       std::copy_n(outputs.begin(), 1 + carried, state.begin());
       for (size_t i = 0; i < slices.size(); ++i) {
         slices[i].push_back(outputs[1 + carried + i]);
@@ -163,10 +163,11 @@ class Evaluator {
   }
 
   Tensor stack(const Node& node, size_t result, const Tensors& slices) {
-    Shape shape = slices.empty() ? Shape(node.resultTypes[result].rank() - 1, 0) : slices[0].type().shape;
+    Shape shape =
+        slices.empty() ? Shape(node.control().resultTypes[result].rank() - 1, 0) : slices[0].type().shape;
     shape.insert(shape.begin(), slices.size());
     define(node, result, shape);
-    Tensor stacked(bound(node.resultTypes[result]));
+    Tensor stacked(bound(node.control().resultTypes[result]));
     expect(stacked.type().shape[0] == shape[0], "a stacked result has one slice for each iteration");
     std::byte* next = stacked.data();
     for (const Tensor& slice : slices) {
@@ -186,7 +187,7 @@ class Evaluator {
 Tensor evaluateNode(const Node& node, const NodeLookup& lookup, const std::function<Tensor(NodeId)>& valueOf,
                     const SymbolValues& symbols, const EvaluationHooks& hooks) {
   if (node.op == kConstantOp) {
-    return node.value;
+    return node.value();
   }
   Tensors arguments;
   if (node.op == kRoutineOp) {
@@ -196,8 +197,8 @@ Tensor evaluateNode(const Node& node, const NodeLookup& lookup, const std::funct
   if (sharesBytes(node)) {
     return valueOf(node.inputs[0]).reshaped(bindSymbols(node.type.shape, symbols));
   }
-  NodeKernel call =
-      node.kernel ? NodeKernel{boundKernel(node, symbols), node.inputs} : kernelOf(node, lookup);
+  NodeKernel call = node.op == kKernelOp ? NodeKernel{boundKernel(node.call(), symbols), node.inputs}
+                                         : kernelOf(node, lookup);
   std::ranges::transform(call.arguments, std::back_inserter(arguments), valueOf);
   const Kernel kernel = bindSymbols(std::move(call.kernel), symbols);
   return hooks.runKernel ? hooks.runKernel(kernel, arguments) : evaluate(kernel, arguments);

@@ -1,6 +1,8 @@
 #include "ops/half_precision.h"
 
 #include "expr/symbol.h"
+#include "graph/control.h"
+#include "ops/operator.h"
 
 namespace hone {
 namespace {
@@ -18,8 +20,10 @@ Node widened(Node node) {
     }
   }
   node.type.dtype = widened(node.type.dtype);
-  for (TensorType& result : node.resultTypes) {
-    result.dtype = widened(result.dtype);
+  if (isControl(node)) {
+    for (TensorType& result : node.control().resultTypes) {
+      result.dtype = widened(result.dtype);
+    }
   }
   return node;
 }
@@ -32,7 +36,7 @@ bool isImplicitWidening(const Node& node) {
 }
 
 bool readsEachWeightOnce(const Graph& graph, const Node& product, NodeId operand) {
-  if (product.op != "MatMul" && product.op != "Gemm" && product.op != "Conv") {
+  if (!hasTrait(product, Trait::Layer)) {
     return false;
   }
   const auto count = [&](NodeId id) { return static_cast<double>(typicalCount(graph.node(id).type.shape)); };

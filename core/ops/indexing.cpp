@@ -149,17 +149,19 @@ std::vector<Expr> unravel(Expr flat, const Shape& shape) {
 }
 
 std::vector<Operator> indexingOperators() {
-  return joined(scatterOperators(), {
-                                        {"IndicesFit", Fusion::Barrier, 1, 1, defineIndicesFit},
-                                        {"Take", Fusion::Movement, 2, 2, defineTake},
-                                        {"GatherElements", Fusion::Movement, 2, 2, defineGatherElements},
-                                        {"GatherND", Fusion::Movement, 2, 2, defineGatherNd},
-                                        {"OneHot", Fusion::Movement, 2, 2, defineOneHot},
-                                        {"Trilu", Fusion::Movement, 2, 2, defineTrilu},
-                                        {"Eye", Fusion::Movement, 0, 0, defineEye},
-                                        {"ReverseSequence", Fusion::Barrier, 2, 2, defineReverseSequence},
-                                        {"Unravel", Fusion::Movement, 1, 1, defineUnravel},
-                                    });
+  using enum Trait;
+  return joined(scatterOperators(),
+                {
+                    {"IndicesFit", Fusion::Barrier, 1, 1, defineIndicesFit},
+                    {"Take", Fusion::Movement, 2, 2, defineTake, {MovesElements}},
+                    {"GatherElements", Fusion::Movement, 2, 2, defineGatherElements, {MovesElements}},
+                    {"GatherND", Fusion::Movement, 2, 2, defineGatherNd, {MovesElements}},
+                    {"OneHot", Fusion::Movement, 2, 2, defineOneHot},
+                    {"Trilu", Fusion::Movement, 2, 2, defineTrilu, {MovesElements}},
+                    {"Eye", Fusion::Movement, 0, 0, defineEye},
+                    {"ReverseSequence", Fusion::Barrier, 2, 2, defineReverseSequence, {MovesElements}},
+                    {"Unravel", Fusion::Movement, 1, 1, defineUnravel},
+                });
 }
 
 }  // namespace hone

@@ -95,9 +95,10 @@ Operand defineMatMul(const Call& call) {
 }  // namespace
 
 std::vector<Operator> matrixOperators() {
+  using enum Trait;
   return {
-      {"Gemm", Fusion::Anchor, 2, 3, defineGemm},
-      {"MatMul", Fusion::Anchor, 2, 2, defineMatMul},
+      {"Gemm", Fusion::Anchor, 2, 3, defineGemm, {Layer, MatrixProduct, SumsFromZero}},
+      {"MatMul", Fusion::Anchor, 2, 2, defineMatMul, {Layer, MatrixProduct, SumsFromZero}},
   };
 }
 

@@ -203,15 +203,16 @@ Operand defineGather(const Call& call) {
 }  // namespace
 
 std::vector<Operator> movementOperators() {
+  using enum Trait;
   return {
-      {kReshapeOp, Fusion::Barrier, 1, 1, defineReshape},
-      {"Gather", Fusion::Barrier, 2, 2, defineGather},
-      {"Transpose", Fusion::Movement, 1, 1, defineTranspose},
-      {"Slice", Fusion::Movement, 1, 1, defineSlice},
-      {"Expand", Fusion::Movement, 1, 1, defineExpand},
-      {"Tile", Fusion::Movement, 1, 1, defineTile},
-      {"Pad", Fusion::Movement, 1, 1, definePad},
-      {"Concat", Fusion::Movement, 1, kAnyCount, defineConcat},
+      {kReshapeOp, Fusion::Barrier, 1, 1, defineReshape, {MovesElements, PicksElements, KeepsSign}},
+      {"Gather", Fusion::Barrier, 2, 2, defineGather, {MovesElements}},
+      {"Transpose", Fusion::Movement, 1, 1, defineTranspose, {MovesElements, PicksElements, KeepsSign}},
+      {"Slice", Fusion::Movement, 1, 1, defineSlice, {ListsByDimension, MovesElements, PicksElements}},
+      {"Expand", Fusion::Movement, 1, 1, defineExpand, {MovesElements, KeepsSign}},
+      {"Tile", Fusion::Movement, 1, 1, defineTile, {ListsByDimension, MovesElements}},
+      {"Pad", Fusion::Movement, 1, 1, definePad, {ListsByDimension, ReadsEachOnce}},
+      {"Concat", Fusion::Movement, 1, kAnyCount, defineConcat, {ReadsEachOnce, MovesElements, PicksElements}},
   };
 }
 

@@ -198,6 +198,7 @@ Operand defineLocalResponseNormalization(const Call& call) {
 }  // namespace
 
 std::vector<Operator> normalizationOperators() {
+  using enum Trait;
   return {
       // Not ElementWise, since its statistics do not broadcast from the last dimension.
       {"BatchNormalization", Fusion::Movement, 5, 5, defineBatchNormalization},
@@ -208,7 +209,7 @@ std::vector<Operator> normalizationOperators() {
       {"LpNormalization", Fusion::Anchor, 1, 1, defineLpNormalization},
       {"LRN", Fusion::Anchor, 1, 1, defineLocalResponseNormalization},
       {"Standardize", Fusion::Anchor, 1, 1, defineStandardize},
-      {"ReduceVariance", Fusion::Anchor, 1, 1, defineVariance},
+      {"ReduceVariance", Fusion::Anchor, 1, 1, defineVariance, {AlongAxes}},
   };
 }
 

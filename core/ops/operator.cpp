@@ -19,6 +19,11 @@ std::unordered_map<std::string_view, Operator> allOperators() {
   return operators;
 }
 
+bool hasTrait(std::string_view name, Trait trait) {
+  const Operator* op = findOperator(name);
+  return op != nullptr && op->traits.contains(trait);
+}
+
 }  // namespace
 
 const Operator* findOperator(std::string_view name) {
@@ -39,6 +44,17 @@ std::span<const NodeId> dataInputs(const Node& node) {
   const Operator* op = findOperator(node.op);
   return std::span(node.inputs)
       .first(std::min(node.inputs.size(), op != nullptr ? op->maxInputs : kAnyCount));
+}
+
+std::optional<Fusion> fusionOf(const Node& node) {
+  const Operator* op = findOperator(node.op);
+  return op != nullptr ? std::optional(op->fusion) : std::nullopt;
+}
+
+bool hasTrait(const Node& node, Trait trait) { return hasTrait(node.op, trait); }
+
+bool kernelHasTrait(const Node& node, Trait trait) {
+  return std::ranges::any_of(node.fusedOps(), [&](const std::string& op) { return hasTrait(op, trait); });
 }
 
 void requireDomain(std::span<const Operand> operands, Domain domain) {

@@ -2,11 +2,13 @@
 
 #include <functional>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "ops/stage_builder.h"
+#include "ops/traits.h"
 #include "support/require.h"
 
 namespace hone {
@@ -44,11 +46,17 @@ struct Operator {
   // The type rule and the stages in one: throws UserError on operands that do not fit, or else adds stages
   // and returns the last. The result's type is that stage's, so the two cannot disagree.
   std::function<Operand(const Call&)> define;
+  Traits traits;
 };
 
 const Operator* findOperator(std::string_view name);  // Null for Input, Constant and Kernel.
 const Operator& operatorOf(const Node& node);
 std::span<const NodeId> dataInputs(const Node& node);  // Without the shape operands.
+
+// These take any node. One that is no operator has no class and no traits.
+std::optional<Fusion> fusionOf(const Node& node);
+bool hasTrait(const Node& node, Trait trait);
+bool kernelHasTrait(const Node& node, Trait trait);  // Whether it is a Kernel with such an operator in it.
 
 // The families, one a file.
 std::vector<Operator> elementWiseOperators();

@@ -55,10 +55,11 @@ Operand defineSumPool(const Call& call) {
 }  // namespace
 
 std::vector<Operator> poolOperators() {
+  using enum Trait;
   return {
-      {"MaxPool", Fusion::Anchor, 1, 1, defineMaxPool},
-      {"AveragePool", Fusion::Anchor, 1, 1, defineAveragePool},
-      {"SumPool", Fusion::Anchor, 1, 1, defineSumPool},
+      {"MaxPool", Fusion::Anchor, 1, 1, defineMaxPool, {Pool, PicksElements, FindsExtreme}},
+      {"AveragePool", Fusion::Anchor, 1, 1, defineAveragePool, {Pool, KeepsSign}},
+      {"SumPool", Fusion::Anchor, 1, 1, defineSumPool, {Pool, KeepsSign}},
   };
 }
 

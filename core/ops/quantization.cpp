@@ -89,13 +89,14 @@ Expr integerTerm(const Call& call, const Expr& data, const Expr& weight) {
 }
 
 std::vector<Operator> quantizationOperators() {
+  using enum Trait;
   return {
-      elementWise("QuantizeLinear", 3, Domain::Any, quantize),
-      elementWise("DequantizeLinear", 3, Domain::Any, dequantize),
+      elementWise("QuantizeLinear", 3, Domain::Any, quantize, {ConvertsSteps}),
+      elementWise("DequantizeLinear", 3, Domain::Any, dequantize, {ConvertsSteps}),
       elementWise("Rescale", 2, Domain::Any, [](auto& x, auto&) { return cast(x[1]->type, x[0]) * x[1]; }),
-      elementWise("Requantize", 3, Domain::Any, requantize),
+      elementWise("Requantize", 3, Domain::Any, requantize, {ConvertsSteps}),
       elementWise("FlipSign", 1, Domain::Any, flipSign),
-      {"IntegerMatMul", Fusion::Anchor, 2, 2, defineIntegerMatMul},
+      {"IntegerMatMul", Fusion::Anchor, 2, 2, defineIntegerMatMul, {IntegerProduct}},
       {"RepeatBlocks", Fusion::Movement, 1, 1, defineRepeatBlocks},
   };
 }

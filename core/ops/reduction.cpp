@@ -85,8 +85,7 @@ Operand defineLogSumExp(const Call& call) {
   const Reduction reduction = reductionOf(call);
   const Expr x = reduction.at(call.inputs[0]);
   const Expr largest = reduction.own(reduction.add("largest", Reducer::Max, x));
-  const Expr isFinite = less(unary(Op::Abs, largest), constant(x->type, highestOf(x->type)));
-  const Expr shift = reduction.own(reduction.addEach("shift", select(isFinite, largest, 0)));
+  const Expr shift = reduction.own(reduction.addEach("shift", select(isFinite(largest), largest, 0)));
   const Expr total = reduction.own(reduction.add("total", Reducer::Sum, unary(Op::Exp, x - shift)));
   return reduction.addEach("log_sum_exp", unary(Op::Log, total) + shift);
 }
@@ -192,8 +191,8 @@ Operand Reduction::addCentre(const Expr& body) const {
   };
   const auto [early, middle, late] = std::array{sample(61), sample(139), sample(211)};
   const Expr median = max(min(early, late), min(max(early, late), middle));
-  const Expr isFinite = less(unary(Op::Abs, median), constant(body->type, highestOf(body->type)));
-  const Expr typical = own(addEach("typical", select(less(0, count()), select(isFinite, median, 0), 0)));
+  const Expr typical =
+      own(addEach("typical", select(less(0, count()), select(isFinite(median), median, 0), 0)));
   return addEach("mean", typical + own(addMean("offset", body - typical)));
 }
 
@@ -209,22 +208,33 @@ Operand addPositionOfExtreme(const Reduction& reduction, Reducer reducer, const 
 }
 
 std::vector<Operator> reductionOperators() {
+  using enum Trait;
   return {
-      {"ReduceSum", Fusion::Anchor, 1, 1, defineSum},
-      {"ReduceProd", Fusion::Anchor, 1, 1, defineProduct},
-      {"ReduceMean", Fusion::Anchor, 1, 1, defineByType<defineMean, addIntegerMean>},
-      {"ReduceMax", Fusion::Anchor, 1, 1, defineExtreme<Reducer::Max>},
-      {"ReduceMin", Fusion::Anchor, 1, 1, defineExtreme<Reducer::Min>},
-      {"ReduceSumSquare", Fusion::Anchor, 1, 1, defineSumSquare},
-      {"ReduceL1", Fusion::Anchor, 1, 1, defineL1},
-      {"ReduceL2", Fusion::Anchor, 1, 1, defineByType<defineL2, addIntegerNorm>},
-      {"ReduceLogSum", Fusion::Anchor, 1, 1, defineLogSum},
-      {"ReduceLogSumExp", Fusion::Anchor, 1, 1, defineByType<defineLogSumExp, addIntegerLogSumExp>},
-      {"ArgMax", Fusion::Anchor, 1, 1, definePositionOfExtreme<Reducer::Max>},
-      {"ArgMin", Fusion::Anchor, 1, 1, definePositionOfExtreme<Reducer::Min>},
+      {"ReduceSum", Fusion::Anchor, 1, 1, defineSum, {AlongAxes, SumsFromZero, KeepsSign}},
+      {"ReduceProd", Fusion::Anchor, 1, 1, defineProduct, {AlongAxes}},
+      {"ReduceMean",
+       Fusion::Anchor,
+       1,
+       1,
+       defineByType<defineMean, addIntegerMean>,
+       {AlongAxes, SumsFromZero, KeepsSign}},
+      {"ReduceMax", Fusion::Anchor, 1, 1, defineExtreme<Reducer::Max>, {AlongAxes, FindsExtreme}},
+      {"ReduceMin", Fusion::Anchor, 1, 1, defineExtreme<Reducer::Min>, {AlongAxes, FindsExtreme}},
+      {"ReduceSumSquare", Fusion::Anchor, 1, 1, defineSumSquare, {AlongAxes, NeverNegative}},
+      {"ReduceL1", Fusion::Anchor, 1, 1, defineL1, {AlongAxes}},
+      {"ReduceL2", Fusion::Anchor, 1, 1, defineByType<defineL2, addIntegerNorm>, {AlongAxes}},
+      {"ReduceLogSum", Fusion::Anchor, 1, 1, defineLogSum, {AlongAxes}},
+      {"ReduceLogSumExp",
+       Fusion::Anchor,
+       1,
+       1,
+       defineByType<defineLogSumExp, addIntegerLogSumExp>,
+       {AlongAxes}},
+      {"ArgMax", Fusion::Anchor, 1, 1, definePositionOfExtreme<Reducer::Max>, {FindsExtreme}},
+      {"ArgMin", Fusion::Anchor, 1, 1, definePositionOfExtreme<Reducer::Min>, {FindsExtreme}},
       {"Hardmax", Fusion::Anchor, 1, 1, defineHardmax},
-      {"Softmax", Fusion::Anchor, 1, 1, defineSoftmax<false>},
-      {"LogSoftmax", Fusion::Anchor, 1, 1, defineSoftmax<true>},
+      {"Softmax", Fusion::Anchor, 1, 1, defineSoftmax<false>, {AlongAxes, SumsFromZero}},
+      {"LogSoftmax", Fusion::Anchor, 1, 1, defineSoftmax<true>, {AlongAxes}},
   };
 }
 

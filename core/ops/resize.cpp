@@ -130,7 +130,8 @@ Operand defineResize(const Call& call) {
 }  // namespace
 
 std::vector<Operator> resizeOperators() {
-  return {{"Resize", Fusion::Movement, 1, 1, defineResize},
+  using enum Trait;
+  return {{"Resize", Fusion::Movement, 1, 1, defineResize, {ListsByDimension, PicksElements}},
           {"Resample", Fusion::Barrier, 3, 3, defineResample}};
 }
 

@@ -123,10 +123,11 @@ Operand defineLogCumSumExp(const Call& call) {
 }  // namespace
 
 std::vector<Operator> scatterOperators() {
+  using enum Trait;
   return {
-      {"ScatterElements", Fusion::Barrier, 3, 3, defineScatterElements},
-      {"ScatterND", Fusion::Barrier, 3, 3, defineScatterNd},
-      {"TensorScatter", Fusion::Barrier, 3, 3, defineTensorScatter},
+      {"ScatterElements", Fusion::Barrier, 3, 3, defineScatterElements, {MovesElements}},
+      {"ScatterND", Fusion::Barrier, 3, 3, defineScatterNd, {MovesElements}},
+      {"TensorScatter", Fusion::Barrier, 3, 3, defineTensorScatter, {MovesElements}},
       {"Unpool", Fusion::Barrier, 2, 2, defineUnpool},
       {"CumSum", Fusion::Barrier, 1, 1, defineCumSum},
       {"CumProd", Fusion::Barrier, 1, 1, defineCumProd},

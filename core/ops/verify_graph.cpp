@@ -16,14 +16,15 @@ const TensorType kCondition{DType::Bool, {}};
 const TensorType kCount{DType::Int64, {}};
 
 void verifyKernelNode(const Node& node, const Graph& graph) {
-  require(node.kernel && node.kernel->parameters.size() == node.inputs.size(),
+  const KernelCall& call = node.call();
+  require(call.kernel && call.kernel->parameters.size() == node.inputs.size(),
           "its inputs are not its kernel's parameters");
-  verify(*node.kernel);
-  const std::vector<Expr> own = symbolsOf(*node.kernel);
-  require(own.size() == node.symbolValues.size(), "its kernel's symbols lack values");
+  verify(*call.kernel);
+  const std::vector<Expr> own = symbolsOf(*call.kernel);
+  require(own.size() == call.symbolValues.size(), "its kernel's symbols lack values");
   Substitution values;
   for (size_t i = 0; i < own.size(); ++i) {
-    values[own[i]->name] = node.symbolValues[i];
+    values[own[i]->name] = call.symbolValues[i];
   }
   const auto inGraph = [&](TensorType type) {
     for (Expr& extent : type.shape) {
@@ -32,17 +33,17 @@ void verifyKernelNode(const Node& node, const Graph& graph) {
     return type;
   };
   for (size_t i = 0; i < node.inputs.size(); ++i) {
-    const Parameter& parameter = node.kernel->parameters[i];
+    const Parameter& parameter = call.kernel->parameters[i];
     const Node& input = graph.node(node.inputs[i]);
     require(inGraph(parameter.type) == input.type && parameter.isWeight == (input.op == kConstantOp),
             "input {} does not fit its parameter", i);
   }
-  require(inGraph(node.kernel->output().type()) == node.type, "its type is not its kernel's");
+  require(inGraph(call.kernel->output().type()) == node.type, "its type is not its kernel's");
 }
 
 // Whether a tensor of the type `actual` may become the node's result, from its dimension `first` on.
 bool fitsResult(const Node& node, size_t result, const TensorType& actual, int first = 0) {
-  const TensorType& type = node.resultTypes[result];
+  const TensorType& type = node.control().resultTypes[result];
   return type.dtype == actual.dtype &&
          std::ranges::equal(std::span(type.shape).subspan(std::min(first, type.rank())), actual.shape,
                             [&](const Expr& wanted, const Expr& extent) {
@@ -54,7 +55,7 @@ void verifySubgraphBorders(const Node& node, const Graph& outer, const Graph& in
   const bool isLoop = node.op == kLoopOp;
   const std::vector<NodePtr> inputs = inner.inputs();
   require(inputs.size() + 1 == node.inputs.size() && node.inputs.size() >= firstCapture(node) &&
-              inner.outputs().size() == node.resultTypes.size() + (isLoop ? 1 : 0),
+              inner.outputs().size() == node.control().resultTypes.size() + (isLoop ? 1 : 0),
           "a subgraph has the wrong number of inputs or outputs");
   const auto operand = [&](size_t position) { return outer.node(node.inputs[position]).type; };
   const auto output = [&](size_t position) { return inner.node(inner.outputs()[position].node).type; };
@@ -65,11 +66,11 @@ void verifySubgraphBorders(const Node& node, const Graph& outer, const Graph& in
                        output(0) == kCondition
                  : operand(0) == kCondition,
           "its condition or count has the wrong type");
-  for (size_t i = 0; i < node.resultTypes.size(); ++i) {
+  for (size_t i = 0; i < node.control().resultTypes.size(); ++i) {
     const bool isCarried = isLoop && i < carriedCount(node);
     require(fitsResult(node, i, output(isLoop ? i + 1 : i), isLoop && !isCarried ? 1 : 0) &&
                 (!isCarried || (fitsResult(node, i, operand(kLoopControls + i)) &&
-                                inputs[1 + i]->type == node.resultTypes[i])),
+                                inputs[1 + i]->type == node.control().resultTypes[i])),
             "its result {} has the wrong type", i);
   }
 }
@@ -82,7 +83,7 @@ void verifyNode(const Node& node, const Graph& graph) {
     return node.inputs.size() == 1 && graph.node(node.inputs[0]).type == type;
   };
   if (node.op == kConstantOp) {
-    require(node.value && node.value.type() == node.type, "its type is not its value's");
+    require(node.value().type() == node.type, "its type is not its value's");
   } else if (node.op == kKernelOp) {
     verifyKernelNode(node, graph);
   } else if (node.op == kRequireOp) {
@@ -90,14 +91,14 @@ void verifyNode(const Node& node, const Graph& graph) {
                 (node.inputs.empty() ? node.attributes.contains("condition") : readsOnly(kCondition)),
             "it needs a message and a condition");
   } else if (node.op == kDimensionOp) {
-    require(readsOnly(kCount) && node.defines.size() == 1, "it needs an i64 scalar and a symbol");
+    require(readsOnly(kCount) && node.defines().size() == 1, "it needs an i64 scalar and a symbol");
   } else if (node.op == kResultOp) {
-    const std::vector<TensorType>& types = graph.node(node.inputs.at(0)).resultTypes;
+    const std::vector<TensorType>& types = graph.node(node.inputs.at(0)).control().resultTypes;
     const int64_t index = integerOf(node.attributes, "index");
     require(index < std::ssize(types) && types[index] == node.type, "its type is not that result's");
   } else if (node.op == kIfOp || node.op == kLoopOp) {
-    require(node.subgraphs.size() == (node.op == kIfOp ? 2U : 1U), "it has the wrong number of subgraphs");
-    for (const auto& subgraph : node.subgraphs) {
+    require(node.subgraphs().size() == (node.op == kIfOp ? 2U : 1U), "it has the wrong number of subgraphs");
+    for (const auto& subgraph : node.subgraphs()) {
       verifySubgraphBorders(node, graph, *subgraph);
     }
   } else if (node.op != kInputOp && node.op != kRoutineOp) {
@@ -111,7 +112,7 @@ class Verifier {
   void visit(const Graph& graph, bool isOutermost) {
     std::vector<Expr> local;
     for (const NodePtr& node : graph.nodes()) {
-      std::vector<Expr> defined = node->defines;
+      std::vector<Expr> defined(node->defines().begin(), node->defines().end());
       if (isOutermost && node->op == kInputOp) {
         defined = symbolsIn(node->type.shape);
       }
@@ -123,11 +124,13 @@ class Verifier {
         require(ids_.insert(node->id).second, "another node has its id");
         verifyNode(*node, graph);
         requireValues(node->type.shape);
-        requireValues(node->symbolValues);
+        if (node->op == kKernelOp) {
+          requireValues(node->call().symbolValues);
+        }
       } catch (const UserError& error) {
         throw InternalError("node %{} ({}) is malformed: {}", node->id, node->op, error.what());
       }
-      for (const auto& subgraph : node->subgraphs) {
+      for (const auto& subgraph : node->subgraphs()) {
         visit(*subgraph, false);
       }
     }

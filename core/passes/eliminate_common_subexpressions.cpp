@@ -23,11 +23,12 @@ std::string signatureOf(const Node& node) {
     const auto* real = std::get_if<double>(&value);
     signature += fmt::format(" {}={}", name, real != nullptr ? fmt::format("{:a}", *real) : toText(value));
   }
-  if (node.value && node.type.byteCount() <= kMostBytesCompared) {
-    signature.append(reinterpret_cast<const char*>(node.value.data()), node.type.byteCount());
-  } else {
-    signature += fmt::format(" {} {} {}", fmt::ptr(node.value.data()), fmt::ptr(node.kernel.get()),
-                             toText(node.symbolValues));
+  if (node.op == kKernelOp) {
+    signature += fmt::format(" {} {}", fmt::ptr(node.call().kernel.get()), toText(node.call().symbolValues));
+  } else if (node.op == kConstantOp && node.type.byteCount() <= kMostBytesCompared) {
+    signature.append(reinterpret_cast<const char*>(node.value().data()), node.type.byteCount());
+  } else if (node.op == kConstantOp) {
+    signature += fmt::format(" {}", fmt::ptr(node.value().data()));
   }
   return signature;
 }
@@ -37,7 +38,7 @@ std::string signatureOf(const Node& node) {
 PassResult eliminateCommonSubexpressions(const Graph& graph) {
   std::unordered_map<std::string, NodeId> firstWith;
   const auto mergeWithEarlier = [&](Rewriter&, const Node& node) {
-    if (isControl(node) || !node.defines.empty()) {
+    if (isControl(node) || !node.defines().empty()) {
       return Replacement();
     }
     const auto [first, isNew] = firstWith.emplace(signatureOf(node), node.id);

@@ -11,8 +11,8 @@ bool alwaysHolds(const Node& node, const Graph& graph) {
   if (node.op != kRequireOp || node.inputs.empty()) {
     return false;
   }
-  const Tensor& condition = graph.node(node.inputs[0]).value;
-  return condition && condition.at(0).integer != 0;
+  const Node& condition = graph.node(node.inputs[0]);
+  return condition.op == kConstantOp && condition.value().at(0).integer != 0;
 }
 
 }  // namespace

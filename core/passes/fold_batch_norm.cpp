@@ -30,7 +30,7 @@ bool isFoldable(const Rewriter& graph, const Node& node) {
 Affine affineOf(const Rewriter& graph, const Node& norm) {
   Affine affine;
   for (int64_t c = 0; c < fixedExtent(norm.type.shape[1]); ++c) {
-    const auto statistic = [&](size_t position) { return graph.input(norm, position).value.realAt(c); };
+    const auto statistic = [&](size_t position) { return graph.input(norm, position).value().realAt(c); };
     affine.factors.push_back(statistic(1) / std::sqrt(statistic(4) + realOf(norm.attributes, "epsilon")));
     affine.offsets.push_back(statistic(2) - statistic(3) * affine.factors.back());
     affine.cancels |= !(std::abs(statistic(3) * affine.factors.back()) <= kLargestScaledMean);
@@ -76,7 +76,7 @@ Replacement foldIntoLayer(Rewriter& graph, const Node& norm) {
     return {};
   }
   if (layer.inputs.size() > 2) {
-    const Tensor& bias = graph.input(layer, 2).value;
+    const Tensor& bias = graph.input(layer, 2).value();
     if (bias.type().shape != perChannel && bias.type().shape != Shape{1, perChannel[0]}) {
       return {};
     }
@@ -90,7 +90,7 @@ Replacement foldIntoLayer(Rewriter& graph, const Node& norm) {
   if (isGemm) {
     attributes["beta"] = 1.0;
   }
-  const Tensor& weight = graph.input(layer, 1).value;
+  const Tensor& weight = graph.input(layer, 1).value();
   const bool hasChannelsLast = isGemm && integerOf(attributes, "transB") == 0;
   const size_t runLength = hasChannelsLast ? 1 : weight.type().elementCount() / affine.factors.size();
   const Tensor scaled = scaledWeight(weight, affine.factors, runLength);
@@ -111,7 +111,7 @@ Replacement multiplyAndAdd(Rewriter& graph, const Node& norm) {
   TensorType perChannel{norm.type.dtype, Shape(norm.type.rank() - 1, 1)};
   perChannel.shape[0] = norm.type.shape[1];
   const auto emitStatistic = [&](size_t position) {
-    const Tensor& tensor = graph.input(norm, position).value;
+    const Tensor& tensor = graph.input(norm, position).value();
     std::vector<double> values(affine.factors.size());
     for (int64_t c = 0; c < std::ssize(values); ++c) {
       values[c] = tensor.realAt(c);

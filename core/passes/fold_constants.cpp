@@ -32,7 +32,7 @@ Replacement fold(Rewriter& graph, const Node& node) {
     return {};
   }
   return graph.emitConstant(
-      evaluateNode(node, graph.lookup(), [&](NodeId id) { return graph.node(id).value; }));
+      evaluateNode(node, graph.lookup(), [&](NodeId id) { return graph.node(id).value(); }));
 }
 
 // The widenings of float16 constants that each user does as it loads them, so that the library does not
@@ -74,7 +74,7 @@ Replacement foldShapeArithmetic(Rewriter& graph, const Node& node) {
   }
   const SymbolicValue value = evaluateSymbolically(node, graph.lookup(), [&](NodeId id) {
     const Node& operand = graph.node(id);
-    return operand.op == kConstantOp ? symbolicValueOf(operand.value)
+    return operand.op == kConstantOp ? symbolicValueOf(operand.value())
                                      : dimensionsOf(operand.attributes, "extents");
   });
   if (value.empty() || !isComplete(value, node.type)) {

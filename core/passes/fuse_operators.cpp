@@ -2,6 +2,7 @@
 #include <unordered_map>
 
 #include "expr/traverse.h"
+#include "graph/storage.h"
 #include "kernel/symbols.h"
 #include "ops/operator.h"
 #include "passes/fusion_groups.h"
@@ -27,16 +28,17 @@ Kernel withOwnSymbols(Kernel kernel, const std::vector<Expr>& symbols) {
 Node kernelNode(const std::vector<const Node*>& members, const NodeLookup& lookup) {
   NodeKernel fused = kernelOf(members, lookup);
   const std::vector<Expr> symbols = symbolsOf(fused.kernel);
+  KernelCall call{.kernel = std::make_shared<const Kernel>(withOwnSymbols(std::move(fused.kernel), symbols)),
+                  .symbolValues = symbols};
   Node node{.op = std::string(kKernelOp),
             .name = members.back()->name,
             .inputs = std::move(fused.arguments),
-            .type = members.back()->type,
-            .kernel = std::make_shared<const Kernel>(withOwnSymbols(std::move(fused.kernel), symbols)),
-            .symbolValues = symbols};
+            .type = members.back()->type};
   for (const Node* member : members) {
-    node.fusedOps.push_back(member->op);
+    call.fusedOps.push_back(member->op);
     node.origins.insert(node.origins.end(), member->origins.begin(), member->origins.end());
   }
+  node.own = std::move(call);
   const auto isAnchor = [](const Node* member) { return operatorOf(*member).fusion == Fusion::Anchor; };
   if (const auto anchor = std::ranges::find_if(members, isAnchor); anchor != members.end()) {
     node.name = (*anchor)->name;
@@ -51,9 +53,8 @@ PassResult copyBorrowedOutputs(PassResult fused) {
   result.reserveIdsBelow(graph.nextId());
   std::unordered_map<NodeId, bool> isComputed;
   for (const NodePtr& node : graph.nodes()) {
-    isComputed[node->id] = node->op == kReshapeOp
-                               ? isComputed.at(node->inputs[0])
-                               : node->op == kKernelOp || node->op == kRoutineOp || node->op == kResultOp;
+    isComputed[node->id] =
+        node->op == kReshapeOp ? isComputed.at(node->inputs[0]) : isCall(*node) || node->op == kResultOp;
     result.add(node);
   }
   for (GraphOutput output : graph.outputs()) {
@@ -91,7 +92,9 @@ PassResult makeKernels(const Graph& graph, const FusionGroups& groups, std::stri
 
 }  // namespace
 
-PassResult fuseOperators(const Graph& graph) { return makeKernels(graph, findFusionGroups(graph), "fuse"); }
+PassResult fuseOperators(const Graph& graph, PassContext& context) {
+  return makeKernels(graph, findFusionGroups(graph, context), "fuse");
+}
 
 PassResult makeKernelOfEachOperator(const Graph& graph) {
   FusionGroups groups;

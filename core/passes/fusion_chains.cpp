@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "expr/symbol.h"
+#include "kernel/chain.h"
 #include "ops/operator.h"
+#include "passes/site.h"
 
 namespace hone {
 namespace {
@@ -16,6 +18,7 @@ constexpr int64_t kShortestRow = 24;
 constexpr int64_t kFewestChannels = 8;
 constexpr size_t kMostLinks = 3;
 
+// The kinds of layer that the default tells apart.
 enum class Link : uint8_t {
   None,
   Dense,
@@ -35,12 +38,12 @@ int64_t imageBytes(const TensorType& type) {
   return typicalCount({type.shape.begin() + 1, type.shape.end()}) * byteSize(type.dtype);
 }
 
+// Of an anchor in a chain, which therefore gives images of a fixed size.
 Link linkOf(const Node& node, const Graph& graph) {
-  const bool isPool = node.op == "MaxPool" || node.op == "AveragePool";
+  const bool isPool = hasTrait(node, Trait::Pool);
   const Shape& shape = node.type.shape;
-  if ((!isPool && node.op != "Conv") || shape.size() != 4 || node.type.dtype != DType::Float32 ||
-      integerOf(node.attributes, "channels_last") == 0 || hasSymbols(Shape(shape.begin() + 1, shape.end())) ||
-      fixedExtent(shape[1]) < 2 || fixedExtent(shape[2]) < 2 || fixedExtent(shape[3]) < kFewestChannels) {
+  if ((!isPool && node.op != "Conv") || node.type.dtype != DType::Float32 ||
+      integerOf(node.attributes, "channels_last") == 0 || fixedExtent(shape[3]) < kFewestChannels) {
     return Link::None;
   }
   if (isPool) {
@@ -67,7 +70,7 @@ Link linkOf(const Node& node, const Graph& graph) {
   return filter[2] * filter[3] == 1 && isAll(node, "strides", 1) ? Link::Pointwise : Link::Dense;
 }
 
-bool mayFollow(Link first, Link second) {
+bool gainsFromChain(Link first, Link second) {
   switch (first) {
     case Link::Dense:
     case Link::Pointwise:
@@ -91,9 +94,28 @@ std::vector<const Node*> anchorsOf(const std::vector<NodeId>& members, const Gra
   return anchors;
 }
 
+bool canBeChained(const std::vector<NodeId>& members, const Graph& graph) {
+  std::vector<const Node*> nodes;
+  std::ranges::transform(members, std::back_inserter(nodes), [&](NodeId id) { return &graph.node(id); });
+  return members.size() <= kMaxFusedOperators &&
+         !linksOf(kernelOf(nodes, std::bind_front(&Graph::node, &graph)).kernel).empty();
+}
+
+// Whether `next` should join the anchors `before` it.
+bool isWorthChaining(const std::vector<const Node*>& before, const Node& next, const Graph& graph) {
+  const Link last = linkOf(*before.back(), graph);
+  if (before.size() >= kMostLinks || !gainsFromChain(last, linkOf(next, graph))) {
+    return false;
+  }
+  // Once rows flow through the cache, a narrower tensor may as well stay there too.
+  return last == Link::Winograd || before.size() > 1 ||
+         (imageBytes(graph.node(next.inputs[0]).type) > kWideBytes &&
+          fixedExtent(next.type.shape[2]) >= kShortestRow);
+}
+
 }  // namespace
 
-FusionGroups joinChains(const Graph& graph, FusionGroups groups) {
+FusionGroups joinChains(const Graph& graph, FusionGroups groups, PassContext& context) {
   std::unordered_map<NodeId, int> uses;
   for (const NodePtr& node : graph.nodes()) {
     std::ranges::for_each(node->inputs, [&](NodeId input) { ++uses[input]; });
@@ -103,24 +125,18 @@ FusionGroups joinChains(const Graph& graph, FusionGroups groups) {
   for (const NodePtr& last : graph.nodes()) {
     const auto group = groups.find(last->id);
     const auto anchors = group == groups.end() ? std::vector<const Node*>{} : anchorsOf(group->second, graph);
-    const Link link = anchors.empty() ? Link::None : linkOf(*anchors[0], graph);
-    const auto earlier = link == Link::None ? groups.end() : groups.find(anchors[0]->inputs[0]);
+    const auto earlier = anchors.empty() ? groups.end() : groups.find(anchors[0]->inputs[0]);
     if (earlier == groups.end() || uses.at(earlier->first) != 1) {
       continue;
     }
     const auto before = anchorsOf(earlier->second, graph);
-    if (before.empty() || before.size() == kMostLinks || !mayFollow(linkOf(*before.back(), graph), link) ||
-        earlier->second.size() + group->second.size() > kMaxFusedOperators) {
-      continue;
-    }
-    // Once rows flow through the cache, a narrower tensor may as well stay there too.
-    const TensorType& shared = graph.node(earlier->first).type;
-    const bool isWorthIt =
-        linkOf(*before.back(), graph) == Link::Winograd || before.size() > 1 ||
-        (imageBytes(shared) > kWideBytes && fixedExtent(last->type.shape[2]) >= kShortestRow);
-    if (isWorthIt) {
-      std::erase_if(group->second, [&](NodeId id) { return std::ranges::count(earlier->second, id) != 0; });
-      group->second.insert(group->second.begin(), earlier->second.begin(), earlier->second.end());
+    std::vector<NodeId> joined = earlier->second;
+    std::ranges::copy_if(group->second, std::back_inserter(joined),
+                         [&](NodeId id) { return std::ranges::count(earlier->second, id) == 0; });
+    if (!before.empty() && canBeChained(joined, graph) &&
+        context.choosesFirst(siteOf("chain", joined, std::bind_front(&Graph::node, &graph)), "chained",
+                             "apart", isWorthChaining(before, *anchors[0], graph))) {
+      group->second = std::move(joined);
       groups.erase(earlier);
     }
   }

@@ -11,6 +11,7 @@
 #include "ops/node_kernel.h"
 #include "ops/operator.h"
 #include "passes/fusion_chains.h"
+#include "passes/site.h"
 
 namespace hone {
 namespace {
@@ -41,7 +42,8 @@ std::map<NodeId, int64_t> countLoads(const Node& node, const Graph& graph) {
 
 class Grouper {
  public:
-  explicit Grouper(const Graph& graph) : items_(graph.nodes().size()) {
+  Grouper(const Graph& graph, PassContext& context)
+      : graph_(graph), context_(context), items_(graph.nodes().size()) {
     for (Position at = 0; at < items_.size(); ++at) {
       const Node& node = *graph.nodes()[at];
       positions_[node.id] = at;
@@ -62,12 +64,15 @@ class Grouper {
   FusionGroups run() {
     for (Position at = 0; at < items_.size(); ++at) {
       if (items_[at].fusion == Fusion::Anchor) {
-        start(withTail(at));
+        const Group whole = withTail(at);
+        const bool takesTail =
+            whole.size() > 1 && context_.choosesFirst(siteAt("tail", whole), "fused", "apart", true);
+        start(takesTail ? whole : Group{at});
       }
     }
-    for (Item& item : items_) {
-      if (item.node->op == kConcatOp && isWrittenInPlace(*item.node)) {
-        item.fusion = Fusion::Barrier;
+    for (Position at = 0; at < items_.size(); ++at) {
+      if (items_[at].node->op == kConcatOp && isWrittenInPlace(at)) {
+        items_[at].fusion = Fusion::Barrier;
       }
     }
     for (Position at = items_.size(); at-- > 0;) {
@@ -78,10 +83,7 @@ class Grouper {
 
     FusionGroups result;
     for (const Group& group : groups_) {
-      std::vector<NodeId>& members = result[items_[*group.rbegin()].node->id];
-      for (Position at : group) {
-        members.push_back(items_[at].node->id);
-      }
+      result[items_[*group.rbegin()].node->id] = idsOf(group);
     }
     return result;
   }
@@ -96,6 +98,18 @@ class Grouper {
     std::optional<size_t> group;
   };
 
+  std::vector<NodeId> idsOf(const Group& group) const {
+    std::vector<NodeId> ids;
+    for (Position at : group) {
+      ids.push_back(items_[at].node->id);
+    }
+    return ids;
+  }
+
+  Site siteAt(std::string_view kind, const Group& group) const {
+    return siteOf(kind, idsOf(group), std::bind_front(&Graph::node, &graph_));
+  }
+
   void start(const Group& group) {
     for (Position at : group) {
       items_[at].group = groups_.size();
@@ -105,7 +119,8 @@ class Grouper {
 
   // Memory planning removes a lone Concat whose inputs kernels write. That is better than fusing it, if some
   // input is stored in any case.
-  bool isWrittenInPlace(const Node& concat) const {
+  bool isWrittenInPlace(Position at) {
+    const Node& concat = *items_[at].node;
     const auto hasKernel = [&](NodeId id) { return items_[positions_.at(id)].fusion.has_value(); };
     const auto isStored = [&](NodeId id) {
       const Item& input = items_[positions_.at(id)];
@@ -113,8 +128,10 @@ class Grouper {
     };
     const Shape& shape = concat.type.shape;
     return std::set(concat.inputs.begin(), concat.inputs.end()).size() == concat.inputs.size() &&
-           std::ranges::all_of(concat.inputs, hasKernel) && std::ranges::any_of(concat.inputs, isStored) &&
-           !hasSymbols(Shape(shape.begin() + integerOf(concat.attributes, "axis"), shape.end()));
+           std::ranges::all_of(concat.inputs, hasKernel) &&
+           !hasSymbols(Shape(shape.begin() + integerOf(concat.attributes, "axis"), shape.end())) &&
+           context_.choosesFirst(siteAt("concat", {at}), "in-place", "fused",
+                                 std::ranges::any_of(concat.inputs, isStored));
   }
 
   // Takes in users in the graph's order. The group is whole each time that only its last member has users
@@ -161,6 +178,13 @@ class Grouper {
     if ((targets.size() > 1 && !widensConstant(*item.node)) || !std::ranges::all_of(targets, hasRoom)) {
       return false;
     }
+    const auto recomputesLittle = [&](Position user) { return isCheapToCompute(items_[user], *item.node); };
+    Group concerned = item.users;
+    concerned.insert(at);
+    if (!context_.choosesFirst(siteAt("operand", concerned), "inlined", "stored",
+                               std::ranges::all_of(item.users, recomputesLittle))) {
+      return false;
+    }
     std::ranges::for_each(targets, [&](size_t target) { groups_[target].insert(at); });
     item.group = *targets.begin();
     return true;
@@ -180,10 +204,13 @@ class Grouper {
       return widensStored ||
              std::find(node.inputs.begin() + 1, node.inputs.end(), operand.id) == node.inputs.end();
     }
-    const bool readsEachOnce = node.op == kConcatOp || node.op == "Pad";
-    return user.fusion != Fusion::Barrier &&
-           (readsEachOnce ||
-            typicalCount(node.type.shape) <= kMaxRecomputation * typicalCount(operand.type.shape));
+    return user.fusion != Fusion::Barrier;
+  }
+
+  // An anchor's schedule may compute an operand once, into a buffer.
+  static bool isCheapToCompute(const Item& user, const Node& operand) {
+    return user.fusion == Fusion::Anchor || hasTrait(*user.node, Trait::ReadsEachOnce) ||
+           typicalCount(user.node->type.shape) <= kMaxRecomputation * typicalCount(operand.type.shape);
   }
 
   bool isSmallEnough(const Group& group) const {
@@ -204,6 +231,8 @@ class Grouper {
     return group.size() <= kMaxFusedOperators;
   }
 
+  const Graph& graph_;
+  PassContext& context_;
   std::vector<Item> items_;
   std::unordered_map<NodeId, Position> positions_;
   std::vector<Group> groups_;
@@ -211,6 +240,8 @@ class Grouper {
 
 }  // namespace
 
-FusionGroups findFusionGroups(const Graph& graph) { return joinChains(graph, Grouper(graph).run()); }
+FusionGroups findFusionGroups(const Graph& graph, PassContext& context) {
+  return joinChains(graph, Grouper(graph, context).run(), context);
+}
 
 }  // namespace hone

@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "graph/graph.h"
+#include "passes/context.h"
 
 namespace hone {
 
@@ -14,6 +14,6 @@ constexpr size_t kMaxFusedOperators = 32;
 // and the widening of a float16 constant may be in several.
 using FusionGroups = std::unordered_map<NodeId, std::vector<NodeId>>;
 
-FusionGroups findFusionGroups(const Graph& graph);
+FusionGroups findFusionGroups(const Graph& graph, PassContext& context);
 
 }  // namespace hone

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "ops/operator.h"
 #include "passes/rearrange.h"
 #include "passes/recognize_passes.h"
 #include "passes/recognize_views.h"
+#include "passes/site.h"
 
 namespace hone {
 namespace {
@@ -39,22 +41,22 @@ std::optional<Projection> projectionAt(const Rewriter& graph, const Node& attent
   if (node->op == "Add" && isPrivate()) {
     const size_t side = graph.input(*node, 0).op == kConstantOp ? 1 : 0;
     if (isBiasOf(graph.input(*node, 1 - side), graph.input(*node, side))) {
-      found.bias = graph.input(*node, 1 - side).value;
+      found.bias = graph.input(*node, 1 - side).value();
       node = &graph.input(*node, side);
     }
   }
-  if ((node->op != "MatMul" && node->op != "Gemm") || !isPrivate() ||
-      graph.input(*node, 1).op != kConstantOp || graph.input(*node, 1).type.rank() != 2) {
+  if (!hasTrait(*node, Trait::MatrixProduct) || !isPrivate() || graph.input(*node, 1).op != kConstantOp ||
+      graph.input(*node, 1).type.rank() != 2) {
     return std::nullopt;
   }
   if (node->inputs.size() > 2) {
     if (found.bias || !isBiasOf(graph.input(*node, 2), *node) || realOf(node->attributes, "beta") != 1) {
       return std::nullopt;
     }
-    found.bias = graph.input(*node, 2).value;
+    found.bias = graph.input(*node, 2).value();
   }
   found.product = node;
-  found.weights = graph.input(*node, 1).value;
+  found.weights = graph.input(*node, 1).value();
   for (size_t d = shape.size(); d-- > 0 && shape[d].asInteger(); found.step *= fixedExtent(shape[d])) {
     if (found.step * fixedExtent(shape[d]) == found.columns()) {
       found.dimension = d;
@@ -116,7 +118,7 @@ NodeId emitMerged(Rewriter& graph, const Node& attention, const std::vector<Proj
   return graph.emit(kAttentionOp, inputs, form.attributes());
 }
 
-Replacement mergeProjections(Rewriter& graph, const Node& node) {
+Replacement mergeProjections(PassContext& context, Rewriter& graph, const Node& node) {
   if (node.op != kAttentionOp) {
     return {};
   }
@@ -138,7 +140,12 @@ Replacement mergeProjections(Rewriter& graph, const Node& node) {
     }
     if (group.size() > 1 &&
         std::ranges::all_of(group, [&](const Projection& p) { return columns % p.step == 0; })) {
-      return emitMerged(graph, node, group, columns);
+      std::vector<NodeId> products;
+      std::ranges::transform(group, std::back_inserter(products),
+                             [](const Projection& p) { return p.product->id; });
+      return context.choosesFirst(siteOf("products", products, graph.lookup()), "merged", "separate", true)
+                 ? emitMerged(graph, node, group, columns)
+                 : Replacement();
     }
   }
   return {};
@@ -146,8 +153,8 @@ Replacement mergeProjections(Rewriter& graph, const Node& node) {
 
 }  // namespace
 
-PassResult mergeProducts(const Graph& graph) {
-  return applyRules(graph, {{"merge-projections", mergeProjections}});
+PassResult mergeProducts(const Graph& graph, PassContext& context) {
+  return applyRules(graph, {{"merge-projections", std::bind_front(mergeProjections, std::ref(context))}});
 }
 
 }  // namespace hone

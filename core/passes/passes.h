@@ -3,8 +3,10 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "passes/context.h"
 
-// The graph passes, one a file. Each keeps the graph's inputs and the values of its outputs.
+// The graph passes, one a file. Each keeps the graph's inputs and the values of its outputs. One that
+// has choices to make takes a context, and asks that.
 namespace hone {
 
 struct PassResult {
@@ -36,14 +38,14 @@ PassResult foldBatchNorm(const Graph& graph);
 PassResult simplifyAlgebra(const Graph& graph);
 
 // Puts channels last in convolutions, pools and what lies between them.
-PassResult transformLayout(const Graph& graph);
+PassResult transformLayout(const Graph& graph, PassContext& context);
 
 // Turns every operator but Reshape into a Kernel node, several to a kernel where that saves a trip to memory.
-PassResult fuseOperators(const Graph& graph);
+PassResult fuseOperators(const Graph& graph, PassContext& context);
 // The same with one operator to a kernel.
 PassResult makeKernelOfEachOperator(const Graph& graph);
 
-// Gives each Kernel's result an offset in one arena, reusing the memory of results that are no longer read.
-PassResult planMemory(const Graph& graph);
+// Removes each kernel that only concatenates, where its inputs can be written inside its result.
+PassResult joinConcatsInPlace(const Graph& graph);
 
 }  // namespace hone

@@ -16,62 +16,72 @@ namespace {
 
 PassResult keepGraph(const Graph& graph) { return {graph}; }
 
+// For a pass that needs no context.
+template <PassResult (*kRun)(const Graph&)>
+PassResult plain(const Graph& graph, PassContext&) {
+  return kRun(graph);
+}
+
 struct Pass {
   std::string_view id;
-  PassResult (*run)(const Graph&);                       // Null for the one that reads the quantisation plan.
+  PassResult (*run)(const Graph&, PassContext&);
   PassResult (*whenDisabled)(const Graph&) = keepGraph;  // Null for a pass that is required.
-  PassResult (*traverse)(const PassFunction&, const Graph&) = runFromOutside;
+  bool entersSubgraphs = true;
 };
 
 constexpr std::array kPipeline{
     // First, because what reads only empty tensors can then be folded. No kernel can read one.
-    Pass{"eliminate-empty-tensors", eliminateEmptyTensors, nullptr},
+    Pass{"eliminate-empty-tensors", plain<eliminateEmptyTensors>, nullptr},
     // The later rules look for Constant operands.
-    Pass{"fold-constants", foldConstants, cutShapeOperands},
+    Pass{"fold-constants", plain<foldConstants>, cutShapeOperands},
     // They also look at a node's producer, which an Identity would hide.
-    Pass{"eliminate-no-ops", eliminateNoOps},
+    Pass{"eliminate-no-ops", plain<eliminateNoOps>},
     // A dead user would keep its operand from being folded or fused. Later passes remove what they orphan.
-    Pass{"eliminate-dead-code", eliminateDeadCode},
+    Pass{"eliminate-dead-code", plain<eliminateDeadCode>},
     // Before any constant is rewritten, while equal nodes still have the same operands.
-    Pass{"eliminate-common-subexpressions", eliminateCommonSubexpressions},
+    Pass{"eliminate-common-subexpressions", plain<eliminateCommonSubexpressions>},
     // Before the layout changes, while the channel is dimension 1.
-    Pass{"fold-batch-norm", foldBatchNorm},
+    Pass{"fold-batch-norm", plain<foldBatchNorm>},
     // Before the layout changes, while a Pad is next to its Conv.
-    Pass{"simplify-algebra", simplifyAlgebra},
+    Pass{"simplify-algebra", plain<simplifyAlgebra>},
     // Once powers and chains of Reshapes have one spelling, and before any Transpose is added.
-    Pass{"recognize-functions", recognizeFunctions},
+    Pass{"recognize-functions", plain<recognizeFunctions>},
     // After it, since this would scatter a formula's nodes.
-    Pass{"sink-reshapes", sinkReshapes},
+    Pass{"sink-reshapes", plain<sinkReshapes>},
     // It needs the Softmax, and looks through the Reshapes that are now next to it.
-    Pass{"recognize-attention", recognizeAttention},
+    Pass{"recognize-attention", plain<recognizeAttention>},
     Pass{"merge-products", mergeProducts},
     // Once weights are final, and while the float rules have still seen all that they can use.
-    Pass{kCalibratePass, nullptr},
-    Pass{"quantize-weights", quantizeWeights},
+    Pass{kCalibratePass, calibrate, keepGraph, false},
+    Pass{"quantize-weights", plain<quantizeWeights>},
     // Before the layout changes, while a DequantizeLinear is next to its layer.
-    Pass{"integer-products", makeIntegerProducts},
+    Pass{"integer-products", plain<makeIntegerProducts>},
     // It moves a rounding only towards an integer product.
-    Pass{"keep-int8", keepInt8},
+    Pass{"keep-int8", plain<keepInt8>},
     // After it, since a moved rounding may now follow a product.
-    Pass{"fuse-requantization", fuseRequantization},
+    Pass{"fuse-requantization", plain<fuseRequantization>},
     Pass{"transform-layout", transformLayout},
     // Again: some of the Transposes left at the borders are only Reshapes.
-    Pass{"simplify-algebra", simplifyAlgebra},
+    Pass{"simplify-algebra", plain<simplifyAlgebra>},
     // No rule sees inside a kernel, so this comes after them all.
     Pass{"fuse-operators", fuseOperators, makeKernelOfEachOperator},
-    // Only now is it known which results are stored.
-    Pass{"plan-memory", planMemory, nullptr, runFromInside},
+    // Only now is it known which results are stored. plan/memory.h places them in the graph that this leaves.
+    Pass{"plan-memory", plain<joinConcatsInPlace>, nullptr},
 };
 
 // The importer has checked the model, so any error from here on is ours.
-PassStep runPass(const Pass& pass, const Graph& graph, bool disabled, const QuantizationPlan& plan) try {
+PassStep runPass(const Pass& pass, const Graph& graph, const PipelineOptions& options) try {
   const Stopwatch stopwatch;
-  PassResult result = pass.run == nullptr && !disabled
-                          ? calibrate(graph, plan)
-                          : pass.traverse(disabled ? pass.whenDisabled : pass.run, graph);
+  const bool disabled = options.disabled.contains(std::string(pass.id));
+  PassContext context(options.choices, options.quantization);
+  const auto run = [&](const Graph& each) {
+    return disabled ? pass.whenDisabled(each) : pass.run(each, context);
+  };
+  PassResult result = pass.entersSubgraphs ? runAtEveryDepth(run, graph) : run(graph);
   const double seconds = stopwatch.seconds();
   verify(result.graph);
-  return {std::string(pass.id), std::move(result.graph), std::move(result.rewrites), seconds, disabled};
+  return {std::string(pass.id), std::move(result.graph), std::move(result.rewrites), seconds, disabled,
+          context.choices()};
 } catch (const std::runtime_error& error) {
   throw InternalError("in the pass {}: {}", pass.id, error.what());
 }
@@ -102,20 +112,14 @@ void checkCanDisable(const PassIds& passes) {
   }
 }
 
-void extendByPipeline(std::vector<PassStep>& steps, const Progress& progress, const PassIds& disabled,
-                      const QuantizationPlan& plan, const std::function<void()>& onStep) {
-  checkCanDisable(disabled);
+void extendByPipeline(std::vector<PassStep>& steps, const PipelineOptions& options, const Progress& progress,
+                      const std::function<void()>& onStep) {
+  checkCanDisable(options.disabled);
   for (const Pass& pass : kPipeline) {
     progress.update(pass.id, static_cast<double>(steps.size() - 1) / kPipeline.size());
-    steps.push_back(runPass(pass, steps.back().graph, disabled.contains(std::string(pass.id)), plan));
+    steps.push_back(runPass(pass, steps.back().graph, options));
     onStep();
   }
-}
-
-std::vector<PassStep> runPipeline(Graph imported, const Progress& progress, const PassIds& disabled) {
-  std::vector<PassStep> steps{{"import", std::move(imported)}};
-  extendByPipeline(steps, progress, disabled, {}, [] {});
-  return steps;
 }
 
 }  // namespace hone

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "graph/graph.h"
-#include "passes/quantization/plan.h"
+#include "passes/context.h"
 #include "support/progress.h"
 
 namespace hone {
@@ -17,7 +17,8 @@ struct PassStep {
   Graph graph;
   std::vector<Rewrite> rewrites;
   double seconds = 0;
-  bool disabled = false;  // It did only what later passes need, which for most is nothing.
+  bool disabled = false;             // It did only what later passes need, which for most is nothing.
+  std::vector<GraphChoice> choices;  // Those that it made, in subgraphs too.
 };
 
 inline constexpr std::string_view kCalibratePass = "calibrate";
@@ -35,13 +36,17 @@ using PassIds = std::set<std::string>;
 // Throws UserError on an id that is unknown or required.
 void checkCanDisable(const PassIds& passes);
 
-// Runs every pass, verifying after each. The first step holds `imported`. The last has no operator but
-// Reshape, in any subgraph, and each output is a Kernel, a Routine or a Result, or a Reshape of one.
-std::vector<PassStep> runPipeline(Graph imported, const Progress& progress = {},
-                                  const PassIds& disabled = {});
+struct PipelineOptions {
+  PassIds disabled;
+  QuantizationPlan quantization;
+  ChoiceOverrides choices;
+};
 
-// The same, after the one step that `steps` holds. `onStep` is called each time that another is added.
-void extendByPipeline(std::vector<PassStep>& steps, const Progress& progress, const PassIds& disabled,
-                      const QuantizationPlan& plan, const std::function<void()>& onStep);
+// Runs every pass after the one step that `steps` holds, verifying the graph and calling `onStep` after each.
+// The last step has no operator but Reshape, in any subgraph, and each output is a Kernel, a Routine or a
+// Result, or a Reshape of one.
+void extendByPipeline(
+    std::vector<PassStep>& steps, const PipelineOptions& options, const Progress& progress = {},
+    const std::function<void()>& onStep = [] {});
 
 }  // namespace hone

@@ -13,7 +13,7 @@ NodeId reshaped(Rewriter& graph, NodeId id, const Shape& shape) {
     return source.id;
   }
   if (source.op == kConstantOp && !hasSymbols(shape)) {
-    return graph.emitConstant(source.value.reshaped(shape));
+    return graph.emitConstant(source.value().reshaped(shape));
   }
   return graph.emit(kReshapeOp, {source.id}, {{"shape", dimensionsAttribute(shape)}});
 }
@@ -32,7 +32,7 @@ NodeId transposed(Rewriter& graph, NodeId id, Integers order) {
     return result;
   }
   return graph.emitConstant(
-      evaluateNode(graph.node(result), graph.lookup(), [&](NodeId) { return source.value; }));
+      evaluateNode(graph.node(result), graph.lookup(), [&](NodeId) { return source.value(); }));
 }
 
 bool keepsByteOrder(const Shape& input, const Integers& order) {

@@ -112,8 +112,8 @@ class Match {
   }
 
   static bool isLowest(const Node& node) {
-    return node.op == kConstantOp && node.type.elementCount() == 1 && std::isinf(node.value.realAt(0)) &&
-           node.value.realAt(0) < 0;
+    return node.op == kConstantOp && node.type.elementCount() == 1 && std::isinf(node.value().realAt(0)) &&
+           node.value().realAt(0) < 0;
   }
 
   // The positions at which a step may have the scores.

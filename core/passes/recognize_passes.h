@@ -15,6 +15,6 @@ PassResult sinkReshapes(const Graph& graph);
 PassResult recognizeAttention(const Graph& graph);
 
 // Makes one product of those that give an attention its queries, keys and values from the same tensor.
-PassResult mergeProducts(const Graph& graph);
+PassResult mergeProducts(const Graph& graph, PassContext& context);
 
 }  // namespace hone

@@ -56,7 +56,7 @@ Terms inverse(const Terms& terms) {
 
 Terms raised(const Terms& base, const Node& exponent) {
   const double power =
-      exponent.op == kConstantOp && exponent.type.elementCount() == 1 ? exponent.value.realAt(0) : 0;
+      exponent.op == kConstantOp && exponent.type.elementCount() == 1 ? exponent.value().realAt(0) : 0;
   if (power != 2 && power != 3) {
     return {};
   }
@@ -107,10 +107,10 @@ bool standsFor(double value, double wanted, DType type) {
 
 std::optional<double> scalarOf(const Node& node) {
   if (node.op != kConstantOp || !isFloat(node.type.dtype) || node.type.elementCount() != 1 ||
-      !std::isfinite(node.value.realAt(0))) {
+      !std::isfinite(node.value().realAt(0))) {
     return std::nullopt;
   }
-  return node.value.realAt(0);
+  return node.value().realAt(0);
 }
 
 Terms expand(const Rewriter& graph, NodeId id, const std::set<NodeId>& leaves) {

@@ -48,7 +48,7 @@ NodeId Rewriter::emit(std::string_view op, std::vector<NodeId> inputs, Attribute
 }
 
 NodeId Rewriter::emitConstant(Tensor value) {
-  return emit({.op = std::string(kConstantOp), .type = value.type(), .value = value});
+  return emit({.op = std::string(kConstantOp), .type = value.type(), .own = value});
 }
 
 NodeId Rewriter::emit(Node node) {

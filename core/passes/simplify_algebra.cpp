@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
-#include <set>
 #include <unordered_set>
 
 #include "ops/operator.h"
@@ -22,8 +21,9 @@ Rule on(std::string_view op, std::string_view name, Apply apply) {
 
 template <typename Test>
 bool holdsOnly(const Node& node, const Test& test) {
-  return node.op == kConstantOp && std::ranges::all_of(std::views::iota(int64_t{0}, node.type.elementCount()),
-                                                       [&](int64_t i) { return test(node.value.realAt(i)); });
+  return node.op == kConstantOp &&
+         std::ranges::all_of(std::views::iota(int64_t{0}, node.type.elementCount()),
+                             [&](int64_t i) { return test(node.value().realAt(i)); });
 }
 
 // Whether the operand at `position` is `value` throughout, and the other one has the result's type.
@@ -65,13 +65,10 @@ Apply power(double exponent, std::string_view op, size_t copies) {
 
 // Whether a look at the last few nodes shows that it is never negative, nor -0.
 bool lacksSign(const Rewriter& graph, const Node& node, int depth = 6) {
-  static const std::set<std::string_view> kKeepSign{
-      "Add", "AveragePool", "Expand", "Mul", "ReduceMean", "ReduceSum", "Reshape", "SumPool", "Transpose"};
-  if (node.op == "Abs" || node.op == "ReduceSumSquare" ||
-      (node.op == "Mul" && node.inputs[0] == node.inputs[1])) {
+  if (hasTrait(node, Trait::NeverNegative) || (node.op == "Mul" && node.inputs[0] == node.inputs[1])) {
     return true;
   }
-  if (depth == 0 || !kKeepSign.contains(node.op)) {
+  if (depth == 0 || !hasTrait(node, Trait::KeepsSign)) {
     return holdsOnly(node, [](double value) { return !std::signbit(value); });
   }
   return std::ranges::all_of(dataInputs(node),
@@ -96,7 +93,7 @@ Replacement multiplyByReciprocal(Rewriter& graph, const Node& node) {
     return {};
   }
   const Tensor reciprocal(divisor.type);
-  std::ranges::transform(divisor.value.values<float>(), reciprocal.values<float>().begin(),
+  std::ranges::transform(divisor.value().values<float>(), reciprocal.values<float>().begin(),
                          [](float x) { return 1 / x; });
   if (!std::ranges::all_of(reciprocal.values<float>(), [](float x) { return std::isnormal(x); })) {
     return {};
@@ -177,7 +174,7 @@ Replacement gatherAsSlice(Rewriter& graph, const Node& node) {
   const int64_t axis = integerOf(node.attributes, "axis");
   Shape sizes = graph.input(node).type.shape;
   const auto index = [&](int64_t i) {
-    return floorMod(indices.value.at(i).integer, fixedExtent(sizes[axis]));
+    return floorMod(indices.value().at(i).integer, fixedExtent(sizes[axis]));
   };
   const int64_t count = indices.type.elementCount();
   Integers starts(sizes.size(), 0);

@@ -36,11 +36,10 @@ bool isWeights(const Rewriter& graph, const Node& node) {
 class ReshapeSinker {
  public:
   Replacement visit(Rewriter& graph, const Node& node) {
-    if ((node.op == "MatMul" || node.op == "Gemm") && isWeights(graph, graph.input(node, 1))) {
+    if (hasTrait(node, Trait::MatrixProduct) && isWeights(graph, graph.input(node, 1))) {
       tails_.insert(node.id);
     }
-    const Operator* op = findOperator(node.op);
-    if (op == nullptr || op->fusion != Fusion::ElementWise) {
+    if (fusionOf(node) != Fusion::ElementWise) {
       return {};
     }
     const auto isWhole = [&](const Node& operand) { return operand.type.shape == node.type.shape; };

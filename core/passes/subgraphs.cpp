@@ -60,7 +60,7 @@ void dropCaptures(Node& control, const std::function<bool(size_t position)>& isD
   if (dropped.empty()) {
     return;
   }
-  for (auto& subgraph : control.subgraphs) {
+  for (auto& subgraph : control.control().subgraphs) {
     size_t position = 0;  // Among the node's inputs, which have one more in front than a subgraph's.
     subgraph = std::make_shared<const Graph>(mapNodes(*subgraph, 0, [&](const NodePtr& node) {
       const bool goes = node->op == kInputOp && std::ranges::binary_search(dropped, ++position);
@@ -82,7 +82,7 @@ void moveConstantsIn(Node& control, const Graph& outer) {
 
 void dropUnreadCaptures(Node& control) {
   std::vector<bool> isRead(control.inputs.size());
-  for (const auto& subgraph : control.subgraphs) {
+  for (const auto& subgraph : control.subgraphs()) {
     const NodeIds used = usedNodes(*subgraph);
     size_t position = 0;
     for (const NodePtr& input : subgraph->inputs()) {
@@ -97,7 +97,7 @@ void dropUnreadCaptures(Node& control) {
 
 // Runs `run` on each subgraph of the node, with ids from `nextId` on.
 void runInside(Node& control, NodeId& nextId, const std::function<PassResult(const Graph&)>& run) {
-  for (auto& subgraph : control.subgraphs) {
+  for (auto& subgraph : control.control().subgraphs) {
     Graph source = *subgraph;
     source.reserveIdsBelow(nextId);
     Graph result = run(source).graph;
@@ -118,7 +118,7 @@ PassResult changeControlNodes(const Graph& source, PassResult result,
     }
     Node control = *node;
     change(control, result.graph, nextId);
-    if (control.subgraphs == node->subgraphs) {
+    if (std::ranges::equal(control.subgraphs(), node->subgraphs())) {
       return node;
     }
     if (source.contains(node->id)) {
@@ -161,7 +161,7 @@ void removeOrphans(const Graph& source, const NodeIds& usedBefore, PassResult& r
 
 }  // namespace
 
-PassResult runFromOutside(const PassFunction& pass, const Graph& graph) {
+PassResult runAtEveryDepth(const PassFunction& pass, const Graph& graph) {
   PassResult result = pass(graph);
   if (!hasSubgraphs(result.graph)) {
     return result;
@@ -170,23 +170,10 @@ PassResult runFromOutside(const PassFunction& pass, const Graph& graph) {
   result =
       changeControlNodes(graph, std::move(result), [&](Node& control, const Graph& outer, NodeId& nextId) {
         moveConstantsIn(control, outer);
-        runInside(control, nextId, std::bind_front(runFromOutside, pass));
+        runInside(control, nextId, std::bind_front(runAtEveryDepth, pass));
         dropUnreadCaptures(control);
       });
   removeOrphans(graph, usedBefore, result);
-  return result;
-}
-
-PassResult runFromInside(const PassFunction& pass, const Graph& graph) {
-  if (!hasSubgraphs(graph)) {
-    return pass(graph);
-  }
-  const PassResult inner =
-      changeControlNodes(graph, {graph}, [&](Node& control, const Graph&, NodeId& nextId) {
-        runInside(control, nextId, std::bind_front(runFromInside, pass));
-      });
-  PassResult result = pass(inner.graph);
-  result.rewrites.insert(result.rewrites.end(), inner.rewrites.begin(), inner.rewrites.end());
   return result;
 }
 

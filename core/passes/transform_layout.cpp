@@ -9,6 +9,7 @@
 
 #include "ops/operator.h"
 #include "passes/rearrange.h"
+#include "passes/site.h"
 
 namespace hone {
 namespace {
@@ -33,12 +34,9 @@ Integers toChannelsFirst(int rank) {
 std::unordered_set<NodeId> findConvolutionFeeders(const Graph& graph) {
   std::unordered_set<NodeId> feeders;
   for (const NodePtr& node : std::views::reverse(graph.nodes())) {
-    const Operator* op = findOperator(node->op);
-    const bool isPool = node->attributes.contains("kernel_shape");
-    const bool isConvolution = node->attributes.contains("channels_last") && !isPool;
-    const bool passesOn =
-        op != nullptr && (isPool || op->fusion == Fusion::ElementWise || op->fusion == Fusion::Movement);
-    if (isConvolution || (passesOn && feeders.contains(node->id))) {
+    const bool passesOn = hasTrait(*node, Trait::Pool) || fusionOf(*node) == Fusion::ElementWise ||
+                          fusionOf(*node) == Fusion::Movement;
+    if (hasTrait(*node, Trait::Convolution) || (passesOn && feeders.contains(node->id))) {
       feeders.insert(node->inputs.begin(), node->inputs.end());
     }
   }
@@ -94,14 +92,20 @@ Integers inverseOf(const Integers& order) {
 
 class LayoutRules {
  public:
-  explicit LayoutRules(const Graph& graph) : feeders_(findConvolutionFeeders(graph)) {}
+  LayoutRules(const Graph& graph, PassContext& context)
+      : context_(context), feeders_(findConvolutionFeeders(graph)) {}
 
   Replacement window(Rewriter& graph, const Node& node) {
-    if (!node.attributes.contains("channels_last") || integerOf(node.attributes, "channels_last") != 0) {
+    const bool isPool = hasTrait(node, Trait::Pool);
+    if ((!isPool && !hasTrait(node, Trait::Convolution)) ||
+        integerOf(node.attributes, "channels_last") != 0) {
       return {};
     }
     // A pool with no convolution on either side gains less than two conversions would cost.
-    if (node.attributes.contains("kernel_shape") && !follows(graph, node) && !feeders_.contains(node.id)) {
+    const bool arrivesLast = follows(graph, node);
+    const bool isWorthIt = !isPool || arrivesLast || feeders_.contains(node.id);
+    const Site site = siteOf("layout", {node.id}, graph.lookup(), arrivesLast ? "after channels last" : "");
+    if (!context_.choosesFirst(site, "channels-last", "channels-first", isWorthIt)) {
       return {};
     }
     Attributes attributes = node.attributes;
@@ -112,8 +116,7 @@ class LayoutRules {
   }
 
   Replacement elementWise(Rewriter& graph, const Node& node) {
-    if (findOperator(node.op) == nullptr || !follows(graph, node) ||
-        operatorOf(node).fusion != Fusion::ElementWise) {
+    if (fusionOf(node) != Fusion::ElementWise || !follows(graph, node)) {
       return {};
     }
     std::vector<NodeId> inputs;
@@ -138,10 +141,8 @@ class LayoutRules {
     return leave(graph, graph.emit(node.op, inputs, {{"axis", axis}}));
   }
 
-  // Every list in these operators' attributes has one entry a dimension.
   Replacement perDimension(Rewriter& graph, const Node& node) {
-    if ((node.op != "Resize" && node.op != "Pad" && node.op != "Slice" && node.op != "Tile") ||
-        dataInputs(node).size() != 1 || !follows(graph, node)) {
+    if (!hasTrait(node, Trait::ListsByDimension) || dataInputs(node).size() != 1 || !follows(graph, node)) {
       return {};
     }
     Attributes attributes = node.attributes;
@@ -156,9 +157,7 @@ class LayoutRules {
   }
 
   Replacement reduction(Rewriter& graph, const Node& node) {
-    if (!node.attributes.contains("axes") || node.inputs.empty() || dataInputs(node).size() != 1 ||
-        !exits_.contains(node.inputs[0]) ||
-        !(node.op.starts_with("Reduce") || node.op.ends_with("Softmax"))) {
+    if (!hasTrait(node, Trait::AlongAxes) || !exits_.contains(node.inputs[0])) {
       return {};
     }
     const int rank = graph.input(node).type.rank();
@@ -255,6 +254,7 @@ class LayoutRules {
     return id;
   }
 
+  PassContext& context_;
   std::unordered_map<NodeId, NodeId> entries_;  // A tensor with channels first, and the same with them last.
   std::unordered_set<NodeId> feeders_;
   std::unordered_set<NodeId> conversions_;  // The Transposes that these rules have put after a result.
@@ -263,8 +263,8 @@ class LayoutRules {
 
 }  // namespace
 
-PassResult transformLayout(const Graph& graph) {
-  LayoutRules layout(graph);
+PassResult transformLayout(const Graph& graph, PassContext& context) {
+  LayoutRules layout(graph, context);
   return applyRules(graph, {
                                {"channels-last", std::bind_front(&LayoutRules::window, &layout)},
                                {"through-element-wise", std::bind_front(&LayoutRules::elementWise, &layout)},

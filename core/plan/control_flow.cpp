@@ -17,7 +17,7 @@ void deliver(const Node& control, std::span<const Placed> tensors, std::span<con
              PlanBuilder& builder, Steps& steps) {
   Steps assignments;
   for (size_t i = 0; i < tensors.size(); ++i) {
-    const Shape& shape = control.resultTypes[i].shape;
+    const Shape& shape = control.control().resultTypes[i].shape;
     const Expr bytes = byteCountOf(tensors[i].type);
     if (hasSymbols(shape) || !bytes.asInteger()) {
       steps.push_back({Reserve{slots[i], bytes}});
@@ -66,15 +66,14 @@ void GraphPlanner::addIf(const Node& node) {
   appendCaptures(node, captures);
   for (size_t side = 0; side < 2; ++side) {
     Steps& steps = side == 0 ? branch.then : branch.otherwise;
-    GraphPlanner inner(builder_, *node.subgraphs[side], arenaEnd_, captures, steps);
-    deliver(node, inner.outputs(), slotsOf_.at(node.id), builder_, steps);
-    inner.releaseOutputs();
+    GraphPlanner inner(builder_, *node.subgraphs()[side], captures, steps);
+    deliver(node, inner.outputs(), builder_.memory.slotsOf.at(node.id), builder_, steps);
   }
   steps_.push_back({std::move(branch)});
 }
 
 void GraphPlanner::addLoop(const Node& node) {
-  const std::vector<int64_t>& slots = slotsOf_.at(node.id);
+  const std::vector<int64_t>& slots = builder_.memory.slotsOf.at(node.id);
   const size_t carried = carriedCount(node);
   const Expr limit = loadScalar(node.inputs[0]);
   const Expr goesOn = builder_.newVariable();
@@ -82,7 +81,7 @@ void GraphPlanner::addLoop(const Node& node) {
   steps_.push_back({Set{goesOn, loadScalar(node.inputs[1])}});
   steps_.push_back({Set{iteration, 0}});
 
-  const Location counter{Space::Slot, builder_.slots.acquire({DType::Int64, {}})};
+  const Location counter{Space::Slot, slots.back()};
   std::vector<Location> inputs{counter};
   std::vector<Placed> initial;
   for (size_t i = 0; i < carried; ++i) {
@@ -92,7 +91,7 @@ void GraphPlanner::addLoop(const Node& node) {
   }
   appendCaptures(node, inputs);
   deliver(node, initial, slots, builder_, steps_);
-  for (const TensorType& stacked : std::span(node.resultTypes).subspan(carried)) {
+  for (const TensorType& stacked : std::span(node.control().resultTypes).subspan(carried)) {
     for (const Expr& size : stacked.shape) {
       if (definesSymbol(node, size)) {
         steps_.push_back({Set{size, 0}});
@@ -102,19 +101,17 @@ void GraphPlanner::addLoop(const Node& node) {
 
   While loop{both(less(iteration, limit), less(0, goesOn))};
   loop.body.push_back({Transfer{iteration, counter, DType::Int64, true}});
-  GraphPlanner body(builder_, *node.subgraphs[0], arenaEnd_, inputs, loop.body);
+  GraphPlanner body(builder_, *node.subgraphs()[0], inputs, loop.body);
   const std::vector<Placed> outputs = body.outputs();
   loop.body.push_back({Transfer{goesOn, outputs[0].location, DType::Bool}});
-  for (size_t i = carried; i < slots.size(); ++i) {
-    append(node, node.resultTypes[i], slots[i], outputs[1 + i], iteration, loop.body);
+  for (size_t i = carried; i < node.control().resultTypes.size(); ++i) {
+    append(node, node.control().resultTypes[i], slots[i], outputs[1 + i], iteration, loop.body);
   }
   deliver(node, std::span(outputs).subspan(1, carried), slots, builder_, loop.body);
   loop.body.push_back({Set{iteration, iteration + 1}});
-  body.releaseOutputs();
-  builder_.slots.release(counter.position);
   steps_.push_back({std::move(loop)});
 
-  for (const TensorType& stacked : std::span(node.resultTypes).subspan(carried)) {
+  for (const TensorType& stacked : std::span(node.control().resultTypes).subspan(carried)) {
     if (const Expr& count = stacked.shape[0]; definesSymbol(node, count)) {
       steps_.push_back({Set{count, iteration}});
     } else {

@@ -3,6 +3,7 @@
 #include "expr/symbol.h"
 #include "expr/traverse.h"
 #include "graph/attributes.h"
+#include "graph/control.h"
 #include "loops/launches.h"
 #include "plan/planner.h"
 #include "runtime/program.h"
@@ -16,7 +17,7 @@ namespace {
 using namespace host;
 
 std::string describe(const Node& node) {
-  const std::string& op = node.fusedOps.empty() ? node.op : node.fusedOps[0];
+  const std::string& op = node.fusedOps().empty() ? node.op : node.fusedOps()[0];
   return node.name.empty() ? fmt::format("a {} node", op) : fmt::format("the node '{}'", node.name);
 }
 
@@ -39,22 +40,9 @@ std::vector<int64_t> widenedExtents(const Shape& own, const Shape& layout) {
 
 }  // namespace
 
-GraphPlanner::GraphPlanner(PlanBuilder& builder, const Graph& graph, int64_t arenaBase,
-                           std::span<const Location> inputs, Steps& steps)
-    : builder_(builder),
-      graph_(graph),
-      storage_(graph),
-      steps_(steps),
-      residence_(steps),
-      arenaBase_(arenaBase),
-      arenaEnd_(arenaBase) {
-  for (const NodePtr& node : graph.nodes()) {
-    if (node->arenaOffset) {
-      arenaEnd_ = std::max(arenaEnd_,
-                           roundUp(arenaBase + *node->arenaOffset + node->type.byteCount(), kCacheLineBytes));
-    }
-  }
-  builder.plan.arenaBytes = std::max(builder.plan.arenaBytes, arenaEnd_);
+GraphPlanner::GraphPlanner(PlanBuilder& builder, const Graph& graph, std::span<const Location> inputs,
+                           Steps& steps)
+    : builder_(builder), graph_(graph), storage_(graph), steps_(steps), residence_(steps) {
   const std::vector<NodePtr> inputNodes = graph.inputs();
   expect(inputNodes.size() == inputs.size(), "a graph is given each of its inputs");
   for (size_t i = 0; i < inputs.size(); ++i) {
@@ -65,9 +53,6 @@ GraphPlanner::GraphPlanner(PlanBuilder& builder, const Graph& graph, int64_t are
       allocate(*owner);
     }
     addNode(*node);
-    for (const Node* finished : storage_.lastUsedBy(node->id)) {
-      release(finished->id);
-    }
   }
 }
 
@@ -77,12 +62,6 @@ std::vector<Placed> GraphPlanner::outputs() {
     outputs.push_back({graph_.node(output.node).type, locationOf(output.node)});
   }
   return outputs;
-}
-
-void GraphPlanner::releaseOutputs() {
-  for (const GraphOutput& output : graph_.outputs()) {
-    release(storage_.ownerOf(output.node).id);
-  }
 }
 
 Location GraphPlanner::locationOf(NodeId id) {
@@ -113,10 +92,10 @@ Location GraphPlanner::locationToWrite(NodeId id, Side side) {
 Location GraphPlanner::homeOf(NodeId id) {
   const Node& node = withoutAliases(graph_, id);
   if (node.op == kConstantOp) {
-    return builder_.placeWeight({node.value});
+    return builder_.placeWeight({node.value()});
   }
   if (node.op == kResultOp) {
-    return {Space::Slot, slotsOf_.at(node.inputs[0]).at(integerOf(node.attributes, "index"))};
+    return {Space::Slot, builder_.memory.slotsOf.at(node.inputs[0]).at(integerOf(node.attributes, "index"))};
   }
   Location location = locations_.at(storage_.ownerOf(id).id);
   location.offset = location.offset + storage_.partOffsetOf(node.id);
@@ -144,27 +123,15 @@ void GraphPlanner::addNode(const Node& node) {
 }
 
 void GraphPlanner::allocate(const Node& owner) {
-  if (owner.arenaOffset) {
-    locations_[owner.id] = {.space = Space::Arena, .offset = arenaBase_ + *owner.arenaOffset};
-    residence_.add(owner.id, arenaBase_ + *owner.arenaOffset, owner.type.byteCount());
-  } else if (!owner.subgraphs.empty()) {
-    std::vector<int64_t>& slots = slotsOf_[owner.id];
-    for (const TensorType& type : owner.resultTypes) {
-      slots.push_back(builder_.slots.acquire(type));
-    }
-  } else {
-    const int64_t slot = slotsOf_[owner.id].emplace_back(builder_.slots.acquire(owner.type));
+  const MemoryPlan& memory = builder_.memory;
+  if (const auto offset = memory.offsets.find(owner.id); offset != memory.offsets.end()) {
+    locations_[owner.id] = {.space = Space::Arena, .offset = offset->second};
+    residence_.add(owner.id, offset->second, owner.type.byteCount());
+  } else if (!isControl(owner)) {
+    const int64_t slot = memory.slotsOf.at(owner.id)[0];
     locations_[owner.id] = {Space::Slot, slot};
     checkExtents(owner.type.shape, owner);
     steps_.push_back({Reserve{slot, byteCountOf(owner.type)}});
-  }
-}
-
-void GraphPlanner::release(NodeId owner) {
-  if (const auto held = slotsOf_.extract(owner)) {
-    for (int64_t slot : held.mapped()) {
-      builder_.slots.release(slot);
-    }
   }
 }
 
@@ -181,7 +148,7 @@ void GraphPlanner::checkExtents(std::span<const Expr> extents, const Node& node)
 
 void GraphPlanner::addKernel(const Node& node) {
   const PlanBuilder::KernelFacts& facts = builder_.factsOf(node);
-  const std::vector<Expr>& numbers = node.symbolValues.empty() ? facts.symbols : node.symbolValues;
+  const std::vector<Expr>& numbers = node.call().symbolValues;
   expect(numbers.size() == facts.symbols.size(), "a kernel node has a value for each symbol");
   Substitution values;
   for (size_t i = 0; i < numbers.size(); ++i) {
@@ -211,7 +178,7 @@ void GraphPlanner::addKernel(const Node& node) {
     }
     std::vector<Tensor> constants;
     for (int parameter : source.parameters) {
-      constants.push_back(graph_.node(node.inputs[parameter]).value);
+      constants.push_back(graph_.node(node.inputs[parameter]).value());
     }
     buffers.push_back(builder_.placeWeight(std::move(constants), facts.preparations[buffers.size()]));
     layouts.emplace_back();
@@ -259,7 +226,7 @@ void GraphPlanner::addRequire(const Node& node) {
 }
 
 void GraphPlanner::addDimension(const Node& node) {
-  const Expr& size = node.defines.at(0);
+  const Expr& size = node.defines()[0];
   steps_.push_back({Transfer{size, locationOf(node.inputs[0])}});
   steps_.push_back({Check{both(lessEqual(0, size), lessEqual(size, int64_t{1} << kHoneSizeBits)),
                           {{fmt::format("{} was given a size of ", describe(node)), size},
@@ -270,7 +237,7 @@ Expr GraphPlanner::loadScalar(NodeId id) {
   const Node& node = graph_.node(id);
   expect(node.type.dtype == DType::Bool || node.type.dtype == DType::Int64, "the host reads bool and i64");
   if (node.op == kConstantOp) {
-    return node.value.at(0).integer;
+    return node.value().at(0).integer;
   }
   Expr value = builder_.newVariable();
   steps_.push_back({Transfer{value, locationOf(id), node.type.dtype}});

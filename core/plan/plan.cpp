@@ -62,26 +62,28 @@ int64_t Plan::typicalBytes() const {
   return bytes;
 }
 
-Plan makePlan(const Graph& graph, const std::vector<LoweredKernel>& kernels, std::vector<KernelLabel> labels,
-              const std::map<NodeId, size_t>& kernelOf, const DimensionNames& dimensionNames) {
-  PlanBuilder builder(kernels, kernelOf);
+Plan makePlan(const Graph& graph, const MemoryPlan& memory, const std::vector<LoweredKernel>& kernels,
+              std::vector<KernelLabel> labels, const std::map<NodeId, size_t>& kernelOf,
+              const DimensionNames& dimensionNames) {
+  PlanBuilder builder(memory, kernels, kernelOf);
   Plan& plan = builder.plan;
   plan.labels = std::move(labels);
+  plan.slotTable = memory.slotTable;
+  plan.arenaBytes = memory.arenaBytes;
   std::vector<Location> inputs;
   for (const NodePtr& input : graph.inputs()) {
     inputs.push_back({Space::Input, std::ssize(inputs)});
-    const Location copy{Space::Slot, builder.slots.acquire(input->type)};
+    const Location copy{Space::Slot, memory.slotsOf.at(input->id)[0]};
     plan.inputs.push_back(portOf(input->name, {input->type, copy}, dimensionNames, builder));
   }
   bindSymbols(plan.inputs, plan.steps);
-  for (const Placed& output : GraphPlanner(builder, graph, 0, inputs, plan.steps).outputs()) {
+  for (const Placed& output : GraphPlanner(builder, graph, inputs, plan.steps).outputs()) {
     const std::string& name = graph.outputs()[plan.outputs.size()].name;
     const Port& port = plan.outputs.emplace_back(portOf(name, output, dimensionNames, builder));
     for (size_t axis = 0; axis < port.extents.size(); ++axis) {
       plan.steps.push_back({Set{port.extents[axis], port.type.shape[axis]}});
     }
   }
-  plan.slotTable = builder.slots.finish(plan.arenaBytes);
   return std::move(plan);
 }
 

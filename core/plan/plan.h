@@ -7,6 +7,7 @@
 #include "graph/graph.h"
 #include "lower/lower.h"
 #include "plan/kernel_label.h"
+#include "plan/memory.h"
 #include "plan/steps.h"
 
 namespace hone {
@@ -36,13 +37,6 @@ struct WeightBlock {
   std::shared_ptr<const Kernel> preparation;
 };
 
-// Memory for tensors that the arena's plan cannot place. It begins in the arena, and grows at run time.
-struct Slot {
-  int64_t offset = 0;
-  int64_t bytes = 0;
-  int64_t typicalBytes = 0;
-};
-
 // The host program: what a library does in one run, and where everything lies.
 struct Plan {
   std::vector<HostFunction> functions;
@@ -62,8 +56,8 @@ struct Plan {
 
 // `graph` has been through every pass. `kernelOf` gives each Kernel node's position in `kernels` and
 // `labels`. `dimensionNames` are by symbol.
-Plan makePlan(const Graph& graph, const std::vector<LoweredKernel>& kernels, std::vector<KernelLabel> labels,
-              const std::map<NodeId, size_t>& kernelOf,
+Plan makePlan(const Graph& graph, const MemoryPlan& memory, const std::vector<LoweredKernel>& kernels,
+              std::vector<KernelLabel> labels, const std::map<NodeId, size_t>& kernelOf,
               const std::map<std::string, std::string>& dimensionNames = {});
 
 }  // namespace hone

@@ -17,8 +17,8 @@ const PlanBuilder::KernelFacts& PlanBuilder::factsOf(const Node& kernel) {
   if (!isNew) {
     return facts;
   }
-  facts.symbols = symbolsOf(*kernel.kernel);
-  for (const Stage& stage : kernel.kernel->stages) {
+  facts.symbols = symbolsOf(*kernel.call().kernel);
+  for (const Stage& stage : kernel.call().kernel->stages) {
     for (const Axis& axis : stage.axes) {
       if (hasSymbols(axis.extent) && std::ranges::count(facts.innerExtents, axis.extent) == 0) {
         facts.innerExtents.push_back(axis.extent);

@@ -7,7 +7,6 @@
 #include "graph/storage.h"
 #include "plan/plan.h"
 #include "plan/residence.h"
-#include "plan/slots.h"
 
 // Private to plan/.
 namespace hone {
@@ -22,8 +21,9 @@ class PlanBuilder {
     std::vector<std::shared_ptr<const Kernel>> preparations;  // For each argument. Equal ones are one object.
   };
 
-  PlanBuilder(const std::vector<LoweredKernel>& kernels, const std::map<NodeId, size_t>& kernelOf)
-      : kernels_(kernels), kernelOf_(kernelOf) {}
+  PlanBuilder(const MemoryPlan& memory, const std::vector<LoweredKernel>& kernels,
+              const std::map<NodeId, size_t>& kernelOf)
+      : memory(memory), kernels_(kernels), kernelOf_(kernelOf) {}
 
   size_t positionOf(const Node& kernel) const { return kernelOf_.at(kernel.id); }
   const LoweredKernel& loweredOf(const Node& kernel) const { return kernels_[positionOf(kernel)]; }
@@ -38,7 +38,7 @@ class PlanBuilder {
   Expr newVariable();
 
   Plan plan;
-  SlotPool slots;
+  const MemoryPlan& memory;
 
  private:
   using WeightKey = std::pair<std::vector<std::pair<const std::byte*, int64_t>>, const Kernel*>;
@@ -62,12 +62,11 @@ struct Placed {
 // Writes the steps of one graph or subgraph.
 class GraphPlanner {
  public:
-  // Its part of the arena begins at `arenaBase`. `inputs` follow Graph::inputs().
-  GraphPlanner(PlanBuilder& builder, const Graph& graph, int64_t arenaBase,
-               std::span<const host::Location> inputs, host::Steps& steps);
+  // `inputs` follow Graph::inputs().
+  GraphPlanner(PlanBuilder& builder, const Graph& graph, std::span<const host::Location> inputs,
+               host::Steps& steps);
 
   std::vector<Placed> outputs();
-  void releaseOutputs();
 
  private:
   // These three add the copies between CPU and GPU that the use needs.
@@ -77,7 +76,6 @@ class GraphPlanner {
   host::Location homeOf(NodeId id);
   void addNode(const Node& node);
   void allocate(const Node& owner);
-  void release(NodeId owner);
   void checkExtents(std::span<const Expr> extents, const Node& node);
   void addKernel(const Node& node);
   void addRoutine(const Node& node);
@@ -97,10 +95,7 @@ class GraphPlanner {
   host::Steps& steps_;
   Residence residence_;
   std::map<NodeId, host::Location> staged_;
-  int64_t arenaBase_;
-  int64_t arenaEnd_;
   std::unordered_map<NodeId, host::Location> locations_;
-  std::map<NodeId, std::vector<int64_t>> slotsOf_;  // By owner. An If or a Loop has one for each result.
 };
 
 }  // namespace hone

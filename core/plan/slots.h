@@ -4,9 +4,16 @@
 #include <set>
 #include <vector>
 
-#include "plan/plan.h"
+#include "kernel/tensor.h"
 
 namespace hone {
+
+// Memory for tensors that the arena's plan cannot place. It begins in the arena, and grows at run time.
+struct Slot {
+  int64_t offset = 0;
+  int64_t bytes = 0;
+  int64_t typicalBytes = 0;
+};
 
 Expr byteCountOf(const TensorType& type);
 int64_t typicalByteCount(const TensorType& type);  // Saturates, and is never negative.

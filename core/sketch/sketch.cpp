@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "kernel/chain.h"
 #include "schedule/algorithms/winograd_transform.h"
 #include "schedule/gpu/obstacle.h"
-#include "sketch/cpu/chain.h"
 #include "sketch/cpu/reduction.h"
 #include "sketch/cpu/rfactor.h"
 #include "sketch/cpu/row_blocks.h"

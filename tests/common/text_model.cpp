@@ -85,7 +85,7 @@ std::string operatorsOf(const Graph& graph) {
   std::vector<std::string> names;
   for (const NodePtr& node : graph.nodes()) {
     if (node->op != kInputOp && node->op != kConstantOp) {
-      names.push_back(node->kernel ? fmt::to_string(fmt::join(node->fusedOps, "+")) : node->op);
+      names.push_back(node->op == kKernelOp ? fmt::to_string(fmt::join(node->fusedOps(), "+")) : node->op);
     }
   }
   return fmt::to_string(fmt::join(names, " "));

@@ -176,7 +176,7 @@ class ListingTest : public QObject {
           sawActivation = true;
         }
       }
-      QCOMPARE(operators, model_.finalGraph().node(task.nodes.front()).fusedOps);
+      QCOMPARE(operators, model_.finalGraph().node(task.nodes.front()).call().fusedOps);
       QCOMPARE(stages.size(), task.kernel->stages.size());
     }
     QVERIFY(sawActivation);

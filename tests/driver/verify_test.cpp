@@ -106,7 +106,7 @@ class VerifyTest : public QObject {
       labels.push_back({right.tasks[i].name, fingerprintOf(*right.tasks[i].kernel)});
       kernelOf[right.tasks[i].nodes.at(0)] = i;
     }
-    const Plan plan = makePlan(right.finalGraph(), kernels, labels, kernelOf);
+    const Plan plan = makePlan(right.finalGraph(), right.memory, kernels, labels, kernelOf);
     const TemporaryFolder folder;
     exportLibrary(plan, onHost().target, "hone", folder.path() / "a.so", folder.path() / "a.h", {});
     Library library(folder.path() / "a.so", 1);
@@ -119,14 +119,9 @@ class VerifyTest : public QObject {
 
   void namesAWrongMemoryPlan() {
     Model model = layers();
-    Graph overlapping;
-    for (const NodePtr& node : model.finalGraph().nodes()) {
-      Node copy = *node;
-      copy.arenaOffset = node->arenaOffset ? std::optional<int64_t>(0) : std::nullopt;
-      overlapping.add(std::make_shared<const Node>(copy));
+    for (auto& [owner, offset] : model.memory.offsets) {
+      offset = 0;
     }
-    overlapping.addOutput(model.finalGraph().outputs()[0]);
-    model.steps.back().graph = overlapping;
     Library library = loadCompiled(model, onHost());
     const Divergence found = divergenceOf(library, model);
     QVERIFY2(found.stage == Divergence::Stage::Pass && found.pass == "plan-memory", toText(found).c_str());

@@ -8,6 +8,7 @@
 
 #include "graph/storage.h"
 #include "ops/evaluate_graph.h"
+#include "plan/memory.h"
 
 namespace hone::testing {
 namespace {
@@ -24,10 +25,10 @@ const Node& ownerOf(const Graph& graph, NodeId id) {
   return node.op == kReshapeOp ? ownerOf(graph, node.inputs[0]) : node;
 }
 
-bool overlap(const Node& a, const Node& b) {
-  return a.arenaOffset && b.arenaOffset &&
-         std::max(*a.arenaOffset, *b.arenaOffset) <
-             std::min(*a.arenaOffset + a.type.byteCount(), *b.arenaOffset + b.type.byteCount());
+bool overlap(const Node& a, const Node& b, const ArenaOffsets& offsets) {
+  return offsets.contains(a.id) && offsets.contains(b.id) &&
+         std::max(offsets.at(a.id), offsets.at(b.id)) <
+             std::min(offsets.at(a.id) + a.type.byteCount(), offsets.at(b.id) + b.type.byteCount());
 }
 
 }  // namespace
@@ -72,28 +73,50 @@ std::string recordFault(const Graph& before, const PassResult& result) {
 }
 
 std::string memoryFault(const Graph& graph) {
+  const ArenaOffsets offsets = planMemory(graph).offsets;
   std::set<NodeId> intact;
   const auto isReadable = [&](NodeId id) { return intact.contains(ownerOf(graph, id).id); };
   for (const NodePtr& node : graph.nodes()) {
     const Node& owner = ownerOf(graph, node->id);
-    if (node->op == kKernelOp && owner.arenaOffset.value_or(1) % 64 != 0) {
+    if (node->op == kKernelOp && (!offsets.contains(owner.id) || offsets.at(owner.id) % 64 != 0)) {
       return fmt::format("%{} has no aligned offset", node->id);
     }
     if (node->op != kKernelOp && node->op != kInputOp && node->op != kConstantOp) {
       continue;
     }
-    std::erase_if(intact, [&](NodeId id) { return id != owner.id && overlap(graph.node(id), owner); });
+    std::erase_if(intact,
+                  [&](NodeId id) { return id != owner.id && overlap(graph.node(id), owner, offsets); });
     if (node->op == kKernelOp && !std::ranges::all_of(node->inputs, isReadable)) {
       return fmt::format("an input of %{} is overwritten", node->id);
     }
     intact.insert(owner.id);
   }
   for (const GraphOutput& output : graph.outputs()) {
-    if (!isReadable(output.node) || !ownerOf(graph, output.node).arenaOffset) {
+    if (!isReadable(output.node) || !offsets.contains(ownerOf(graph, output.node).id)) {
       return fmt::format("the output {} is overwritten, or is not in the arena", output.name);
     }
   }
   return {};
+}
+
+std::string pipelineFault(const std::vector<PassStep>& steps) {
+  std::string fault;
+  for (size_t i = 1; i < steps.size(); ++i) {
+    fault += recordFault(steps[i - 1].graph, {steps[i].graph, steps[i].rewrites});
+  }
+  const Graph& last = steps.back().graph;
+  for (const NodePtr& node : last.nodes()) {
+    if (!std::set{kInputOp, kConstantOp, kReshapeOp, kKernelOp, kConcatOp}.contains(node->op)) {
+      fault += node->op + " is in no kernel";
+    }
+  }
+  return fault + memoryFault(last) + numberFault(steps.front().graph, last);
+}
+
+std::vector<PassStep> runPipeline(Graph imported, const PipelineOptions& options, const Progress& progress) {
+  std::vector<PassStep> steps{{"import", std::move(imported)}};
+  extendByPipeline(steps, options, progress);
+  return steps;
 }
 
 }  // namespace hone::testing

@@ -5,12 +5,16 @@
 #include "common/text_model.h"
 #include "ops/verify_graph.h"
 #include "pass_checks.h"
+#include "plan/memory.h"
 
 using Pass = hone::PassResult (*)(const hone::Graph&);
 Q_DECLARE_METATYPE(Pass)
 
 namespace hone::testing {
 namespace {
+
+constexpr Pass kFuse = withDefaults<fuseOperators>;
+constexpr Pass kLayOut = withDefaults<transformLayout>;
 
 // A graph with the outputs `outputs`, whose nodes may use any of these tensors.
 Graph graphOf(std::string_view nodes, std::string_view outputs = "y") {
@@ -84,30 +88,30 @@ void algebraRows() {
 }
 
 void layoutRows() {
-  row(transformLayout, "element-wise", "a = Conv(x, w) b = Mul(a, wc) c = Add(b, wmap) y = MaxPool<kernel_shape=[2,2]>(c)",
+  row(kLayOut, "element-wise", "a = Conv(x, w) b = Mul(a, wc) c = Add(b, wmap) y = MaxPool<kernel_shape=[2,2]>(c)",
       "Transpose Conv Mul Add MaxPool Transpose");
-  row(transformLayout, "one way in", "a = Conv(x, w1) b = Add(a, x) y = Conv(b, w)", "Transpose Conv Add Conv Transpose");
-  row(transformLayout, "movement",
+  row(kLayOut, "one way in", "a = Conv(x, w1) b = Add(a, x) y = Conv(b, w)", "Transpose Conv Add Conv Transpose");
+  row(kLayOut, "movement",
       "a = Conv(x, w) b = Resize(a, , twice) c = Pad(b, border) d = Slice(c, i0, i2, i1) y = Concat<axis=1>(c, d)",
       "Transpose Conv Resize Pad Slice Concat Transpose");
-  row(transformLayout, "global pool", "a = Conv(x, w) y = ReduceMean<keepdims=0>(a, space)", "Transpose Conv ReduceMean");
-  row(transformLayout, "the model's own transpose", "a = Conv(x, w) y = Transpose<perm=[0,2,3,1]>(a)", "Transpose Conv");
+  row(kLayOut, "global pool", "a = Conv(x, w) y = ReduceMean<keepdims=0>(a, space)", "Transpose Conv ReduceMean");
+  row(kLayOut, "the model's own transpose", "a = Conv(x, w) y = Transpose<perm=[0,2,3,1]>(a)", "Transpose Conv");
 }
 
 void fusionRows() {
-  row(fuseOperators, "diamond", "c = Conv(x, w1) s = Sigmoid(c) p = Mul(c, s) y = Add(p, x)", "Conv+Sigmoid+Mul+Add");
-  row(fuseOperators, "one anchor each", "a = Conv(x, w) b = Conv(x, w) c = Add(a, b) y = Relu(c)", "Conv Conv+Add+Relu");
-  row(fuseOperators, "an output ends a kernel", "c = Conv(x, w) y = Relu(c)", "Conv Relu", "y, c");
-  row(fuseOperators, "a second user ends a kernel", "c = Conv(x, w1) r = Relu(c) d = Conv(r, w1) y = Add(c, d)",
+  row(kFuse, "diamond", "c = Conv(x, w1) s = Sigmoid(c) p = Mul(c, s) y = Add(p, x)", "Conv+Sigmoid+Mul+Add");
+  row(kFuse, "one anchor each", "a = Conv(x, w) b = Conv(x, w) c = Add(a, b) y = Relu(c)", "Conv Conv+Add+Relu");
+  row(kFuse, "an output ends a kernel", "c = Conv(x, w) y = Relu(c)", "Conv Relu", "y, c");
+  row(kFuse, "a second user ends a kernel", "c = Conv(x, w1) r = Relu(c) d = Conv(r, w1) y = Add(c, d)",
       "Conv Relu+Conv+Add");
-  row(fuseOperators, "a tail keeps its shape", "p = GlobalAveragePool(x) y = Mul(p, x)", "ReduceMean Mul");
-  row(fuseOperators, "no prologue for weights", "t = Transpose(m) r = Relu(m) y = MatMul(r, t)", "Transpose Relu+MatMul");
-  row(fuseOperators, "movement", "a, b = Split<num_outputs=2>(m) e = Exp(a) y = Concat<axis=1>(e, b)",
+  row(kFuse, "a tail keeps its shape", "p = GlobalAveragePool(x) y = Mul(p, x)", "ReduceMean Mul");
+  row(kFuse, "no prologue for weights", "t = Transpose(m) r = Relu(m) y = MatMul(r, t)", "Transpose Relu+MatMul");
+  row(kFuse, "movement", "a, b = Split<num_outputs=2>(m) e = Exp(a) y = Concat<axis=1>(e, b)",
       "Slice+Slice+Exp+Concat");
-  row(fuseOperators, "a broadcast is not recomputed", "e = Exp(wc) y = Mul(x, e)", "Exp Mul");
-  row(fuseOperators, "reshape is a barrier", "a = Relu(x) f = Flatten(a) y = Exp(f)", "Relu Reshape Exp");
-  row(fuseOperators, "borrowed outputs are copied", "y = Flatten(x)", "Reshape Identity Identity Identity", "y, m, wb");
-  row(fuseOperators, "empty operands are not read", "y = ReduceSum(empty, i0)", "ReduceSum");
+  row(kFuse, "a broadcast is not recomputed", "e = Exp(wc) y = Mul(x, e)", "Exp Mul");
+  row(kFuse, "reshape is a barrier", "a = Relu(x) f = Flatten(a) y = Exp(f)", "Relu Reshape Exp");
+  row(kFuse, "borrowed outputs are copied", "y = Flatten(x)", "Reshape Identity Identity Identity", "y, m, wb");
+  row(kFuse, "empty operands are not read", "y = ReduceSum(empty, i0)", "ReduceSum");
 }
 // clang-format on
 
@@ -170,7 +174,7 @@ class PassesTest : public QObject {
 
   void originsDoNotTravelWithTheLayout() {
     const Graph before = graphOf("a = Conv(x, w1) b = Relu(a) y = MaxPool<kernel_shape=[2,2]>(b)");
-    const Graph after = transformLayout(before).graph;
+    const Graph after = kLayOut(before).graph;
     for (const char* op : {"Conv", "Relu", "MaxPool"}) {
       QCOMPARE(firstNode(after, op).origins, firstNode(before, op).origins);
     }
@@ -189,22 +193,22 @@ class PassesTest : public QObject {
   }
 
   void kernelsStaySmall() {
-    QCOMPARE(fuseOperators(graphOf(chainOf(70, "Neg({})"))).rewrites.size(), 3U);
+    QCOMPARE(kFuse(graphOf(chainOf(70, "Neg({})"))).rewrites.size(), 3U);
     // Each of these loads its operand twice, so 8 of them inlined are 255 operators.
-    QCOMPARE(fuseOperators(graphOf(chainOf(14, "Softsign({})"))).rewrites.size(), 2U);
+    QCOMPARE(kFuse(graphOf(chainOf(14, "Softsign({})"))).rewrites.size(), 2U);
   }
 
   void aChainNeedsTwoBuffers() {
-    const Graph planned = planMemory(fuseOperators(graphOf(chainOf(9, "Softmax({})"))).graph).graph;
-    QCOMPARE(memoryFault(planned).c_str(), "");
-    for (const NodePtr& node : planned.nodes()) {
-      QVERIFY(node->arenaOffset.value_or(0) <= 64);
+    const Graph graph = kFuse(graphOf(chainOf(9, "Softmax({})"))).graph;
+    QCOMPARE(memoryFault(graph).c_str(), "");
+    for (const auto& [owner, offset] : planMemory(graph).offsets) {
+      QVERIFY(offset <= 64);
     }
   }
 
   void aReshapeKeepsItsSourceAlive() {
     const Graph graph = graphOf("a = Softmax(m) r = Flatten(a) b = Softmax(m) c = Softmax(b) y = Add(r, c)");
-    QCOMPARE(memoryFault(planMemory(fuseOperators(graph).graph).graph).c_str(), "");
+    QCOMPARE(memoryFault(kFuse(graph).graph).c_str(), "");
   }
 };
 

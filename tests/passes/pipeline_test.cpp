@@ -4,10 +4,8 @@
 
 #include <QTest>
 #include <random>
-#include <set>
 
 #include "common/text_model.h"
-#include "graph/storage.h"
 #include "ops/verify_graph.h"
 #include "pass_checks.h"
 
@@ -66,20 +64,6 @@ std::string randomGraph(unsigned seed) {
       tensors.back(), tensors[random() % tensors.size()], nodes);
 }
 
-std::string pipelineFault(const std::vector<PassStep>& steps) {
-  std::string fault;
-  for (size_t i = 1; i < steps.size(); ++i) {
-    fault += recordFault(steps[i - 1].graph, {steps[i].graph, steps[i].rewrites});
-  }
-  const Graph& last = steps.back().graph;
-  for (const NodePtr& node : last.nodes()) {
-    if (!std::set{kInputOp, kConstantOp, kReshapeOp, kKernelOp, kConcatOp}.contains(node->op)) {
-      fault += node->op + " is in no kernel";
-    }
-  }
-  return fault + memoryFault(last) + numberFault(steps.front().graph, last);
-}
-
 }  // namespace
 
 class PipelineTest : public QObject {
@@ -119,8 +103,8 @@ class PipelineTest : public QObject {
   void stopsWhenAsked() {
     std::stop_source stop;
     stop.request_stop();
-    QVERIFY_THROWS_EXCEPTION(Cancelled,
-                             runPipeline(importText("(float[2] x) => (x) {}"), {.stop = stop.get_token()}));
+    QVERIFY_THROWS_EXCEPTION(
+        Cancelled, runPipeline(importText("(float[2] x) => (x) {}"), {}, {.stop = stop.get_token()}));
   }
 
   void randomGraphsKeepTheirValues() {
@@ -145,7 +129,7 @@ class PipelineTest : public QObject {
       std::ranges::copy_if(optional, std::inserter(disabled, disabled.end()),
                            [&](const std::string&) { return random() % 2 == 1; });
       const std::string text = randomGraph(seed);
-      const std::vector<PassStep> steps = runPipeline(importText(text), {}, disabled);
+      const std::vector<PassStep> steps = runPipeline(importText(text), {disabled});
       for (const PassStep& step : steps) {
         QCOMPARE(step.disabled, disabled.contains(step.pass));
       }
@@ -158,7 +142,8 @@ class PipelineTest : public QObject {
   void withoutFusionEachOperatorIsAKernel() {
     const Graph graph = importText("(float[2] x) => (y) { a = Neg(x)  y = Relu(a) }");
     QCOMPARE(operatorsOf(runPipeline(graph).back().graph).c_str(), "Neg+Relu");
-    QCOMPARE(operatorsOf(runPipeline(graph, {}, {"fuse-operators"}).back().graph).c_str(), "Neg Relu");
+    QCOMPARE(operatorsOf(runPipeline(graph, {.disabled = {"fuse-operators"}}).back().graph).c_str(),
+             "Neg Relu");
   }
 
   void refusesToDisableWhatItCannot() {
@@ -171,9 +156,9 @@ class PipelineTest : public QObject {
   void eachPassWorksWithoutTheOthers() {
     for (unsigned seed = 0; seed < 60; ++seed) {
       const Graph graph = importText(randomGraph(seed));
-      for (auto pass :
-           {eliminateEmptyTensors, foldConstants, eliminateNoOps, eliminateDeadCode,
-            eliminateCommonSubexpressions, foldBatchNorm, simplifyAlgebra, transformLayout, fuseOperators}) {
+      for (auto pass : {eliminateEmptyTensors, foldConstants, eliminateNoOps, eliminateDeadCode,
+                        eliminateCommonSubexpressions, foldBatchNorm, simplifyAlgebra,
+                        withDefaults<transformLayout>, withDefaults<fuseOperators>}) {
         const PassResult result = pass(graph);
         verify(result.graph);
         const std::string fault = recordFault(graph, result) + numberFault(graph, result.graph);

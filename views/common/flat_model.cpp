@@ -21,7 +21,7 @@ void addNodes(const Graph& graph, std::span<const NodeId> passed, Graph& flat) {
       Node control = *node;
       const size_t controls = node->op == kLoopOp ? kLoopControls : 1;
       control.inputs.resize(controls);
-      for (const auto& subgraph : std::exchange(control.subgraphs, {})) {
+      for (const auto& subgraph : std::exchange(control.control().subgraphs, {})) {
         addNodes(*subgraph, std::span(node->inputs).subspan(controls), flat);
         for (const GraphOutput& output : subgraph->outputs()) {
           control.inputs.push_back(output.node);
@@ -36,13 +36,13 @@ void addNodes(const Graph& graph, std::span<const NodeId> passed, Graph& flat) {
 
 void nameScopes(const Graph& graph, std::vector<std::string>& scopes) {
   for (const NodePtr& node : graph.nodes()) {
-    for (size_t i = 0; i < node->subgraphs.size(); ++i) {
+    for (size_t i = 0; i < node->subgraphs().size(); ++i) {
       std::string name = node->name.substr(node->name.rfind('/') + 1);
       name += node->op == kLoopOp ? " body" : (i == 0 ? " then" : " else");
-      for (const NodePtr& inner : node->subgraphs[i]->nodes()) {
+      for (const NodePtr& inner : node->subgraphs()[i]->nodes()) {
         scopes[inner->id] = scopes[node->id].empty() ? name : scopes[node->id] + '/' + name;
       }
-      nameScopes(*node->subgraphs[i], scopes);
+      nameScopes(*node->subgraphs()[i], scopes);
     }
   }
 }
@@ -50,7 +50,7 @@ void nameScopes(const Graph& graph, std::vector<std::string>& scopes) {
 }  // namespace
 
 std::shared_ptr<const Model> flattened(const std::shared_ptr<const Model>& model) {
-  const auto hasSubgraphs = [](const NodePtr& node) { return isControl(*node); };
+  const auto hasSubgraphs = [](const NodePtr& node) { return !node->subgraphs().empty(); };
   if (!model || std::ranges::none_of(model->steps[0].graph.nodes(), hasSubgraphs)) {
     return model;
   }
@@ -75,8 +75,7 @@ bool hasUnsupportedNodes(const Model& model) {
 }
 
 bool yieldsTensor(const Node& node) {
-  return node.op != kRequireOp && node.op != kDimensionOp && node.op != kIfOp && node.op != kLoopOp &&
-         node.op != kUnsupportedOp;
+  return node.op != kRequireOp && node.op != kDimensionOp && !isControl(node) && node.op != kUnsupportedOp;
 }
 
 }  // namespace hone

@@ -63,7 +63,7 @@ LineOrigin originOf(const FusedOperator& fused) {
 }
 
 KernelExpression expressionOf(const Model& model, NodeId kernelNode) {
-  const Kernel& kernel = *graphHolding(model.finalGraph(), kernelNode)->node(kernelNode).kernel;
+  const Kernel& kernel = *graphHolding(model.finalGraph(), kernelNode)->node(kernelNode).call().kernel;
   const std::vector<FusedOperator> operators = fusedOperatorsOf(model, kernelNode);
   const TracedText plain = traceKernel(kernel);
   const QStringList lines = CodeText(plain).lines;

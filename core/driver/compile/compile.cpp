@@ -60,7 +60,8 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
     labels.push_back({task.name, fingerprintOf(*task.kernel), task.flops, chosen.tuned});
     report.tunedKernels += chosen.tuned ? 1 : 0;
   }
-  const Plan plan = makePlan(model.finalGraph(), kernels, std::move(labels), kernelOf, model.dimensionNames);
+  const Plan plan =
+      makePlan(model.finalGraph(), model.memory, kernels, std::move(labels), kernelOf, model.dimensionNames);
   const auto checkAndReview = [&](const std::filesystem::path& finished) {
     report.libraryBytes = static_cast<int64_t>(std::filesystem::file_size(finished));
     if (options.maxLibraryBytes != 0 && report.libraryBytes > options.maxLibraryBytes) {

@@ -30,7 +30,7 @@ std::vector<FusedOperator> operatorsOf(const Rewrite& rewrite, const Graph& grap
   std::vector<const Node*> members;
   std::set<std::string> claimed;
   for (const NodePtr& node : graph.nodes()) {
-    if (members.size() == kernel.fusedOps.size() || node->op != kernel.fusedOps[members.size()] ||
+    if (members.size() == kernel.fusedOps().size() || node->op != kernel.fusedOps()[members.size()] ||
         std::ranges::count(rewrite.before, node->id) == 0) {
       continue;
     }
@@ -39,7 +39,7 @@ std::vector<FusedOperator> operatorsOf(const Rewrite& rewrite, const Graph& grap
     const Kernel soFar = kernelOf(members, std::bind_front(&Graph::node, &graph)).kernel;
     operators.push_back({node, {}});
     for (const Stage& stage : soFar.stages) {
-      if (kernel.kernel->findStage(stage.name) != nullptr && claimed.insert(stage.name).second) {
+      if (kernel.call().kernel->findStage(stage.name) != nullptr && claimed.insert(stage.name).second) {
         operators.back().stages.push_back(stage.name);
       }
     }
@@ -126,14 +126,14 @@ std::vector<FusedOperator> fusedOperatorsOf(const Model& model, NodeId kernelNod
             rewrite.before.empty() ? nullptr : graphHolding(model.steps[step - 1].graph, rewrite.before[0]);
         std::vector<FusedOperator> operators =
             before != nullptr ? operatorsOf(rewrite, *before, kernel) : std::vector<FusedOperator>();
-        if (before != nullptr && operators.size() == kernel.fusedOps.size()) {
+        if (before != nullptr && operators.size() == kernel.fusedOps().size()) {
           return operators;
         }
       }
     }
   }
   FusedOperator whole{std::make_shared<const Node>(kernel), {}};
-  std::ranges::transform(kernel.kernel->stages, std::back_inserter(whole.stages), &Stage::name);
+  std::ranges::transform(kernel.call().kernel->stages, std::back_inserter(whole.stages), &Stage::name);
   return {whole};
 }
 

@@ -1,10 +1,11 @@
 #include "driver/inspect/memory_timeline.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <unordered_map>
-#include <utility>
 
+#include "graph/control.h"
 #include "graph/storage.h"
 #include "plan/slots.h"
 
@@ -12,31 +13,21 @@ namespace hone {
 namespace {
 
 // By owner. The slots of results whose size is open follow the arena, at their typical sizes.
-std::unordered_map<NodeId, int64_t> offsetsOf(const Graph& graph, const Storage& storage) {
-  std::unordered_map<NodeId, int64_t> offsets;
-  std::unordered_map<NodeId, int64_t> slotOf;
-  SlotPool pool;
+ArenaOffsets offsetsOf(const Graph& graph, const MemoryPlan& memory) {
+  ArenaOffsets offsets;
+  std::map<int64_t, std::vector<NodeId>> ownersOfSlot;
   int64_t end = 0;
   for (const NodePtr& node : graph.nodes()) {
-    const Node* owner = storage.firstWrittenBy(node->id);
-    if (owner != nullptr && owner->arenaOffset) {
-      offsets[owner->id] = *owner->arenaOffset;
-      end = std::max(end, *owner->arenaOffset + owner->type.byteCount());
-    } else if (owner != nullptr && owner->subgraphs.empty()) {
-      slotOf[owner->id] = pool.acquire(owner->type);
-    }
-    for (const Node* finished : storage.lastUsedBy(node->id)) {
-      if (slotOf.contains(finished->id)) {
-        pool.release(slotOf.at(finished->id));
-      }
+    if (memory.offsets.contains(node->id)) {
+      offsets[node->id] = memory.offsets.at(node->id);
+      end = std::max(end, offsets[node->id] + node->type.byteCount());
+    } else if (memory.slotsOf.contains(node->id) && node->op != kInputOp && !isControl(*node)) {
+      ownersOfSlot[memory.slotsOf.at(node->id)[0]].push_back(node->id);
     }
   }
-  std::vector<int64_t> starts;
-  for (const Slot& slot : pool.finish(end)) {
-    starts.push_back(std::exchange(end, end + slot.typicalBytes));
-  }
-  for (const auto& [owner, slot] : slotOf) {
-    offsets[owner] = starts[slot];
+  for (const auto& [slot, owners] : ownersOfSlot) {
+    std::ranges::for_each(owners, [&](NodeId owner) { offsets[owner] = end; });
+    end += memory.slotTable[slot].typicalBytes;
   }
   return offsets;
 }
@@ -54,7 +45,7 @@ MemoryTimeline memoryTimelineOf(const Model& model) {
   }
   MemoryTimeline timeline;
   std::vector<ArenaBlock>& blocks = timeline.blocks;
-  std::unordered_map<NodeId, int64_t> offsets = offsetsOf(graph, storage);
+  ArenaOffsets offsets = offsetsOf(graph, model.memory);
   std::unordered_map<NodeId, int> lastCalls;  // By owner.
   for (const NodePtr& node : graph.nodes()) {
     if (node->op == kKernelOp) {

@@ -19,8 +19,8 @@ constexpr size_t kOperatorsInName = 4;
 
 std::string nameStem(const Node& node) {
   std::string stem;
-  for (size_t i = 0; i < std::min(node.fusedOps.size(), kOperatorsInName); ++i) {
-    stem += (i == 0 ? "" : "_") + node.fusedOps[i];
+  for (size_t i = 0; i < std::min(node.fusedOps().size(), kOperatorsInName); ++i) {
+    stem += (i == 0 ? "" : "_") + node.fusedOps()[i];
   }
   std::ranges::transform(stem, stem.begin(),
                          [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
@@ -35,21 +35,29 @@ std::vector<Task> tasksOf(const Graph& graph) {
     if (node->op != kKernelOp) {
       return;
     }
-    const auto [known, isNew] = positions.try_emplace(toText(*node->kernel), tasks.size());
+    const KernelCall& call = node->call();
+    const auto [known, isNew] = positions.try_emplace(toText(*call.kernel), tasks.size());
     if (isNew) {
       const std::string stem = nameStem(*node);
       const int number = ++uses[stem];
-      const auto typical = node->symbolValues.empty()
-                               ? node->kernel
-                               : std::make_shared<const Kernel>(bindSymbols(*node->kernel));
+      const auto typical =
+          call.symbolValues.empty() ? call.kernel : std::make_shared<const Kernel>(bindSymbols(*call.kernel));
       tasks.push_back({.name = number == 1 ? stem : fmt::format("{}_{}", stem, number),
                        .kernel = typical,
                        .flops = countFlops(*typical),
-                       .general = node->kernel});
+                       .general = call.kernel});
     }
     tasks[known->second].nodes.push_back(node->id);
   });
   return tasks;
+}
+
+void planFinalGraph(Model& model) {
+  model.tasks = tasksOf(model.finalGraph());
+  model.memory = planMemory(model.finalGraph());
+  if (!model.isLoopProgram()) {
+    std::ranges::copy(model.memory.rewrites, std::back_inserter(model.steps.back().rewrites));
+  }
 }
 
 // It also notes in `model` how the file was read.
@@ -82,14 +90,19 @@ bool Model::roundsToSteps() const {
   return std::ranges::any_of(tasks, [](const Task& task) { return hone::roundsToSteps(*task.kernel); });
 }
 
+const ArenaOffsets& Model::offsetsAfter(const PassStep& step) const {
+  static const ArenaOffsets kNone;
+  return &step == &steps.back() ? memory.offsets : kNone;
+}
+
 Model modelOfGraph(const Model& like, Graph graph, const QuantizationPlan& quantization,
                    const PassIds& disabledPasses, const Progress& progress) {
   Model model = like;
   model.steps = {{.pass = "import", .graph = std::move(graph), .seconds = like.steps[0].seconds}};
   model.disabledPasses = disabledPasses;
   model.lacksItsPlan = false;
-  extendByPipeline(model.steps, progress, disabledPasses, quantization, [] {});
-  model.tasks = tasksOf(model.finalGraph());
+  extendByPipeline(model.steps, {disabledPasses, quantization, like.choices}, progress);
+  planFinalGraph(model);
   return model;
 }
 
@@ -98,7 +111,10 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
   checkCanDisable(options.disabledPasses);
   progress.update("Importing", 0);
   const Stopwatch stopwatch;
-  Model model{.file = file, .disabledPasses = options.disabledPasses, .isComplete = false};
+  Model model{.file = file,
+              .disabledPasses = options.disabledPasses,
+              .choices = options.choices,
+              .isComplete = false};
   const auto report = [&] {
     if (options.onStep) {
       options.onStep(model);
@@ -120,10 +136,10 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
   }
   if (!model.isLoopProgram()) {
     model.lacksItsPlan = !wasCalibratedOn(options.quantization, model.steps[0].graph);
-    extendByPipeline(model.steps, progress, options.disabledPasses,
-                     model.lacksItsPlan ? QuantizationPlan() : options.quantization, report);
+    const QuantizationPlan plan = model.lacksItsPlan ? QuantizationPlan() : options.quantization;
+    extendByPipeline(model.steps, {options.disabledPasses, plan, options.choices}, progress, report);
   }
-  model.tasks = tasksOf(model.finalGraph());
+  planFinalGraph(model);
   model.isComplete = true;
   return model;
 }

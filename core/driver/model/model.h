@@ -10,6 +10,7 @@
 #include "import/darknet/batch_norm.h"
 #include "import/onnx/import.h"
 #include "passes/pipeline.h"
+#include "plan/memory.h"
 
 namespace hone {
 
@@ -31,9 +32,11 @@ struct Model {
   std::filesystem::path file;
   std::vector<PassStep> steps;
   std::vector<Task> tasks;  // In order of first use.
+  MemoryPlan memory;        // Of the final graph.
   PassIds disabledPasses;
-  std::vector<std::string> scopes;                    // As ImportedModel has them; empty for a kernel file.
-  bool isComplete = true;                             // False only in what OpenOptions::onStep is given.
+  ChoiceOverrides choices;          // As it was opened with. Its steps say what was asked and answered.
+  std::vector<std::string> scopes;  // As ImportedModel has them; empty for a kernel file.
+  bool isComplete = true;           // False only in what OpenOptions::onStep is given.
   std::map<std::string, std::string> dimensionNames;  // As ImportedModel has them.
   std::map<NodeId, std::string> tensorNames;          // Likewise.
   bool lacksItsPlan = false;  // It stays in float, since the quantisation plan was for other weights.
@@ -42,6 +45,7 @@ struct Model {
   bool isLoopProgram() const { return formatOf(file) == ModelFormat::Kernel; }
   bool roundsToSteps() const;  // As a quantised one does, where a last bit can change all that follows.
   const Graph& finalGraph() const { return steps.back().graph; }
+  const ArenaOffsets& offsetsAfter(const PassStep& step) const;  // Of one of `steps`; only the last has any.
 };
 
 struct OpenOptions {
@@ -54,6 +58,7 @@ struct OpenOptions {
   std::filesystem::path weights;  // Of a Darknet network; empty for those beside it.
   QuantizationPlan quantization;
   DarknetBatchNorm darknetBatchNorm = DarknetBatchNorm::Automatic;
+  ChoiceOverrides choices;
 };
 
 // Opens an `.onnx` model, a Darknet `.cfg` or an `.hk` kernel.

@@ -25,10 +25,6 @@ using Choice = LayerReport::Choice;
 constexpr auto kTolerances = std::to_array<double>({INFINITY, 1.3, 1, 0});
 constexpr double kClearGain = 0.99;  // Less is noise, and int8 is the smaller.
 
-bool hasOperator(const Node& kernel, std::initializer_list<std::string_view> ops) {
-  return std::ranges::find_first_of(kernel.fusedOps, ops) != kernel.fusedOps.end();
-}
-
 class LayerTimer {
  public:
   LayerTimer(const Model& model, const CompileOptions& options, const Sample& inputs,
@@ -96,11 +92,11 @@ class LayerTimer {
   // An integer kernel has its layer's name. Its origins would take in the next layer, whose rounding it does.
   std::set<size_t> layersIn(const Node& kernel, bool isInt8) const {
     std::set<size_t> layers;
-    if (isInt8 && hasOperator(kernel, {"IntegerConv", "IntegerMatMul"}) && byName_.contains(kernel.name)) {
+    if (isInt8 && kernelHasTrait(kernel, Trait::IntegerProduct) && byName_.contains(kernel.name)) {
       layers.insert(byName_.at(kernel.name));
     }
     for (const NodeId origin : kernel.origins) {
-      if (!isInt8 && byOrigin_.contains(origin) && hasOperator(kernel, {"Conv", "MatMul", "Gemm"})) {
+      if (!isInt8 && byOrigin_.contains(origin) && kernelHasTrait(kernel, Trait::Layer)) {
         layers.insert(byOrigin_.at(origin));
       }
     }
@@ -120,7 +116,7 @@ class LayerTimer {
         std::optional<double>& total = report_.layers[layer].*field;
         total = total.value_or(0) + (seconds + converting) / static_cast<double>(layers.size());
       }
-      const bool converts = hasOperator(*node, {"QuantizeLinear", "Requantize", "DequantizeLinear"});
+      const bool converts = kernelHasTrait(*node, Trait::ConvertsSteps);
       converting = layers.empty() ? converting + (converts ? seconds : 0) : 0;
     });
   }

@@ -117,14 +117,15 @@ class PassJudge {
 };
 
 // Whether the memory plan puts a later result over the owner `stored`, by the time that `last` has run.
-bool isOverwritten(const Graph& graph, const Storage& storage, const Node& stored, NodeId last) {
+bool isOverwritten(const Model& model, const Storage& storage, const Node& stored, NodeId last) {
+  const ArenaOffsets& offsets = model.memory.offsets;
   bool isLater = false;
-  for (const NodePtr& node : graph.nodes()) {
+  for (const NodePtr& node : model.finalGraph().nodes()) {
     const Node* other = storage.firstWrittenBy(node->id);
-    if (isLater && other != nullptr && other->arenaOffset && stored.arenaOffset &&
-        std::max(*other->arenaOffset, *stored.arenaOffset) <
-            std::min(*other->arenaOffset + other->type.byteCount(),
-                     *stored.arenaOffset + stored.type.byteCount())) {
+    if (isLater && other != nullptr && offsets.contains(other->id) && offsets.contains(stored.id) &&
+        std::max(offsets.at(other->id), offsets.at(stored.id)) <
+            std::min(offsets.at(other->id) + other->type.byteCount(),
+                     offsets.at(stored.id) + stored.type.byteCount())) {
       return true;
     }
     if (node->id == last) {
@@ -174,7 +175,7 @@ NodeValues tippedValues(const Graph& graph, std::span<const Tensor> inputs, cons
   const auto keepAndReplace = [&](const Node& node, const Tensor& value) {
     if (const auto actual = found.find(node.id);
         actual != found.end() && actual->second.type() == value.type()) {
-      if (mayRoundEitherWay(*node.kernel)) {
+      if (mayRoundEitherWay(*node.call().kernel)) {
         std::ranges::copy(value.bytes(), (tipped[node.id] = Tensor(value.type())).data());
       }
       std::ranges::copy(actual->second.bytes(), value.data());
@@ -217,7 +218,7 @@ Divergence divergenceAt(Divergence::Stage stage, const Model& model, int step, N
       .step = step,
       .pass = pass.pass,
       .nodeName = node.name.empty() ? fmt::format("%{}", id) : node.name,
-      .op = node.fusedOps.empty() ? node.op : fmt::format("{}", fmt::join(node.fusedOps, "+")),
+      .op = node.fusedOps().empty() ? node.op : fmt::format("{}", fmt::join(node.fusedOps(), "+")),
       .difference = difference};
   for (const Rewrite& rewrite : pass.rewrites) {
     if (stage == Divergence::Stage::Pass && divergence.rule.empty() &&
@@ -281,7 +282,7 @@ Divergence locateInLibrary(const Model& model, Library& library, std::span<const
   if (difference.agrees()) {
     for (size_t i = 0; i < outputs.size(); ++i) {
       const Node& stored = storage.ownerOf(graph.outputs()[i].node);
-      if (isOverwritten(graph, storage, stored, graph.nodes().back()->id)) {
+      if (isOverwritten(model, storage, stored, graph.nodes().back()->id)) {
         return divergenceAt(Divergence::Stage::Pass, model, last, stored.id,
                             differenceOf(outputs[i], values.at(graph.outputs()[i].node), tolerance));
       }
@@ -290,7 +291,7 @@ Divergence locateInLibrary(const Model& model, Library& library, std::span<const
   }
   const Node& node = *calls[checked - 1];
   const bool lostInput = std::ranges::any_of(node.inputs, [&](NodeId input) {
-    return isOverwritten(graph, storage, storage.ownerOf(input), node.id);
+    return isOverwritten(model, storage, storage.ownerOf(input), node.id);
   });
   Divergence divergence = divergenceAt(lostInput ? Divergence::Stage::Pass : Divergence::Stage::Kernel, model,
                                        last, node.id, difference);
@@ -314,7 +315,7 @@ std::optional<Verification> verifyEachKernel(const Model& model, Library& librar
   bool sizesFollowData = false;
   std::erase_if(found, [&](const auto& entry) { return graph.node(entry.first).op != kKernelOp; });
   for (const NodePtr& node : graph.nodes()) {
-    sizesFollowData |= !node->defines.empty() && node->op != kInputOp;
+    sizesFollowData |= !node->defines().empty();
     if (sizesFollowData && hasSymbols(node->type.shape)) {
       found.erase(node->id);
     }

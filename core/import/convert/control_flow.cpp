@@ -55,18 +55,19 @@ Node controlNode(NodeImport& in, std::string_view op, std::vector<NodeId> inputs
   return {.op = std::string(op),
           .name = in.node().label(),
           .inputs = std::move(inputs),
-          .type = {DType::Bool, {}}};
+          .type = {DType::Bool, {}},
+          .own = Control()};
 }
 
 Expr defineSymbol(NodeImport& in, Node& control, int64_t typical) {
-  return control.defines.emplace_back(in.graph().newSymbol(std::max<int64_t>(typical, 1)));
+  return control.control().defines.emplace_back(in.graph().newSymbol(std::max<int64_t>(typical, 1)));
 }
 
 Results emitWithResults(NodeImport& in, Node control, const std::vector<FlatSubgraph>& subgraphs) {
   markSubgraphs(control, subgraphs);
   const NodeId id = in.graph().add(control);
   Results results;
-  for (const TensorType& type : control.resultTypes) {
+  for (const TensorType& type : control.control().resultTypes) {
     checkShape(type.shape);
     results.push_back(in.graph().add({.op = std::string(kResultOp),
                                       .name = control.name,
@@ -124,21 +125,21 @@ FlatSubgraph recordBody(NodeImport& in, const std::vector<TensorType>& carriedTy
 
 // Makes a symbol of each dimension of a carried value that the body changes. False if there is none.
 bool openChangingDimensions(NodeImport& in, Node& loop, const FlatSubgraph& body) {
-  const size_t before = loop.defines.size();
-  for (size_t i = 0; i < loop.resultTypes.size(); ++i) {
-    TensorType& type = loop.resultTypes[i];
+  const size_t before = loop.defines().size();
+  for (size_t i = 0; i < loop.control().resultTypes.size(); ++i) {
+    TensorType& type = loop.control().resultTypes[i];
     const TensorType& next = in.typeOf(body.outputs[1 + i]);
     require(type.dtype == next.dtype && type.rank() == next.rank(),
             "its carried value {} changes from {} to {}, but must keep its element type and rank", i,
             toText(type), toText(next));
     for (int d = 0; d < type.rank(); ++d) {
-      if (type.shape[d] != next.shape[d] && std::ranges::count(loop.defines, type.shape[d]) == 0) {
+      if (type.shape[d] != next.shape[d] && std::ranges::count(loop.defines(), type.shape[d]) == 0) {
         type.shape[d] =
             defineSymbol(in, loop, std::max(typicalExtent(type.shape[d]), typicalExtent(next.shape[d])));
       }
     }
   }
-  return loop.defines.size() > before;
+  return loop.defines().size() > before;
 }
 
 // Null unless it is known before the loop starts.
@@ -154,12 +155,12 @@ Expr iterationCount(NodeImport& in, const Node& loop, const FlatSubgraph& body) 
 }
 
 void addStackedTypes(NodeImport& in, Node& loop, const FlatSubgraph& body) {
-  std::unordered_set<Expr, ExprHash> changing(loop.defines.begin(), loop.defines.end());
+  std::unordered_set<Expr, ExprHash> changing(loop.defines().begin(), loop.defines().end());
   for (NodeId id = body.begin; id < body.end; ++id) {
-    changing.insert(in.graph().node(id).defines.begin(), in.graph().node(id).defines.end());
+    changing.insert(in.graph().node(id).defines().begin(), in.graph().node(id).defines().end());
   }
   const Expr count = iterationCount(in, loop, body);
-  for (size_t i = 1 + loop.resultTypes.size(); i < body.outputs.size(); ++i) {
+  for (size_t i = 1 + loop.control().resultTypes.size(); i < body.outputs.size(); ++i) {
     TensorType type = in.typeOf(body.outputs[i]);
     for (Expr& extent : type.shape) {
       if (anyNode(extent, [&](const Expr& part) { return changing.contains(part); })) {
@@ -167,7 +168,7 @@ void addStackedTypes(NodeImport& in, Node& loop, const FlatSubgraph& body) {
       }
     }
     type.shape.insert(type.shape.begin(), count ? count : defineSymbol(in, loop, kTypicalIterations));
-    loop.resultTypes.push_back(std::move(type));
+    loop.control().resultTypes.push_back(std::move(type));
   }
 }
 
@@ -212,7 +213,7 @@ Results emitIf(NodeImport& in, NodeId condition, const Branch& then, const Branc
             defineSymbol(in, node, std::max(typicalExtent(type.shape[d]), typicalExtent(other[d])));
       }
     }
-    node.resultTypes.push_back(std::move(type));
+    node.control().resultTypes.push_back(std::move(type));
   }
   return emitWithResults(in, std::move(node), branches);
 }
@@ -224,13 +225,13 @@ Results emitLoop(NodeImport& in, NodeId limit, NodeId condition, const Results& 
   loop.attributes["carried"] = std::ssize(initial);
   for (NodeId id : initial) {
     loop.inputs.push_back(id);
-    loop.resultTypes.push_back(in.typeOf(id));
+    loop.control().resultTypes.push_back(in.typeOf(id));
   }
   const NodeId first = in.graph().nextId();
-  FlatSubgraph subgraph = recordBody(in, loop.resultTypes, body);
+  FlatSubgraph subgraph = recordBody(in, loop.control().resultTypes, body);
   while (openChangingDimensions(in, loop, subgraph)) {
     discardAttempt(in.graph(), first);
-    subgraph = recordBody(in, loop.resultTypes, body);
+    subgraph = recordBody(in, loop.control().resultTypes, body);
   }
   addStackedTypes(in, loop, subgraph);
   return emitWithResults(in, std::move(loop), {subgraph});

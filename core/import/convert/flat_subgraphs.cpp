@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "graph/control.h"
 #include "import/convert/control_flow.h"
 
 namespace hone::onnx_import {
@@ -13,7 +14,7 @@ std::string markOf(size_t subgraph) { return fmt::format("subgraph {}", subgraph
 
 std::vector<FlatSubgraph> markedSubgraphs(const Node& node) {
   std::vector<FlatSubgraph> subgraphs;
-  while ((node.op == kIfOp || node.op == kLoopOp) && node.attributes.contains(markOf(subgraphs.size()))) {
+  while (isControl(node) && node.attributes.contains(markOf(subgraphs.size()))) {
     const Integers& ids = integersOf(node.attributes, markOf(subgraphs.size()));
     subgraphs.push_back(
         {static_cast<NodeId>(ids[0]), static_cast<NodeId>(ids[1]), {ids.begin() + 2, ids.end()}});
@@ -76,7 +77,8 @@ class Nester {
     }
     control.inputs.insert(control.inputs.end(), captures.begin(), captures.end());
     for (Part& part : parts) {
-      control.subgraphs.push_back(std::make_shared<const Graph>(assemble(std::move(part), captures)));
+      control.control().subgraphs.push_back(
+          std::make_shared<const Graph>(assemble(std::move(part), captures)));
     }
     return control;
   }

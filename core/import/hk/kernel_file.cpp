@@ -8,7 +8,6 @@
 #include "kernel/loads.h"
 #include "kernel/symbols.h"
 #include "kernel/text.h"
-#include "passes/passes.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -104,19 +103,17 @@ Graph graphOfKernelFile(const std::filesystem::path& file, const ImportOptions& 
     if (!stored.contains(stage.name)) {
       continue;
     }
+    const auto kernel = std::make_shared<const Kernel>(kernelEndingAt(program, stage, stored));
     Node call{.op = std::string(kKernelOp),
               .name = stage.name,
               .type = stage.type(),
-              .kernel = std::make_shared<const Kernel>(kernelEndingAt(program, stage, stored)),
-              .fusedOps = {labelOf(stage)},
-              .arenaOffset = 0};
-    std::ranges::for_each(call.kernel->parameters,
+              .own = KernelCall{kernel, {labelOf(stage)}, symbolsOf(*kernel)}};
+    std::ranges::for_each(kernel->parameters,
                           [&](const Parameter& each) { call.inputs.push_back(ids.at(each.name)); });
-    call.symbolValues = symbolsOf(*call.kernel);
     add(std::move(call));
   }
   graph.addOutput({program.output().name, ids.at(program.output().name)});
-  return stored.size() > 1 ? planMemory(graph).graph : graph;
+  return graph;
 }
 
 }  // namespace hone

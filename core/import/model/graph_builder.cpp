@@ -101,7 +101,7 @@ NodeId GraphBuilder::addOperator(std::string_view op, std::vector<NodeId> inputs
 }
 
 NodeId GraphBuilder::addConstant(std::string name, Tensor value) {
-  return add({.op = std::string(kConstantOp), .name = std::move(name), .type = value.type(), .value = value});
+  return add({.op = std::string(kConstantOp), .name = std::move(name), .type = value.type(), .own = value});
 }
 
 NodeId GraphBuilder::addValues(const SymbolicValue& values, const TensorType& type) {

@@ -240,7 +240,7 @@ Expr GraphBuilder::addDimension(NodeId scalar, int64_t typical) {
           .name = label(),
           .inputs = {value},
           .type = {DType::Bool, {}},
-          .defines = {defined}});
+          .own = DefinedSymbol{defined}});
   return defined;
 }
 

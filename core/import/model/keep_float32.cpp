@@ -1,7 +1,6 @@
 #include "import/model/keep_float32.h"
 
 #include <algorithm>
-#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -17,11 +16,8 @@ bool isHalf(const Node& node) { return node.type.dtype == DType::Float16; }
 
 // Whether each element of its result is 0 or an element of an operand.
 bool onlyMoves(const Node& node) {
-  static const std::set<std::string_view> kOps{
-      "Concat",          "Expand", "Gather", "GatherElements", "GatherND",      "Identity",  "Reshape",
-      "ReverseSequence", "Slice",  "Take",   "Tile",           "TensorScatter", "Transpose", "Trilu"};
-  return kOps.contains(node.op) ||
-         (node.op.starts_with("Scatter") && textOf(node.attributes, "reduction") == "none");
+  return hasTrait(node, Trait::MovesElements) &&
+         (!node.attributes.contains("reduction") || textOf(node.attributes, "reduction") == "none");
 }
 
 // The nodes that some user could read as float16. A kernel would lay out any other constant as float32
@@ -29,9 +25,8 @@ bool onlyMoves(const Node& node) {
 std::unordered_set<NodeId> constantsKeptNarrow(const Graph& graph) {
   std::unordered_set<NodeId> kept;
   for (const NodePtr& node : graph.nodes()) {
-    const Operator* op = findOperator(node->op);
     for (NodeId id : node->inputs) {
-      if (op == nullptr || op->fusion != Fusion::Anchor || readsEachWeightOnce(graph, *node, id)) {
+      if (fusionOf(*node) != Fusion::Anchor || readsEachWeightOnce(graph, *node, id)) {
         kept.insert(id);
       }
     }
@@ -111,18 +106,20 @@ class Widener {
     for (NodeId& id : std::span(node.inputs).first(operands)) {
       id = castTo(widened(result_.node(id).type.dtype), id);
     }
-    for (auto& subgraph : node.subgraphs) {
-      subgraph = std::make_shared<const Graph>(Widener(*subgraph, shared_).run(typesInside(node), false));
+    if (isControl(node)) {
+      for (auto& subgraph : node.control().subgraphs) {
+        subgraph = std::make_shared<const Graph>(Widener(*subgraph, shared_).run(typesInside(node), false));
+      }
     }
     return widened(std::move(node));
   }
 
   Node widenedWeight(Node constant) {
-    Tensor& wide = shared_.weights[constant.value.data()];
+    Tensor& wide = shared_.weights[constant.value().data()];
     if (!wide || wide.type().shape != constant.type.shape) {
-      wide = widened(constant.value);
+      wide = widened(constant.value());
     }
-    constant.value = wide;
+    constant.own = wide;
     return widened(std::move(constant));
   }
 

@@ -20,7 +20,7 @@ constexpr int64_t kMostTerms = 65'000;  // More could overflow an i32.
 constexpr size_t kHashedBytes = 65'536;
 
 bool isQuantizable(const Graph& graph, const Node& node) {
-  if (!isLayer(node) || node.type.dtype != DType::Float32 || hasNoElements(node.type.shape)) {
+  if (!hasTrait(node, Trait::Layer) || node.type.dtype != DType::Float32 || hasNoElements(node.type.shape)) {
     return false;
   }
   const Node& weights = graph.node(node.inputs[1]);
@@ -28,7 +28,7 @@ bool isQuantizable(const Graph& graph, const Node& node) {
          (node.op != "Gemm" || integerOf(node.attributes, "transA") == 0) &&
          weights.type.elementCount() > 0 &&
          weights.type.elementCount() <= kMostTerms * fixedExtent(weights.type.shape[filterDimension(node)]) &&
-         std::ranges::all_of(weights.value.values<float>(),
+         std::ranges::all_of(weights.value().values<float>(),
                              [](float weight) { return std::isfinite(weight); });
 }
 
@@ -147,7 +147,7 @@ std::set<uint64_t> hashesOfWeights(const Graph& imported) {
   std::set<uint64_t> hashes;
   for (const QuantizableLayer& layer : quantizableLayers(imported)) {
     // Training changes nearly every weight, so the first few tell.
-    const auto bytes = imported.node(imported.node(layer.node).inputs[1]).value.bytes();
+    const auto bytes = imported.node(imported.node(layer.node).inputs[1]).value().bytes();
     const std::string_view first(reinterpret_cast<const char*>(bytes.data()),
                                  std::min(bytes.size(), kHashedBytes));
     hashes.insert(hashText(first) >> 16);  // Other tools keep a JSON number of 48 bits whole.
@@ -163,7 +163,8 @@ bool wasCalibratedOn(const QuantizationPlan& plan, const Graph& imported) {
   return std::ranges::includes(plan.weightHashes, hashes) || std::ranges::includes(hashes, plan.weightHashes);
 }
 
-PassResult calibrate(const Graph& graph, const QuantizationPlan& plan) {
+PassResult calibrate(const Graph& graph, PassContext& context) {
+  const QuantizationPlan& plan = context.quantization();
   if (plan.inputRanges.empty()) {
     return {graph};
   }

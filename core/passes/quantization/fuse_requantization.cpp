@@ -23,14 +23,14 @@ Replacement requantize(Rewriter& graph, const Node& node) {
   const Node& scale = graph.input(node, 1);
   const Node& zero = graph.input(node, 2);
   if (!isConstantScalar(scale) || scale.type.dtype != DType::Float32 ||
-      !std::isnormal(static_cast<float>(1 / scale.value.realAt(0)))) {
+      !std::isnormal(static_cast<float>(1 / scale.value().realAt(0)))) {
     return {};
   }
   // Saturation at the lowest step is a ReLU already.
-  const bool skipsRelu = graph.input(node).op == "Relu" && scale.value.realAt(0) > 0 &&
+  const bool skipsRelu = graph.input(node).op == "Relu" && scale.value().realAt(0) > 0 &&
                          isConstantScalar(zero) &&
-                         zero.value.at(0).integer == lowestOf(zero.type.dtype).integer;
-  const NodeId factor = emitScalar(graph, DType::Float32, 1 / scale.value.realAt(0));
+                         zero.value().at(0).integer == lowestOf(zero.type.dtype).integer;
+  const NodeId factor = emitScalar(graph, DType::Float32, 1 / scale.value().realAt(0));
   return graph.emit("Requantize",
                     {skipsRelu ? graph.input(node).inputs[0] : node.inputs[0], factor, zero.id});
 }

@@ -37,7 +37,7 @@ std::optional<Factor> factorOf(const Rewriter& graph, const Node& node) {
   }
   const DType type = factor.integers->type.dtype;
   const auto fits = [&](int64_t i) {
-    const int64_t value = factor.zero->value.at(i).integer;
+    const int64_t value = factor.zero->value().at(i).integer;
     return lowestOf(type).integer <= value && value <= highestOf(type).integer;
   };
   const bool isOfType =
@@ -63,7 +63,7 @@ std::optional<std::vector<double>> byChannel(const Node* node, const TensorType&
     return std::nullopt;
   }
   for (int64_t channel = 0; channel < channels; ++channel) {
-    values[channel] = node->value.realAt(isOneValue(node) ? 0 : channel);
+    values[channel] = node->value().realAt(isOneValue(node) ? 0 : channel);
   }
   return values;
 }
@@ -124,7 +124,7 @@ class IntegerLayer {
     if (!scales || !zeros) {
       return {};
     }
-    const CentredWeights centred(weights->integers->value, ChannelIndex(type, dimension), *zeros);
+    const CentredWeights centred(weights->integers->value(), ChannelIndex(type, dimension), *zeros);
     const int64_t terms = type.elementCount() / std::ssize(*zeros);
     if (data->scale != nullptr && terms * UINT8_MAX * centred.largest > INT32_MAX) {
       return {};
@@ -175,7 +175,7 @@ class IntegerLayer {
     }
     const NodeId sums = graph_.emit(std::move(product));
     if (const Node& given = graph_.node(zero);
-        given.op == kConstantOp && isOneValue(&given) && given.value.realAt(0) == 0) {
+        given.op == kConstantOp && isOneValue(&given) && given.value().realAt(0) == 0) {
       return sums;
     }
     const NodeId wide = emitCast(zero, DType::Int32);
@@ -212,7 +212,7 @@ class IntegerLayer {
 };
 
 Replacement integerProduct(Rewriter& graph, const Node& node) {
-  return isLayer(node) ? IntegerLayer(graph, node).replace() : Replacement();
+  return hasTrait(node, Trait::Layer) ? IntegerLayer(graph, node).replace() : Replacement();
 }
 
 }  // namespace

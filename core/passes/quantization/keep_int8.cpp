@@ -12,8 +12,8 @@ constexpr int kMostMovements = 8;  // That a rounding is moved ahead of, one aft
 
 // Whether rounding the node's operands gives the same as rounding its result.
 bool picksElements(const Node& node) {
-  return node.op == kReshapeOp || node.op == "Transpose" || node.op == "Concat" || node.op == "MaxPool" ||
-         node.op == "Slice" || (node.op == "Resize" && textOf(node.attributes, "mode") == "nearest");
+  return hasTrait(node, Trait::PicksElements) &&
+         (!node.attributes.contains("mode") || textOf(node.attributes, "mode") == "nearest");
 }
 
 // Whether it is a QuantizeLinear or DequantizeLinear of 8 bits, with one constant, positive scale.
@@ -24,7 +24,7 @@ bool hasPlainSteps(const Rewriter& graph, const Node& node) {
   return (node.op == kQuantizeOp || node.op == kDequantizeOp) && isConstant(graph.input(node, 1)) &&
          isConstant(graph.input(node, 2)) && isEightBit(graph.input(node, 2).type.dtype) &&
          graph.input(node, 1).type.dtype == DType::Float32 &&
-         std::isnormal(graph.input(node, 1).value.realAt(0)) && graph.input(node, 1).value.realAt(0) > 0;
+         std::isnormal(graph.input(node, 1).value().realAt(0)) && graph.input(node, 1).value().realAt(0) > 0;
 }
 
 // Products take u8, so i8 tensors become those, and the flips between the two cancel.
@@ -71,7 +71,7 @@ class EarlyRounding {
   // Whether the rounding gives back the u8 that the node widens.
   bool isUndone(const Node& node) const {
     const auto valueOf = [&](const Node& user, size_t position) {
-      return graph_.input(user, position).value.realAt(0);
+      return graph_.input(user, position).value().realAt(0);
     };
     return node.op == kDequantizeOp && hasPlainSteps(graph_, node) &&
            graph_.input(node).type.dtype == DType::UInt8 && valueOf(node, 1) == valueOf(rounding_, 1) &&

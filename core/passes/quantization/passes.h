@@ -21,8 +21,8 @@ std::set<uint64_t> hashesOfWeights(const Graph& imported);
 // Whether the plan's ranges were found with these weights. Either model may be a part of the other.
 bool wasCalibratedOn(const QuantizationPlan& plan, const Graph& imported);
 
-// Rounds the input of each of the plan's layers to 256 steps over its range.
-PassResult calibrate(const Graph& graph, const QuantizationPlan& plan);
+// Rounds the input of each layer of the context's plan to 256 steps over its range.
+PassResult calibrate(const Graph& graph, PassContext& context);
 
 // Gives those layers i8 weights, with a scale for each output channel.
 PassResult quantizeWeights(const Graph& graph);

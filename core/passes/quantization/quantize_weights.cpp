@@ -8,10 +8,10 @@ namespace hone {
 namespace {
 
 Replacement perChannel(Rewriter& graph, const Node& layer) {
-  if (!isLayer(layer) || !layer.attributes.contains("weight_bits")) {
+  if (!hasTrait(layer, Trait::Layer) || !layer.attributes.contains("weight_bits")) {
     return {};
   }
-  const Tensor& weights = graph.input(layer, 1).value;
+  const Tensor& weights = graph.input(layer, 1).value();
   const std::span<const float> from = weights.values<float>();
   const size_t dimension = filterDimension(layer);
   const ChannelIndex channels(weights.type(), dimension);

@@ -7,10 +7,6 @@
 
 namespace hone {
 
-bool isLayer(const Node& node) { return node.op == "Conv" || node.op == "MatMul" || node.op == "Gemm"; }
-
-bool isIntegerProduct(const Node& node) { return node.op == "IntegerConv" || node.op == "IntegerMatMul"; }
-
 size_t filterDimension(const Node& layer) {
   return layer.op == "Conv" || (layer.op == "Gemm" && integerOf(layer.attributes, "transB") != 0) ? 0 : 1;
 }
@@ -25,7 +21,7 @@ ChannelIndex::ChannelIndex(const TensorType& type, size_t dimension)
 std::unordered_set<NodeId> quantizedWeights(const Graph& graph) {
   std::unordered_set<NodeId> found;
   for (const NodePtr& layer : graph.nodes()) {
-    if (!isLayer(*layer)) {
+    if (!hasTrait(*layer, Trait::Layer)) {
       continue;
     }
     const Node* data = &graph.node(layer->inputs[0]);
@@ -55,8 +51,8 @@ std::unordered_set<NodeId> integerTails(const Graph& graph) {
   for (const NodePtr& node : graph.nodes()) {
     const bool follows =
         std::ranges::any_of(node->inputs, [&](NodeId input) { return tails.contains(input); }) &&
-        findOperator(node->op) != nullptr && operatorOf(*node).fusion == Fusion::ElementWise;
-    if (follows || isIntegerProduct(*node)) {
+        fusionOf(*node) == Fusion::ElementWise;
+    if (follows || hasTrait(*node, Trait::IntegerProduct)) {
       tails.insert(node->id);
     }
   }
@@ -84,7 +80,7 @@ NodeId emitFolded(Rewriter& graph, std::string_view op, std::vector<NodeId> inpu
       std::ranges::all_of(inputs, [&](NodeId input) { return graph.node(input).op == kConstantOp; });
   const NodeId id = graph.emit(op, std::move(inputs), std::move(attributes));
   return !isKnown ? id : graph.emitConstant(evaluateNode(graph.node(id), graph.lookup(), [&](NodeId input) {
-    return graph.node(input).value;
+    return graph.node(input).value();
   }));
 }
 

@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "ops/operator.h"
 #include "passes/rewriter.h"
 
 // What the passes for quantised graphs share.
@@ -10,8 +11,6 @@ namespace hone {
 inline constexpr std::string_view kQuantizeOp = "QuantizeLinear";
 inline constexpr std::string_view kDequantizeOp = "DequantizeLinear";
 
-bool isLayer(const Node& node);  // Conv, MatMul or Gemm.
-bool isIntegerProduct(const Node& node);
 inline bool isEightBit(DType type) { return type == DType::UInt8 || type == DType::Int8; }
 
 // Of a layer's weights: the dimension that its output channels lie along.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "driver/model/shape_text.h"
+#include "graph/control.h"
 #include "ops/node_kernel.h"
 #include "ops/operator.h"
 #include "views/common/flat_model.h"
@@ -35,7 +36,9 @@ QString valuesOf(const Tensor& tensor) {
   return values.join(QStringLiteral("; "));
 }
 
-bool hasFewValues(const Node& node) { return node.value && node.type.elementCount() <= kMostShownValues; }
+bool hasFewValues(const Node& node) {
+  return node.op == kConstantOp && node.type.elementCount() <= kMostShownValues;
+}
 
 QString inputLine(const Node& input, const NamesOfSymbols& names) {
   if (!yieldsTensor(input)) {
@@ -43,7 +46,7 @@ QString inputLine(const Node& input, const NamesOfSymbols& names) {
   }
   const QString line = titleOf(input) + QStringLiteral("  ") + formatShape(input.type, names);
   const bool showValues = hasFewValues(input) && input.type.elementCount() > 0;
-  return showValues ? line + QStringLiteral(" = ") + valuesOf(input.value) : line;
+  return showValues ? line + QStringLiteral(" = ") + valuesOf(input.value()) : line;
 }
 
 QString originLine(const Node& origin) {
@@ -63,8 +66,8 @@ QStringList listNodes(const Graph& graph, const std::vector<NodeId>& nodes,
 }
 
 double flopsOf(const Node& node, const Graph& graph) {
-  if (node.kernel) {
-    return countFlops(*node.kernel);
+  if (node.op == kKernelOp) {
+    return countFlops(*node.call().kernel);
   }
   return findOperator(node.op) == nullptr
              ? 0
@@ -86,17 +89,21 @@ QStringList workOf(const InspectedNode& subject) {
   return lines;
 }
 
-QStringList resultOf(const Node& node, const Model& model) {
+QStringList resultOf(const InspectedNode& subject) {
+  const Model& model = *subject.model;
+  const Node& node = subject.node();
   if (node.op == kUnsupportedOp) {
     return {isUnsupported(node)
                 ? NodeFacts::tr("Hone does not support this operator. Cut the model before it.")
                 : NodeFacts::tr("Unknown, since it depends on an unsupported operator.")};
   }
   QStringList lines;
-  if (!yieldsTensor(node)) {
-    for (const TensorType& type : node.resultTypes) {
+  if (isControl(node)) {
+    for (const TensorType& type : node.control().resultTypes) {
       lines << toQString(namedTypeText(type, model.dimensionNames));
     }
+  }
+  if (!yieldsTensor(node)) {
     return lines;
   }
   if (const auto name = model.tensorNames.find(node.id);
@@ -109,12 +116,14 @@ QStringList resultOf(const Node& node, const Model& model) {
     lines << NodeFacts::tr("Typically %1").arg(formatShape(typical));
   }
   const QString size = formatBytes(typical.byteCount());
-  return lines << (node.arenaOffset ? NodeFacts::tr("%1 at offset %L2").arg(size).arg(*node.arenaOffset)
-                                    : size);
+  const ArenaOffsets& offsets = model.offsetsAfter(model.steps[subject.step]);
+  return lines << (offsets.contains(node.id)
+                       ? NodeFacts::tr("%1 at offset %L2").arg(size).arg(offsets.at(node.id))
+                       : size);
 }
 
 NodeFact statisticsOf(const Node& constant, const Progress& progress) {
-  const WeightStatistics found = measureWeights(constant.value, progress);
+  const WeightStatistics found = measureWeights(constant.value(), progress);
   NodeFact fact{NodeFacts::tr("Weights %1").arg(formatShape(constant.type)), {toQString(constant.name)}};
   fact.lines.removeAll(QString());
   if (found.finite > 0) {
@@ -151,8 +160,8 @@ QList<NodeFact> describeNode(const InspectedNode& subject) {
   QList<NodeFact> facts = {
       {titleOf(node), {toQString(node.name)}},
       {NodeFacts::tr("Scope"), {toQString(scopeOf(model, node))}},
-      {NodeFacts::tr("Result"), resultOf(node, model)},
-      {NodeFacts::tr("Values"), {hasFewValues(node) ? valuesOf(node.value) : QString()}},
+      {NodeFacts::tr("Result"), resultOf(subject)},
+      {NodeFacts::tr("Values"), {hasFewValues(node) ? valuesOf(node.value()) : QString()}},
       {NodeFacts::tr("Work"), workOf(subject)},
       {NodeFacts::tr("Kernel"), {subject.task ? toQString(model.tasks[*subject.task].name) : QString()}},
       {NodeFacts::tr("Attributes"), attributes},
@@ -169,9 +178,9 @@ QList<NodeFact> describeNode(const InspectedNode& subject) {
 
 QList<NodeFact> describeWeights(const InspectedNode& subject, const Progress& progress) {
   QList<NodeFact> facts;
-  for (const NodeId id : subject.node().value ? std::vector{subject.id} : subject.node().inputs) {
+  for (const NodeId id : subject.node().op == kConstantOp ? std::vector{subject.id} : subject.node().inputs) {
     const Node& node = subject.model->steps[subject.step].graph.node(id);
-    if (node.value && !hasFewValues(node) && facts.size() < kMostMeasuredConstants) {
+    if (node.op == kConstantOp && !hasFewValues(node) && facts.size() < kMostMeasuredConstants) {
       facts << statisticsOf(node, progress);
     }
   }

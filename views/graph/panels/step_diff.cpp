@@ -69,8 +69,9 @@ void StepDiff::showStep(std::shared_ptr<const Model> model, int step) {
     return;
   }
   const auto work = [model = model_, step](const JobContext&) {
-    return std::pair(QString::fromStdString(toText(model->steps[std::max(0, step - 1)].graph)),
-                     QString::fromStdString(toText(model->steps[step].graph)));
+    return std::pair(
+        QString::fromStdString(toText(model->steps[std::max(0, step - 1)].graph)),
+        QString::fromStdString(toText(model->steps[step].graph, model->offsetsAfter(model->steps[step]))));
   };
   textJob_.start(work, [this](const std::pair<QString, QString>& texts) {
     setTitles(step_ == 0 ? tr("As imported") : tr("Before"),

@@ -18,7 +18,7 @@ Mark kernelMark(const Rewrite& rewrite, const Graph& before, const Graph& after)
   for (const NodeId id : rewrite.after) {
     const bool wasKernel = before.contains(id) && before.node(id).op == kKernelOp;
     if (after.contains(id) && after.node(id).op == kKernelOp && !wasKernel) {
-      return after.node(id).fusedOps.size() > 1 ? Mark::Fused : Mark::Changed;
+      return after.node(id).fusedOps().size() > 1 ? Mark::Fused : Mark::Changed;
     }
   }
   return Mark::None;

@@ -58,6 +58,7 @@ class SceneBuilder {
   SceneBuilder(const Model& model, int step, const Marks& marks)
       : model_(model),
         graph_(model.steps[step].graph),
+        offsets_(model.offsetsAfter(model.steps[step])),
         marks_(marks),
         layouts_(findTensorLayouts(model, step)) {}
 
@@ -114,10 +115,10 @@ class SceneBuilder {
       box.title = labelText(group.scope);
       box.name = tr("%L1 nodes").arg(group.nodes.size());
     }
-    if (box.kind == SceneBox::Kind::Kernel && last.arenaOffset) {
+    if (box.kind == SceneBox::Kind::Kernel && offsets_.contains(last.id)) {
       box.constants = tr("%1 at offset %L2")
                           .arg(formatBytes(typicalTypeOf(last.type).byteCount()))
-                          .arg(*last.arenaOffset);
+                          .arg(offsets_.at(last.id));
     }
     addBox(std::move(box), inputs);
   }
@@ -236,6 +237,7 @@ class SceneBuilder {
 
   const Model& model_;
   const Graph& graph_;
+  const ArenaOffsets& offsets_;
   const Marks& marks_;
   const TensorLayouts layouts_;
   Scene scene_;
@@ -285,7 +287,7 @@ QString titleOf(const Node& node) {
     return labelText(textOf(node.attributes, "op"));
   }
   QStringList operators;
-  for (const std::string& op : node.fusedOps) {
+  for (const std::string& op : node.fusedOps()) {
     operators << toQString(op);
   }
   return operators.isEmpty() ? toQString(node.op) : operators.join(QStringLiteral(" + "));

@@ -19,9 +19,8 @@ std::string windowLayout(const Node& node) {
 
 // For each dimension of the result, the one of `operand` that it stands for. Empty if there is no such one.
 Integers sourceDimensions(const Node& node, const Node& operand) {
-  const Operator* op = findOperator(node.op);
-  if (op == nullptr || op->fusion == Fusion::Barrier || node.op == "MatMul" || operand.op == kConstantOp ||
-      operand.type.rank() != node.type.rank()) {
+  if (fusionOf(node).value_or(Fusion::Barrier) == Fusion::Barrier || hasTrait(node, Trait::MatrixProduct) ||
+      operand.op == kConstantOp || operand.type.rank() != node.type.rank()) {
     return {};
   }
   if (node.op == "Transpose") {

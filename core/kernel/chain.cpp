@@ -1,4 +1,4 @@
-#include "sketch/cpu/chain.h"
+#include "kernel/chain.h"
 
 #include <algorithm>
 
@@ -12,7 +12,7 @@ constexpr size_t kImageRank = 4;
 bool isImage(const Stage& stage) {
   return stage.axes.size() == kImageRank && !stage.update &&
          std::all_of(stage.axes.begin() + 1, stage.axes.end(),
-                     [](const Axis& axis) { return fixedExtent(axis.extent) > 1; });
+                     [](const Axis& axis) { return axis.extent.asInteger() > 1; });
 }
 
 // Whether one row of the stage needs only one image of the tensor, and rows of it that move with its own.
