@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "ops/operator.h"
+#include "passes/recognize_means.h"
 #include "passes/recognize_passes.h"
 #include "passes/recognize_terms.h"
 
@@ -224,43 +225,10 @@ Replacement scaleOrShift(Rewriter& graph, const Node& node) {
   return {};
 }
 
-// The means that are subtracted from their own data, as in a normalisation of any spelling.
-std::set<NodeId> centringMeans(const Graph& graph) {
-  const auto sourceOf = [&](NodeId id) {
-    while (graph.node(id).op == kReshapeOp || graph.node(id).op == "Expand") {
-      id = graph.node(id).inputs[0];
-    }
-    return id;
-  };
-  std::set<NodeId> means;
-  for (const NodePtr& node : graph.nodes()) {
-    for (size_t side = 0; side < 2 && node->op == "Sub" && isFloat(node->type.dtype); ++side) {
-      // The mean may be taken an axis at a time.
-      std::vector<NodeId> chain;
-      for (NodeId id = sourceOf(node->inputs[side]); graph.node(id).op == "ReduceMean";) {
-        chain.push_back(id);
-        id = sourceOf(graph.node(id).inputs[0]);
-        if (id == sourceOf(node->inputs[1 - side])) {
-          means.insert(chain.begin(), chain.end());
-        }
-      }
-    }
-  }
-  return means;
-}
-
 }  // namespace
 
 PassResult recognizeFunctions(const Graph& graph) {
-  const auto centre = [means = centringMeans(graph)](Rewriter& rewriter, const Node& node) -> Replacement {
-    if (!means.contains(node.id) || node.attributes.contains("centres")) {
-      return {};
-    }
-    Attributes attributes = node.attributes;
-    attributes["centres"] = 1;
-    return rewriter.emit(node.op, node.inputs, attributes);
-  };
-  return applyRules(graph, {{"centring-mean", centre},
+  return applyRules(graph, {{"centring-mean", centringRule(graph)},
                             {"gelu", gelu},
                             {"softmax", softmax},
                             {"log-softmax", logSoftmax},

@@ -11,6 +11,8 @@ from program import compile_model, hone, save_model
 EPSILON = 1e-5
 SPELLED_OUT = """m = ReduceMean<axes={0}>(x) d = Sub(x, m) q = Mul(d, d) v = ReduceMean<axes={0}>(q)
     e = Add(v, epsilon) r = Sqrt(e) y = Div(d, r)"""
+BY_SUMS = """s = Shape<start=2>(x) c = ReduceProd(s) n = Cast<to=1>(c) t = ReduceSum(x, space) m = Div(t, n)
+    d = Sub(x, m) q = Mul(d, d) u = ReduceSum(q, space) v = Div(u, n) e = Add(v, epsilon) r = Sqrt(e) y = Div(d, r)"""
 # Each operator, and the axes over which it normalises.
 NORMS = {
     "instance": ("y = InstanceNormalization(x, ones, zeros)", (2, 3)),
@@ -19,11 +21,13 @@ NORMS = {
     "batch": ("y, m, v = BatchNormalization<training_mode=1>(x, ones, zeros, zeros, ones)", (0, 2, 3)),
     "spelled out": (SPELLED_OUT.format([2, 3]), (2, 3)),
     "spelled out, channels last": (SPELLED_OUT.format([1, 2]), (1, 2)),
+    "spelled out with sums": (BY_SUMS, (2, 3)),
 }
 
 
 def library_for(folder, nodes, shape):
     constants = "float[2] ones = {1,1}, float[2] zeros = {0,0}, float[1] one = {1}, float epsilon = {1e-5}"
+    constants += ", int64[2] space = {2,3}"
     opset = 21 if "Group" in nodes else 17
     model = model_from_text(f"g (float[{shape}] x) => (y) <{constants}> {{ {nodes} }}", opset)
     return compile_model(folder, save_model(folder, model))
@@ -51,19 +55,55 @@ def test_a_normalisation_is_right_on_flat_and_offset_images(tmp_path, name, shap
             np.testing.assert_allclose(actual, expected, rtol=1e-3, atol=1e-3 * np.median(np.abs(expected)))
 
 
-@pytest.mark.parametrize(
-    "mean",
-    [
-        "r = Reshape(x, rows) a = ReduceMean<axes=[2]>(r) m = Reshape(a, ones)",
-        "a = ReduceMean<axes=[2]>(x) m = ReduceMean<axes=[3]>(a)",
-    ],
-)
-def test_flat_data_less_its_mean_is_zero(tmp_path, mean):
-    constants = "int64[3] rows = {1,2,-1}, int64[4] ones = {1,2,1,1}"
-    model = model_from_text(f"g (float[1,2,301,427] x) => (y) <{constants}> {{ {mean} y = Sub(x, m) }}")
-    with Session(compile_model(tmp_path, save_model(tmp_path, model))) as session:
+SIZES = "s = Shape(x) f = Cast<to=1>(s) h = Gather(f, two) w = Gather(f, three) "
+MEANS = {
+    "reshaped": "r = Reshape(x, rows) a = ReduceMean<axes=[2]>(r) m = Reshape(a, ones)",
+    "an axis at a time": "a = ReduceMean<axes=[2]>(x) m = ReduceMean<axes=[3]>(a)",
+    "a sum over its count": SIZES + "n = Mul(h, w) t = ReduceSum(x, space) m = Div(t, n)",
+    "a sum over each size": SIZES + "t = ReduceSum(x, space) a = Div(t, h) m = Div(a, w)",
+    "a sum times a reciprocal": SIZES
+    + "n = Mul(h, w) r = Reciprocal(n) t = ReduceSum(x, space) m = Mul(r, t)",
+    "a sum of fractions": SIZES + "n = Mul(h, w) a = Div(x, n) m = ReduceSum(a, space)",
+    "a sum of means": SIZES + "a = ReduceMean<axes=[3]>(x) t = ReduceSum(a, space) m = Div(t, h)",
+}
+
+
+def library_of_centring(folder, nodes, shape="1,2,301,427"):
+    constants = """int64[3] rows = {1,2,-1}, int64[4] ones = {1,2,1,1}, int64[2] space = {2,3},
+        int64 two = {2}, int64 three = {3}, float one = {1}"""
+    model = model_from_text(f"g (float[{shape}] x) => (y) <{constants}> {{ {nodes} }}", 17)
+    return compile_model(folder, save_model(folder, model))
+
+
+def assert_flat_data_gives_zero(library):
+    with Session(library) as session:
         for level in (0.7, 137.31, 237.3):
             assert not session.run([np.full((1, 2, 301, 427), level, np.float32)])[0].any()
+
+
+@pytest.mark.parametrize("shape", ["1,2,301,427", "1,2,height,width"])
+@pytest.mark.parametrize("name", MEANS)
+def test_flat_data_less_its_mean_is_zero(tmp_path, name, shape):
+    assert_flat_data_gives_zero(library_of_centring(tmp_path, MEANS[name] + " y = Sub(x, m)", shape))
+
+
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        "m = AveragePool<kernel_shape=[301,427]>(x) y = Sub(m, x)",
+        MEANS["a sum over its count"] + " g = Neg(m) y = Add(g, x)",
+    ],
+)
+def test_a_mean_may_be_a_pool_or_be_added(tmp_path, nodes):
+    assert_flat_data_gives_zero(library_of_centring(tmp_path, nodes))
+
+
+@pytest.mark.parametrize("shape", ["1,2,301,427", "1,2,height,width"])
+def test_a_sum_over_another_count_is_no_mean(tmp_path, shape):
+    nodes = SIZES + "k = Mul(h, w) n = Sub(k, one) t = ReduceSum(x, space) m = Div(t, n) y = Sub(x, m)"
+    with Session(library_of_centring(tmp_path, nodes, shape)) as session:
+        (actual,) = session.run([np.ones((1, 2, 301, 427), np.float32)])
+    np.testing.assert_allclose(actual, -1 / (301 * 427 - 1), rtol=0.02)
 
 
 def test_a_pixel_that_is_hot_in_every_channel_is_not_typical(tmp_path):
