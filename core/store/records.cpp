@@ -40,13 +40,10 @@ JOIN predictions ON predictions.task = tasks.id
 WHERE kernels.text = ?1
 ORDER BY abs(runs.threads - ?2), runs.threads DESC, runs.id DESC)";
 
-constexpr const char* kPredictionCount =
-    "(SELECT count(*) FROM predictions JOIN tasks AS own ON own.id = predictions.task WHERE own.run = "
-    "runs.id)";
-
 constexpr const char* kRuns = R"(
 SELECT runs.id, started, state, runs.seconds, model, target, threads, cost_model, search, seed, options,
-  count(trials.id), count(trials.id) - count(trials.relative_time), {}, {}
+  count(trials.id), count(trials.id) - count(trials.relative_time), runs.name, default_seconds, tuned_seconds,
+  (SELECT count(*) FROM predictions JOIN tasks AS own ON own.id = predictions.task WHERE own.run = runs.id)
 FROM runs LEFT JOIN tasks ON tasks.run = runs.id LEFT JOIN trials ON trials.task = tasks.id
 WHERE runs.id BETWEEN ? AND ? GROUP BY runs.id ORDER BY runs.id)";
 
@@ -103,11 +100,8 @@ std::vector<Record> selectRecords(const SqlConnection& connection, const std::st
 }
 
 std::vector<RunSummary> selectRuns(const SqlConnection& connection, int64_t first, int64_t last) {
-  const std::string query = fmt::format(
-      kRuns, schemaVersion(connection) == 1 ? "'', NULL, NULL" : "runs.name, default_seconds, tuned_seconds",
-      schemaVersion(connection) < 3 ? "0" : kPredictionCount);
   std::vector<RunSummary> runs;
-  connection.run(query.c_str(), {first, last}, [&](const SqlRow& row) {
+  connection.run(kRuns, {first, last}, [&](const SqlRow& row) {
     RunSummary& run = runs.emplace_back();
     run.id = row.integer(0);
     run.started = row.text(1);
@@ -160,9 +154,7 @@ std::vector<Record> TuningRecords::recordsOf(const Kernel& kernel, int threads) 
   const std::string text = toText(kernel);
   std::vector<Record> records =
       selectRecords(connection_, fmt::format(kRecords, "kernels.text"), text, threads);
-  if (schemaVersion(connection_) >= 3) {
-    std::ranges::move(selectRecords(connection_, kPredictions, text, threads), std::back_inserter(records));
-  }
+  std::ranges::move(selectRecords(connection_, kPredictions, text, threads), std::back_inserter(records));
   return records;
 }
 
@@ -236,23 +228,19 @@ std::vector<ConfirmationRow> TuningRecords::confirmations(int64_t run) const {
 
 std::vector<SearchNodeRow> TuningRecords::searchTree(int64_t task) const {
   std::vector<SearchNodeRow> nodes;
-  if (schemaVersion(connection_) >= 3) {
-    connection_.run("SELECT * FROM search_nodes WHERE task = ? ORDER BY position", {task},
-                    [&](const SqlRow& row) {
-                      nodes.push_back({std::clamp<int64_t>(row.integer(2), -1, std::ssize(nodes) - 1),
-                                       row.text(3), row.optionalReal(4), row.optionalReal(5),
-                                       static_cast<int>(row.integer(6)), row.integer(7) != 0});
-                    });
-  }
+  connection_.run("SELECT * FROM search_nodes WHERE task = ? ORDER BY position", {task},
+                  [&](const SqlRow& row) {
+                    nodes.push_back({std::clamp<int64_t>(row.integer(2), -1, std::ssize(nodes) - 1),
+                                     row.text(3), row.optionalReal(4), row.optionalReal(5),
+                                     static_cast<int>(row.integer(6)), row.integer(7) != 0});
+                  });
   return nodes;
 }
 
 FeatureImportance TuningRecords::featureImportance(int64_t run) const {
   FeatureImportance importance;
-  if (schemaVersion(connection_) > 1) {
-    connection_.run("SELECT feature, importance FROM feature_importance WHERE run = ?", {run},
-                    [&](const SqlRow& row) { importance[row.text(0)] = row.real(1); });
-  }
+  connection_.run("SELECT feature, importance FROM feature_importance WHERE run = ?", {run},
+                  [&](const SqlRow& row) { importance[row.text(0)] = row.real(1); });
   return importance;
 }
 

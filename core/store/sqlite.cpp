@@ -157,6 +157,18 @@ void SqlConnection::Closer::operator()(sqlite3* connection) const {
 
 void SqlConnection::foldLogOnClose() { connection_.get_deleter().foldsLog = true; }
 
+void SqlConnection::moveIntoMemory() {
+  const auto onDisk = std::exchange(connection_, {nullptr, Closer()});
+  open(":memory:", SQLITE_OPEN_READWRITE);
+  sqlite3_backup* copying = sqlite3_backup_init(connection_.get(), "main", onDisk.get(), "main");
+  if (copying == nullptr) {
+    check(sqlite3_errcode(connection_.get()));
+  }
+  const int status = sqlite3_backup_step(copying, /*nPage=*/-1);
+  sqlite3_backup_finish(copying);
+  check(status);
+}
+
 void SqlConnection::requireWhole() const {
   snapshot([&] {
     const int64_t bytes = queryInteger("PRAGMA page_count") * queryInteger("PRAGMA page_size");

@@ -57,6 +57,9 @@ class SqlConnection {
   // What `body` reads is all from one moment. It may nest.
   void snapshot(const std::function<void()>& body) const;
 
+  // From now on the connection is to a copy in memory, and the file is closed.
+  void moveIntoMemory();
+
   // Throws UserError if the file has lost its end, which SQLite notices only by whole pages.
   void requireWhole() const;
 

@@ -262,6 +262,40 @@ class StoreTest : public QObject {
     QVERIFY(refusalOf([&] { bestIn(cut); }).contains("truncated"));
   }
 
+  void anOlderFileIsReadWholeAndChangesOnlyWhenWritten_data() {
+    QTest::addColumn<QString>("undoing");
+    const QString toSecond = "DROP TABLE predictions; DROP TABLE search_nodes; PRAGMA user_version = 2;";
+    const QString toFirst = toSecond +
+                            "DROP TABLE feature_importance; DROP TABLE deleted_runs;"
+                            "DROP INDEX confirmations_by_trial; ALTER TABLE runs DROP name;"
+                            "ALTER TABLE runs DROP default_seconds; ALTER TABLE runs DROP tuned_seconds;"
+                            "PRAGMA user_version = 1;";
+    QTest::newRow("second") << toSecond;
+    QTest::newRow("first") << toFirst;
+    QTest::newRow("first, with small pages") << toFirst + "PRAGMA page_size = 1024; VACUUM";
+  }
+
+  void anOlderFileIsReadWholeAndChangesOnlyWhenWritten() {
+    QFETCH(QString, undoing);
+    OneTaskRun(file_).add(4, 0.5);
+    SqlConnection(file_, false).runScript(undoing.toStdString());
+    const std::string before = readFile(file_);
+    {
+      const TuningRecords records(file_);
+      QCOMPARE(records.run(1).trials, 1);
+      QVERIFY(records.featureImportance(1).empty() && records.searchTree(1).empty());
+      QCOMPARE(bestIn(file_), splitBy(4));
+    }
+    copyRecords(file_, folder_->path() / "copy.db");
+    QCOMPARE(bestIn(folder_->path() / "copy.db"), splitBy(4));
+    QVERIFY(readFile(file_) == before);
+
+    renameRun(file_, 1, "upgraded");
+    QCOMPARE(SqlConnection(file_, false).queryInteger("PRAGMA user_version"), 3);
+    QCOMPARE(TuningRecords(file_).run(1).name, "upgraded");
+    QCOMPARE(bestIn(file_), splitBy(4));
+  }
+
   void keepsWhatARunLearnt() {
     RunLog log(file_, {.options = {{"time", "5"}}, .name = "first"});
     log.setOptions({{"trials", "9"}});
