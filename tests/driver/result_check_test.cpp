@@ -41,9 +41,12 @@ class ResultCheckTest : public QObject {
     Library plain = loadCompiled(model, untuned_);
     const ResultCheck check(model, plain, inputs);
     Library tuned = loadCompiled(model, reordered(model));
-    QVERIFY(!check.accepts(tuned, {}));
+    QVERIFY(!check.judge(tuned, {}).isAccepted);
     QCOMPARE(model.tasks.size(), 4);
     QCOMPARE(check.findDoubtful(reordered(model), {}), std::set{model.tasks.back().name});
+    CompileOptions alone = reordered(model);
+    std::erase_if(alone.schedules, [&](const auto& entry) { return entry.first != model.tasks.back().name; });
+    QCOMPARE(check.findDoubtful(alone, {}), std::set{model.tasks.back().name});
   }
 
   void rightSchedulesOfAFloat16ModelAreAccepted() {
@@ -54,8 +57,9 @@ class ResultCheckTest : public QObject {
     Library plain = loadCompiled(model, untuned_);
     const ResultCheck check(model, plain, inputs);
     Library tuned = loadCompiled(model, reordered(model));
-    QVERIFY(check.errorOf(tuned) > 0);
-    QVERIFY(check.accepts(tuned, {}));
+    const ResultCheck::Verdict verdict = check.judge(tuned, {});
+    QVERIFY(verdict.error > 0);
+    QVERIFY(verdict.isAccepted);
   }
 
   void roundingThatTheModelMagnifiesIsNoFault() {
@@ -67,8 +71,9 @@ class ResultCheckTest : public QObject {
     Library plain = loadCompiled(model, untuned_);
     const ResultCheck check(model, plain, inputs);
     Library tuned = loadCompiled(model, reordered(model));
-    QVERIFY(check.errorOf(tuned) > 1e-4);
-    QVERIFY(check.accepts(tuned, {}));
+    const ResultCheck::Verdict verdict = check.judge(tuned, {});
+    QVERIFY(verdict.error > 1e-4);
+    QVERIFY(verdict.isAccepted);
   }
 };
 

@@ -106,8 +106,9 @@ ModelTiming timeWholeModel(const Model& model, const TuneOptions& options, std::
   ModelTiming timing;
   if (compileChampions(); tuned) {
     const ResultCheck check(model, plain, inputs);
-    timing.relativeError = check.errorOf(*tuned);
-    const std::set<std::string> doubtful = check.accepts(*tuned, progress)
+    const ResultCheck::Verdict verdict = check.judge(*tuned, progress);
+    timing.relativeError = verdict.error;
+    const std::set<std::string> doubtful = verdict.isAccepted
                                                ? std::set<std::string>()
                                                : check.findDoubtful(withChampions(untuned, tasks), progress);
     const TimingNotice notice(observer);

@@ -1,9 +1,11 @@
 #include "driver/verify/result_check.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "driver/verify/verify_steps.h"
 #include "kernel/rounding.h"
+#include "support/error.h"
 
 namespace hone {
 namespace {
@@ -16,43 +18,53 @@ constexpr double kMaxRelativeError = 1e-4;
 ResultCheck::ResultCheck(const Model& model, Library& untuned, std::span<const Tensor> inputs)
     : model_(model), inputs_(inputs), expected_(untuned.run(inputs)) {}
 
-double ResultCheck::errorOf(Library& library) const {
+ResultCheck::Verdict ResultCheck::judge(Library& library, const Progress& progress) const {
   double error = 0;
   for (size_t i = 0; const Tensor& actual : library.run(inputs_)) {
     error = std::max(error, relativeError(actual, expected_[i++]));
   }
-  return error;
-}
-
-bool ResultCheck::accepts(Library& library, const Progress& progress) const {
   const Tolerance tolerance = toleranceFor(model_);
-  if (errorOf(library) <= (tolerance.relative > kFloatTolerance ? tolerance.relative : kMaxRelativeError)) {
-    return true;
-  }
-  return verifyEachKernel(model_, library, inputs_, tolerance, progress).value().agrees();
+  return {error, error <= (tolerance.relative > kFloatTolerance ? tolerance.relative : kMaxRelativeError) ||
+                     verifyEachKernel(model_, library, inputs_, tolerance, progress).value().agrees()};
 }
 
 // By halves, so that one doubtful schedule among many takes few compilations to find.
 std::set<std::string> ResultCheck::findDoubtful(const CompileOptions& options,
                                                 const Progress& progress) const {
   using Group = std::span<const std::pair<std::string, Schedule>>;
-  const std::vector<Group::value_type> all(options.schedules.begin(), options.schedules.end());
   CompileOptions accepted = options;
   accepted.schedules.clear();
-  std::set<std::string> doubtful;
-  for (std::vector<Group> open{all}; !open.empty();) {
-    const Group group = open.back();
-    open.pop_back();
+  const auto tryToAccept = [&](Group group) {
     CompileOptions tried = accepted;
     tried.schedules.insert(group.begin(), group.end());
-    if (Library library = loadCompiled(model_, tried, progress); accepts(library, progress)) {
+    Library library = loadCompiled(model_, tried, progress);
+    const bool isAccepted = judge(library, progress).isAccepted;
+    if (isAccepted) {
       accepted = std::move(tried);
-    } else if (group.size() == 1) {
-      doubtful.insert(group[0].first);
-    } else if (!group.empty()) {
-      open.insert(open.end(), {group.first(group.size() / 2), group.subspan(group.size() / 2)});
     }
-  }
+    return isAccepted;
+  };
+  std::set<std::string> doubtful;
+  // `failing` is known to fail beside those accepted so far. So if its first half passes, the rest need no
+  // trial.
+  const std::function<void(Group)> narrow = [&](Group failing) {
+    if (failing.size() == 1) {
+      doubtful.insert(failing[0].first);
+      return;
+    }
+    const Group first = failing.first(failing.size() / 2);
+    const Group second = failing.subspan(first.size());
+    if (tryToAccept(first)) {
+      narrow(second);
+      return;
+    }
+    narrow(first);
+    if (!tryToAccept(second)) {
+      narrow(second);
+    }
+  };
+  expect(!options.schedules.empty(), "a library that is not accepted has a schedule of its own");
+  narrow(std::vector<Group::value_type>(options.schedules.begin(), options.schedules.end()));
   return doubtful;
 }
 

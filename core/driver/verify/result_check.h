@@ -15,12 +15,14 @@ class ResultCheck {
  public:
   ResultCheck(const Model& model, Library& untuned, std::span<const Tensor> inputs);
 
-  // The largest relative error among the outputs.
-  double errorOf(Library& library) const;
+  struct Verdict {
+    double error = 0;  // The largest relative error among the outputs.
+    bool isAccepted = false;
+  };
 
   // Rounding may grow on its way through a model. So where the outputs differ by more than their type
   // explains, the library is still right if each kernel is right on the inputs that it really had.
-  bool accepts(Library& library, const Progress& progress) const;
+  Verdict judge(Library& library, const Progress& progress) const;
 
   // For options whose library is not accepted: the kernels whose schedules must go so that it is.
   std::set<std::string> findDoubtful(const CompileOptions& options, const Progress& progress) const;
