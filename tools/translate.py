@@ -15,18 +15,20 @@ LANGUAGES = ("zh_CN", "zh_TW")
 
 
 def areas() -> dict[str, list[Path]]:
-    """Each folder of views/ is an area, except that the common one belongs to the shell."""
+    """Each folder of views/ is an area, except that the common one belongs to the shell. The tables of
+    options, which core/ holds, are another."""
     views = {folder.name: [folder] for folder in sorted((ROOT / "views").iterdir()) if folder.is_dir()}
-    return {"shell": [ROOT / "app/studio", *views.pop("common")], **views}
+    return {"shell": [ROOT / "app/studio", *views.pop("common")], "options": [ROOT / "core/driver"], **views}
 
 
 def refresh(lupdate: str, folders: list[Path], files: list[Path]) -> list[str]:
     """Returns lupdate's complaints, each of which is text that would not find its translation."""
     options = ["-silent", "-locations", "none", "-no-obsolete", "-disable-heuristic", "similartext"]
+    options += ["-tr-function-alias", "Q_DECLARE_TR_FUNCTIONS+=HONE_MARKS_TRANSLATIONS"]
     sources = sorted(
         path for folder in folders for path in folder.rglob("*") if path.suffix in (".h", ".cpp")
     )
-    command: list[str | Path] = [lupdate, *options, "-I", ROOT, *sources, "-ts", *files]
+    command: list[str | Path] = [lupdate, *options, "-I", ROOT, "-I", ROOT / "core", *sources, "-ts", *files]
     done = subprocess.run(command, check=True, capture_output=True, text=True)
     return [line for line in done.stderr.splitlines() if line.strip()]
 

@@ -63,44 +63,8 @@
         <translation>共享库 (*.so)</translation>
     </message>
     <message>
-        <source>A C example</source>
-        <translation>C 示例</translation>
-    </message>
-    <message>
-        <source>A NumPy loader for Python</source>
-        <translation>Python 的 NumPy 加载器</translation>
-    </message>
-    <message>
-        <source>Check and time it first</source>
-        <translation>先检查并计时</translation>
-    </message>
-    <message>
-        <source>Starts each function&apos;s name, so that one program can link several models.</source>
-        <translation>用作每个函数名的开头，使一个程序可以链接多个模型。</translation>
-    </message>
-    <message>
-        <source>Compares the library with the unoptimised graph on random inputs, if this machine can run it.</source>
-        <translation>如果本机能运行该库，就用随机输入将它与未优化的计算图比较。</translation>
-    </message>
-    <message>
-        <source>Target</source>
-        <translation>目标</translation>
-    </message>
-    <message>
         <source>Tuning run</source>
         <translation>调优运行</translation>
-    </message>
-    <message>
-        <source>Prefix</source>
-        <translation>前缀</translation>
-    </message>
-    <message>
-        <source>Also write</source>
-        <translation>同时生成</translation>
-    </message>
-    <message>
-        <source>Check</source>
-        <translation>检查</translation>
     </message>
     <message>
         <source>None yet</source>
@@ -121,22 +85,6 @@
     <message>
         <source>Exporting replaces %1.</source>
         <translation>导出将替换 %1。</translation>
-    </message>
-    <message>
-        <source>host is this machine. LLVM&apos;s name for any x86-64 or AArch64 CPU also works.</source>
-        <translation>host 指本机。也可以使用 LLVM 中任何 x86-64 或 AArch64 CPU 的名称。</translation>
-    </message>
-    <message>
-        <source>Optional, as in libnet.so.1</source>
-        <translation>可选，例如 libnet.so.1</translation>
-    </message>
-    <message>
-        <source>For a library that you install: the name by which programs will look for it.</source>
-        <translation>用于要安装的库：程序将按此名称查找它。</translation>
-    </message>
-    <message>
-        <source>Soname</source>
-        <translation>Soname</translation>
     </message>
 </context>
 <context>
@@ -325,18 +273,6 @@
         <translation>正在校准和计时</translation>
     </message>
     <message>
-        <source>Samples</source>
-        <translation>样本</translation>
-    </message>
-    <message>
-        <source>NumPy archives (*.npz)</source>
-        <translation>NumPy 归档 (*.npz)</translation>
-    </message>
-    <message>
-        <source>Leave a layer in float where that is faster</source>
-        <translation>浮点更快的层保持浮点</translation>
-    </message>
-    <message>
         <source>Go Back to Float</source>
         <translation>恢复为浮点</translation>
     </message>
@@ -355,46 +291,6 @@
     <message>
         <source>Each layer&apos;s signal-to-noise ratio, and its time against float, appear here.</source>
         <translation>各层的信噪比及其与浮点相比的耗时将显示在这里。</translation>
-    </message>
-    <message>
-        <source>Smallest to largest</source>
-        <translation>最小值到最大值</translation>
-    </message>
-    <message>
-        <source>Percentile</source>
-        <translation>百分位数</translation>
-    </message>
-    <message>
-        <source>Least KL divergence</source>
-        <translation>最小 KL 散度</translation>
-    </message>
-    <message>
-        <source>8 bits</source>
-        <translation>8 位</translation>
-    </message>
-    <message>
-        <source>7 bits: faster with no VNNI</source>
-        <translation>7 位：没有 VNNI 时更快</translation>
-    </message>
-    <message>
-        <source>A noisier layer stays in float.</source>
-        <translation>噪声更大的层保持浮点。</translation>
-    </message>
-    <message>
-        <source>Real inputs, stacked along a first dimension, in arrays named after the model&apos;s inputs.</source>
-        <translation>真实的输入，沿第一个维度堆叠，数组以模型的输入命名。</translation>
-    </message>
-    <message>
-        <source>Ranges</source>
-        <translation>范围</translation>
-    </message>
-    <message>
-        <source>Weights</source>
-        <translation>权重</translation>
-    </message>
-    <message>
-        <source>Least SNR</source>
-        <translation>最低信噪比</translation>
     </message>
     <message>
         <source>Name an .npz file of sample inputs.</source>
@@ -463,30 +359,6 @@
 <context>
     <name>hone::RunForm</name>
     <message>
-        <source>Random values</source>
-        <translation>随机值</translation>
-    </message>
-    <message>
-        <source>Arrays from a file</source>
-        <translation>文件中的数组</translation>
-    </message>
-    <message>
-        <source>A picture</source>
-        <translation>图片</translation>
-    </message>
-    <message>
-        <source>Input Arrays</source>
-        <translation>输入数组</translation>
-    </message>
-    <message>
-        <source>NumPy archives (*.npz)</source>
-        <translation>NumPy 归档 (*.npz)</translation>
-    </message>
-    <message>
-        <source>An .npz file, by input name</source>
-        <translation>.npz 文件，按输入名称对应</translation>
-    </message>
-    <message>
         <source>Picture</source>
         <translation>图片</translation>
     </message>
@@ -507,24 +379,8 @@
         <translation>蓝色在前（BGR）</translation>
     </message>
     <message>
-        <source>Labels</source>
-        <translation>标签</translation>
-    </message>
-    <message>
-        <source>Text files (*.txt)</source>
-        <translation>文本文件 (*.txt)</translation>
-    </message>
-    <message>
-        <source>Optional; one label a line</source>
-        <translation>可选；每行一个标签</translation>
-    </message>
-    <message>
         <source>Input</source>
         <translation>输入</translation>
-    </message>
-    <message>
-        <source>Source</source>
-        <translation>来源</translation>
     </message>
     <message>
         <source>File</source>
@@ -543,26 +399,6 @@
         <translation>标准差</translation>
     </message>
     <message>
-        <source>Nothing</source>
-        <translation>不比较</translation>
-    </message>
-    <message>
-        <source>The unoptimised graph</source>
-        <translation>未优化的计算图</translation>
-    </message>
-    <message>
-        <source>Outputs from a file</source>
-        <translation>文件中的输出</translation>
-    </message>
-    <message>
-        <source>Expected Outputs</source>
-        <translation>预期输出</translation>
-    </message>
-    <message>
-        <source>An .npz file, by output name or output_0, …</source>
-        <translation>.npz 文件，按输出名称或 output_0 等对应</translation>
-    </message>
-    <message>
         <source>Scaled to each output</source>
         <translation>随各输出的量级而定</translation>
     </message>
@@ -571,16 +407,8 @@
         <translation>留空时，取相对容差乘以输出的均方根。</translation>
     </message>
     <message>
-        <source>Time it, tuned beside untuned</source>
-        <translation>计时，对比调优前后</translation>
-    </message>
-    <message>
         <source>Checks</source>
         <translation>检查</translation>
-    </message>
-    <message>
-        <source>Compare with</source>
-        <translation>比较对象</translation>
     </message>
     <message>
         <source>Relative tolerance</source>

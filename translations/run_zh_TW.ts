@@ -63,44 +63,8 @@
         <translation>共用函式庫 (*.so)</translation>
     </message>
     <message>
-        <source>A C example</source>
-        <translation>C 範例</translation>
-    </message>
-    <message>
-        <source>A NumPy loader for Python</source>
-        <translation>Python 的 NumPy 載入器</translation>
-    </message>
-    <message>
-        <source>Check and time it first</source>
-        <translation>先檢查並計時</translation>
-    </message>
-    <message>
-        <source>Starts each function&apos;s name, so that one program can link several models.</source>
-        <translation>做為每個函式名稱的開頭，讓一個程式可以連結多個模型。</translation>
-    </message>
-    <message>
-        <source>Compares the library with the unoptimised graph on random inputs, if this machine can run it.</source>
-        <translation>如果本機能執行該函式庫，就以隨機輸入將它與未最佳化的計算圖比較。</translation>
-    </message>
-    <message>
-        <source>Target</source>
-        <translation>目標</translation>
-    </message>
-    <message>
         <source>Tuning run</source>
         <translation>調校執行</translation>
-    </message>
-    <message>
-        <source>Prefix</source>
-        <translation>前綴</translation>
-    </message>
-    <message>
-        <source>Also write</source>
-        <translation>同時產生</translation>
-    </message>
-    <message>
-        <source>Check</source>
-        <translation>檢查</translation>
     </message>
     <message>
         <source>None yet</source>
@@ -121,22 +85,6 @@
     <message>
         <source>Exporting replaces %1.</source>
         <translation>匯出會取代 %1。</translation>
-    </message>
-    <message>
-        <source>host is this machine. LLVM&apos;s name for any x86-64 or AArch64 CPU also works.</source>
-        <translation>host 指本機。也可以使用 LLVM 中任何 x86-64 或 AArch64 CPU 的名稱。</translation>
-    </message>
-    <message>
-        <source>Optional, as in libnet.so.1</source>
-        <translation>選填，例如 libnet.so.1</translation>
-    </message>
-    <message>
-        <source>For a library that you install: the name by which programs will look for it.</source>
-        <translation>用於要安裝的函式庫：程式將依此名稱尋找它。</translation>
-    </message>
-    <message>
-        <source>Soname</source>
-        <translation>Soname</translation>
     </message>
 </context>
 <context>
@@ -325,18 +273,6 @@
         <translation>正在校準與計時</translation>
     </message>
     <message>
-        <source>Samples</source>
-        <translation>樣本</translation>
-    </message>
-    <message>
-        <source>NumPy archives (*.npz)</source>
-        <translation>NumPy 封存檔 (*.npz)</translation>
-    </message>
-    <message>
-        <source>Leave a layer in float where that is faster</source>
-        <translation>浮點較快的層保持浮點</translation>
-    </message>
-    <message>
         <source>Go Back to Float</source>
         <translation>還原為浮點</translation>
     </message>
@@ -355,46 +291,6 @@
     <message>
         <source>Each layer&apos;s signal-to-noise ratio, and its time against float, appear here.</source>
         <translation>各層的訊噪比及其與浮點相比的耗時會顯示在這裡。</translation>
-    </message>
-    <message>
-        <source>Smallest to largest</source>
-        <translation>最小值到最大值</translation>
-    </message>
-    <message>
-        <source>Percentile</source>
-        <translation>百分位數</translation>
-    </message>
-    <message>
-        <source>Least KL divergence</source>
-        <translation>最小 KL 散度</translation>
-    </message>
-    <message>
-        <source>8 bits</source>
-        <translation>8 位元</translation>
-    </message>
-    <message>
-        <source>7 bits: faster with no VNNI</source>
-        <translation>7 位元：沒有 VNNI 時較快</translation>
-    </message>
-    <message>
-        <source>A noisier layer stays in float.</source>
-        <translation>雜訊更大的層保持浮點。</translation>
-    </message>
-    <message>
-        <source>Real inputs, stacked along a first dimension, in arrays named after the model&apos;s inputs.</source>
-        <translation>真實的輸入，沿第一個維度堆疊，陣列以模型的輸入命名。</translation>
-    </message>
-    <message>
-        <source>Ranges</source>
-        <translation>範圍</translation>
-    </message>
-    <message>
-        <source>Weights</source>
-        <translation>權重</translation>
-    </message>
-    <message>
-        <source>Least SNR</source>
-        <translation>最低訊噪比</translation>
     </message>
     <message>
         <source>Name an .npz file of sample inputs.</source>
@@ -463,30 +359,6 @@
 <context>
     <name>hone::RunForm</name>
     <message>
-        <source>Random values</source>
-        <translation>隨機值</translation>
-    </message>
-    <message>
-        <source>Arrays from a file</source>
-        <translation>檔案中的陣列</translation>
-    </message>
-    <message>
-        <source>A picture</source>
-        <translation>圖片</translation>
-    </message>
-    <message>
-        <source>Input Arrays</source>
-        <translation>輸入陣列</translation>
-    </message>
-    <message>
-        <source>NumPy archives (*.npz)</source>
-        <translation>NumPy 封存檔 (*.npz)</translation>
-    </message>
-    <message>
-        <source>An .npz file, by input name</source>
-        <translation>.npz 檔案，依輸入名稱對應</translation>
-    </message>
-    <message>
         <source>Picture</source>
         <translation>圖片</translation>
     </message>
@@ -507,24 +379,8 @@
         <translation>藍色在前（BGR）</translation>
     </message>
     <message>
-        <source>Labels</source>
-        <translation>標籤</translation>
-    </message>
-    <message>
-        <source>Text files (*.txt)</source>
-        <translation>文字檔 (*.txt)</translation>
-    </message>
-    <message>
-        <source>Optional; one label a line</source>
-        <translation>選填；每行一個標籤</translation>
-    </message>
-    <message>
         <source>Input</source>
         <translation>輸入</translation>
-    </message>
-    <message>
-        <source>Source</source>
-        <translation>來源</translation>
     </message>
     <message>
         <source>File</source>
@@ -543,26 +399,6 @@
         <translation>標準差</translation>
     </message>
     <message>
-        <source>Nothing</source>
-        <translation>不比較</translation>
-    </message>
-    <message>
-        <source>The unoptimised graph</source>
-        <translation>未最佳化的計算圖</translation>
-    </message>
-    <message>
-        <source>Outputs from a file</source>
-        <translation>檔案中的輸出</translation>
-    </message>
-    <message>
-        <source>Expected Outputs</source>
-        <translation>預期輸出</translation>
-    </message>
-    <message>
-        <source>An .npz file, by output name or output_0, …</source>
-        <translation>.npz 檔案，依輸出名稱或 output_0 等對應</translation>
-    </message>
-    <message>
         <source>Scaled to each output</source>
         <translation>依各輸出的量級而定</translation>
     </message>
@@ -571,16 +407,8 @@
         <translation>留空時，取相對容許誤差乘以輸出的均方根。</translation>
     </message>
     <message>
-        <source>Time it, tuned beside untuned</source>
-        <translation>計時，比較調校前後</translation>
-    </message>
-    <message>
         <source>Checks</source>
         <translation>檢查</translation>
-    </message>
-    <message>
-        <source>Compare with</source>
-        <translation>比較對象</translation>
     </message>
     <message>
         <source>Relative tolerance</source>

@@ -109,40 +109,12 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>无法测量内核</translation>
     </message>
     <message>
-        <source>Could not choose the schedules</source>
-        <translation>无法选择调度</translation>
-    </message>
-    <message>
         <source>Could not change the target</source>
         <translation>无法更改目标</translation>
     </message>
     <message>
-        <source>An edited schedule is not used</source>
-        <translation>有一个编辑过的调度未被使用</translation>
-    </message>
-    <message>
-        <source>Could not use the tuning records</source>
-        <translation>无法使用调优记录</translation>
-    </message>
-    <message>
         <source>Opened %1. Distinct kernels: %2</source>
         <translation>已打开 %1。不同的内核：%2</translation>
-    </message>
-    <message>
-        <source>The model runs in float</source>
-        <translation>模型以浮点运行</translation>
-    </message>
-    <message>
-        <source>It was calibrated with other weights. Quantise it again.</source>
-        <translation>校准时使用的是其他权重，请重新量化。</translation>
-    </message>
-    <message>
-        <source>A draft has no kernel</source>
-        <translation>有草稿没有对应的内核</translation>
-    </message>
-    <message>
-        <source>The model has no kernel named %1. Kernels &gt; Set-Aside Schedules has the text.</source>
-        <translation>模型中没有名为 %1 的内核。草稿内容见“内核 &gt; 搁置的调度”。</translation>
     </message>
 </context>
 <context>
@@ -467,6 +439,37 @@ Free software under the GNU GPL, version 3 or later.</source>
     </message>
 </context>
 <context>
+    <name>hone::ScheduleChoices</name>
+    <message>
+        <source>Could not choose the schedules</source>
+        <translation>无法选择调度</translation>
+    </message>
+    <message>
+        <source>An edited schedule is not used</source>
+        <translation>有一个编辑过的调度未被使用</translation>
+    </message>
+    <message>
+        <source>Could not use the tuning records</source>
+        <translation>无法使用调优记录</translation>
+    </message>
+    <message>
+        <source>The model runs in float</source>
+        <translation>模型以浮点运行</translation>
+    </message>
+    <message>
+        <source>It was calibrated with other weights. Quantise it again.</source>
+        <translation>校准时使用的是其他权重，请重新量化。</translation>
+    </message>
+    <message>
+        <source>A draft has no kernel</source>
+        <translation>有草稿没有对应的内核</translation>
+    </message>
+    <message>
+        <source>The model has no kernel named %1. Kernels &gt; Set-Aside Schedules has the text.</source>
+        <translation>模型中没有名为 %1 的内核。草稿内容见“内核 &gt; 搁置的调度”。</translation>
+    </message>
+</context>
+<context>
     <name>hone::SettingsDialog</name>
     <message>
         <source>Settings for %1</source>
@@ -509,32 +512,12 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>库接受未定维度的任意大小，并针对这些形状调优。</translation>
     </message>
     <message>
-        <source>The file&apos;s own</source>
-        <translation>文件原有的输出</translation>
-    </message>
-    <message>
         <source>&amp;Outputs</source>
         <translation>输出(&amp;O)</translation>
     </message>
     <message>
-        <source>Darknet Weights</source>
-        <translation>Darknet 权重</translation>
-    </message>
-    <message>
-        <source>Weights (*.weights)</source>
-        <translation>权重 (*.weights)</translation>
-    </message>
-    <message>
-        <source>The .weights file beside the .cfg</source>
-        <translation>.cfg 旁边的 .weights 文件</translation>
-    </message>
-    <message>
         <source>&amp;Weights</source>
         <translation>权重(&amp;W)</translation>
-    </message>
-    <message>
-        <source>&quot;host&quot; is this machine. Any of LLVM&apos;s names for an x86-64 or AArch64 CPU works, and so do cuda and opencl.</source>
-        <translation>“host”表示本机。可以使用 LLVM 对任何 x86-64 或 AArch64 CPU 的名称，也可以使用 cuda 和 opencl。</translation>
     </message>
     <message>
         <source>Looking for the device…</source>
@@ -551,18 +534,6 @@ Free software under the GNU GPL, version 3 or later.</source>
     <message>
         <source>Hone&apos;s CUDA back end has not yet run on hardware.</source>
         <translation>Hone 的 CUDA 后端尚未在真实硬件上运行过。</translation>
-    </message>
-    <message>
-        <source>As the files suggest</source>
-        <translation>根据文件判断</translation>
-    </message>
-    <message>
-        <source>The original Darknet&apos;s</source>
-        <translation>原版 Darknet 的公式</translation>
-    </message>
-    <message>
-        <source>The YOLOv4 fork&apos;s</source>
-        <translation>YOLOv4 分支的公式</translation>
     </message>
     <message>
         <source>&amp;Batch norm</source>

@@ -109,40 +109,12 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>無法量測核心函式</translation>
     </message>
     <message>
-        <source>Could not choose the schedules</source>
-        <translation>無法選擇排程</translation>
-    </message>
-    <message>
         <source>Could not change the target</source>
         <translation>無法變更目標</translation>
     </message>
     <message>
-        <source>An edited schedule is not used</source>
-        <translation>有一個編輯過的排程未被使用</translation>
-    </message>
-    <message>
-        <source>Could not use the tuning records</source>
-        <translation>無法使用調校紀錄</translation>
-    </message>
-    <message>
         <source>Opened %1. Distinct kernels: %2</source>
         <translation>已開啟 %1。相異的核心函式：%2</translation>
-    </message>
-    <message>
-        <source>The model runs in float</source>
-        <translation>模型以浮點執行</translation>
-    </message>
-    <message>
-        <source>It was calibrated with other weights. Quantise it again.</source>
-        <translation>校準時使用的是其他權重，請重新量化。</translation>
-    </message>
-    <message>
-        <source>A draft has no kernel</source>
-        <translation>有草稿沒有對應的核心函式</translation>
-    </message>
-    <message>
-        <source>The model has no kernel named %1. Kernels &gt; Set-Aside Schedules has the text.</source>
-        <translation>模型中沒有名為 %1 的核心函式。草稿內容請見「核心函式 &gt; 擱置的排程」。</translation>
     </message>
 </context>
 <context>
@@ -467,6 +439,37 @@ Free software under the GNU GPL, version 3 or later.</source>
     </message>
 </context>
 <context>
+    <name>hone::ScheduleChoices</name>
+    <message>
+        <source>Could not choose the schedules</source>
+        <translation>無法選擇排程</translation>
+    </message>
+    <message>
+        <source>An edited schedule is not used</source>
+        <translation>有一個編輯過的排程未被使用</translation>
+    </message>
+    <message>
+        <source>Could not use the tuning records</source>
+        <translation>無法使用調校紀錄</translation>
+    </message>
+    <message>
+        <source>The model runs in float</source>
+        <translation>模型以浮點執行</translation>
+    </message>
+    <message>
+        <source>It was calibrated with other weights. Quantise it again.</source>
+        <translation>校準時使用的是其他權重，請重新量化。</translation>
+    </message>
+    <message>
+        <source>A draft has no kernel</source>
+        <translation>有草稿沒有對應的核心函式</translation>
+    </message>
+    <message>
+        <source>The model has no kernel named %1. Kernels &gt; Set-Aside Schedules has the text.</source>
+        <translation>模型中沒有名為 %1 的核心函式。草稿內容請見「核心函式 &gt; 擱置的排程」。</translation>
+    </message>
+</context>
+<context>
     <name>hone::SettingsDialog</name>
     <message>
         <source>Settings for %1</source>
@@ -509,32 +512,12 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>程式庫接受未定維度的任意大小，並針對這些形狀調校。</translation>
     </message>
     <message>
-        <source>The file&apos;s own</source>
-        <translation>檔案原有的輸出</translation>
-    </message>
-    <message>
         <source>&amp;Outputs</source>
         <translation>輸出(&amp;O)</translation>
     </message>
     <message>
-        <source>Darknet Weights</source>
-        <translation>Darknet 權重</translation>
-    </message>
-    <message>
-        <source>Weights (*.weights)</source>
-        <translation>權重 (*.weights)</translation>
-    </message>
-    <message>
-        <source>The .weights file beside the .cfg</source>
-        <translation>.cfg 旁邊的 .weights 檔案</translation>
-    </message>
-    <message>
         <source>&amp;Weights</source>
         <translation>權重(&amp;W)</translation>
-    </message>
-    <message>
-        <source>&quot;host&quot; is this machine. Any of LLVM&apos;s names for an x86-64 or AArch64 CPU works, and so do cuda and opencl.</source>
-        <translation>「host」代表本機。可以使用 LLVM 對任何 x86-64 或 AArch64 CPU 的名稱，也可以使用 cuda 和 opencl。</translation>
     </message>
     <message>
         <source>Looking for the device…</source>
@@ -551,18 +534,6 @@ Free software under the GNU GPL, version 3 or later.</source>
     <message>
         <source>Hone&apos;s CUDA back end has not yet run on hardware.</source>
         <translation>Hone 的 CUDA 後端尚未在實際硬體上執行過。</translation>
-    </message>
-    <message>
-        <source>As the files suggest</source>
-        <translation>依檔案判斷</translation>
-    </message>
-    <message>
-        <source>The original Darknet&apos;s</source>
-        <translation>原版 Darknet 的公式</translation>
-    </message>
-    <message>
-        <source>The YOLOv4 fork&apos;s</source>
-        <translation>YOLOv4 分支的公式</translation>
     </message>
     <message>
         <source>&amp;Batch norm</source>

@@ -98,18 +98,6 @@
 <context>
     <name>Labels</name>
     <message>
-        <source>Random scores</source>
-        <translation>随机评分</translation>
-    </message>
-    <message>
-        <source>Evolution</source>
-        <translation>进化</translation>
-    </message>
-    <message>
-        <source>Random</source>
-        <translation>随机</translation>
-    </message>
-    <message>
         <source>Crash</source>
         <translation>崩溃</translation>
     </message>
@@ -172,22 +160,6 @@
     <message>
         <source>%1, seed %2</source>
         <translation>%1，种子 %2</translation>
-    </message>
-    <message>
-        <source>Beam, by the model</source>
-        <translation>束搜索（按模型）</translation>
-    </message>
-    <message>
-        <source>Beam, by execution</source>
-        <translation>束搜索（按实测）</translation>
-    </message>
-    <message>
-        <source>Monte Carlo tree</source>
-        <translation>蒙特卡洛树</translation>
-    </message>
-    <message>
-        <source>Polyhedral (isl)</source>
-        <translation>多面体（isl）</translation>
     </message>
     <message>
         <source>Predicted</source>
@@ -748,44 +720,12 @@ answers, with %2 cores of %3.</source>
 <context>
     <name>hone::TuningForm</name>
     <message>
-        <source>No limit</source>
-        <translation>不限</translation>
-    </message>
-    <message>
         <source>Tuning Records</source>
         <translation>调优记录</translation>
     </message>
     <message>
         <source>Tuning records (*.db)</source>
         <translation>调优记录 (*.db)</translation>
-    </message>
-    <message>
-        <source>The run ends at whichever limit comes first; with neither, after five minutes.</source>
-        <translation>达到任一上限即结束；都不设时，五分钟后结束。</translation>
-    </message>
-    <message>
-        <source>Cost model</source>
-        <translation>代价模型</translation>
-    </message>
-    <message>
-        <source>Learns from the trials which schedules are worth timing.</source>
-        <translation>从试验中学习哪些调度值得计时。</translation>
-    </message>
-    <message>
-        <source>Seconds</source>
-        <translation>秒数</translation>
-    </message>
-    <message>
-        <source>Trials</source>
-        <translation>试验</translation>
-    </message>
-    <message>
-        <source>Threads</source>
-        <translation>线程</translation>
-    </message>
-    <message>
-        <source>Tune for the number of threads that the library will run on.</source>
-        <translation>请按库实际运行时的线程数调优。</translation>
     </message>
     <message>
         <source>Records</source>
@@ -800,84 +740,12 @@ answers, with %2 cores of %3.</source>
         <translation>更多设置</translation>
     </message>
     <message>
-        <source>Never</source>
-        <translation>从不</translation>
-    </message>
-    <message>
-        <source>Earlier Records</source>
-        <translation>已有记录</translation>
-    </message>
-    <message>
-        <source>Nothing</source>
-        <translation>无</translation>
-    </message>
-    <message>
-        <source>Cost-Model Parameters</source>
-        <translation>代价模型参数</translation>
-    </message>
-    <message>
-        <source>Parameters (*.json)</source>
-        <translation>参数 (*.json)</translation>
-    </message>
-    <message>
-        <source>Built in</source>
-        <translation>内置</translation>
-    </message>
-    <message>
-        <source>Train with a ranking loss</source>
-        <translation>使用排序损失训练</translation>
-    </message>
-    <message>
-        <source>Automatic</source>
-        <translation>自动</translation>
-    </message>
-    <message>
-        <source>As in the model</source>
-        <translation>与模型中一致</translation>
-    </message>
-    <message>
-        <source>Warm</source>
-        <translation>热缓存</translation>
-    </message>
-    <message>
-        <source>Cold</source>
-        <translation>冷缓存</translation>
-    </message>
-    <message>
-        <source>Time the whole model at the end</source>
-        <translation>结束时为整个模型计时</translation>
-    </message>
-    <message>
-        <source>Name</source>
-        <translation>名称</translation>
-    </message>
-    <message>
-        <source>Shown in the list of runs.</source>
-        <translation>显示在运行列表中。</translation>
-    </message>
-    <message>
-        <source>Search</source>
-        <translation>搜索</translation>
-    </message>
-    <message>
-        <source>Random search is the baseline.</source>
-        <translation>随机搜索用作基线。</translation>
-    </message>
-    <message>
         <source>Kernels</source>
         <translation>内核</translation>
     </message>
     <message>
         <source>Tune only the ticked kernels; with none ticked, all.</source>
         <translation>只调优勾选的内核；都不勾选则全部调优。</translation>
-    </message>
-    <message>
-        <source>Seed</source>
-        <translation>随机种子</translation>
-    </message>
-    <message>
-        <source>Seeds the search and the cost model.</source>
-        <translation>搜索和代价模型所用的随机种子。</translation>
     </message>
     <message>
         <source>Seeds</source>
@@ -888,92 +756,12 @@ answers, with %2 cores of %3.</source>
         <translation>比较 xgb 和 lgb 时，各自运行多少个随机种子。</translation>
     </message>
     <message>
-        <source>Early stop</source>
-        <translation>提前停止</translation>
-    </message>
-    <message>
-        <source>Leave a kernel after this many trials without a gain.</source>
-        <translation>某个内核连续这么多次试验都没有提升时，不再调优它。</translation>
-    </message>
-    <message>
-        <source>Start from</source>
-        <translation>起始记录</translation>
-    </message>
-    <message>
-        <source>Without these, a run takes nothing from others.</source>
-        <translation>不指定时，本次运行不使用其他运行的任何结果。</translation>
-    </message>
-    <message>
-        <source>Parameters</source>
-        <translation>参数</translation>
-    </message>
-    <message>
-        <source>A file written by hone cost-model grid-search.</source>
-        <translation>由 hone cost-model grid-search 写出的文件。</translation>
-    </message>
-    <message>
-        <source>Number</source>
-        <translation>每样本次数</translation>
-    </message>
-    <message>
-        <source>Runs of a kernel that are averaged into one sample.</source>
-        <translation>内核运行多少次并取平均，作为一个样本。</translation>
-    </message>
-    <message>
-        <source>Repeats</source>
-        <translation>样本数</translation>
-    </message>
-    <message>
-        <source>Samples of each trial.</source>
-        <translation>每次试验的样本数。</translation>
-    </message>
-    <message>
-        <source>Time-out</source>
-        <translation>超时</translation>
-    </message>
-    <message>
-        <source>Seconds allowed for building a trial, and for one run of it.</source>
-        <translation>构建一次试验以及运行它一次各自允许的秒数。</translation>
-    </message>
-    <message>
-        <source>Caches</source>
-        <translation>缓存</translation>
-    </message>
-    <message>
-        <source>What a timed run finds in the caches.</source>
-        <translation>计时运行开始时缓存的状态。</translation>
-    </message>
-    <message>
         <source>All</source>
         <translation>全部</translation>
     </message>
     <message>
         <source>%L1 of %L2</source>
         <translation>%L1 个，共 %L2 个</translation>
-    </message>
-    <message>
-        <source>Cost-Model Weights</source>
-        <translation>代价模型权重</translation>
-    </message>
-    <message>
-        <source>Weights (*.weights)</source>
-        <translation>权重 (*.weights)</translation>
-    </message>
-    <message>
-        <source>Predict, and measure nothing</source>
-        <translation>只预测，不测量</translation>
-    </message>
-    <message>
-        <source>The LSTM alone chooses. Measured records outrank its predictions.</source>
-        <translation>仅由 LSTM 选择。实测的记录优先于它的预测。</translation>
-    </message>
-    <message>
-        <source>Weights</source>
-        <translation>权重</translation>
-    </message>
-    <message>
-        <source>For the LSTM: a file that training or fine-tuning wrote.</source>
-        <translation>用于 LSTM：训练或微调所写入的文件。</translation>
     </message>
 </context>
 <context>

@@ -98,18 +98,6 @@
 <context>
     <name>Labels</name>
     <message>
-        <source>Random scores</source>
-        <translation>隨機評分</translation>
-    </message>
-    <message>
-        <source>Evolution</source>
-        <translation>演化</translation>
-    </message>
-    <message>
-        <source>Random</source>
-        <translation>隨機</translation>
-    </message>
-    <message>
         <source>Crash</source>
         <translation>當機</translation>
     </message>
@@ -172,22 +160,6 @@
     <message>
         <source>%1, seed %2</source>
         <translation>%1，種子 %2</translation>
-    </message>
-    <message>
-        <source>Beam, by the model</source>
-        <translation>集束搜尋（依模型）</translation>
-    </message>
-    <message>
-        <source>Beam, by execution</source>
-        <translation>集束搜尋（依實測）</translation>
-    </message>
-    <message>
-        <source>Monte Carlo tree</source>
-        <translation>蒙地卡羅樹</translation>
-    </message>
-    <message>
-        <source>Polyhedral (isl)</source>
-        <translation>多面體（isl）</translation>
     </message>
     <message>
         <source>Predicted</source>
@@ -748,44 +720,12 @@ answers, with %2 cores of %3.</source>
 <context>
     <name>hone::TuningForm</name>
     <message>
-        <source>No limit</source>
-        <translation>不限</translation>
-    </message>
-    <message>
         <source>Tuning Records</source>
         <translation>調校紀錄</translation>
     </message>
     <message>
         <source>Tuning records (*.db)</source>
         <translation>調校紀錄 (*.db)</translation>
-    </message>
-    <message>
-        <source>The run ends at whichever limit comes first; with neither, after five minutes.</source>
-        <translation>達到任一上限即結束；兩者都未設定時，五分鐘後結束。</translation>
-    </message>
-    <message>
-        <source>Cost model</source>
-        <translation>成本模型</translation>
-    </message>
-    <message>
-        <source>Learns from the trials which schedules are worth timing.</source>
-        <translation>從試驗中學習哪些排程值得計時。</translation>
-    </message>
-    <message>
-        <source>Seconds</source>
-        <translation>秒數</translation>
-    </message>
-    <message>
-        <source>Trials</source>
-        <translation>試驗</translation>
-    </message>
-    <message>
-        <source>Threads</source>
-        <translation>執行緒</translation>
-    </message>
-    <message>
-        <source>Tune for the number of threads that the library will run on.</source>
-        <translation>請依函式庫實際執行時的執行緒數調校。</translation>
     </message>
     <message>
         <source>Records</source>
@@ -800,84 +740,12 @@ answers, with %2 cores of %3.</source>
         <translation>更多設定</translation>
     </message>
     <message>
-        <source>Never</source>
-        <translation>永不</translation>
-    </message>
-    <message>
-        <source>Earlier Records</source>
-        <translation>既有紀錄</translation>
-    </message>
-    <message>
-        <source>Nothing</source>
-        <translation>無</translation>
-    </message>
-    <message>
-        <source>Cost-Model Parameters</source>
-        <translation>成本模型參數</translation>
-    </message>
-    <message>
-        <source>Parameters (*.json)</source>
-        <translation>參數 (*.json)</translation>
-    </message>
-    <message>
-        <source>Built in</source>
-        <translation>內建</translation>
-    </message>
-    <message>
-        <source>Train with a ranking loss</source>
-        <translation>使用排序損失訓練</translation>
-    </message>
-    <message>
-        <source>Automatic</source>
-        <translation>自動</translation>
-    </message>
-    <message>
-        <source>As in the model</source>
-        <translation>與模型中一致</translation>
-    </message>
-    <message>
-        <source>Warm</source>
-        <translation>熱快取</translation>
-    </message>
-    <message>
-        <source>Cold</source>
-        <translation>冷快取</translation>
-    </message>
-    <message>
-        <source>Time the whole model at the end</source>
-        <translation>結束時為整個模型計時</translation>
-    </message>
-    <message>
-        <source>Name</source>
-        <translation>名稱</translation>
-    </message>
-    <message>
-        <source>Shown in the list of runs.</source>
-        <translation>顯示在執行清單中。</translation>
-    </message>
-    <message>
-        <source>Search</source>
-        <translation>搜尋</translation>
-    </message>
-    <message>
-        <source>Random search is the baseline.</source>
-        <translation>隨機搜尋是比較基準。</translation>
-    </message>
-    <message>
         <source>Kernels</source>
         <translation>核心函式</translation>
     </message>
     <message>
         <source>Tune only the ticked kernels; with none ticked, all.</source>
         <translation>只調校勾選的核心函式；都不勾選則全部調校。</translation>
-    </message>
-    <message>
-        <source>Seed</source>
-        <translation>亂數種子</translation>
-    </message>
-    <message>
-        <source>Seeds the search and the cost model.</source>
-        <translation>搜尋與成本模型所用的亂數種子。</translation>
     </message>
     <message>
         <source>Seeds</source>
@@ -888,92 +756,12 @@ answers, with %2 cores of %3.</source>
         <translation>比較 xgb 與 lgb 時，各自執行幾個亂數種子。</translation>
     </message>
     <message>
-        <source>Early stop</source>
-        <translation>提前停止</translation>
-    </message>
-    <message>
-        <source>Leave a kernel after this many trials without a gain.</source>
-        <translation>某個核心函式連續這麼多次試驗都沒有提升時，不再調校它。</translation>
-    </message>
-    <message>
-        <source>Start from</source>
-        <translation>起始紀錄</translation>
-    </message>
-    <message>
-        <source>Without these, a run takes nothing from others.</source>
-        <translation>未指定時，本次執行不使用其他執行的任何結果。</translation>
-    </message>
-    <message>
-        <source>Parameters</source>
-        <translation>參數</translation>
-    </message>
-    <message>
-        <source>A file written by hone cost-model grid-search.</source>
-        <translation>由 hone cost-model grid-search 寫出的檔案。</translation>
-    </message>
-    <message>
-        <source>Number</source>
-        <translation>每樣本次數</translation>
-    </message>
-    <message>
-        <source>Runs of a kernel that are averaged into one sample.</source>
-        <translation>核心函式執行幾次並取平均，作為一個樣本。</translation>
-    </message>
-    <message>
-        <source>Repeats</source>
-        <translation>樣本數</translation>
-    </message>
-    <message>
-        <source>Samples of each trial.</source>
-        <translation>每次試驗的樣本數。</translation>
-    </message>
-    <message>
-        <source>Time-out</source>
-        <translation>逾時</translation>
-    </message>
-    <message>
-        <source>Seconds allowed for building a trial, and for one run of it.</source>
-        <translation>建置一次試驗以及執行它一次各自允許的秒數。</translation>
-    </message>
-    <message>
-        <source>Caches</source>
-        <translation>快取</translation>
-    </message>
-    <message>
-        <source>What a timed run finds in the caches.</source>
-        <translation>計時執行開始時快取的狀態。</translation>
-    </message>
-    <message>
         <source>All</source>
         <translation>全部</translation>
     </message>
     <message>
         <source>%L1 of %L2</source>
         <translation>%L1 個，共 %L2 個</translation>
-    </message>
-    <message>
-        <source>Cost-Model Weights</source>
-        <translation>成本模型權重</translation>
-    </message>
-    <message>
-        <source>Weights (*.weights)</source>
-        <translation>權重 (*.weights)</translation>
-    </message>
-    <message>
-        <source>Predict, and measure nothing</source>
-        <translation>只預測，不量測</translation>
-    </message>
-    <message>
-        <source>The LSTM alone chooses. Measured records outrank its predictions.</source>
-        <translation>僅由 LSTM 選擇。實測的紀錄優先於它的預測。</translation>
-    </message>
-    <message>
-        <source>Weights</source>
-        <translation>權重</translation>
-    </message>
-    <message>
-        <source>For the LSTM: a file that training or fine-tuning wrote.</source>
-        <translation>用於 LSTM：訓練或微調所寫入的檔案。</translation>
     </message>
 </context>
 <context>

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/export_report.h"
+#include "app/cli/field_flags.h"
 #include "app/cli/flags.h"
 #include "app/cli/interrupt.h"
 #include "app/cli/progress_bar.h"
@@ -12,6 +13,7 @@
 #include "app/cli/schedule_report.h"
 #include "codegen/targets.h"
 #include "driver/project/input_files.h"
+#include "driver/project/project_file.h"
 #include "support/error.h"
 #include "support/extension.h"
 #include "support/files.h"
@@ -20,43 +22,34 @@ namespace hone::cli {
 namespace {
 
 struct CompileFlags {
-  ModelFlags model;
-  ScheduleFlags schedules;
+  ProjectFlags settings;
   QuantizeFlags quantize;
   std::string project;
   std::string output;
-  std::string prefix = CompileOptions().prefix;
-  std::string soname;
-  std::set<std::string> disabledPasses;
-  std::optional<int64_t> run;
-  int64_t maxLibraryBytes = 0;
   ExportOptions extras;
   bool json = false;
 };
 
 Project projectOf(const CompileFlags& flags) {
+  const Project& given = flags.settings.given;
   if (!flags.project.empty()) {
-    return readProject(flags.project);
+    Project project = readProject(flags.project);
+    if (!given.library.soname.empty()) {
+      project.library.soname = given.library.soname;
+    }
+    return project;
   }
-  if (flags.model.file.empty()) {
+  if (given.model.empty()) {
     throw UserError("give a MODEL, or a project with --project");
   }
-  if (hasExtension(flags.model.file, kProjectExtension)) {
-    throw UserError("{} is a project; give it with --project", flags.model.file);
+  if (hasExtension(given.model, kProjectExtension)) {
+    throw UserError("{} is a project; give it with --project", given.model.string());
   }
-  Project project = flags.model.project();
-  project.target = flags.schedules.target;
-  project.threads = flags.schedules.threads;
-  project.disabledPasses = flags.disabledPasses;
-  project.tuningRecords = flags.schedules.tuningRecords;
-  project.run = flags.run;
-  project.prefix = flags.prefix;
-  project.maxLibraryBytes = flags.maxLibraryBytes;
-  return project;
+  return flags.settings.project();
 }
 
-// A project may name records that no run has made yet, whereas a flag that names none is a mistake.
-CompileOptions optionsFor(const CompileFlags& flags, const Project& project, const Model& model) {
+// It says what the project holds and the library will not use.
+CompileOptions optionsOfSaved(const Project& project, const Model& model) {
   const std::vector<UnfitSchedule> unfit = findUnfitSchedules(project, model);
   for (const UnfitSchedule& schedule : unfit) {
     fmt::print(stderr, "hone: warning: the project's schedule for {} is not used: {}\n", schedule.task,
@@ -67,12 +60,7 @@ CompileOptions optionsFor(const CompileFlags& flags, const Project& project, con
                task);
   }
   CompileOptions options = compileOptionsOf(project, unfit);
-  if (!flags.soname.empty()) {
-    options.soname = flags.soname;
-  }
-  if (flags.project.empty()) {
-    options.tuningRecords = project.tuningRecords;
-  } else if (options.tuningRecords != project.tuningRecords) {
+  if (options.tuningRecords != project.tuningRecords) {
     fmt::print(stderr, "hone: warning: {} does not exist, so no kernel is tuned\n",
                project.tuningRecords.string());
   }
@@ -82,7 +70,7 @@ CompileOptions optionsFor(const CompileFlags& flags, const Project& project, con
 // Whatever can be refused is, before a large model is opened.
 void checkBeforeWork(const CompileFlags& flags, const Project& project, const ExportOptions& output) {
   InputFiles inputs =
-      inputFilesOf(project, {flags.project, flags.model.quantization, flags.quantize.calibration});
+      inputFilesOf(project, {flags.project, flags.settings.quantization, flags.quantize.options.calibration});
   flags.quantize.checkFiles(inputs);
   inputs.emplace_back(flags.quantize.savedPlan);
   requireExportable(output, inputs);
@@ -112,7 +100,8 @@ void runCompile(const CompileFlags& flags) {
   Model model = withItsPlan(openModelOf(project, progress));
   bar.clear();
   printHowItWasRead(model);
-  const CompileOptions options = optionsFor(flags, project, model);
+  const CompileOptions options =
+      flags.project.empty() ? flags.settings.compileOptions() : optionsOfSaved(project, model);
   const std::optional<QuantizationReport> quantization = flags.quantize.apply(model, options, progress);
   const ExportReport exported = exportModel(model, options, output, progress);
   const CompileReport& report = exported.compiled;
@@ -157,43 +146,24 @@ void runCompile(const CompileFlags& flags) {
 void addCompileCommand(CLI::App& app) {
   const auto flags = std::make_shared<CompileFlags>();
   CLI::App& command = *app.add_subcommand("compile", "Compile a model to a shared library and its C header");
-  flags->model.addTo(command);
-  command.add_option("-o,--output", flags->output, "The library to write")->type_name("LIB.so")->required();
-  flags->schedules.addTo(command);
+  flags->settings.addModelFlags(command);
+  flags->settings.addRecordFlags(command);
+  addFlags(command, fieldsOf(flags->settings.given.library));
   flags->quantize.addTo(command);
-  command
-      .add_flag_callback(
-          "--no-layer-timing", [flags] { flags->quantize.options.timesLayers = false; },
-          "Quantise slower layers too")
-      ->needs("--quantize")
-      ->group("Quantising");
-  command.add_option("--prefix", flags->prefix, "Replaces `hone` in the library's function names");
-  command
-      .add_option("--soname", flags->soname, "The name that it will be installed under, as in libnet.so.1")
-      ->type_name("NAME");
-  command.add_option("--run", flags->run, "Use the records of this run only")
-      ->type_name("ID")
-      ->needs("--tuning-records");
-  command.add_option("--disable-pass", flags->disabledPasses, "Skip a graph pass; may be repeated")
-      ->type_name("PASS")
-      ->allow_extra_args(false);
-  command
-      .add_option("--max-library-size", flags->maxLibraryBytes,
-                  "Pass over schedules whose weights would outgrow this, as in 60MB")
-      ->transform(CLI::AsSizeValue(true))
-      ->type_name("SIZE");
+  // A build script may give a project's library another soname, and nothing else.
+  const std::vector<CLI::Option*> settings = command.get_options([&](CLI::Option* option) {
+    return option != command.get_help_ptr() && option->get_name() != "--soname";
+  });
   CLI::Option* project = command
                              .add_option("--project", flags->project,
                                          "A project saved by hone-studio, in place of MODEL and its flags")
                              ->type_name("FILE");
   command.get_option("MODEL")->required(false);
-  for (const char* setting :
-       {"MODEL", "--input-shapes", "--target", "--tuning-records", "--threads", "--prefix", "--run",
-        "--disable-pass", "--typical-shapes", "--output-tensors", "--max-library-size", "--weights",
-        "--darknet-batch-norm", "--quantization", "--quantize"}) {
+  for (CLI::Option* setting : settings) {
     project->excludes(setting);
   }
-  addExportFlags(command, flags->extras);
+  command.add_option("-o,--output", flags->output, "The library to write")->type_name("LIB.so")->required();
+  addFlags(command, fieldsOf(flags->extras));
   addJsonFlag(command, flags->json);
   command.callback([flags] { runCompile(*flags); });
 }

@@ -1,22 +1,11 @@
 #include "app/cli/export_report.h"
 
-#include <CLI/CLI.hpp>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "app/cli/library_report.h"
 
 namespace hone::cli {
-
-void addExportFlags(CLI::App& command, ExportOptions& options) {
-  command.add_flag("--c-example", options.cExample,
-                   "Also write LIB_example.c, a program that runs the library");
-  command.add_flag("--python-loader", options.pythonLoader,
-                   "Also write LIB_loader.py, which runs it on NumPy arrays");
-  command.add_flag(
-      "--check", options.check,
-      "First compare it with the unoptimised graph and time it; fails if this machine cannot run it");
-}
 
 Json withExportFields(Json result, const ExportReport& report) {
   result.update({{"cpu_features", report.cpuFeatures},

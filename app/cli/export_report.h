@@ -1,13 +1,10 @@
 #pragma once
 
-#include "app/cli/commands.h"
 #include "app/cli/report.h"
 #include "driver/compile/export.h"
 
 // The part of `hone compile` that goes beyond the library and its header.
 namespace hone::cli {
-
-void addExportFlags(CLI::App& command, ExportOptions& options);
 
 Json withExportFields(Json result, const ExportReport& report);
 void printExport(const ExportReport& report);

@@ -1,26 +1,23 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "app/cli/commands.h"
 #include "driver/project/project.h"
 
 namespace hone::cli {
 
-// MODEL, and what decides how it is read.
-struct ModelFlags {
-  std::string file;
-  std::string inputShapes;
-  std::string typicalShapes;
-  std::vector<std::string> outputTensors;
-  std::string weights;
+// A project that is given by MODEL and flags. A command adds the parts of it that it uses.
+struct ProjectFlags {
+  Project given;
   std::string quantization;
-  DarknetBatchNorm darknetBatchNorm = DarknetBatchNorm::Automatic;
 
-  void addTo(CLI::App& command);
-  Project project() const;  // With these settings alone.
+  void addModelFlags(CLI::App& command);   // MODEL, and what decides how it is read.
+  void addRecordFlags(CLI::App& command);  // What decides each kernel's schedule.
+
+  Project project() const;  // With the plan read from its file.
   Model open(const Progress& progress) const;
+  CompileOptions compileOptions() const;
 };
 
 // Throws UserError if the model was to be quantised, and the plan is for other weights.
@@ -29,19 +26,8 @@ Model withItsPlan(Model model);
 // Says on standard error what Hone chose while it read the model.
 void printHowItWasRead(const Model& model);
 
-// What decides each kernel's schedule: --target, --tuning-records and --threads.
-struct ScheduleFlags {
-  std::string target;
-  std::string tuningRecords;
-  int threads = 0;
-
-  void addTo(CLI::App& command);
-  CompileOptions options() const;
-};
-
 void addJsonFlag(CLI::App& command, bool& json);
-void addDarknetFlag(CLI::App& command, DarknetBatchNorm& batchNorm);
 void addTargetFlag(CLI::App& command, std::string& target);
-void addThreadsFlag(CLI::App& command, int& threads, const std::string& meaning);
+void addThreadsFlag(CLI::App& command, int& threads, const char* meaning);
 
 }  // namespace hone::cli

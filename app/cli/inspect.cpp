@@ -17,8 +17,7 @@ namespace hone::cli {
 namespace {
 
 struct InspectFlags {
-  ModelFlags model;
-  ScheduleFlags schedules;
+  ProjectFlags settings;
   std::optional<std::string> pass;
   std::optional<std::string> kernel;
   std::vector<std::string> levels = {"kernel", "schedule", "loops"};
@@ -158,7 +157,7 @@ void printGraph(const Model& model, const InspectFlags& flags) {
 
 void printKernel(const Model& model, const InspectFlags& flags) {
   const size_t position = positionOf(*flags.kernel, kernelNames(model), "kernel");
-  const CompileOptions options = flags.schedules.options();
+  const CompileOptions options = flags.settings.compileOptions();
   const ChosenSchedule chosen = chooseSchedules(model, options)[position];
   const KernelListing listing = listKernel(*model.tasks[position].kernel, chosen.schedule, options.target);
   Json result = {{"name", *flags.kernel}, {"tuned", chosen.tuned}};
@@ -174,7 +173,7 @@ void printKernel(const Model& model, const InspectFlags& flags) {
 }
 
 void runInspect(const InspectFlags& flags) {
-  const Model model = flags.model.open(ProgressBar().progress());
+  const Model model = flags.settings.open(ProgressBar().progress());
   if (flags.pass) {
     printGraph(model, flags);
   } else if (flags.kernel) {
@@ -191,7 +190,7 @@ void runInspect(const InspectFlags& flags) {
 void addInspectCommand(CLI::App& app) {
   const auto flags = std::make_shared<InspectFlags>();
   CLI::App& command = *app.add_subcommand("inspect", "Show a model's tensors, passes and kernels");
-  flags->model.addTo(command);
+  flags->settings.addModelFlags(command);
   CLI::Option* pass = command.add_option("--after", flags->pass, "Print the graph after this pass");
   pass->type_name("PASS");
   CLI::Option* kernel = command.add_option("--kernel", flags->kernel, "Print this kernel");
@@ -202,7 +201,7 @@ void addInspectCommand(CLI::App& app) {
       ->allow_extra_args(false)
       ->check(CLI::IsMember(kLevels))
       ->needs(kernel);
-  flags->schedules.addTo(command);
+  flags->settings.addRecordFlags(command);
   addJsonFlag(command, flags->json);
   command.callback([flags] { runInspect(*flags); });
 }

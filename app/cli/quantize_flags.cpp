@@ -4,7 +4,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "driver/project/project.h"
+#include "app/cli/field_flags.h"
+#include "driver/precision/plan_file.h"
 #include "driver/run/library.h"
 
 namespace hone::cli {
@@ -21,31 +22,15 @@ void QuantizeFlags::addTo(CLI::App& command) {
   CLI::Option* quantize = command.add_option("--quantize", type, "Quantise the layers where that pays")
                               ->check(CLI::IsMember({"int8"}))
                               ->group("Quantising");
-  const auto add = [&](const char* flag, auto& value, const char* kind, const std::string& help) {
-    return command.add_option(flag, value, help)->type_name(kind)->needs(quantize)->group("Quantising");
-  };
-  quantize->excludes("--quantization")
-      ->needs(
-          add("--calibration", calibration, "FILE.npz", "Sample inputs, stacked along a first dimension"));
-  const std::map<std::string, CalibrationMethod> methods = {{"minmax", CalibrationMethod::MinMax},
-                                                            {"percentile", CalibrationMethod::Percentile},
-                                                            {"kl", CalibrationMethod::Divergence}};
-  command
-      .add_option_function<std::string>(
-          "--calibration-method",
-          [this, methods](const std::string& name) { options.method = methods.at(name); },
-          "How ranges are chosen (default: percentile)")
-      ->check(CLI::IsMember(methods))
-      ->needs(quantize)
-      ->group("Quantising");
-  add("--percentile", options.percentile, "P",
-      fmt::format("Of the values, that a range holds (default: {})", options.percentile));
-  add("--weight-bits", options.weightBits, "7|8", "7 is faster on a CPU with no VNNI (default: 8)");
-  add("--min-snr", options.leastSignalToNoise, "DB",
-      fmt::format("Leave noisier layers in float (default: {})", options.leastSignalToNoise));
-  add("--float-layer", options.floatLayers, "NAME", "Leave this layer in float; may be repeated")
-      ->allow_extra_args(false);
-  add("--save-quantization", savedPlan, "FILE", "Write the ranges and choices, for --quantization");
+  std::vector<CLI::Option*> others = addFlags(command, fieldsOf(options));
+  others.push_back(
+      command
+          .add_option("--save-quantization", savedPlan, "Write the ranges and choices, for --quantization")
+          ->type_name("FILE"));
+  for (CLI::Option* other : others) {
+    other->needs(quantize)->group(quantize->get_group());
+  }
+  quantize->excludes("--quantization")->needs("--calibration");
 }
 
 void QuantizeFlags::checkFiles(const InputFiles& inputs) const {
@@ -62,9 +47,7 @@ std::optional<QuantizationReport> QuantizeFlags::apply(Model& model, const Compi
   if (type.empty()) {
     return std::nullopt;
   }
-  QuantizeOptions all = options;
-  all.calibration = calibration;
-  QuantizationReport report = studyQuantization(model, all, compiling, progress);
+  QuantizationReport report = studyQuantization(model, options, compiling, progress);
   if (!savedPlan.empty()) {
     writeQuantizationPlan(report.plan(), savedPlan);
   }

@@ -13,7 +13,6 @@ namespace hone::cli {
 // --quantize and the flags that go with it.
 struct QuantizeFlags {
   std::string type;
-  std::string calibration;
   std::string savedPlan;
   QuantizeOptions options;
 

@@ -4,11 +4,14 @@
 
 #include <cmath>
 
+#include "app/cli/field_flags.h"
 #include "app/cli/flags.h"
 #include "app/cli/interrupt.h"
 #include "app/cli/library_report.h"
 #include "app/cli/progress_bar.h"
+#include "driver/precision/plan_file.h"
 #include "driver/project/input_files.h"
+#include "driver/project/project_file.h"
 #include "driver/run/run_inputs.h"
 #include "expr/symbol.h"
 #include "support/error.h"
@@ -29,8 +32,7 @@ struct RunFlags {
   std::optional<std::string> outputs;
   std::optional<std::string> expect;
   std::optional<std::string> model;
-  std::string weights;
-  DarknetBatchNorm darknetBatchNorm = DarknetBatchNorm::Automatic;
+  ModelOptions opening;
   std::string quantization;
   std::optional<std::string> baseline;
   std::optional<std::string> labels;
@@ -48,14 +50,14 @@ struct RunFlags {
 Project sourceOf(const RunFlags& flags) {
   const std::filesystem::path file = flags.model.value_or("");
   Project project = hasExtension(file, kProjectExtension) ? readProject(file) : Project{.model = file};
-  if (!flags.weights.empty()) {
-    project.weights = flags.weights;
+  if (!flags.opening.weights.empty()) {
+    project.opening.weights = flags.opening.weights;
   }
-  if (flags.darknetBatchNorm != DarknetBatchNorm::Automatic) {
-    project.darknetBatchNorm = flags.darknetBatchNorm;
+  if (flags.opening.darknetBatchNorm != DarknetBatchNorm::Automatic) {
+    project.opening.darknetBatchNorm = flags.opening.darknetBatchNorm;
   }
   if (!flags.quantization.empty()) {
-    project.quantization = readQuantizationPlan(flags.quantization);
+    project.opening.quantization = readQuantizationPlan(flags.quantization);
   }
   return project;
 }
@@ -94,11 +96,8 @@ std::vector<Tensor> inputsFor(const RunFlags& flags, Library& library) {
 // The library knows the shapes that it was compiled for, so the user need not repeat them.
 Model openSource(const Project& project, const Library& library, const Progress& progress) {
   InputShapes shapes;
-  OpenOptions options{.disabledPasses = project.disabledPasses,
-                      .outputTensors = project.outputTensors,
-                      .weights = project.weights,
-                      .quantization = project.quantization,
-                      .darknetBatchNorm = project.darknetBatchNorm};
+  OpenOptions options = openOptionsOf(project.opening);
+  options.typicalShapes.clear();
   if (!hasExtension(project.model, ".hk")) {
     for (const NamedType& input : library.inputs()) {
       std::vector<int64_t>& extents = shapes[input.name];
@@ -229,11 +228,9 @@ void addRunCommand(CLI::App& app) {
           "--model", flags->model,
           "The library's model or project: locates a mismatch, and alone compares with its unoptimised graph")
       ->type_name("FILE");
-  command.add_option("--weights", flags->weights, "Of a Darknet --model")
-      ->type_name("FILE")
-      ->needs("--model");
-  addDarknetFlag(command, flags->darknetBatchNorm);
-  command.get_option("--darknet-batch-norm")->needs("--model");
+  for (const char* name : {"weights", "darknet_batch_norm"}) {
+    addFlag(command, fieldNamed(fieldsOf(flags->opening), name))->needs("--model");
+  }
   command.add_option("--quantization", flags->quantization, "The plan that --model was quantised by")
       ->type_name("FILE")
       ->needs("--model");

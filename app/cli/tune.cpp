@@ -8,7 +8,6 @@
 #include "app/cli/progress_bar.h"
 #include "app/cli/report.h"
 #include "app/cli/tune_flags.h"
-#include "codegen/targets.h"
 
 namespace hone::cli {
 namespace {
@@ -90,14 +89,14 @@ void runTune(const TuneFlags& flags) {
   const std::stop_token stop = stopOnInterrupt();
   flags.checkFiles();
   ProgressBar bar;
-  Model model = flags.model.open(bar.progress(stop));
+  Model model = flags.settings.open(bar.progress(stop));
   const std::optional<QuantizationReport> quantization =
-      flags.quantize.apply(model, {resolveTarget(flags.target)}, bar.progress(stop));
-  if (!flags.json && flags.tasks != "list") {
+      flags.quantize.apply(model, flags.settings.compileOptions(), bar.progress(stop));
+  if (!flags.json && !flags.listsTasks()) {
     bar.clear();
     printQuantization(quantization);
   }
-  if (flags.tasks == "list") {
+  if (flags.listsTasks()) {
     bar.clear();
     listTasks(model, flags.json);
     return;
@@ -117,7 +116,7 @@ void runTune(const TuneFlags& flags) {
   bar.clear();
 
   (flags.json ? printAsJson : printAsText)(report, flags.output, stop.stop_requested());
-  if (options.resume && options.measures && !hasNewTrials && !stop.stop_requested()) {
+  if (options.resume && !options.predictsOnly && !hasNewTrials && !stop.stop_requested()) {
     fmt::print(
         stderr,
         "The run had no trials left. --trials and --time count from its start; raise them to go on.\n");

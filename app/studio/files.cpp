@@ -5,6 +5,7 @@
 #include "app/studio/settings_dialog.h"
 #include "driver/model/shape_text.h"
 #include "driver/project/merge_work.h"
+#include "driver/project/project_file.h"
 #include "support/error.h"
 #include "support/extension.h"
 #include "views/common/file_dialog.h"
@@ -37,7 +38,7 @@ InputSizes inputsOf(const Model& model) {
 }  // namespace
 
 Files::Files(Document& document, QWidget* window) : document_(document), window_(window) {
-  document.track({&saveJob_, "cancelSave", tr("Saving"), tr("Could not save the project")});
+  document.jobs().track({&saveJob_, "cancelSave", tr("Saving"), tr("Could not save the project")});
   connect(&document, &Document::modelChanged, this, &Files::followModel);
   connect(&document, &Document::settingsChanged, this, [this] {
     remember();
@@ -140,12 +141,13 @@ void Files::followModel() {
     }
     const Recovery recovery = std::exchange(recovery_, Recovery::None);
     if (recovery == Recovery::Restored && wasPreviewing && isModified()) {
-      document_.announce(tr("Changes that were never saved have been restored"),
-                         tr("Save the project to keep them, or close it and discard them."));
+      document_.messages().announce(tr("Changes that were never saved have been restored"),
+                                    tr("Save the project to keep them, or close it and discard them."));
     } else if (recovery == Recovery::SetAside && wasPreviewing) {
-      document_.announce(tr("This project had unsaved changes, and its file has changed since"),
-                         tr("The file's settings are in use. Any other drafts and schedules of yours are in "
-                            "Kernels > Set-Aside Schedules."));
+      document_.messages().announce(
+          tr("This project had unsaved changes, and its file has changed since"),
+          tr("The file's settings are in use. Any other drafts and schedules of yours are in "
+             "Kernels > Set-Aside Schedules."));
     }
     remember();
   }
@@ -174,7 +176,7 @@ void Files::reportOpenProblem(const Problem& problem) {
   // Settings that were given, or remembered, may be what is wrong even if the message does not say so.
   emit openFailed(tr("Could not open %1").arg(pathText(request.model.filename())), problem,
                   formatOf(request.model) == ModelFormat::Darknet ||
-                      !opensAlike(request, {.disabledPasses = request.disabledPasses}) ||
+                      request.opening != ModelOptions{.disabledPasses = request.opening.disabledPasses} ||
                       request.target != "host");
 }
 
@@ -182,7 +184,7 @@ void Files::mendSettings() {
   Project request = document_.lastRequest();
   QString reason = openProblem_.message;
   if (const QString example = shapesAskedFor(openProblem_).value_or(""); !example.isEmpty()) {
-    request.inputShapes = example.toStdString();
+    request.opening.inputShapes = example.toStdString();
     reason = tr("Hone needs to know more about this model's shapes, so check these.");
   }
   auto* dialog = new SettingsDialog(request, {}, reason, window_);
@@ -195,7 +197,7 @@ void Files::retry(const Project& mended) {
   if (mended.model == document_.settings().model && requested_.file == project_.file &&
       requested_.onDisk == project_.onDisk) {
     Project current = document_.settings();
-    copyOpenSettings(mended, current);
+    current.opening = mended.opening;
     current.target = mended.target;
     current.threads = mended.threads;
     document_.open(current);

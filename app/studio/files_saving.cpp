@@ -7,6 +7,7 @@
 #include <QPushButton>
 
 #include "app/studio/files.h"
+#include "driver/project/project_file.h"
 #include "store/copy_records.h"
 #include "support/error.h"
 #include "support/extension.h"
@@ -133,7 +134,7 @@ void Files::saveAs(const Continuation& proceed) {
 
 // Records in the user's data folder would stay behind when the project moves, so it gets a copy.
 void Files::saveWithRecords(const QString& file, const Continuation& proceed) {
-  if (document_.recordsFile() != defaultRecordsFile(document_.file()) || document_.isTiming()) {
+  if (document_.recordsFile() != defaultRecordsFile(document_.file()) || document_.jobs().isTiming()) {
     write(file, document_.settings(), proceed);
     return;
   }
@@ -159,13 +160,13 @@ void Files::write(const QString& file, const Project& project, const Continuatio
     writeProject(project, toPath(file));
     saved.onDisk = readProject(toPath(file));
   } catch (const UserError& error) {
-    document_.report(tr("Could not save the project"), {toQString(error.what())});
+    document_.messages().report(tr("Could not save the project"), {toQString(error.what())});
     return;
   }
   remember();
   forgetChanges();
   addRecentFile(file);
-  document_.log(tr("Saved %1").arg(file));
+  document_.messages().log(tr("Saved %1").arg(file));
   // The model by itself keeps its own records, so the project comes first.
   project_ = saved;
   requested_ = saved;
@@ -183,7 +184,7 @@ void Files::settleChanges(TrackedJob::LostWith ending, const Continuation& proce
         static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
     return;
   }
-  const QList<TrackedJob>& jobs = document_.trackedJobs();
+  const QList<TrackedJob>& jobs = document_.jobs().all();
   const auto costly = std::ranges::find_if(jobs, [ending](const TrackedJob& tracked) {
     return tracked.job->isRunning() &&
            (tracked.lostWith == TrackedJob::LostWith::Model || tracked.lostWith == ending);

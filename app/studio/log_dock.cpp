@@ -25,7 +25,7 @@ LogView::LogView(const Document& document)
   setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
   setMaximumBlockCount(kMostLines);
   setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-  connect(&document, &Document::logged, this, &LogView::addLine);
+  connect(&document.messages(), &Messages::logged, this, &LogView::addLine);
 }
 
 void LogView::addLine(const QString& line) {

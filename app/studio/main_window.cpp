@@ -95,13 +95,13 @@ void MainWindow::addWorkspaces() {
 
   // The page comes forward before it hears of a request, so that it has its size when it answers.
   const auto raiseOn = [this](auto request, int page) {
-    connect(&document_, request, this,
+    connect(&document_.selection(), request, this,
             [this, page] { workspaces_->switchTo(workspaces_->pages()[page].workspace); });
   };
-  raiseOn(&Document::nodeRequested, 0);
-  raiseOn(&Document::taskRequested, 1);
-  raiseOn(&Document::scheduleRequested, 1);
-  raiseOn(&Document::templateTuningRequested, 2);
+  raiseOn(&LinkedSelection::nodeRequested, 0);
+  raiseOn(&LinkedSelection::taskRequested, 1);
+  raiseOn(&LinkedSelection::scheduleRequested, 1);
+  raiseOn(&LinkedSelection::templateTuningRequested, 2);
   workspaces_->add(new GraphWorkspace(document_), tr("&Graph"), "graph");
   workspaces_->add(new KernelsWorkspace(document_), tr("&Kernels"), "kernels");
   workspaces_->add(new TuningWorkspace(document_), tr("&Tuning"), "tuning");
@@ -152,8 +152,8 @@ QWidget* MainWindow::makeTopBar() {
 }
 
 void MainWindow::connectMessages() {
-  connect(&document_, &Document::announced, banner_, &Banner::showSuccess);
-  connect(&document_, &Document::reported, this, [this](const Finding& finding) {
+  connect(&document_.messages(), &Messages::announced, banner_, &Banner::showSuccess);
+  connect(&document_.messages(), &Messages::reported, this, [this](const Finding& finding) {
     if (finding.severity == Finding::Severity::Error) {
       banner_->showProblem(finding.headline, finding.problem);
     }
@@ -165,7 +165,7 @@ void MainWindow::connectMessages() {
   });
   connect(&files_, &Files::openFailed, this,
           [this](const QString& headline, const Problem& problem, bool settingsMayHelp) {
-            document_.report(headline, problem);
+            document_.messages().report(headline, problem);
             banner_->showProblem(headline, problem, settingsMayHelp ? mendSettings_ : nullptr);
           });
   connect(&files_, &Files::changedOnDisk, this, [this](const QString& file) {
@@ -184,7 +184,7 @@ void MainWindow::updateActions() {
   for (QAction* action : {run_, quantize_, export_}) {
     action->setEnabled(document_.canStartTiming());
   }
-  measure_->setEnabled(document_.canMeasureProfile());
+  measure_->setEnabled(document_.profiler().canMeasure());
 }
 
 void MainWindow::showTitle() {

@@ -55,7 +55,7 @@ void MainWindow::makeActions() {
       make("mendSettings", tr("Change Settings…"), {}, nullptr, [this] { files_.mendSettings(); });
   run_ = make("runModel", tr("&Run Model…"), Qt::Key_F9, "run", [this] { showRunDialog(document_, this); });
   measure_ = make("measureProfile", tr("&Measure Kernel Times"), Qt::SHIFT | Qt::Key_F9, "timer",
-                  [this] { document_.measureProfile(); });
+                  [this] { document_.profiler().measure(); });
   quantize_ = make("quantizeModel", tr("&Quantise…"), Qt::CTRL | Qt::Key_F9, nullptr,
                    [this] { JobDialog::bringUp<QuantizeDialog>(document_, this); });
   export_ = make("export", tr("&Export Library…"), Qt::CTRL | Qt::Key_E, "export",
@@ -158,7 +158,7 @@ void MainWindow::addRunMenu() {
   run->addSeparator();
   QAction* stop = makeAction(this, "stopAllJobs", tr("Stop &All Jobs"), Qt::CTRL | Qt::Key_Period);
   run->addAction(stop);
-  connect(stop, &QAction::triggered, &document_, &Document::stopJobs);
+  connect(stop, &QAction::triggered, &document_.jobs(), &JobTracker::stopAll);
 }
 
 void MainWindow::addHelpMenu() {

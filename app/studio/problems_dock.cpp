@@ -13,11 +13,11 @@ namespace hone {
 ProblemsModel::ProblemsModel(const Document& document, QObject* parent)
     : TableModel({{tr("Kind")}, {tr("Problem")}, {tr("Node")}, {tr("Details")}}),
       document_(document),
-      findings_(document.findings()) {
+      findings_(document.messages().findings()) {
   setParent(parent);
-  connect(&document, &Document::findingsChanged, this, [this] {
+  connect(&document.messages(), &Messages::findingsChanged, this, [this] {
     beginResetModel();
-    findings_ = document_.findings();
+    findings_ = document_.messages().findings();
     endResetModel();
   });
 }
@@ -55,7 +55,7 @@ Dock* makeProblemsDock(Document& document) {
   table->setPlaceholder(ProblemsModel::tr("No problems."));
   const auto jump = [model, &document](const QModelIndex& index) {
     if (const std::optional<NodeId> node = model->findingAt(index.row()).node) {
-      document.showNode(*node);
+      document.selection().showNode(*node);
     }
   };
   QObject::connect(table, &Table::clicked, table, jump);
@@ -65,13 +65,13 @@ Dock* makeProblemsDock(Document& document) {
   QAction* copy = makeAction(dock, "copyProblems", ProblemsModel::tr("Copy All"));
   QObject::connect(copy, &QAction::triggered, dock, [&document] {
     QString text;
-    for (const Finding& finding : document.findings()) {
+    for (const Finding& finding : document.messages().findings()) {
       text += finding.headline + ": " + finding.problem.message + '\n';
     }
     QGuiApplication::clipboard()->setText(text);
   });
   QAction* clear = makeAction(dock, "clearProblems", ProblemsModel::tr("Clear"));
-  QObject::connect(clear, &QAction::triggered, &document, &Document::clearFindings);
+  QObject::connect(clear, &QAction::triggered, &document.messages(), &Messages::clearFindings);
   dock->addControl(makeIconButton(copy, "copy"));
   dock->addControl(makeIconButton(clear, "delete"));
   return dock;

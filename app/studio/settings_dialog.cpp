@@ -13,14 +13,12 @@
 #include "codegen/gpu/device.h"
 #include "codegen/targets.h"
 #include "support/error.h"
-#include "views/common/file_field.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
 
 namespace hone {
 namespace {
 
-constexpr int kMostThreads = 1024;
 constexpr size_t kInputsWithoutScrolling = 8;
 constexpr int kMostNameWidth = 220;
 
@@ -73,8 +71,9 @@ SettingsDialog::SettingsDialog(Project project, const InputSizes& inputs, const 
                                QWidget* parent)
     : QDialog(parent),
       project_(std::move(project)),
-      target_(new QComboBox),
-      threads_(new QSpinBox),
+      editors_(joined({fieldsOf(project_.opening), recordFieldsOf(project_)}), "settings",
+               [this] { return project_.model; }),
+      batchNormNote_(makeLabel({}, "muted")),
       gpuNote_(makeLabel({}, "muted")),
       complaint_(makeLabel({}, "complaint")) {
   setWindowTitle(tr("Settings for %1").arg(pathText(project_.model.filename())));
@@ -87,30 +86,20 @@ SettingsDialog::SettingsDialog(Project project, const InputSizes& inputs, const 
     label->setWordWrap(true);
     form->addRow(label);
   }
-  if (formatOf(project_.model) == ModelFormat::Darknet) {
-    addDarknetFields(form);
-  }
+  addDarknetFields(form);
   addShapeFields(form, inputs);
-  addOutputField(form);
+  // The graph's menu makes a cut. This can undo one that keeps the file from opening.
+  form->setRowVisible(editors_.addRow(form, "output_tensors", tr("&Outputs")),
+                      !project_.opening.outputTensors.empty());
 
-  target_->setObjectName("settingsTarget");
-  target_->setEditable(true);
-  target_->setCompleter(nullptr);
-  target_->addItems(commonTargets());
-  target_->setCurrentText(toQString(project_.target));
-  target_->setToolTip(
-      tr("\"host\" is this machine. Any of LLVM's names for an x86-64 or AArch64 CPU works, and so do cuda "
-         "and opencl."));
   gpuNote_->setObjectName("settingsGpu");
   gpuNote_->setWordWrap(true);
-  threads_->setObjectName("settingsThreads");
-  threads_->setRange(0, kMostThreads);
-  threads_->setSpecialValueText(tr("Every core (%L1)").arg(usableCores()));
-  threads_->setValue(project_.threads);
   form->addRow(makeLabel(tr("Machine"), "heading"));
-  form->addRow(tr("&Target"), target_);
+  auto* target = qobject_cast<QComboBox*>(editors_.addRow(form, "target", tr("&Target")));
   form->addRow(QString(), gpuNote_);
-  form->addRow(tr("T&hreads"), threads_);
+  qobject_cast<QSpinBox*>(editors_.addRow(form, "threads", tr("T&hreads")))
+      ->setSpecialValueText(tr("Every core (%L1)").arg(usableCores()));
+  editors_.addOtherRows(form);
 
   complaint_->setObjectName("settingsComplaint");
   complaint_->setWordWrap(true);
@@ -122,7 +111,7 @@ SettingsDialog::SettingsDialog(Project project, const InputSizes& inputs, const 
   form->addRow(complaint_);
   form->addRow(buttons);
 
-  connect(target_, &QComboBox::currentTextChanged, this, &SettingsDialog::lookForGpu);
+  connect(target, &QComboBox::currentTextChanged, this, &SettingsDialog::lookForGpu);
   connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
   connect(&gpuJob_, &Job::stateChanged, this, &SettingsDialog::validate);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
@@ -130,22 +119,16 @@ SettingsDialog::SettingsDialog(Project project, const InputSizes& inputs, const 
 }
 
 void SettingsDialog::addDarknetFields(QFormLayout* form) {
-  weights_ = new FileField([this] { return project_.model; }, "settingsWeights", tr("Darknet Weights"),
-                           tr("Weights (*.weights)"));
-  weights_->editor()->setPlaceholderText(tr("The .weights file beside the .cfg"));
-  weights_->setPath(project_.weights);
-  batchNorm_ = new QComboBox;
-  batchNorm_->setObjectName("settingsBatchNorm");
-  batchNorm_->addItems({tr("As the files suggest"), tr("The original Darknet's"), tr("The YOLOv4 fork's")});
-  batchNorm_->setCurrentIndex(static_cast<int>(project_.darknetBatchNorm));
-  batchNormNote_ = makeLabel({}, "muted");
+  QWidget* weights = editors_.addRow(form, "weights", tr("&Weights"));
+  auto* batchNorm = qobject_cast<QComboBox*>(editors_.addRow(form, "darknet_batch_norm", tr("&Batch norm")));
+  for (QWidget* editor : QWidgetList{weights, batchNorm}) {
+    form->setRowVisible(editor, formatOf(project_.model) == ModelFormat::Darknet);
+  }
   batchNormNote_->setObjectName("settingsBatchNormInUse");
   batchNormNote_->setWordWrap(true);
-  form->addRow(tr("&Weights"), weights_);
-  form->addRow(tr("&Batch norm"), batchNorm_);
   form->addRow(batchNormNote_);
   batchNormNote_->hide();
-  connect(batchNorm_, &QComboBox::currentIndexChanged, batchNormNote_, &QLabel::clear);
+  connect(batchNorm, &QComboBox::currentIndexChanged, batchNormNote_, &QLabel::clear);
 }
 
 void SettingsDialog::showBatchNormInUse(const std::optional<BatchNormChoice>& choice) {
@@ -164,24 +147,25 @@ void SettingsDialog::addShapeFields(QFormLayout* form, const InputSizes& inputs)
       typical[name] = size.typical;
     }
   }
-  if (!declared.empty() || !parsedShapes(project_.inputShapes).empty()) {
+  if (!declared.empty() || !parsedShapes(project_.opening.inputShapes).empty()) {
     form->addRow(makeLabel(tr("Input shapes"), "heading"));
     form->addRow(makeLabel(tr("Write sizes as 1 × 3 × 224 × 224, with ? to leave one open. An empty field "
                               "keeps the file's shape."),
                            "muted"));
-    shapes_ = addFields(form, "shape:", project_.inputShapes, declared);
+    shapes_ = addFields(form, "shape:", project_.opening.inputShapes, declared);
   }
-  if (!typical.empty() || !parsedShapes(project_.typicalShapes).empty()) {
+  if (!typical.empty() || !parsedShapes(project_.opening.typicalShapes).empty()) {
     form->addRow(makeLabel(tr("Typical shapes"), "heading"));
     form->addRow(
         makeLabel(tr("The library takes any size of an open dimension, and is tuned for these."), "muted"));
-    typicalShapes_ = addFields(form, "typical:", project_.typicalShapes, typical);
+    typicalShapes_ = addFields(form, "typical:", project_.opening.typicalShapes, typical);
   }
 }
 
-SettingsDialog::Fields SettingsDialog::addFields(QFormLayout* form, const char* id, const std::string& given,
-                                                 const std::map<std::string, QStringList>& hints) {
-  Fields fields;
+SettingsDialog::ShapeFields SettingsDialog::addFields(QFormLayout* form, const char* id,
+                                                      const std::string& given,
+                                                      const std::map<std::string, QStringList>& hints) {
+  ShapeFields fields;
   for (const auto& [name, extents] : parsedShapes(given)) {
     fields[name] = new QLineEdit(extentsText(extents));
   }
@@ -207,41 +191,17 @@ SettingsDialog::Fields SettingsDialog::addFields(QFormLayout* form, const char* 
   return fields;
 }
 
-// The graph's menu makes a cut. This can undo one that keeps the file from opening.
-void SettingsDialog::addOutputField(QFormLayout* form) {
-  QStringList names;
-  for (const std::string& name : project_.outputTensors) {
-    names << toQString(name);
-  }
-  if (!names.isEmpty()) {
-    outputs_ = new QLineEdit(names.join(QStringLiteral(", ")));
-    outputs_->setObjectName("settingsOutputs");
-    outputs_->setPlaceholderText(tr("The file's own"));
-    form->addRow(tr("&Outputs"), outputs_);
-  }
-}
-
 Project SettingsDialog::project() const {
   Project changed = project_;
-  changed.inputShapes = shapesText(shapes_);
-  changed.typicalShapes = shapesText(typicalShapes_);
-  if (outputs_ != nullptr && outputs_->isModified()) {
-    changed.outputTensors.assign(outputs_->text().trimmed().isEmpty() ? 0 : 1,
-                                 outputs_->text().trimmed().toStdString());
-  }
-  if (weights_ != nullptr) {
-    changed.weights = weights_->path();
-    changed.darknetBatchNorm = static_cast<DarknetBatchNorm>(batchNorm_->currentIndex());
-  }
-  changed.target = target_->currentText().trimmed().toStdString();
-  changed.threads = threads_->value();
+  changed.opening.inputShapes = shapesText(shapes_);
+  changed.opening.typicalShapes = shapesText(typicalShapes_);
   return changed;
 }
 
 // A driver is slow only the first time that it is asked, so that is done here, off the GUI thread.
 void SettingsDialog::lookForGpu() {
   gpuJob_.cancel();
-  const std::string description = project().target;
+  const std::string description = project_.target;
   GpuApi api = GpuApi::None;
   try {
     api = parseTarget(description).gpu.api;
@@ -252,19 +212,20 @@ void SettingsDialog::lookForGpu() {
   gpuNote_->setVisible(api != GpuApi::None);
   gpuNote_->setText(tr("Looking for the device…"));
   if (api != GpuApi::None) {
-    gpuJob_.start([api](const JobContext&) { return presenceOf(api); },
-                  [this, api](const GpuPresence& found) {
-                    QStringList lines{found.whyAbsent.empty()
-                                          ? tr("This machine has %1.").arg(toQString(found.model()))
-                                          : tr("You can export for it, but not run or tune here: %1")
-                                                .arg(toQString(found.whyAbsent))};
-                    if (api == GpuApi::Cuda) {
-                      lines << tr("Hone's CUDA back end has not yet run on hardware.");
-                    }
-                    gpuNote_->setText(lines.join('\n'));
-                    // A window does not grow by itself for text that wraps.
-                    gpuNote_->setMinimumHeight(gpuNote_->heightForWidth(target_->width()));
-                  });
+    gpuJob_.start(
+        [api](const JobContext&) { return presenceOf(api); },
+        [this, api](const GpuPresence& found) {
+          QStringList lines{found.whyAbsent.empty()
+                                ? tr("This machine has %1.").arg(toQString(found.model()))
+                                : tr("You can export for it, but not run or tune here: %1")
+                                      .arg(toQString(found.whyAbsent))};
+          if (api == GpuApi::Cuda) {
+            lines << tr("Hone's CUDA back end has not yet run on hardware.");
+          }
+          gpuNote_->setText(lines.join('\n'));
+          // A window does not grow by itself for text that wraps.
+          gpuNote_->setMinimumHeight(gpuNote_->heightForWidth(editors_.editorOf("target")->width()));
+        });
   }
   validate();
 }
@@ -272,11 +233,11 @@ void SettingsDialog::lookForGpu() {
 void SettingsDialog::validate() {
   QString complaint;
   try {
-    parseTarget(project().target);
+    parseTarget(project_.target);
   } catch (const UserError& error) {
     complaint = toQString(error.what());
   }
-  for (const Fields* fields : {&shapes_, &typicalShapes_}) {
+  for (const ShapeFields* fields : {&shapes_, &typicalShapes_}) {
     for (const auto& [name, field] : *fields) {
       for (const QString& size : sizesIn(field->text())) {
         if (!isSize(size)) {

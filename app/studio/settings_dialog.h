@@ -5,18 +5,15 @@
 #include <optional>
 
 #include "driver/project/project.h"
+#include "views/common/field_editors.h"
 #include "views/common/job.h"
 
-class QComboBox;
 class QFormLayout;
 class QLabel;
 class QLineEdit;
 class QPushButton;
-class QSpinBox;
 
 namespace hone {
-
-class FileField;
 
 // If `problem` is about input shapes, the example that it gives, which may be empty.
 std::optional<QString> shapesAskedFor(const Problem& problem);
@@ -40,25 +37,20 @@ class SettingsDialog : public QDialog {
   void showBatchNormInUse(const std::optional<BatchNormChoice>& choice);
 
  private:
-  using Fields = std::map<std::string, QLineEdit*>;
+  using ShapeFields = std::map<std::string, QLineEdit*>;
 
   void addDarknetFields(QFormLayout* form);
   void addShapeFields(QFormLayout* form, const InputSizes& inputs);
-  Fields addFields(QFormLayout* form, const char* id, const std::string& given,
-                   const std::map<std::string, QStringList>& hints);
-  void addOutputField(QFormLayout* form);
+  ShapeFields addFields(QFormLayout* form, const char* id, const std::string& given,
+                        const std::map<std::string, QStringList>& hints);
   void validate();
   void lookForGpu();
 
   Project project_;
-  Fields shapes_;
-  Fields typicalShapes_;
-  FileField* weights_ = nullptr;  // These three only for Darknet.
-  QComboBox* batchNorm_ = nullptr;
-  QLabel* batchNormNote_ = nullptr;
-  QLineEdit* outputs_ = nullptr;  // Only for a model that is cut.
-  QComboBox* target_;
-  QSpinBox* threads_;
+  ShapeFields shapes_;
+  ShapeFields typicalShapes_;
+  FieldEditors editors_;
+  QLabel* batchNormNote_;
   QLabel* gpuNote_;
   QLabel* complaint_;
   QPushButton* confirm_ = nullptr;

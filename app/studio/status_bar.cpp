@@ -28,11 +28,11 @@ StatusBar::StatusBar(Document& document, QAction* showProblems, QAction* showLog
     button->setAutoRaise(true);
     addPermanentWidget(button);
   }
-  for (const TrackedJob& job : document.trackedJobs()) {
+  for (const TrackedJob& job : document.jobs().all()) {
     addIndicator(job);
   }
-  connect(&document, &Document::jobTracked, this, &StatusBar::addIndicator);
-  connect(&document, &Document::findingsChanged, this, &StatusBar::countProblems);
+  connect(&document.jobs(), &JobTracker::added, this, &StatusBar::addIndicator);
+  connect(&document.messages(), &Messages::findingsChanged, this, &StatusBar::countProblems);
   for (const auto signal :
        {&Document::modelChanged, &Document::settingsChanged, &Document::schedulesChanged}) {
     connect(&document, signal, this, &StatusBar::summarize);
@@ -67,8 +67,8 @@ void StatusBar::summarize() {
                   ? tr("Batch norm: YOLOv4 fork")
                   : tr("Batch norm: original Darknet"));
   }
-  if (!settings.disabledPasses.empty()) {
-    parts << tr("Passes off: %L1").arg(settings.disabledPasses.size());
+  if (!settings.opening.disabledPasses.empty()) {
+    parts << tr("Passes off: %L1").arg(settings.opening.disabledPasses.size());
   }
   if (!settings.schedules.empty()) {
     parts << tr("Edited schedules: %L1").arg(settings.schedules.size());
@@ -77,7 +77,7 @@ void StatusBar::summarize() {
 }
 
 void StatusBar::countProblems() {
-  const QList<Finding>& findings = document_.findings();
+  const QList<Finding>& findings = document_.messages().findings();
   const bool hasError = std::ranges::count(findings, Finding::Severity::Error, &Finding::severity) > 0;
   showProblems_->setIcon(icon(findings.isEmpty() ? "check" : (hasError ? "error" : "warning")));
   showProblems_->setIconText(tr("Problems: %L1").arg(findings.size()));

@@ -48,6 +48,8 @@ def test_unfinished_work_changes_nothing_and_stays(tmp_path):
 def test_a_project_gives_the_soname(tmp_path):
     hone("compile", "--project", save_project(tmp_path, soname="libnet.so.7"), "-o", tmp_path / "m.so")
     assert b"libnet.so.7\0" in (tmp_path / "m.so").read_bytes()
+    hone("compile", "--project", tmp_path / "p.hone", "--soname", "libnet.so.8", "-o", tmp_path / "m.so")
+    assert b"libnet.so.8\0" in (tmp_path / "m.so").read_bytes()
 
 
 def test_project_saved_by_a_windows_editor(tmp_path):
@@ -67,7 +69,7 @@ def test_what_cannot_be_used_is_named(tmp_path):
 @pytest.mark.parametrize(
     ("fields", "naming"),
     [
-        ({"hone_project": 3}, ["p.hone", "format 3"]),
+        ({"hone_project": 99}, ["p.hone", "format 99"]),
         ({"drafts": {"exp_relu": 7}}, ["p.hone", "drafts", "exp_relu"]),
         ({"tuning_budget": {"trials": -1}}, ["p.hone", "tuning_budget", "trials"]),
         ({"run_input": {"source": "camera"}}, ["p.hone", "source", "picture"]),

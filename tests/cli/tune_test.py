@@ -35,6 +35,17 @@ def test_tasks_are_listed_and_chosen(tmp_path):
     assert_refused("tune", SAMPLE, naming=["--output"])
 
 
+def test_a_model_with_a_pass_off_is_tuned_as_it_is_compiled(tmp_path):
+    flags = ["--disable-pass", "fuse-operators", "--threads", 1]
+    kernels = hone_json("inspect", SAMPLE, *flags)["kernels"]
+    assert len(kernels) > len(hone_json("inspect", SAMPLE)["kernels"])
+    hone("tune", SAMPLE, "-o", tmp_path / "a.db", "--trials", len(kernels), "--no-model-timing", *flags)
+    report = hone_json(
+        "compile", SAMPLE, "-o", tmp_path / "m.so", "--tuning-records", tmp_path / "a.db", *flags
+    )
+    assert report["tuned_kernels"] == len(kernels)
+
+
 def test_a_template_saved_on_windows_is_filled_and_resumed_without_its_file(product, tmp_path):
     template = tmp_path / "my=template.txt"
     template.write_bytes("\ufeffschedule 1\r\nsplit out i [2, 4, 8]  # rows\r\n".encode())

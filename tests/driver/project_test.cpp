@@ -1,7 +1,6 @@
-#include "driver/project/project.h"
-
 #include <QTest>
 
+#include "driver/project/project_file.h"
 #include "support/files.h"
 
 using namespace hone;
@@ -11,8 +10,9 @@ namespace {
 namespace fs = std::filesystem;
 
 Project withEveryKindOfWork(const fs::path& folder) {
-  Project project{
-      .model = folder / "net.cfg", .darknetBatchNorm = DarknetBatchNorm::Fork, .soname = "libnet.so.1"};
+  Project project{.model = folder / "net.cfg",
+                  .opening = {.darknetBatchNorm = DarknetBatchNorm::Fork},
+                  .library = {.soname = "libnet.so.1"}};
   const std::string typed = "schedule 1\n# Why.\nunroll out i\n";
   project.work.noteKeptText("out", typed, project.schedules["out"] = parseSchedule(typed));
   project.work.drafts = {{"empty", ""}, {"wrong", "split \"四\" ?[2,\n\n\t\\"}, {"whole", "schedule 1\n"}};
@@ -38,7 +38,7 @@ Project withEveryKindOfWork(const fs::path& folder) {
                              0,
                              1e-7,
                              false};
-  project.work.tuningBudget = {0, 640, 50};
+  project.work.tuningBudget = {.trials = 640, .earlyStopping = 50};
   return project;
 }
 
@@ -67,6 +67,27 @@ class ProjectTest : public QObject {
     QVERIFY(!readProject(folder.path() / "p.hone").work.hasDrafts());
   }
 
+  void earlierFormatsAreMigrated() {
+    const auto parse = [](int format, std::string_view fields) {
+      return parseProject(fmt::format(R"({{"hone_project": {}, "model": "/m.onnx", {}}})", format, fields),
+                          {});
+    };
+    for (const int format : {1, 2}) {
+      QCOMPARE(parse(format, R"("threads": 4096)").threads, 1024);
+      QCOMPARE(parse(format, R"("threads": 7)").threads, 7);
+      QVERIFY_THROWS_EXCEPTION(UserError, parse(format, R"("threads": "all")"));
+    }
+    QVERIFY_THROWS_EXCEPTION(UserError, parse(3, R"("threads": 1025)"));
+
+    const Project unlimited =
+        parse(2, R"("tuning_budget": {"seconds": 0, "trials": 640, "early_stopping": 0})");
+    QVERIFY(unlimited.work.tuningBudget == TuningBudget{.trials = 640});
+    QVERIFY(parseProject(toText(unlimited, {}), {}) == unlimited);
+    QCOMPARE(parse(2, R"("tuning_budget": {"trials": 5})").work.tuningBudget.seconds, 300.0);
+    QVERIFY_THROWS_EXCEPTION(UserError, parse(2, R"("tuning_budget": 0)"));
+    QVERIFY_THROWS_EXCEPTION(UserError, parse(0, R"("threads": 1)"));
+  }
+
   void theFirstFormatOpensWhole() {
     const fs::path released = HONE_SHARED_DIR "/released/0216b4c";
     if (!fs::exists(released)) {
@@ -75,11 +96,11 @@ class ProjectTest : public QObject {
     const fs::path folder = fs::canonical(released);
     const Project project = readProject(folder / "net.hone");
     QVERIFY(project == Project({.model = folder / "net.onnx",
+                                .opening = {.disabledPasses = {"merge-products"}},
                                 .target = "x86-64-v3",
                                 .threads = 1,
-                                .disabledPasses = {"merge-products"},
-                                .schedules = project.schedules,
-                                .tuningRecords = folder / "records.db"}));
+                                .tuningRecords = folder / "records.db",
+                                .schedules = project.schedules}));
     QCOMPARE(project.schedules.at("conv_relu_2").steps.size(), 13U);
     QVERIFY(findUnfitSchedules(project, openModelOf(project, {})).empty());
     QVERIFY(parseProject(toText(project, folder), folder) == project);

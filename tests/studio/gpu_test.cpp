@@ -58,7 +58,7 @@ class GpuTest : public QObject {
     user.open(model_);
     const QString note = chooseTarget(user, "cuda");
     QVERIFY2(note.contains("not yet run on hardware"), qPrintable(note));
-    user.document().selectStep(static_cast<int>(user.document().model()->steps.size()) - 1);
+    user.document().selection().selectStep(static_cast<int>(user.document().model()->steps.size()) - 1);
     const QStringList split{"Input, copy to GPU", "Softmax on GPU, copy to CPU",
                             "MatMul + Sin on CPU, copy to GPU", "MatMul on GPU, copy to CPU", "Output"};
     QTRY_COMPARE(splitIn(user.find<ComparisonView>()->comparison()), split);
@@ -69,7 +69,7 @@ class GpuTest : public QObject {
   void theCodePanesShowPtxAndOpenCl() {
     StudioUser user;
     user.open(model_);
-    user.document().selectNode(user.document().model()->tasks.back().nodes[0]);
+    user.document().selection().selectNode(user.document().model()->tasks.back().nodes[0]);
     user.press(Qt::Key_2, Qt::ControlModifier);
     for (const auto& [target, title, word] :
          {std::tuple("cuda", "PTX", ".entry launch0"), std::tuple("opencl", "OpenCL C", "__kernel"),

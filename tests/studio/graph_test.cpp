@@ -37,7 +37,7 @@ class GraphUser : public StudioUser {
 
   GraphCanvas& before() { return *find<GraphCanvas>("beforeCanvas"); }
   GraphCanvas& after() { return *find<GraphCanvas>("afterCanvas"); }
-  QString pass() { return toQString(document().model()->steps[document().selection().step].pass); }
+  QString pass() { return toQString(document().model()->steps[document().selection().step()].pass); }
 
   void settle() {
     waitUntil("the graph is drawn",
@@ -121,7 +121,7 @@ class GraphTest : public QObject {
     const int last = static_cast<int>(user.document().model()->steps.size()) - 1;
     for (int move = 1; move <= 2 * last; ++move) {
       user.pressAndSettle(move <= last ? Qt::Key_Right : Qt::Key_Left);
-      QCOMPARE(user.document().selection().step, last - std::abs(last - move));
+      QCOMPARE(user.document().selection().step(), last - std::abs(last - move));
       for (const GraphCanvas* side : {&user.before(), &user.after()}) {
         if (side->isVisible()) {
           QCOMPARE(user.selected(*side).name, "block_conv2");
@@ -162,7 +162,7 @@ class GraphTest : public QObject {
     GraphUser user;
     user.stepTo("fuse-operators");
     const std::vector<Rewrite>& rewrites =
-        user.document().model()->steps[user.document().selection().step].rewrites;
+        user.document().model()->steps[user.document().selection().step()].rewrites;
     for (int row = static_cast<int>(rewrites.size()) - 1; row >= 0; --row) {
       user.clickRow("rewriteList", row);
       QCOMPARE(user.selected(user.after()).node, rewrites[row].after.back());
@@ -171,7 +171,7 @@ class GraphTest : public QObject {
         QVERIFY(side->viewRect().contains(user.selectedRect(*side).center()));
       }
     }
-    const Task& task = user.document().model()->tasks.at(user.document().selection().task.value());
+    const Task& task = user.document().model()->tasks.at(user.document().selection().task().value());
     QCOMPARE(task.nodes.at(0), rewrites[0].after.back());
     user.waitForInspector(toQString(task.name));
     QTest::mouseDClick(user.after().viewport(), Qt::LeftButton, {},
@@ -189,7 +189,7 @@ class GraphTest : public QObject {
     QCOMPARE(user.pass(), "import");
     user.click("hideIdlePassesButton");
     user.pressAndSettle(Qt::Key_Down, Qt::AltModifier);
-    QCOMPARE(user.document().selection().step, 1);
+    QCOMPARE(user.document().selection().step(), 1);
   }
 
   void aPassIsSwitchedOffAndOn() {
@@ -197,7 +197,7 @@ class GraphTest : public QObject {
     user.stepTo("fuse-operators");
     const QString fused = user.titles();
     QCOMPARE(fused, "Input Neg + Relu + Exp + Abs + Tanh Output");
-    user.clickRow("passList", user.document().selection().step);
+    user.clickRow("passList", user.document().selection().step());
     user.pressAndSettle(Qt::Key_Space);
     QCOMPARE(user.titles(), "Input Neg Relu Exp Abs Tanh Output");
     QVERIFY(user.textOf("passOutcome").startsWith("Kernel calls: 5"));
@@ -208,7 +208,7 @@ class GraphTest : public QObject {
     user.pressAndSettle(Qt::Key_Down);
     user.pressAndSettle(Qt::Key_Space);
     QCOMPARE(user.pass(), "plan-memory");
-    QVERIFY(user.document().settings().disabledPasses.empty());
+    QVERIFY(user.document().settings().opening.disabledPasses.empty());
   }
 
   void searchStepsThroughItsMatches() {
@@ -290,7 +290,7 @@ class GraphTest : public QObject {
     QCOMPARE(row.kind, DiffRow::Kind::Removed);
     QVERIFY(diff->lines(DiffView::Before)
                 .at(row.before)
-                .startsWith(QStringLiteral("%%1:").arg(user.document().selection().node.value())));
+                .startsWith(QStringLiteral("%%1:").arg(user.document().selection().node().value())));
 
     user.type("graphSearch", "stem_relu");
     diff->setFocus();
@@ -305,11 +305,11 @@ class GraphTest : public QObject {
                    [&] { return user.find<QWidget>("cancelProfileButton")->isVisible(); });
     user.click("cancelProfileButton");
     user.waitUntil("the overlay is off", [&] { return !user.find<QAction>("showHeat")->isChecked(); });
-    QVERIFY(!user.document().profile());
+    QVERIFY(!user.document().profiler().profile());
 
     user.click("showHeatButton");
     user.waitUntil("times are drawn", [&] { return user.after().scene()->mostSeconds > 0; });
-    QCOMPARE(user.after().scene()->totalSeconds, user.document().profile()->seconds);
+    QCOMPARE(user.after().scene()->totalSeconds, user.document().profiler().profile()->seconds);
     user.click("showHeatButton");
     user.settle();
     QCOMPARE(user.after().scene()->mostSeconds, 0);
@@ -364,7 +364,7 @@ class GraphTest : public QObject {
     user.choose("cutModel");
     user.settle();
     QCOMPARE(user.titles(), "Input Neg Relu Output");
-    QCOMPARE(user.document().settings().outputTensors, std::vector<std::string>{"b"});
+    QCOMPARE(user.document().settings().opening.outputTensors, std::vector<std::string>{"b"});
 
     user.choose("restoreOutputs");
     user.waitUntil("the whole file is back", showsWholeFile);
@@ -379,7 +379,7 @@ class GraphTest : public QObject {
     QTest::mouseClick(user.after().viewport(), Qt::LeftButton, {}, user.centreOf(user.after(), "Exp"));
     user.waitForInspector("f32[batch, 4]");
     user.stepTo("plan-memory");
-    QCOMPARE(user.document().model()->tasks.at(user.document().selection().task.value()).name, "exp");
+    QCOMPARE(user.document().model()->tasks.at(user.document().selection().task().value()).name, "exp");
   }
 
   void anotherFileReplacesEverything() {

@@ -149,22 +149,22 @@ class KernelsTest : public QObject {
   void aNodeAndItsLinesSelectEachOther() {
     KernelsUser user(HONE_SAMPLE_MODEL);
     const Model& model = *user.document().model();
-    user.document().selectNode(nodeNamed(model, "block_relu2"));
+    user.document().selection().selectNode(nodeNamed(model, "block_relu2"));
     user.waitUntil("the node is marked",
                    [&] { return markedIn(user.view("expressionCode")).contains("# Relu block_relu2"); });
     user.waitForListings();
-    QCOMPARE(user.find<QTreeView>("taskTable")->currentIndex().row(), user.document().selection().task);
+    QCOMPARE(user.find<QTreeView>("taskTable")->currentIndex().row(), user.document().selection().task());
     QCOMPARE(markedIn(user.view("expressionCode")).size(), 2);
     QVERIFY(!markedIn(user.view("loopCode")).filter("max(").isEmpty());
     QVERIFY(!markedIn(user.view("assemblyCode")).filter("max").isEmpty());
 
-    const std::optional<int> task = user.document().selection().task;
+    const std::optional<int> task = user.document().selection().task();
     user.clickLine("expressionCode", "# Add");
-    QCOMPARE(user.document().selection().task, task);
+    QCOMPARE(user.document().selection().task(), task);
     user.press(Qt::Key_G, Qt::ControlModifier);
     QVERIFY(!user.view("loopCode").isVisible());
-    const Selection& selection = user.document().selection();
-    QCOMPARE(model.steps[selection.step].graph.node(*selection.node).op, "Add");
+    const LinkedSelection& selection = user.document().selection();
+    QCOMPARE(model.steps[selection.step()].graph.node(*selection.node()).op, "Add");
   }
 
   void stepsLoopsAndInstructionsMarkEachOther() {
@@ -277,7 +277,7 @@ class KernelsTest : public QObject {
     user.clickRow("taskTable", 0);
     user.fill("scheduleCode", "schedule 1\n# mine");
     user.press(Qt::Key_Right, Qt::AltModifier);
-    QCOMPARE(user.document().selection().task, 1);
+    QCOMPARE(user.document().selection().task(), 1);
     QCOMPARE(user.scheduleTitle(), "Schedule (default)");
     user.press(Qt::Key_Left, Qt::AltModifier);
     QCOMPARE(user.textOf("scheduleCode"), "schedule 1\n# mine");
@@ -288,18 +288,18 @@ class KernelsTest : public QObject {
     const auto startTiming = [&] {
       user.waitUntil("nothing is being timed", [&] { return user.isEnabled("checkSchedule"); });
       user.press(Qt::Key_Return, Qt::ControlModifier);
-      user.waitUntil("timing starts", [&] { return user.document().isTiming(); });
+      user.waitUntil("timing starts", [&] { return user.document().jobs().isTiming(); });
     };
     startTiming();
     user.click("cancelCheckButton");
-    user.waitUntil("timing stops", [&] { return !user.document().isTiming(); });
+    user.waitUntil("timing stops", [&] { return !user.document().jobs().isTiming(); });
     QCOMPARE(user.status(), "Timing was stopped.");
 
     startTiming();
     user.open(HONE_SAMPLE_MODEL);
     user.press(Qt::Key_2, Qt::ControlModifier);
     user.waitForListings();
-    QVERIFY(!user.status().startsWith("Correct.") && user.document().findings().isEmpty());
+    QVERIFY(!user.status().startsWith("Correct.") && user.document().messages().findings().isEmpty());
     startTiming();
     user.close();
   }
@@ -310,7 +310,7 @@ class KernelsTest : public QObject {
     const QString open = QString(kTiled).replace("i 4", "i ?[2, 6]");
     user.write(open);
     QVERIFY(!user.isEnabled("keepSchedule"));
-    const QSignalSpy requests(&user.document(), &Document::templateTuningRequested);
+    const QSignalSpy requests(&user.document().selection(), &LinkedSelection::templateTuningRequested);
     user.click("tuneFactorsButton");
     user.waitUntil("tuning is asked for", [&] { return !requests.isEmpty(); });
     QCOMPARE(requests.first(), QVariantList({0, open}));
@@ -325,13 +325,13 @@ class KernelsTest : public QObject {
     tune(*document.model(), {.target = document.target(),
                              .database = document.settings().tuningRecords,
                              .worker = document.worker(),
-                             .trials = kTrials,
+                             .budget = {.trials = kTrials},
                              .timeModel = false});
     document.notifyRecordsChanged();
     user.waitUntil("the table follows the records",
                    [&] { return user.cell(0, TaskTableModel::Tuned) == "Tuned"; });
     user.press(Qt::Key_1, Qt::ControlModifier);
-    document.openSchedule(0, kTiled, "Run 1, trial 2");
+    document.selection().openSchedule(0, kTiled, "Run 1, trial 2");
     QVERIFY(user.editor().isVisible() && user.scheduleTitle() == "Schedule (Run 1, trial 2)");
     user.waitForListings();
 
@@ -357,7 +357,7 @@ class KernelsTest : public QObject {
     user.click("measureKernelsButton");
     auto* roofline = user.find<RooflineChart>();
     user.waitUntil("the peaks are measured", [&] { return roofline->itemCount() > 0; });
-    const std::vector<TaskProfile> measured = user.document().profile()->tasks;
+    const std::vector<TaskProfile> measured = user.document().profiler().profile()->tasks;
     QCOMPARE(user.cell(1, TaskTableModel::Time), formatDuration(measured[1].seconds));
     QVERIFY(user.cell(1, TaskTableModel::OfPeak).chopped(1).toDouble() > 0);
 
@@ -371,8 +371,10 @@ class KernelsTest : public QObject {
     user.clickTab("Roofline");
     verifyIsDrawn(*roofline, 0);
     QTest::mouseClick(roofline, Qt::LeftButton, {}, roofline->rectOf(0).center().toPoint());
-    QCOMPARE(user.document().selection().task, roofline->taskOf(0));
-    user.document().setThreads(1);
+    QCOMPARE(user.document().selection().task(), roofline->taskOf(0));
+    Project settings = user.document().settings();
+    settings.threads = 1;
+    user.document().setSettings(settings);
     QVERIFY(roofline->itemCount() == 0 && user.cell(0, TaskTableModel::Gflops) == "–");
   }
 
@@ -383,9 +385,9 @@ class KernelsTest : public QObject {
     user.waitUntil("the plan is drawn", [&] { return memory->itemCount() > 0; });
     verifyIsDrawn(*memory, 0);
     QTest::mouseClick(memory, Qt::LeftButton, {}, memory->rectOf(0).center().toPoint());
-    QCOMPARE(user.document().selection().node, user.document().model()->tasks[0].nodes[0]);
+    QCOMPARE(user.document().selection().node(), user.document().model()->tasks[0].nodes[0]);
     user.press(Qt::Key_Right);
-    QCOMPARE(user.document().selection().node, memory->nodeOf(1));
+    QCOMPARE(user.document().selection().node(), memory->nodeOf(1));
     QCOMPARE(memory->current(), 1);
 
     const QPoint inside = memory->rectOf(0).center().toPoint();

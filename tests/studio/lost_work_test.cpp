@@ -10,6 +10,7 @@
 #include <QTreeView>
 
 #include "arrays/npz.h"
+#include "driver/project/project_file.h"
 #include "studio/studio_user.h"
 #include "studio/tuning_records.h"
 #include "support/files.h"
@@ -222,7 +223,7 @@ class LostWorkTest : public QObject {
     QCOMPARE(user.textOf("exportComplaint"), "");
     QVERIFY(readProject(file) == written);
     QVERIFY(user.textOf("exportCommand").contains("m_export_2.hone"));
-    QCOMPARE(readProject(toPath(path("m_export_2.hone"))).prefix, "other");
+    QCOMPARE(readProject(toPath(path("m_export_2.hone"))).library.prefix, "other");
     QVERIFY(user.textOf("exportFiles").contains("kept as m.h.kept-1"));
     QCOMPARE(bytesOf("m.h.kept-1"), edited);
   }
@@ -238,12 +239,12 @@ class LostWorkTest : public QObject {
     user.waitUntilOpen();
     user.press(Qt::Key_R, Qt::ControlModifier);
     user.waitUntilOpen();
-    QCOMPARE(user.document().settings().inputShapes, "x:[6,8]");
+    QCOMPARE(user.document().settings().opening.inputShapes, "x:[6,8]");
     QCOMPARE(user.schedule(), kWrong);
 
     user.document().setPassEnabled("fuse-operators", false);
     user.waitUntilOpen();
-    QVERIFY(user.document().findings().last().problem.message.contains("exp_relu"));
+    QVERIFY(user.document().messages().findings().last().problem.message.contains("exp_relu"));
     user.saveAs(path("p.hone"));
     user.openKernels(path("p.hone"));
     user.clickRow("taskTable", 1);
@@ -252,13 +253,13 @@ class LostWorkTest : public QObject {
     user.click("setAsideEdit");
     QCOMPARE(user.schedule(), kWrong);
     QCOMPARE(user.document().work().drafts.begin()->first, "relu");
-    QVERIFY(user.document().findings().isEmpty());
+    QVERIFY(user.document().messages().findings().isEmpty());
   }
 
   void aScheduleThatMakesWayIsSetAside() {
     const QString commented = "schedule 1\n# Why it is so.\n";
     User user(path("m.onnx"));
-    user.document().openSchedule(0, kTemplate, "Run 1, trial 1");
+    user.document().selection().openSchedule(0, kTemplate, "Run 1, trial 1");
     QCOMPARE(user.textOf("modelName"), "m.onnx");  // A trial is in the records, and needs no saving.
     user.fill("scheduleCode", commented);
     user.press(Qt::Key_K, Qt::ControlModifier);
@@ -270,7 +271,7 @@ class LostWorkTest : public QObject {
 
     user.fill("scheduleCode", kWrong);
     user.choose("dropSchedule");
-    user.document().openSchedule(0, kTemplate, "Run 1, trial 1");
+    user.document().selection().openSchedule(0, kTemplate, "Run 1, trial 1");
     QCOMPARE(user.schedule(), kTemplate);
     user.choose("showSetAside");
     QCOMPARE(user.textOf("setAsideText"), commented);
@@ -287,14 +288,14 @@ class LostWorkTest : public QObject {
       QVERIFY(user.textOf("modelSummary").contains("YOLOv4 fork"));
       user.press(Qt::Key_I, Qt::ControlModifier);
       QVERIFY(user.textOf("settingsBatchNormInUse").contains("line 5 sets mosaic=1"));
-      user.chooseItem("settingsBatchNorm", static_cast<int>(DarknetBatchNorm::Original));
+      user.chooseItem("settingsDarknetBatchNorm", static_cast<int>(DarknetBatchNorm::Original));
       user.click("settingsOk");
       user.waitUntilOpen();
       user.saveAs(path("p.hone"));
 
       user.choose("quantizeModel");
-      user.fill("quantizeCalibration", "samples.npz");
-      user.click("quantizeTimesLayers");
+      user.fill("quantizeSamples", "samples.npz");
+      user.click("quantizeLayerTiming");
       user.runJob("quantize");
       auto* table = user.find<QTreeView>("quantizeLayers");
       table->setCurrentIndex(table->model()->index(0, LayersModel::Name));
@@ -323,7 +324,7 @@ class LostWorkTest : public QObject {
     QCOMPARE(user.find<QSpinBox>("runSize")->value(), 0);
     QCOMPARE(user.textOf("runAbsolute"), "0.25");
     user.choose("quantizeModel");
-    QCOMPARE(user.textOf("quantizeCalibration"), "samples.npz");
+    QCOMPARE(user.textOf("quantizeSamples"), "samples.npz");
     const QAbstractItemModel& layers = *user.find<QTreeView>("quantizeLayers")->model();
     QCOMPARE(layers.index(0, LayersModel::SignalToNoise).data().toString(), figures);
     QCOMPARE(layers.index(0, LayersModel::RunsIn).data().toString(), "Float: your choice");
@@ -344,7 +345,7 @@ class LostWorkTest : public QObject {
   void aCostlyJobIsNotEndedUnasked() {
     User user(path("m.onnx"));
     Job job;
-    user.document().track({&job, "cancelOther", "Training", {}, {}, TrackedJob::LostWith::Window});
+    user.document().jobs().track({&job, "cancelOther", "Training", {}, {}, TrackedJob::LostWith::Window});
     job.start(
         [](const JobContext& context) {
           while (!context.progress.stop.stop_requested()) {
@@ -444,7 +445,7 @@ class LostWorkTest : public QObject {
     user.choose("runModel");
     user.chooseItem("runSource", static_cast<int>(RunRequest::Source::Picture));
     user.fill("runPicture", "cat.png");
-    user.click("runTimes");
+    user.click("runTiming");
     user.runJob("run");
     user.click("runSaveButton");
     checkThatItIsSpared("samples.npz", "runComplaint");

@@ -5,6 +5,7 @@
 #include <QTreeView>
 
 #include "arrays/npz.h"
+#include "driver/project/project_file.h"
 #include "studio/studio_user.h"
 #include "support/files.h"
 #include "views/common/text.h"
@@ -55,7 +56,7 @@ class QuantizeTest : public QObject {
     user.choose("quantizeModel");
     user.click("quantizeStart");
     QVERIFY(user.textOf("quantizeComplaint").contains(".npz"));
-    user.fill("quantizeCalibration", "samples.npz");
+    user.fill("quantizeSamples", "samples.npz");
     user.click("quantizeStart");
     auto* table = user.find<QTreeView>("quantizeLayers");
     QAbstractItemModel* layers = table->model();

@@ -113,7 +113,7 @@ class RunTest : public QObject {
     user.open(path("colours.onnx"));
     user.press(Qt::Key_F9);
     const QAbstractItemModelTester tester(user.find<QTreeView>("runOutputs")->model());
-    user.click("runTimes");
+    user.click("runTiming");
     user.chooseItem("runSource", 2);
     user.fill("runPicture", "labels.txt");
     startAndWait(user, "run");
@@ -138,9 +138,9 @@ class RunTest : public QObject {
     StudioUser user;
     user.open(path("colours.onnx"));
     user.choose("runModel");
-    user.click("runTimes");
+    user.click("runTiming");
     user.chooseItem("runSource", 1);
-    user.fill("runInputs", "in.npz");
+    user.fill("runArrays", "in.npz");
     user.chooseItem("runReference", 2);
     user.fill("runExpected", "expected.npz");
     user.fill("runAbsolute", "0,3");
@@ -156,8 +156,8 @@ class RunTest : public QObject {
     QCOMPARE(user.textOf("runVerdict"), "Differs from the expected outputs");
     QVERIFY(user.textOf("runVerdictDetails").contains("should be 2,25"));
     user.click("runVerdictNode");
-    const Selection selection = user.document().selection();
-    QCOMPARE(user.document().model()->steps[selection.step].graph.node(selection.node.value()).name,
+    const LinkedSelection& selection = user.document().selection();
+    QCOMPARE(user.document().model()->steps[selection.step()].graph.node(selection.node().value()).name,
              "flatten");
   }
 
@@ -195,6 +195,7 @@ class RunTest : public QObject {
     user.fill("exportLibrary", "my net");
     user.fill("exportPrefix", "net");
     user.fill("exportSoname", "libnet.so.7");
+    user.fill("exportMaxLibraryBytes", "3");
     user.click("exportCExample");
     user.click("exportPythonLoader");
     startAndWait(user, "export");
@@ -206,7 +207,10 @@ class RunTest : public QObject {
     QCOMPARE(user.textOf("exportStart"), "Replace");
     QVERIFY(bytesOf("my net.so").find("libnet.so.7") != std::string::npos);
     QCOMPARE(user.document().settings().run.value(), run);
-    QVERIFY(user.textOf("exportCommand").contains("--run 1 --disable-pass transform-layout --prefix net"));
+    QVERIFY(user.textOf("exportCommand").contains("--run 1 --prefix net"));
+    QVERIFY(user.textOf("exportCommand").contains("--disable-pass transform-layout"));
+    QVERIFY(user.textOf("exportCommand").contains("--max-library-size 3000000"));
+    QCOMPARE(user.document().settings().library.maxLibraryBytes, 3'000'000);
     checkThatTheCommandWritesTheSame(user, "my net.so");
 
     user.document().setSchedule(user.document().model()->tasks[0].name, Schedule());

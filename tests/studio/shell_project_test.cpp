@@ -13,6 +13,7 @@
 
 #include "app/studio/application.h"
 #include "app/studio/help.h"
+#include "driver/project/project_file.h"
 #include "driver/run/library.h"
 #include "driver/tune/runs.h"
 #include "ops/evaluate_graph.h"
@@ -41,12 +42,12 @@ void tuneFor(StudioUser& user, int trials) {
   user.press(Qt::Key_3, Qt::ControlModifier);
   user.type("trials", QString::number(trials));
   user.press(Qt::Key_F5);
-  expect(user.document().isTiming(), "tuning starts");
+  expect(user.document().jobs().isTiming(), "tuning starts");
 }
 
 void waitUntilTuned(StudioUser& user) {
   user.waitUntil("a kernel is tuned", [&] {
-    return !user.document().isTiming() &&
+    return !user.document().jobs().isTiming() &&
            std::ranges::any_of(user.document().schedules(), &ChosenSchedule::tuned);
   });
 }
@@ -55,7 +56,7 @@ void exportTo(StudioUser& user, const QString& library) {
   user.click("exportButton");
   user.fill("exportLibrary", library);
   user.click("exportStart");
-  user.waitUntil("the export ends", [&] { return !user.document().isTiming(); });
+  user.waitUntil("the export ends", [&] { return !user.document().jobs().isTiming(); });
   user.click("exportClose");
   expect(QFile::exists(library), "the export works: " + user.textOf("bannerDetails").toStdString());
 }
@@ -176,7 +177,7 @@ class ProjectTest : public QObject {
     user.document().setRecordsFile("notes.db");
     user.waitUntil("it is reported", [&] { return user.textOf("bannerDetails").contains("notes.db"); });
     tuneFor(user, 2);
-    user.waitUntil("tuning gives up", [&] { return !user.document().isTiming(); });
+    user.waitUntil("tuning gives up", [&] { return !user.document().jobs().isTiming(); });
     QCOMPARE(readFile(toPath(path("notes.db"))), "these are not records");
     QCOMPARE(user.document().schedules().size(), 1U);
   }
@@ -229,12 +230,12 @@ class ProjectTest : public QObject {
     user.choose("compareCostModels");
     const std::filesystem::path records = toPath(user.document().recordsFile());
     user.waitUntil("both runs end",
-                   [&] { return !user.document().isTiming() && listRuns(records).size() == 2; });
+                   [&] { return !user.document().jobs().isTiming() && listRuns(records).size() == 2; });
     for (const RunSummary& run : listRuns(records)) {
       QCOMPARE(run.trials, 20);
     }
     exportTo(user, path("m.so"));
-    QVERIFY(user.document().findings().isEmpty());
+    QVERIFY(user.document().messages().findings().isEmpty());
 
     Library library(toPath(path("m.so")));
     const std::vector<Tensor> inputs = {Tensor::random(library.inputs().at(0).type, 1)};

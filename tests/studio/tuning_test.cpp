@@ -60,7 +60,7 @@ class Tuner : public StudioUser {
   // A stored run is in a group, as a live one is not.
   void waitForStored(const std::vector<int64_t>& runs) {
     waitUntil("the stored runs are shown", [&] {
-      return !document().isTiming() && shown().ids() == runs && !shown().comparison.groups.empty() &&
+      return !document().jobs().isTiming() && shown().ids() == runs && !shown().comparison.groups.empty() &&
              cell("runs", 0, RunsModel::State) != "Running";
     });
   }
@@ -214,7 +214,7 @@ class TuningTest : public QObject {
     user.click("cancelTuningButton");
     user.waitForStored({1});
     QCOMPARE(listRuns(user.database()).size(), 1);
-    QVERIFY(user.document().findings().isEmpty());
+    QVERIFY(user.document().messages().findings().isEmpty());
   }
 
   void resumesARunThatWasKilled() {
@@ -282,7 +282,7 @@ class TuningTest : public QObject {
       user.waitForTrials(2);
       seen = user.shown().trials.size();
       user.open(other);
-      user.waitUntil("tuning ends", [&] { return !user.document().isTiming(); });
+      user.waitUntil("tuning ends", [&] { return !user.document().jobs().isTiming(); });
       QVERIFY(user.shown().isEmpty());
       QCOMPARE(user.find<QTreeView>("runs")->model()->rowCount(), 0);
 
@@ -307,9 +307,9 @@ class TuningTest : public QObject {
   void clickingATrialOpensItsSchedule() {
     Tuner user(model_);
     user.store({{}});
-    QSignalSpy requests(&user.document(), &Document::scheduleRequested);
+    QSignalSpy requests(&user.document().selection(), &LinkedSelection::scheduleRequested);
     user.clickRow("budget", 2);
-    QCOMPARE(user.document().selection().task, 1);
+    QCOMPARE(user.document().selection().task(), 1);
     auto* chart = user.find<Chart>("throughputChart");
     chart->repaint();
     const ChartPoint point = chart->figure().series.at(0).points.at(12);
@@ -320,7 +320,7 @@ class TuningTest : public QObject {
     QVERIFY(!chart->isVisible());
 
     user.press(Qt::Key_3, Qt::ControlModifier);
-    user.document().selectTask(0);
+    user.document().selection().selectTask(0);
     user.clickTab("Trials");
     user.clickRow("trialList", 1);
     QTest::keyClick(user.find<QTreeView>("trialList"), Qt::Key_Return);
@@ -355,7 +355,7 @@ class TuningTest : public QObject {
     user.waitUntil("it is renamed", [&] { return user.cell("runs", 0, RunsModel::Name) == "<b>it's</b>"; });
 
     const auto exported = [&](const QString& action, const QString& name) {
-      QSignalSpy done(&user.document(), &Document::announced);
+      QSignalSpy done(&user.document().messages(), &Messages::announced);
       user.choose(action);
       user.chooseInFileDialog(folder_->filePath(name));
       user.waitUntil("the file is written", [&] { return !done.isEmpty(); });
@@ -387,7 +387,7 @@ class TuningTest : public QObject {
     Tuner user(kernel);
     user.limitTo(8);
     user.press(Qt::Key_1, Qt::ControlModifier);
-    user.document().tuneTemplate(0, "schedule 1\nsplit out i [8, 16]\nvectorize out i.1\n");
+    user.document().selection().tuneTemplate(0, "schedule 1\nsplit out i [8, 16]\nvectorize out i.1\n");
     QVERIFY(user.workspace().isVisible());
     user.waitForStored({1});
     QVERIFY(user.cell("runs", 0, RunsModel::Name).startsWith("Template for"));
@@ -402,7 +402,7 @@ class TuningTest : public QObject {
     Tuner user(model_);
     user.type("recordsFile", notes);
     user.click("startTuningButton");
-    user.waitUntil("tuning gives up", [&] { return !user.document().isTiming(); });
+    user.waitUntil("tuning gives up", [&] { return !user.document().jobs().isTiming(); });
     QVERIFY(user.textOf("bannerDetails").contains("notes.db"));
     QCOMPARE(readFile(toPath(notes)), "These are my notes, and no database.");
     QVERIFY(user.find<QWidget>("startTuningButton")->isEnabled());

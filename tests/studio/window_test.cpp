@@ -119,7 +119,7 @@ class WindowTest : public QObject {
     user.open(path("small.onnx"));
     const ModelPtr earlier = user.document().model();
     bool cancelled = false;
-    connect(&user.document(), &Document::profileChanged, this, [&] {
+    connect(&user.document().profiler(), &Profiler::changed, this, [&] {
       if (user.document().preview() && !std::exchange(cancelled, true)) {
         user.click("cancelOpenButton");
       }
@@ -190,7 +190,7 @@ class WindowTest : public QObject {
     user.click("modelSettingsButton");
     user.type("shape:x", "6");
     QCOMPARE(inputType(user), "f32[5, 8]");
-    QCOMPARE(user.document().settings().inputShapes, "x:[5,8]");
+    QCOMPARE(user.document().settings().opening.inputShapes, "x:[5,8]");
     user.click("bannerRemedy");
     user.type("shape:x", "6 8");
     QCOMPARE(inputType(user), "f32[6, 8]");
@@ -259,9 +259,9 @@ class WindowTest : public QObject {
     QVERIFY(rows.index(0, ProblemsModel::Details).data().toString().startsWith(toQString(task.name)));
     user.clickRow("problemList", 0);
     QCOMPARE(currentPage(user), "graph");
-    QCOMPARE(user.document().selection().task, 2);
-    const Selection& selection = user.document().selection();
-    QVERIFY(user.document().model()->steps[selection.step].graph.contains(selection.node.value()));
+    QCOMPARE(user.document().selection().task(), 2);
+    const LinkedSelection& selection = user.document().selection();
+    QVERIFY(user.document().model()->steps[selection.step()].graph.contains(selection.node().value()));
 
     user.document().setSchedule(task.name, std::nullopt);
     user.waitUntil("it is withdrawn", [&] { return rows.rowCount() == 0; });
@@ -282,7 +282,7 @@ class WindowTest : public QObject {
     StudioUser user;
     user.open(kSample);
     Job job;
-    user.document().track({&job, "cancelOther", "Other", {}, TrackedJob::Kind::Timing});
+    user.document().jobs().track({&job, "cancelOther", "Other", {}, TrackedJob::Kind::Timing});
     startEndlessWork(job);
     for (const char* action : {"export", "runModel", "measureProfile", "startTuning"}) {
       QVERIFY2(!user.find<QAction>(action)->isEnabled(), action);
@@ -292,7 +292,7 @@ class WindowTest : public QObject {
 
     startEndlessWork(job);
     user.press(Qt::Key_Period, Qt::ControlModifier);
-    user.waitUntil("it stops", [&] { return !user.document().isTiming(); });
+    user.waitUntil("it stops", [&] { return !user.document().jobs().isTiming(); });
 
     startEndlessWork(job);
     user.press(Qt::Key_R, Qt::ControlModifier);
@@ -305,10 +305,10 @@ class WindowTest : public QObject {
     StudioUser user;
     user.open(path("small.onnx"));
     user.choose("measureProfile");
-    user.waitUntil("it is measured", [&] { return user.document().profile() != nullptr; });
-    QVERIFY(user.document().profile()->tasks.at(0).seconds > 0);
+    user.waitUntil("it is measured", [&] { return user.document().profiler().profile() != nullptr; });
+    QVERIFY(user.document().profiler().profile()->tasks.at(0).seconds > 0);
     user.document().setSchedule("relu", Schedule());
-    user.waitUntil("it is dropped", [&] { return user.document().profile() == nullptr; });
+    user.waitUntil("it is dropped", [&] { return user.document().profiler().profile() == nullptr; });
   }
 
   void docksAndThemeAreRemembered() {

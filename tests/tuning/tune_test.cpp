@@ -11,8 +11,9 @@
 #include "driver/run/library.h"
 #include "driver/tune/model_timing.h"
 #include "driver/tune/runs.h"
+#include "driver/tune/stored_options.h"
+#include "driver/tune/task_list.h"
 #include "driver/tune/try_schedule.h"
-#include "driver/tune/tune_options.h"
 #include "sketch/sketch.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -55,7 +56,7 @@ class TuneTest : public QObject {
                 .database = folder_.emplace().path() / "records.db",
                 .worker = HONE_BIN_DIR "/hone-worker",
                 .threads = 2,
-                .trials = taskCount() + 40,
+                .budget = {.trials = taskCount() + 40},
                 .timeModel = false};
   }
 
@@ -85,7 +86,7 @@ class TuneTest : public QObject {
     const TuneReport report =
         tune(model_, options_, {.onTrial = [&](const TrialEvent& event) { events.push_back(event); }});
 
-    QCOMPARE(std::ssize(events), *options_.trials);
+    QCOMPARE(std::ssize(events), *options_.budget.trials);
     for (int i = 0; i < std::ssize(events); ++i) {
       QCOMPARE(QString::fromStdString(events[i].failure), "");
       QCOMPARE(events[i].trial, i + 1);
@@ -95,7 +96,7 @@ class TuneTest : public QObject {
     QCOMPARE(events.back().fraction, 1.0);
     QVERIFY(events.back().costModelError);
     QVERIFY(!TuningRecords(options_.database).featureImportance(report.run).empty());
-    QCOMPARE(report.trials, *options_.trials);
+    QCOMPARE(report.trials, *options_.budget.trials);
     QVERIFY(report.tunedSeconds > 0 && report.tunedSeconds <= report.defaultSeconds);
 
     const RunSummary run = listRuns(options_.database).at(0);
@@ -147,7 +148,7 @@ done
 
   void theWholeModelIsTimedWithAndWithoutTheRecords() {
     options_.timeModel = true;
-    options_.trials = taskCount() + 16;
+    options_.budget.trials = taskCount() + 16;
     int timings = 0;
     const TuneReport report = tune(model_, options_, {.onTiming = [&](bool on) { timings += on ? 1 : -1; }});
     QCOMPARE(timings, 0);
@@ -190,15 +191,15 @@ done
     options_.tasks = parseTaskList(model_, "1, " + model_.tasks[0].name);
     options_.measuring = {.number = 2, .repeat = 2, .cache = CacheState::Cold};
     options_.costModel = "lgb";
-    options_.rankingLoss = true;
-    options_.trials = 4;
+    options_.loss = Loss::Ranking;
+    options_.budget.trials = 4;
     tune(model_, options_);
 
     options_ = optionsToResume(model_, options_.database);
     options_.worker = HONE_BIN_DIR "/hone-worker";
     QVERIFY(refusalOf([](TuneOptions& o) { o.threads = 1; }).contains("another --threads"));
-    QVERIFY(refusalOf([](TuneOptions& o) { o.rankingLoss = false; }).contains("another --loss"));
-    options_.trials = 7;
+    QVERIFY(refusalOf([](TuneOptions& o) { o.loss = Loss::Squared; }).contains("another --loss"));
+    options_.budget.trials = 7;
     std::vector<int> numbers;
     const TuneReport report = tune(model_, options_, {.onTrial = [&](const TrialEvent& event) {
                                      numbers.push_back(event.trial);
@@ -220,7 +221,7 @@ done
   }
 
   void aPauseHoldsTheRunUntilItIsLifted() {
-    options_.trials = 3;
+    options_.budget.trials = 3;
     PauseSwitch pause;
     std::atomic<bool> isPaused = false;
     std::jthread lifter;
@@ -245,8 +246,8 @@ done
         tune(model_, options_, {.onTrial = [&](const TrialEvent&) { stop.request_stop(); }}, stop.get_token())
             .trials,
         1);
-    options_.trials.reset();
-    options_.seconds = 0.3;
+    options_.budget.trials.reset();
+    options_.budget.seconds = 0.3;
     tune(model_, options_);
 
     const std::vector<RunSummary> runs = listRuns(options_.database);
@@ -262,13 +263,13 @@ done
             }).endsWith("'oracle'; the choices are xgb, lgb, lstm, random"));
     QVERIFY(
         refusalOf([](TuneOptions& o) { o.search = "annealing"; }).contains("the choices are evolution, "));
-    QVERIFY(refusalOf([](TuneOptions& o) { o.trials = 0; }).contains("trials"));
-    QVERIFY(refusalOf([](TuneOptions& o) { o.seconds = -1; }).contains("seconds"));
-    QVERIFY(refusalOf([](TuneOptions& o) { o.seconds = NAN; }).contains("seconds"));
+    QVERIFY(refusalOf([](TuneOptions& o) { o.budget.trials = 0; }).contains("trials"));
+    QVERIFY(refusalOf([](TuneOptions& o) { o.budget.seconds = -1; }).contains("--time"));
+    QVERIFY(refusalOf([](TuneOptions& o) { o.budget.seconds = NAN; }).contains("--time"));
     QVERIFY(refusalOf([](TuneOptions& o) { o.threads = -1; }).contains("threads"));
     QVERIFY(refusalOf([](TuneOptions& o) { o.worker += "-absent"; }).contains("hone-worker-absent"));
-    QVERIFY(refusalOf([](TuneOptions& o) { o.earlyStopping = 0; }).contains("early stopping"));
-    QVERIFY(refusalOf([](TuneOptions& o) { o.measuring.repeat = 0; }).contains("repeats"));
+    QVERIFY(refusalOf([](TuneOptions& o) { o.budget.earlyStopping = 0; }).contains("--early-stopping"));
+    QVERIFY(refusalOf([](TuneOptions& o) { o.measuring.repeat = 0; }).contains("--repeat"));
     QVERIFY(refusalOf([](TuneOptions& o) { o.tasks = {"absent"}; }).contains("no task 'absent'"));
     QVERIFY(refusalOf([](TuneOptions& o) { o.tuningRecords = o.database; }).contains("records.db"));
     QVERIFY(refusalOf([](TuneOptions& o) { o.resume = 1; }).contains("records.db"));

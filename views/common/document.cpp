@@ -13,11 +13,11 @@
 namespace hone {
 
 Document::Document(std::filesystem::path worker) : state_(std::make_unique<State>(*this, std::move(worker))) {
-  track({&state_->openJob, "cancelOpen", tr("Opening")});
-  track({&state_->profileJob, "cancelProfile", tr("Measuring kernels"), tr("Could not measure the kernels"),
-         TrackedJob::Kind::Timing});
-  connect(&state_->scheduleJob, &Job::failed, this,
-          [this](const Problem& problem) { report(tr("Could not choose the schedules"), problem); });
+  jobs().track({&state_->openJob, "cancelOpen", tr("Opening")});
+  jobs().track({&profiler().job(), "cancelProfile", tr("Measuring kernels"),
+                tr("Could not measure the kernels"), TrackedJob::Kind::Timing});
+  connect(&jobs(), &JobTracker::activityChanged, this, &Document::activityChanged);
+  connect(&state_->schedules, &ScheduleChoices::changed, this, &Document::schedulesChanged);
   connect(&state_->openJob, &Job::stateChanged, this, [this] {
     if (state_->openJob.isStopping()) {
       state_->openJob.cancel();  // An import cannot be interrupted, and nobody need wait for it.
@@ -27,11 +27,7 @@ Document::Document(std::filesystem::path worker) : state_(std::make_unique<State
   });
 }
 
-Document::~Document() {
-  for (const TrackedJob& tracked : state_->jobs) {
-    tracked.job->disconnect(this);
-  }
-}
+Document::~Document() { state_->openJob.disconnect(this); }
 
 const std::filesystem::path& Document::worker() const { return state_->worker; }
 const ModelPtr& Document::model() const { return state_->model; }
@@ -43,6 +39,11 @@ QString Document::file() const { return pathText(state_->settings.model); }
 void Document::setProjectFile(const QString& file) { state_->projectFile = file; }
 Job& Document::openJob() { return state_->openJob; }
 const Project& Document::lastRequest() const { return state_->request; }
+LinkedSelection& Document::selection() const { return state_->selection; }
+Profiler& Document::profiler() const { return state_->profiler; }
+Messages& Document::messages() const { return state_->messages; }
+JobTracker& Document::jobs() const { return state_->jobs; }
+bool Document::canStartTiming() const { return isReady() && !jobs().isTiming(); }
 
 InputFiles Document::inputFiles() const {
   InputFiles files = inputFilesOf(settings(), work().files());
@@ -62,7 +63,18 @@ void Document::close() {
   state_->beforePreview = {};
   state_->openJob.cancel();
   state_->replace({}, nullptr);
-  clearFindings();
+  messages().clearFindings();
+}
+
+void Document::cancelJobs() {
+  state_->openJob.cancel();  // First, since going back to the earlier model starts work.
+  state_->schedules.cancel();
+  jobs().cancelAll();
+}
+
+void Document::State::cancelModelJobs() {
+  schedules.cancel();
+  jobs.cancelThoseOfTheModel(openJob);
 }
 
 void Document::State::startOpening(const Project& project, bool isAnotherFile) {
@@ -89,7 +101,7 @@ void Document::State::showPreview(Opened opened) {
   } else if (model) {
     beforePreview = {model, settings, target, drawn};
   }
-  self.clearFindings();
+  messages.clearFindings();
   const ModelPtr imported = std::exchange(opened.model, nullptr);
   replace(std::move(opened), imported);
 }
@@ -100,25 +112,24 @@ void Document::State::adopt(Opened opened) {
   openedWith = opened.settings;
   beforePreview = {};
   if (preview && hasUnsupportedNodes(*preview)) {
-    self.clearFindings();  // A cut has mended what they say.
+    messages.clearFindings();  // A cut has mended what they say.
   }
   model = std::move(opened.model);
   const ModelPtr earlier = std::exchange(drawn, std::move(opened.drawn));
   preview = nullptr;
   schedules.clear();
-  unfit.clear();
-  profile = nullptr;
-  keepSelection(earlier);
-  self.log(Document::tr("Opened %1. Distinct kernels: %2")
-               .arg(self.file(), QLocale().toString(std::ssize(model->tasks))));
+  profiler.dropQuietly();
+  selection.carryOverQuietly(earlier.get());
+  messages.log(Document::tr("Opened %1. Distinct kernels: %2")
+                   .arg(self.file(), QLocale().toString(std::ssize(model->tasks))));
   if (model->darknetBatchNorm) {
-    self.log(toQString(toText(*model->darknetBatchNorm)));
+    messages.log(toQString(toText(*model->darknetBatchNorm)));
   }
-  warnOfDraftsWithNoKernel();
+  schedules.warnOfDraftsWithNoKernel();
   emit self.modelChanged();
-  emit self.selectionChanged();
-  emit self.profileChanged();
-  refreshSchedules();
+  emit selection.changed();
+  emit profiler.changed();
+  schedules.refresh();
 }
 
 void Document::State::abandonOpening() {
@@ -127,13 +138,13 @@ void Document::State::abandonOpening() {
     replace(std::exchange(beforePreview, {}), nullptr);
     restoring = false;
     if (model) {
-      warnOfDraftsWithNoKernel();
+      schedules.warnOfDraftsWithNoKernel();
     }
   }
-  if (drawn && !opensAlike(settings, openedWith)) {
-    copyOpenSettings(openedWith, settings);
+  if (drawn && settings.opening != openedWith.opening) {
+    settings.opening = openedWith.opening;
     emit self.settingsChanged();
-    refreshSchedules();
+    schedules.refresh();
   }
 }
 
@@ -145,16 +156,15 @@ void Document::State::replace(Opened opened, ModelPtr newPreview) {
   settings = std::move(opened.settings);
   target = std::move(opened.target);
   schedules.clear();
-  unfit.clear();
-  profile = nullptr;
-  selection = {};
+  profiler.dropQuietly();
+  selection.clearQuietly();
   emit self.modelChanged();
   emit self.settingsChanged();
   emit self.recordsChanged();
-  emit self.selectionChanged();
-  emit self.profileChanged();
+  emit selection.changed();
+  emit profiler.changed();
   emit self.activityChanged();
-  refreshSchedules();
+  schedules.refresh();
 }
 
 }  // namespace hone

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "views/common/document.h"
+#include "views/common/schedule_choices.h"
 
 namespace hone {
 
@@ -21,14 +22,7 @@ struct Document::State {
   void adopt(Opened opened);
   void abandonOpening();
   void replace(Opened opened, ModelPtr newPreview);
-  void keepSelection(const ModelPtr& earlier);
-  void select(const Selection& wanted);
-  void refreshSchedules();
-  void warnOfDraftsWithNoKernel();
-  void dropProfile();
   void cancelModelJobs();
-  void add(const Finding& finding);
-  void withdraw(const QString& headline);
 
   Document& self;
   std::filesystem::path worker;
@@ -44,16 +38,13 @@ struct Document::State {
   Opened beforePreview;
   bool restoring = false;
 
-  std::vector<ChosenSchedule> schedules;
-  std::vector<UnfitSchedule> unfit;
-  std::shared_ptr<const Profile> profile;
-  Selection selection;
-  QList<Finding> findings;
-  QList<TrackedJob> jobs;
-
   Job openJob{Job::Overlap::Allowed};
-  Job scheduleJob;
-  Job profileJob;
+
+  Messages messages;
+  LinkedSelection selection{self};
+  ScheduleChoices schedules{self};
+  Profiler profiler{self};
+  JobTracker jobs{messages};  // Last, so that it is gone before the jobs above signal their end.
 };
 
 }  // namespace hone

@@ -5,6 +5,7 @@
 #include <QSettings>
 #include <QStandardPaths>
 
+#include "driver/project/project_file.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "views/common/text.h"
@@ -46,7 +47,7 @@ Project loadModelSettings(const QString& modelFile) {
   } catch (const UserError&) {
     // The model is new, or an earlier Hone stored these two alone.
     return {.model = toPath(modelFile),
-            .inputShapes = settings.value("inputShapes").toString().toStdString(),
+            .opening = {.inputShapes = settings.value("inputShapes").toString().toStdString()},
             .tuningRecords = toPath(settings.value("recordsFile", defaultRecords).toString())};
   }
 }

@@ -69,12 +69,6 @@ QString formatShape(const TensorType& type, const NamesOfSymbols& names) {
   return type.dtype == DType::Float32 ? shape : toQString(nameOf(type.dtype)) + '[' + shape + ']';
 }
 
-QStringList commonTargets() {
-  return {"host",           "x86-64",      "x86-64-v2",   "x86-64-v3", "x86-64-v4",  "skylake",
-          "icelake-server", "znver3",      "znver4",      "aarch64",   "cortex-a53", "cortex-a72",
-          "cortex-a76",     "neoverse-n1", "neoverse-v1", "cuda",      "opencl"};
-}
-
 QString plainToolTip(const QString& text) {
   return QStringLiteral("<p style='white-space:pre'>%1</p>").arg(text.toHtmlEscaped());
 }

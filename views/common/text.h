@@ -21,8 +21,6 @@ QString formatBytes(int64_t bytes);
 // "batch×3×224×224" for f32, and otherwise as "i64[1×4]". `names` are those of Model::dimensionNames.
 QString formatShape(const TensorType& type, const std::map<std::string, std::string>& names = {});
 
-QStringList commonTargets();  // What a list of targets offers.
-
 // Tool tips guess whether their text is HTML. This one shows `text` exactly.
 QString plainToolTip(const QString& text);
 

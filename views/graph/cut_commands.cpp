@@ -11,7 +11,7 @@ namespace hone {
 void GraphWorkspace::addCutCommands() {
   const auto setOutputs = [this](std::vector<std::string> tensors) {
     Project changed = document().settings();
-    changed.outputTensors = std::move(tensors);
+    changed.opening.outputTensors = std::move(tensors);
     document().setSettings(changed);
   };
   cut_ = addCommand("cutModel", tr("&Cut the Model Here"), {}, [this, setOutputs] {
@@ -38,7 +38,7 @@ void GraphWorkspace::updateCutCommands() {
   cut_->setEnabled(tensor.has_value());
   addOutput_->setEnabled(
       tensor && std::ranges::count(model_->steps[0].graph.outputs(), *tensor, &GraphOutput::name) == 0);
-  restoreOutputs_->setEnabled(!document().settings().outputTensors.empty());
+  restoreOutputs_->setEnabled(!document().settings().opening.outputTensors.empty());
 }
 
 // A node that a pass made yields the last of the file's tensors that it stands for.

@@ -82,8 +82,8 @@ QWidget* GraphWorkspace::makeToolBar() {
   addCommand("findPreviousNode", tr("Find Pre&vious"), Qt::SHIFT | Qt::Key_F3,
              [this] { search_->stepBy(-1); });
   openKernel_ = addCommand("openKernel", tr("Open &Kernel"), {}, [this] {
-    if (const std::optional<int> task = document().selection().task) {
-      document().showTask(*task);
+    if (const std::optional<int> task = document().selection().task()) {
+      document().selection().showTask(*task);
     }
   });
   endGroup();
@@ -149,9 +149,9 @@ QWidget* GraphWorkspace::makeToolBar() {
 
   // A measurement that ends without a profile was cancelled, or has failed.
   connect(
-      &document().profileJob(), &Job::stateChanged, this,
+      &document().profiler().job(), &Job::stateChanged, this,
       [this] {
-        if (!document().profileJob().isRunning() && !document().profile() && !wantsProfile_) {
+        if (!document().profiler().job().isRunning() && !document().profiler().profile() && !wantsProfile_) {
           heat_->setChecked(false);
         }
       },
@@ -163,7 +163,7 @@ void GraphWorkspace::updateCommands() {
   const SceneBox* box = isCurrent() ? view_->selectedBox() : nullptr;
   fold_->setEnabled(!scopesAround(box).empty());
   unfold_->setEnabled(box != nullptr && box->kind == SceneBox::Kind::Scope);
-  openKernel_->setEnabled(document().selection().task.has_value());
+  openKernel_->setEnabled(document().selection().task().has_value());
   updateCutCommands();
   for (QAction* action : exports_) {
     action->setEnabled(isCurrent());
@@ -178,21 +178,21 @@ void GraphWorkspace::showAsText(bool asText) {
 
 void GraphWorkspace::showHeat(bool shown) {
   if (shown && !hostCanRun(document().target())) {
-    document().report(tr("Could not measure the kernels"),
-                      {tr("This machine cannot run code for the chosen target.")});
+    document().messages().report(tr("Could not measure the kernels"),
+                                 {tr("This machine cannot run code for the chosen target.")});
     shown = false;
   }
   heat_->setChecked(shown);
-  wantsProfile_ = shown && !document().profile();
+  wantsProfile_ = shown && !document().profiler().profile();
   measureIfWanted();
   redraw();
 }
 
 // A measurement waits for whatever else is timing code.
 void GraphWorkspace::measureIfWanted() {
-  if (wantsProfile_ && (document().canMeasureProfile() || document().profileJob().isRunning())) {
+  if (wantsProfile_ && (document().profiler().canMeasure() || document().profiler().job().isRunning())) {
     wantsProfile_ = false;
-    document().measureProfile();
+    document().profiler().measure();
   }
 }
 
@@ -302,8 +302,8 @@ void GraphWorkspace::exportTo(const QString& file, ImageFormat format) {
                    [this, file](double scale) {
                      const QString note =
                          tr("The graph is too large for a PNG to show all its text. An SVG does.");
-                     document().announce(tr("Exported the graph"),
-                                         scale < kLeastScaleForDetails ? file + '\n' + note : file);
+                     document().messages().announce(
+                         tr("Exported the graph"), scale < kLeastScaleForDetails ? file + '\n' + note : file);
                    });
 }
 

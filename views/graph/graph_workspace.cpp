@@ -86,14 +86,14 @@ GraphWorkspace::GraphWorkspace(Document& document)
   connect(view_, &ComparisonView::stepRequested, passes_, &PassPanel::stepBy);
 
   connect(&document, &Document::modelChanged, this, &GraphWorkspace::showModel);
-  connect(&document, &Document::selectionChanged, this, &GraphWorkspace::showSelection);
-  connect(&document, &Document::nodeRequested, this, [this](NodeId node) {
+  connect(&document.selection(), &LinkedSelection::changed, this, &GraphWorkspace::showSelection);
+  connect(&document.selection(), &LinkedSelection::nodeRequested, this, [this](NodeId node) {
     revealsNode_ = !isCurrent();
     pickNode(node);
   });
-  connect(&document, &Document::profileChanged, this, [this] {
+  connect(&document.profiler(), &Profiler::changed, this, [this] {
     if (heat_->isChecked()) {
-      showHeat(this->document().profile() != nullptr || wantsProfile_);
+      showHeat(this->document().profiler().profile() != nullptr || wantsProfile_);
     }
     showDetails();
   });
@@ -104,9 +104,9 @@ GraphWorkspace::GraphWorkspace(Document& document)
   });
   connect(&document, &Document::activityChanged, this, &GraphWorkspace::measureIfWanted);
   connect(&layoutJob_, &Job::failed, this, [this](const Problem& problem) {
-    this->document().report(tr("Could not draw the graph"), problem);
+    this->document().messages().report(tr("Could not draw the graph"), problem);
   });
-  document.track(
+  document.jobs().track(
       {&exportJob_, "cancelImageExport", tr("Exporting the picture"), tr("Could not export the picture")});
   updateCommands();
 }
@@ -122,15 +122,15 @@ void GraphWorkspace::showModel() {
     inspector_->inspect({});
     offerFoldDepths();
   }
-  node_ = document().selection().node;
+  node_ = document().selection().node();
   step_ = -1;
   showSelection();
 }
 
 void GraphWorkspace::showSelection() {
-  const Selection& selection = document().selection();
-  const bool isAnotherNode = std::exchange(node_, selection.node) != selection.node;
-  if (std::exchange(step_, selection.step) != selection.step) {
+  const LinkedSelection& selection = document().selection();
+  const bool isAnotherNode = std::exchange(node_, selection.node()) != selection.node();
+  if (std::exchange(step_, selection.step()) != selection.step()) {
     rewrites_.setStep(model_, step_);
     rewriteDock_->setWindowTitle(step_ == 0 ? tr("Rewrites")
                                             : tr("Rewrites (%L1)").arg(rewrites_.rowCount()));
@@ -156,8 +156,8 @@ void GraphWorkspace::redraw() {
     return;
   }
   SceneOptions options{.folding = folding_, .onGpu = drawnOnGpu_ = kernelsOnGpu(document())};
-  if (heat_->isChecked() && document().profile()) {
-    options.kernelSeconds = document().profile()->nodeSeconds;
+  if (heat_->isChecked() && document().profiler().profile()) {
+    options.kernelSeconds = document().profiler().profile()->nodeSeconds;
   }
   layoutJob_.start(
       [model = model_, step = step_, options](const JobContext& job) {
@@ -180,7 +180,7 @@ void GraphWorkspace::showComparison(StepComparison comparison) {
   const auto obstacle =
       std::ranges::find_if(step.graph.nodes(), [](const NodePtr& n) { return isUnsupported(*n); });
   if (!node_ && obstacle != step.graph.nodes().end()) {
-    document().selectNode((*obstacle)->id);
+    document().selection().selectNode((*obstacle)->id);
   }
 }
 
@@ -206,8 +206,8 @@ void GraphWorkspace::showDetails() {
     inspector_->inspect({});
     return;
   }
-  InspectedNode subject{model_, before ? step_ - 1 : step_, *node, document().taskOf(*node)};
-  if (const Profile* profile = document().profile().get();
+  InspectedNode subject{model_, before ? step_ - 1 : step_, *node, document().selection().taskOf(*node)};
+  if (const Profile* profile = document().profiler().profile().get();
       profile != nullptr && profile->nodeSeconds.contains(*node)) {
     subject.seconds = profile->nodeSeconds.at(*node);
   }
@@ -216,7 +216,7 @@ void GraphWorkspace::showDetails() {
 
 void GraphWorkspace::pickRewrite(int row) {
   if (row >= 0 && !(isCurrent() && view_->trace().rewrite == row)) {
-    document().selectNode(subjectOf(*model_, step_, model_->steps[step_].rewrites[row]));
+    document().selection().selectNode(subjectOf(*model_, step_, model_->steps[step_].rewrites[row]));
   }
 }
 
@@ -226,7 +226,7 @@ void GraphWorkspace::pickNode(std::optional<NodeId> node) {
     return;
   }
   if (node != node_) {
-    document().selectNode(node);
+    document().selection().selectNode(node);
   } else {
     view_->select(node);
     showDetails();

@@ -66,22 +66,22 @@ KernelOverview::KernelOverview(Document& document)
     });
   }
   connect(&document, &Document::activityChanged, this,
-          [this] { measure_->setEnabled(document_.canMeasureProfile()); });
+          [this] { measure_->setEnabled(document_.profiler().canMeasure()); });
   connect(&times_, &KernelTimes::changed, this, &KernelOverview::showTimes);
-  connect(measure_, &QAction::triggered, &document, &Document::measureProfile);
+  connect(measure_, &QAction::triggered, &document.profiler(), &Profiler::measure);
   connect(previous_, &QAction::triggered, this, [this] { moveBy(-1); });
   connect(next_, &QAction::triggered, this, [this] { moveBy(1); });
   connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           [this](const QModelIndex& row) {
             if (row.isValid() && !following_) {
-              document_.selectTask(sortedTasks_.mapToSource(row).row());
+              document_.selection().selectTask(sortedTasks_.mapToSource(row).row());
             }
           });
   connect(&sortedTasks_, &QSortFilterProxyModel::layoutChanged, this, [this] { table_->scrollToTop(); });
   connect(roofline_, &KernelChart::picked, this,
-          [this](int item) { document_.selectTask(roofline_->taskOf(item)); });
+          [this](int item) { document_.selection().selectTask(roofline_->taskOf(item)); });
   connect(memory_, &KernelChart::picked, this,
-          [this](int call) { document_.selectNode(memory_->nodeOf(call)); });
+          [this](int call) { document_.selection().selectNode(memory_->nodeOf(call)); });
 }
 
 void KernelOverview::setWatched(bool watched) {
@@ -100,7 +100,7 @@ void KernelOverview::showModel() {
 }
 
 void KernelOverview::showTimes() {
-  const std::shared_ptr<const Profile>& profile = document_.profile();
+  const std::shared_ptr<const Profile>& profile = document_.profiler().profile();
   tasks_.setTimes(profile, times_.peaks());
   if (profile && times_.peaks()) {
     roofline_->plot(*document_.model(), *profile, *times_.peaks());

@@ -3,16 +3,16 @@
 namespace hone {
 
 KernelTimes::KernelTimes(Document& document) : document_(document) {
-  document.track({&job_, "cancelPeaks", tr("Measuring the machine's peaks"),
-                  tr("Could not measure the machine's peaks"), TrackedJob::Kind::Timing});
-  connect(&document, &Document::profileChanged, this, [this] {
+  document.jobs().track({&job_, "cancelPeaks", tr("Measuring the machine's peaks"),
+                         tr("Could not measure the machine's peaks"), TrackedJob::Kind::Timing});
+  connect(&document.profiler(), &Profiler::changed, this, [this] {
     job_.cancel();
     peaks_.reset();
-    due_ = document_.profile() != nullptr;
+    due_ = document_.profiler().profile() != nullptr;
     emit changed();
     measurePeaksIfDue();
   });
-  connect(&document, &Document::aboutToCancel, this, [this] { due_ = false; });
+  connect(&document.jobs(), &JobTracker::aboutToCancel, this, [this] { due_ = false; });
   connect(&document, &Document::activityChanged, this, &KernelTimes::measurePeaksIfDue, Qt::QueuedConnection);
 }
 

@@ -98,7 +98,8 @@ void KernelsWorkspace::addCommands() {
   enlarge_->setCheckable(true);
   connect(enlarge_, &QAction::toggled, this, &KernelsWorkspace::setEnlarged);
   connect(showInGraph_, &QAction::triggered, this, [this] {
-    document().showNode(document().selection().task == task_ ? *document().selection().node : *kernelNode_);
+    document().selection().showNode(document().selection().task() == task_ ? *document().selection().node()
+                                                                           : *kernelNode_);
   });
   connect(compare_, &QAction::triggered, this,
           [this] { present(new ScheduleComparison(document(), *task_, schedule_->legalEdit(), this)); });

@@ -77,10 +77,10 @@ void KernelsWorkspace::followDocument() {
     showKernel(std::nullopt, std::nullopt);
     followSelection();
   });
-  connect(&document(), &Document::selectionChanged, this, &KernelsWorkspace::followSelection);
+  connect(&document().selection(), &LinkedSelection::changed, this, &KernelsWorkspace::followSelection);
   connect(&document(), &Document::settingsChanged, this, &KernelsWorkspace::refreshListings);
-  connect(&document(), &Document::taskRequested, this, &KernelsWorkspace::raiseRequested);
-  connect(&document(), &Document::scheduleRequested, this,
+  connect(&document().selection(), &LinkedSelection::taskRequested, this, &KernelsWorkspace::raiseRequested);
+  connect(&document().selection(), &LinkedSelection::scheduleRequested, this,
           [this](int, const QString& schedule, const QString& title) {
             schedule_->open(schedule, title);
             emit raiseRequested();
@@ -111,7 +111,7 @@ void KernelsWorkspace::followLister() {
   for (Job* job : {&lister_.job(), &expressionJob_}) {
     connect(job, &Job::failed, this, [this](const Problem& problem) {
       clearListings(tr("This kernel could not be compiled."));
-      document().report(tr("Could not compile the kernel"), problem, kernelNode_);
+      document().messages().report(tr("Could not compile the kernel"), problem, kernelNode_);
     });
   }
 }
@@ -141,21 +141,21 @@ void KernelsWorkspace::hideEvent(QHideEvent* event) {
 
 void KernelsWorkspace::followSelection() {
   const ModelPtr& model = document().model();
-  const Selection& selection = document().selection();
+  const LinkedSelection& selection = document().selection();
   if (!model || model->tasks.empty()) {
     return;
   }
-  if (selection.task && selection.node) {
+  if (selection.task() && selection.node()) {
     const NodeId kernelNode =
-        kernelNodeOf(*document().drawn(), model->tasks[*selection.task], *selection.node);
+        kernelNodeOf(*document().drawn(), model->tasks[*selection.task()], *selection.node());
     if (kernelNode != kernelNode_) {
-      showKernel(selection.task, kernelNode);
+      showKernel(selection.task(), kernelNode);
     }
   } else if (!task_) {
     const auto heaviest = std::ranges::max_element(model->tasks, {}, &Task::flops);
     showKernel(static_cast<int>(heaviest - model->tasks.begin()), heaviest->nodes.front());
   }
-  if (selection.node != markedNode_) {
+  if (selection.node() != markedNode_) {
     markSelectedNode();
   }
 }
@@ -218,7 +218,7 @@ void KernelsWorkspace::markKin(const LineOrigin& chosen, const CodePane* source)
 
 // A Kernel node stands for every line, so it marks none.
 void KernelsWorkspace::markSelectedNode() {
-  markedNode_ = document().selection().node;
+  markedNode_ = document().selection().node();
   auto fused = operators_.end();
   if (markedNode_ && markedNode_ != kernelNode_) {
     fused =
@@ -237,10 +237,11 @@ void KernelsWorkspace::selectNodeOf(const LineOrigin& origin) {
     for (const FusedOperator& fused : operators_) {
       const NodeId node = fused.node->id;
       // An operator that a pass added may share its origins with another kernel, which would then be shown.
-      if (std::ranges::count(originOf(fused).subject, tag) > 0 && document().taskOf(node) == task_ &&
+      if (std::ranges::count(originOf(fused).subject, tag) > 0 &&
+          document().selection().taskOf(node) == task_ &&
           kernelNodeOf(*document().drawn(), document().model()->tasks[*task_], node) == kernelNode_) {
         markedNode_ = node;
-        document().selectNode(node);
+        document().selection().selectNode(node);
         return;
       }
     }

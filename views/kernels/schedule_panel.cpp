@@ -62,8 +62,8 @@ SchedulePanel::SchedulePanel(Document& document, KernelLister& lister)
 
   typingPause_.setSingleShot(true);
   typingPause_.setInterval(kTypingPauseMilliseconds);
-  document.track({&checkJob_, "cancelCheck", tr("Timing the schedule"), tr("Could not time the schedule"),
-                  TrackedJob::Kind::Timing});
+  document.jobs().track({&checkJob_, "cancelCheck", tr("Timing the schedule"),
+                         tr("Could not time the schedule"), TrackedJob::Kind::Timing});
   connect(&typingPause_, &QTimer::timeout, this, &SchedulePanel::settle);
   connect(editor_, &ScheduleEditor::textChanged, this, &SchedulePanel::followEdit);
   connect(&lister, &KernelLister::read, this, &SchedulePanel::showReading);
@@ -178,8 +178,8 @@ void SchedulePanel::open(const QString& schedule, const QString& title) {
 }
 
 void SchedulePanel::announceSetAside() {
-  document_.announce(tr("Your schedule for %1 was set aside").arg(toQString(name_)),
-                     tr("Kernels > Set-Aside Schedules brings it back."));
+  document_.messages().announce(tr("Your schedule for %1 was set aside").arg(toQString(name_)),
+                                tr("Kernels > Set-Aside Schedules brings it back."));
 }
 
 void SchedulePanel::showText(bool undoable) {
@@ -270,7 +270,7 @@ void SchedulePanel::carryOutRequest() {
     keep();
   } else {
     say(tr("When tuning ends, Revert shows the best schedule."));
-    document_.tuneTemplate(*task_, text_);
+    document_.selection().tuneTemplate(*task_, text_);
   }
 }
 
@@ -301,7 +301,7 @@ void SchedulePanel::showResult(const TryResult& result, const Schedule& schedule
                   .arg(toQString(result.detail));
   }
   failedSchedule_ = result.failure.empty() ? std::nullopt : std::optional(schedule);
-  document_.log(toQString(task().name) + ": " + message);
+  document_.messages().log(toQString(task().name) + ": " + message);
   if (isRead() && reading_->schedule == schedule) {
     say(message, result.failure.empty() ? "" : "complaint");
   }

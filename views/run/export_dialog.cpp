@@ -12,6 +12,7 @@
 
 #include "codegen/targets.h"
 #include "driver/project/export_command.h"
+#include "driver/project/project_file.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "views/common/text.h"
@@ -100,7 +101,7 @@ void ExportDialog::followForm() {
 
 // The choices become the document's, so that its project reproduces this export.
 bool ExportDialog::adoptSettings(const Project& project) {
-  if (!isIdentifier(project.prefix)) {
+  if (!isIdentifier(project.library.prefix)) {
     complain(tr("The prefix must be a C identifier: letters, digits and underscores, and no digit first."));
     return false;
   }
@@ -134,8 +135,8 @@ void ExportDialog::start() {
         form_->refresh();
         if (const auto* divergence = std::get_if<Divergence>(&outcome)) {
           results_->showRefusal(*divergence);
-          document().report(tr("The library failed its check, and was not exported"),
-                            {Verdict::explain(*divergence)}, divergence->node);
+          document().messages().report(tr("The library failed its check, and was not exported"),
+                                       {Verdict::explain(*divergence)}, divergence->node);
           return;
         }
         const auto& report = std::get<ExportReport>(outcome);
@@ -144,11 +145,11 @@ void ExportDialog::start() {
         for (const std::filesystem::path& copy : report.keptFiles) {
           details << ExportResults::describeKept(copy);
         }
-        document().announce(tr("Exported %1, with %2 of %3 kernels tuned")
-                                .arg(formatBytes(report.compiled.libraryBytes),
-                                     QLocale().toString(report.compiled.tunedKernels),
-                                     QLocale().toString(report.compiled.kernels)),
-                            details.join('\n'));
+        document().messages().announce(tr("Exported %1, with %2 of %3 kernels tuned")
+                                           .arg(formatBytes(report.compiled.libraryBytes),
+                                                QLocale().toString(report.compiled.tunedKernels),
+                                                QLocale().toString(report.compiled.kernels)),
+                                       details.join('\n'));
       });
 }
 

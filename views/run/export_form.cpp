@@ -1,7 +1,6 @@
 #include "views/run/export_form.h"
 
 #include <QAbstractItemView>
-#include <QCheckBox>
 #include <QComboBox>
 #include <QDir>
 #include <QFormLayout>
@@ -9,6 +8,7 @@
 #include <QLineEdit>
 
 #include "driver/compile/export_examples.h"
+#include "driver/options/shared_fields.h"
 #include "driver/project/export_command.h"
 #include "store/records.h"
 #include "store/run_target.h"
@@ -22,64 +22,42 @@ namespace {
 
 namespace fs = std::filesystem;
 
-QCheckBox* makeCheckBox(const char* id, const QString& text) {
-  auto* box = new QCheckBox(text);
-  box->setObjectName(id);
-  return box;
+// The settings that an export changes, besides its run.
+Fields exportedFieldsOf(Project& project) {
+  return joined({{targetField(project.target)}, fieldsOf(project.library)});
+}
+
+void copyValues(const Fields& from, const Fields& into) {
+  for (const Field& field : from) {
+    fieldNamed(into, field.name).setValue(field.value());
+  }
 }
 
 }  // namespace
 
 ExportForm::ExportForm(Document& document)
     : document_(document),
+      editors_(joined({exportedFieldsOf(edited_), fieldsOf(output_)}), "export",
+               [&document] { return toPath(document.file()); }),
       library_(new FileField(document, "exportLibrary", tr("Library"), tr("Shared libraries (*.so)"),
                              FileField::Mode::Save)),
-      target_(new QComboBox),
       run_(new QComboBox),
-      prefix_(new QLineEdit),
-      soname_(new QLineEdit),
-      cExample_(makeCheckBox("exportCExample", tr("A C example"))),
-      pythonLoader_(makeCheckBox("exportPythonLoader", tr("A NumPy loader for Python"))),
-      check_(makeCheckBox("exportCheck", tr("Check and time it first"))),
       replaced_(makeParagraph("exportReplaced", "muted")) {
-  target_->setObjectName("exportTarget");
-  target_->setEditable(true);
-  target_->setInsertPolicy(QComboBox::NoInsert);
-  target_->setCompleter(nullptr);  // It would turn x86-64 into a longer name.
-  target_->addItems(commonTargets());
-  target_->setToolTip(tr("host is this machine. LLVM's name for any x86-64 or AArch64 CPU also works."));
   run_->setObjectName("exportRun");
   run_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  prefix_->setObjectName("exportPrefix");
-  prefix_->setToolTip(tr("Starts each function's name, so that one program can link several models."));
-  soname_->setObjectName("exportSoname");
-  soname_->setPlaceholderText(tr("Optional, as in libnet.so.1"));
-  soname_->setToolTip(tr("For a library that you install: the name by which programs will look for it."));
-  check_->setChecked(true);
-  check_->setToolTip(
-      tr("Compares the library with the unoptimised graph on random inputs, if this machine can run it."));
 
   auto* rows = new QFormLayout(this);
   rows->setContentsMargins({});
   rows->addRow(tr("Library"), library_);
-  rows->addRow(tr("Target"), target_);
+  editors_.addRow(rows, "target");
   rows->addRow(tr("Tuning run"), run_);
-  rows->addRow(tr("Prefix"), prefix_);
-  rows->addRow(tr("Soname"), soname_);
-  rows->addRow(tr("Also write"), cExample_);
-  rows->addRow(QString(), pythonLoader_);
-  rows->addRow(tr("Check"), check_);
+  editors_.addOtherRows(rows);
   rows->addRow(replaced_);
 
   followSettings();
   connect(library_, &FileField::changed, this, &ExportForm::refresh);
-  connect(target_, &QComboBox::currentTextChanged, this, &ExportForm::refresh);
   connect(run_, &QComboBox::currentIndexChanged, this, &ExportForm::refresh);
-  connect(prefix_, &QLineEdit::textChanged, this, &ExportForm::refresh);
-  connect(soname_, &QLineEdit::textChanged, this, &ExportForm::refresh);
-  for (QCheckBox* box : {cExample_, pythonLoader_, check_}) {
-    connect(box, &QCheckBox::toggled, this, &ExportForm::refresh);
-  }
+  connect(&editors_, &FieldEditors::edited, this, &ExportForm::refresh);
   connect(&document, &Document::settingsChanged, this, &ExportForm::followSettings);
   connect(&document, &Document::modelChanged, this, &ExportForm::followSettings);
   connect(&document, &Document::recordsChanged, this, &ExportForm::readRuns);
@@ -87,22 +65,17 @@ ExportForm::ExportForm(Document& document)
 
 // A field follows only its own setting, so a change elsewhere does not undo what was typed here.
 void ExportForm::followSettings() {
-  const Project earlier = std::exchange(shown_, document_.settings());
+  Project earlier = std::exchange(shown_, document_.settings());
   const bool isAnother = shown_.model != earlier.model;
   if (isAnother) {
     const QString name = pathText(shown_.model.filename().replace_extension(".so"));
     const bool isBeside = QFileInfo(pathText(shown_.model.parent_path())).isWritable();
     library_->editor()->setText(isBeside ? name : QDir::home().filePath(name));
   }
-  if (isAnother || shown_.target != earlier.target) {
-    target_->setEditText(toQString(shown_.target));
-  }
-  if (isAnother || shown_.prefix != earlier.prefix) {
-    prefix_->setText(toQString(shown_.prefix));
-  }
-  if (isAnother || shown_.soname != earlier.soname) {
-    soname_->setText(toQString(shown_.soname));
-  }
+  const Fields settings = exportedFieldsOf(shown_);
+  copyValues(isAnother ? settings : differingFields(settings, exportedFieldsOf(earlier)),
+             exportedFieldsOf(edited_));
+  editors_.showValues();
   if (isAnother || shown_.run != earlier.run || shown_.tuningRecords != earlier.tuningRecords) {
     showRuns({}, shown_.run);
     readRuns();
@@ -139,21 +112,20 @@ void ExportForm::showRuns(const std::vector<RunSummary>& runs, std::optional<int
 
 Project ExportForm::project() const {
   Project project = document_.settings();
-  const QString target = target_->currentText().trimmed();
-  project.target = target.isEmpty() ? Project().target : target.toStdString();
-  project.prefix = prefix_->text().trimmed().toStdString();
-  project.soname = soname_->text().trimmed().toStdString();
+  project.target = edited_.target;
+  project.library = edited_.library;
   project.run =
       run_->currentData().isValid() ? std::optional<int64_t>(run_->currentData().toLongLong()) : std::nullopt;
   return project;
 }
 
 ExportOptions ExportForm::options() const {
-  fs::path library = library_->path();
-  if (library.has_filename() && !library.has_extension()) {
-    library += ".so";
+  ExportOptions output = output_;
+  output.library = library_->path();
+  if (output.library.has_filename() && !output.library.has_extension()) {
+    output.library += ".so";
   }
-  return {library, cExample_->isChecked(), pythonLoader_->isChecked(), check_->isChecked()};
+  return output;
 }
 
 void ExportForm::refresh() {

@@ -4,11 +4,10 @@
 
 #include "driver/compile/export.h"
 #include "views/common/document.h"
+#include "views/common/field_editors.h"
 
-class QCheckBox;
 class QComboBox;
 class QLabel;
-class QLineEdit;
 
 namespace hone {
 
@@ -36,15 +35,12 @@ class ExportForm : public QWidget {
   void showRuns(const std::vector<RunSummary>& runs, std::optional<int64_t> chosen);
 
   Document& document_;
-  Project shown_;  // The settings that the fields were last filled from.
+  Project shown_;   // The settings that the fields were last filled from.
+  Project edited_;  // Those that this form has rows for, as they now stand.
+  ExportOptions output_{.check = true};
+  FieldEditors editors_;
   FileField* library_;
-  QComboBox* target_;
   QComboBox* run_;
-  QLineEdit* prefix_;
-  QLineEdit* soname_;
-  QCheckBox* cExample_;
-  QCheckBox* pythonLoader_;
-  QCheckBox* check_;
   QLabel* replaced_;
   bool replacesFiles_ = false;
   Job runsJob_;

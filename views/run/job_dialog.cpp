@@ -42,7 +42,7 @@ JobDialog::JobDialog(Document& document, const char* id, const QString& activity
   setRole(start_, "primary");
   bar_->setRange(0, kBarSteps);
   bar_->setTextVisible(false);
-  document.track({&job_, id, activity, failure, TrackedJob::Kind::Timing, lostWith});
+  document.jobs().track({&job_, id, activity, failure, TrackedJob::Kind::Timing, lostWith});
 
   connect(start_, &QPushButton::clicked, this, [this] {
     complain({});
@@ -130,8 +130,8 @@ void JobDialog::updateState() {
   if (hadFocus) {
     start_->setFocus();
   }
-  status_->setText(document_.isTiming() ? tr("Available once the job that is timing code has ended.")
-                                        : QString());
+  status_->setText(document_.jobs().isTiming() ? tr("Available once the job that is timing code has ended.")
+                                               : QString());
 }
 
 }  // namespace hone

@@ -1,14 +1,10 @@
 #include "views/run/quantize_dialog.h"
 
-#include <QCheckBox>
-#include <QComboBox>
-#include <QDoubleSpinBox>
 #include <QFormLayout>
 #include <QLabel>
 #include <QPushButton>
-#include <QScopedValueRollback>
 
-#include "views/common/file_field.h"
+#include "driver/project/project_file.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
 #include "views/run/result_widgets.h"
@@ -23,13 +19,6 @@ Widget* named(const char* id, Arguments&&... arguments) {
   return widget;
 }
 
-QDoubleSpinBox* makeNumber(const char* id, double least, double most, int decimals) {
-  auto* box = named<QDoubleSpinBox>(id);
-  box->setDecimals(decimals);
-  box->setRange(least, most);
-  return box;
-}
-
 std::set<std::string> int8LayersOf(const QuantizationReport& report) {
   std::set<std::string> names;
   for (const auto& [name, range] : report.plan().inputRanges) {
@@ -42,14 +31,7 @@ std::set<std::string> int8LayersOf(const QuantizationReport& report) {
 
 QuantizeDialog::QuantizeDialog(Document& document, QWidget* parent)
     : JobDialog(document, "quantize", tr("Calibrating and timing"), {}, parent, TrackedJob::LostWith::Model),
-      calibration_(
-          new FileField(document, "quantizeCalibration", tr("Samples"), tr("NumPy archives (*.npz)"))),
-      method_(named<QComboBox>("quantizeMethod")),
-      percentile_(makeNumber("quantizePercentile", 51, 100, 4)),
-      weightBits_(named<QComboBox>("quantizeWeightBits")),
-      leastSignalToNoise_(makeNumber("quantizeLeastSnr", -99, 150, 1)),
-      timesLayers_(
-          named<QCheckBox>("quantizeTimesLayers", tr("Leave a layer in float where that is faster"))),
+      editors_(fieldsOf(options_), "quantize", [&document] { return toPath(document.file()); }),
       state_(makeParagraph("quantizeState", "muted")),
       useFloat_(named<QPushButton>("quantizeUseFloat", tr("Go Back to Float"))),
       summary_(makeParagraph("quantizeSummary")),
@@ -70,35 +52,15 @@ QuantizeDialog::QuantizeDialog(Document& document, QWidget* parent)
   // A calibration that is stopped, or fails, leaves the earlier results.
   connect(&job(), &Job::stateChanged, this,
           [this] { showResults(!job().isRunning() && layers_.rowCount() > 0); });
-  connect(calibration_, &FileField::changed, this, &QuantizeDialog::followEdit);
-  connect(timesLayers_, &QCheckBox::toggled, this, &QuantizeDialog::followEdit);
-  for (QComboBox* box : {method_, weightBits_}) {
-    connect(box, &QComboBox::currentIndexChanged, this, &QuantizeDialog::followEdit);
-  }
-  for (QDoubleSpinBox* box : {percentile_, leastSignalToNoise_}) {
-    connect(box, &QDoubleSpinBox::valueChanged, this, &QuantizeDialog::followEdit);
-  }
+  connect(&editors_, &FieldEditors::edited, this, &QuantizeDialog::followEdit);
   showWork();
 }
 
-QuantizeOptions QuantizeDialog::options() const {
-  return {.calibration = calibration_->path(),
-          .method = static_cast<CalibrationMethod>(method_->currentIndex()),
-          .percentile = percentile_->value(),
-          .weightBits = weightBits_->currentData().toInt(),
-          .leastSignalToNoise = leastSignalToNoise_->value(),
-          .timesLayers = timesLayers_->isChecked()};
-}
-
 void QuantizeDialog::showWork() {
-  const QScopedValueRollback notByTheUser(isFilling_, true);
   const CalibrationWork& work = document().work().calibration;
-  calibration_->setPath(work.options.calibration);
-  method_->setCurrentIndex(static_cast<int>(work.options.method));
-  percentile_->setValue(work.options.percentile);
-  weightBits_->setCurrentIndex(std::max(0, weightBits_->findData(work.options.weightBits)));
-  leastSignalToNoise_->setValue(work.options.leastSignalToNoise);
-  timesLayers_->setChecked(work.options.timesLayers);
+  options_ = work.options;
+  editors_.showValues();
+  offerPercentile();
   if (layers_.report() != work.report) {
     layers_.setReport(work.report);
   }
@@ -107,32 +69,19 @@ void QuantizeDialog::showWork() {
 }
 
 void QuantizeDialog::followEdit() {
-  if (!isFilling_) {
-    document().editWork([this](Work& work) { work.calibration.options = options(); });
-  }
+  document().editWork([this](Work& work) { work.calibration.options = options_; });
+  offerPercentile();
+}
+
+void QuantizeDialog::offerPercentile() {
+  editors_.editorOf("percentile")->setEnabled(options_.method == CalibrationMethod::Percentile);
 }
 
 QWidget* QuantizeDialog::makeForm() {
-  method_->addItems({tr("Smallest to largest"), tr("Percentile"), tr("Least KL divergence")});
-  connect(method_, &QComboBox::currentIndexChanged, this, [this](int method) {
-    percentile_->setEnabled(method == static_cast<int>(CalibrationMethod::Percentile));
-  });
-  percentile_->setEnabled(false);
-  weightBits_->addItem(tr("8 bits"), 8);
-  weightBits_->addItem(tr("7 bits: faster with no VNNI"), 7);
-  leastSignalToNoise_->setSuffix(QStringLiteral(" dB"));
-  leastSignalToNoise_->setToolTip(tr("A noisier layer stays in float."));
-  calibration_->setToolTip(
-      tr("Real inputs, stacked along a first dimension, in arrays named after the model's inputs."));
   useFloat_->setAutoDefault(false);
   auto* page = new QWidget;
   auto* form = new QFormLayout(page);
-  form->addRow(tr("Samples"), calibration_);
-  form->addRow(tr("Ranges"), method_);
-  form->addRow(tr("Percentile"), percentile_);
-  form->addRow(tr("Weights"), weightBits_);
-  form->addRow(tr("Least SNR"), leastSignalToNoise_);
-  form->addRow(timesLayers_);
+  editors_.addOtherRows(form);
   form->addRow(state_);
   form->addRow(useFloat_);
   return page;
@@ -152,11 +101,11 @@ QWidget* QuantizeDialog::makeResults() {
 }
 
 void QuantizeDialog::start() {
-  if (calibration_->path().empty()) {
+  if (options_.calibration.empty()) {
     complain(tr("Name an .npz file of sample inputs."));
     return;
   }
-  QuantizeOptions options = this->options();
+  QuantizeOptions options = options_;
   for (const LayerReport& layer : layers_.report().layers) {
     if (layer.choice == LayerReport::Choice::ByUser) {
       options.floatLayers.insert(layer.name);
@@ -184,12 +133,12 @@ void QuantizeDialog::keepReport(QuantizationReport report, const std::string& fi
 
 void QuantizeDialog::usePlan(const QuantizationPlan& plan) {
   Project changed = document().settings();
-  changed.quantization = plan;
+  changed.opening.quantization = plan;
   document().setSettings(changed);
 }
 
 void QuantizeDialog::showState() {
-  const QuantizationPlan& inUse = document().settings().quantization;
+  const QuantizationPlan& inUse = document().settings().opening.quantization;
   const QuantizationReport& report = layers_.report();
   const QuantizationPlan plan = report.plan();
   const bool isUsed = document().model() == nullptr || !document().model()->lacksItsPlan;

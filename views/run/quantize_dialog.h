@@ -1,15 +1,10 @@
 #pragma once
 
+#include "views/common/field_editors.h"
 #include "views/run/job_dialog.h"
 #include "views/run/layers_model.h"
 
-class QCheckBox;
-class QComboBox;
-class QDoubleSpinBox;
-
 namespace hone {
-
-class FileField;
 
 // Calibrates the model, reports what int8 does for each layer, and gives the document the chosen plan.
 class QuantizeDialog : public JobDialog {
@@ -22,25 +17,20 @@ class QuantizeDialog : public JobDialog {
   QWidget* makeForm();
   QWidget* makeResults();
   void start() override;
-  QuantizeOptions options() const;
   void showWork();
   void followEdit();
+  void offerPercentile();
   void keepReport(QuantizationReport report, const std::string& fingerprint);
   void usePlan(const QuantizationPlan& plan);
   void showState();
 
-  FileField* calibration_;
-  QComboBox* method_;
-  QDoubleSpinBox* percentile_;
-  QComboBox* weightBits_;
-  QDoubleSpinBox* leastSignalToNoise_;
-  QCheckBox* timesLayers_;
+  QuantizeOptions options_;
+  FieldEditors editors_;
   QLabel* state_;
   QPushButton* useFloat_;
   QLabel* summary_;
   QPushButton* apply_;
   LayersModel layers_;
-  bool isFilling_ = false;
 };
 
 }  // namespace hone

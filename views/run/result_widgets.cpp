@@ -54,8 +54,8 @@ Verdict::Verdict(Document& document, const QString& id)
   showNode_->setObjectName(id + "Node");
   connect(show, &QAction::triggered, this, [this, &document] {
     const Divergence divergence = divergence_.value();
-    document.selectStep(divergence.step);
-    document.showNode(divergence.node.value());
+    document.selection().selectStep(divergence.step);
+    document.selection().showNode(divergence.node.value());
     window()->close();  // It lies over the graph, and keeps its results.
   });
 

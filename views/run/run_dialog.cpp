@@ -52,8 +52,8 @@ void RunDialog::start() {
                 showResults(true);
                 if (result.verification && result.verification->divergence) {
                   const Divergence& divergence = *result.verification->divergence;
-                  document().warn(tr("The outputs differ from their reference"), Verdict::explain(divergence),
-                                  divergence.node);
+                  document().messages().warn(tr("The outputs differ from their reference"),
+                                             Verdict::explain(divergence), divergence.node);
                 }
               });
 }
@@ -69,7 +69,7 @@ void RunDialog::chooseWhereToSave() {
           writeOutputs(toPath(file), outputs);
           return file;
         },
-        [this](const QString& written) { document().announce(tr("Saved the outputs"), written); });
+        [this](const QString& written) { document().messages().announce(tr("Saved the outputs"), written); });
   });
   present(dialog);
 }

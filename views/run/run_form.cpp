@@ -21,7 +21,6 @@ namespace {
 using Source = RunRequest::Source;
 using Reference = RunRequest::Reference;
 
-constexpr int kMaxPictureSide = 1 << 15;
 constexpr double kLeastDeviation = 1e-4;
 
 template <typename Widget>
@@ -60,77 +59,63 @@ QString picturePatterns() {
 
 }  // namespace
 
-RunForm::RunForm(Document& document) : document_(document), rows_(new QFormLayout(this)) {
+RunForm::RunForm(Document& document)
+    : document_(document),
+      rows_(new QFormLayout(this)),
+      editors_(fieldsOf(edited_), "run", [&document] { return toPath(document.file()); }) {
   rows_->setContentsMargins({});
   addInputRows();
   addCheckRows();
-  for (QComboBox* box : {source_, reference_}) {
-    connect(box, &QComboBox::currentIndexChanged, this, &RunForm::followEdit);
-  }
-  for (QLineEdit* field : {inputs_->editor(), picture_->editor(), labels_->editor(), expected_->editor(),
-                           relative_, absolute_}) {
+  connect(&editors_, &FieldEditors::edited, this, &RunForm::followEdit);
+  for (QLineEdit* field : {picture_->editor(), relative_, absolute_}) {
     connect(field, &QLineEdit::textChanged, this, &RunForm::followEdit);
   }
   for (QDoubleSpinBox* box : findChildren<QDoubleSpinBox*>()) {
     connect(box, &QDoubleSpinBox::valueChanged, this, &RunForm::followEdit);
   }
-  for (QCheckBox* box : {blueFirst_, times_}) {
-    connect(box, &QCheckBox::toggled, this, &RunForm::followEdit);
-  }
+  connect(blueFirst_, &QCheckBox::toggled, this, &RunForm::followEdit);
   connect(size_, &QSpinBox::valueChanged, this, &RunForm::followEdit);
   connect(&document, &Document::modelChanged, this, &RunForm::followModel);
   followModel();
 }
 
 void RunForm::addInputRows() {
-  source_ = named<QComboBox>("runSource");
-  source_->addItems({tr("Random values"), tr("Arrays from a file"), tr("A picture")});
-  inputs_ = new FileField(document_, "runInputs", tr("Input Arrays"), tr("NumPy archives (*.npz)"));
-  inputs_->editor()->setPlaceholderText(tr("An .npz file, by input name"));
   picture_ =
       new FileField(document_, "runPicture", tr("Picture"), tr("Pictures (%1)").arg(picturePatterns()));
   size_ = named<QSpinBox>("runSize");
-  size_->setRange(0, kMaxPictureSide);
+  size_->setRange(0, PictureOptions::kLongestSide);
   size_->setSpecialValueText(tr("Stretch to fit"));
   size_->setToolTip(
       tr("The picture's shorter side is scaled to this, and its middle is cut out. 0 stretches it."));
   blueFirst_ = named<QCheckBox>("runBlueFirst");
   blueFirst_->setText(tr("Blue first (BGR)"));
-  labels_ = new FileField(document_, "runLabels", tr("Labels"), tr("Text files (*.txt)"));
-  labels_->editor()->setPlaceholderText(tr("Optional; one label a line"));
 
   rows_->addRow(makeLabel(tr("Input"), "heading"));
-  rows_->addRow(tr("Source"), source_);
-  rows_->addRow(tr("File"), inputs_);
+  editors_.addRow(rows_, "source");
+  editors_.addRow(rows_, "arrays");
   rows_->addRow(tr("File"), picture_);
   rows_->addRow(tr("Size"), size_);
   rows_->addRow(tr("Mean"), makeColourRow(mean_, "runMean", 0));
   rows_->addRow(tr("Deviation"), makeColourRow(deviation_, "runDeviation", kLeastDeviation));
   rows_->addRow(QString(), blueFirst_);
-  rows_->addRow(tr("Labels"), labels_);
+  editors_.addRow(rows_, "labels");
 }
 
 void RunForm::addCheckRows() {
-  reference_ = named<QComboBox>("runReference");
-  reference_->addItems({tr("Nothing"), tr("The unoptimised graph"), tr("Outputs from a file")});
-  expected_ = new FileField(document_, "runExpected", tr("Expected Outputs"), tr("NumPy archives (*.npz)"));
-  expected_->editor()->setPlaceholderText(tr("An .npz file, by output name or output_0, …"));
   relative_ = named<QLineEdit>("runRelative");
   relative_->setPlaceholderText(tr("Suited to the model's types"));
   absolute_ = named<QLineEdit>("runAbsolute");
   absolute_->setPlaceholderText(tr("Scaled to each output"));
   absolute_->setToolTip(tr("If empty, the relative tolerance times the output's root mean square."));
-  times_ = named<QCheckBox>("runTimes");
-  times_->setText(tr("Time it, tuned beside untuned"));
 
   QLabel* heading = makeLabel(tr("Checks"), "heading");
   heading->setContentsMargins(0, 10, 0, 0);
   rows_->addRow(heading);
-  rows_->addRow(tr("Compare with"), reference_);
-  rows_->addRow(tr("File"), expected_);
+  editors_.addRow(rows_, "reference");
+  editors_.addRow(rows_, "expected");
   rows_->addRow(tr("Relative tolerance"), relative_);
   rows_->addRow(tr("Absolute tolerance"), absolute_);
-  rows_->addRow(QString(), times_);
+  editors_.addOtherRows(rows_);
 }
 
 QWidget* RunForm::makeColourRow(ColourFields& fields, const char* id, double least) {
@@ -156,7 +141,7 @@ void RunForm::followModel() {
   RunRequest request = document_.work().runRequest;
   if (const ModelPtr& model = document_.model()) {
     const std::optional<PictureInput> picture = pictureInputOf(*model);
-    qobject_cast<QStandardItemModel*>(source_->model())
+    qobject_cast<QStandardItemModel*>(qobject_cast<QComboBox*>(editors_.editorOf("source"))->model())
         ->item(static_cast<int>(Source::Picture))
         ->setEnabled(picture.has_value());
     if (!picture && request.source == Source::Picture) {
@@ -171,8 +156,8 @@ void RunForm::followModel() {
 
 void RunForm::showRequest(const RunRequest& request) {
   const QScopedValueRollback notByTheUser(isFilling_, true);
-  source_->setCurrentIndex(static_cast<int>(request.source));
-  inputs_->setPath(request.inputs);
+  edited_ = request;
+  editors_.showValues();
   picture_->setPath(request.picture.file);
   size_->setValue(request.picture.shorterSide.value_or(usualShorterSide_));
   for (size_t colour = 0; colour < mean_.size(); ++colour) {
@@ -180,12 +165,8 @@ void RunForm::showRequest(const RunRequest& request) {
     deviation_[colour]->setValue(request.picture.deviation[colour]);
   }
   blueFirst_->setChecked(request.picture.blueFirst);
-  labels_->setPath(request.labels);
-  reference_->setCurrentIndex(static_cast<int>(request.reference));
-  expected_->setPath(request.expected);
   relative_->setText(toleranceText(request.relativeTolerance));
   absolute_->setText(toleranceText(request.absoluteTolerance));
-  times_->setChecked(request.times);
 }
 
 void RunForm::followEdit() {
@@ -197,27 +178,22 @@ void RunForm::followEdit() {
 
 void RunForm::showRows() {
   const RunRequest chosen = request();
-  rows_->setRowVisible(inputs_, chosen.source == Source::Arrays);
+  rows_->setRowVisible(editors_.editorOf("arrays"), chosen.source == Source::Arrays);
   for (QWidget* field : QList<QWidget*>{picture_, size_, mean_[0]->parentWidget(),
                                         deviation_[0]->parentWidget(), blueFirst_}) {
     rows_->setRowVisible(field, chosen.source == Source::Picture);
   }
-  rows_->setRowVisible(labels_, classifies_ && chosen.source != Source::Random);
-  rows_->setRowVisible(expected_, chosen.reference == Reference::Arrays);
+  rows_->setRowVisible(editors_.editorOf("labels"), classifies_ && chosen.source != Source::Random);
+  rows_->setRowVisible(editors_.editorOf("expected"), chosen.reference == Reference::Arrays);
   rows_->setRowVisible(relative_, chosen.reference != Reference::None);
   rows_->setRowVisible(absolute_, chosen.reference != Reference::None);
 }
 
 RunRequest RunForm::request() const {
-  RunRequest request{.source = static_cast<Source>(source_->currentIndex()),
-                     .inputs = inputs_->path(),
-                     .picture = {.file = picture_->path(), .blueFirst = blueFirst_->isChecked()},
-                     .labels = labels_->path(),
-                     .reference = static_cast<Reference>(reference_->currentIndex()),
-                     .expected = expected_->path(),
-                     .relativeTolerance = toleranceIn(*relative_),
-                     .absoluteTolerance = toleranceIn(*absolute_),
-                     .times = times_->isChecked()};
+  RunRequest request = edited_;
+  request.picture = {.file = picture_->path(), .blueFirst = blueFirst_->isChecked()};
+  request.relativeTolerance = toleranceIn(*relative_);
+  request.absoluteTolerance = toleranceIn(*absolute_);
   std::ranges::transform(mean_, request.picture.mean.begin(), &QDoubleSpinBox::value);
   std::ranges::transform(deviation_, request.picture.deviation.begin(), &QDoubleSpinBox::value);
   if (size_->value() != usualShorterSide_) {

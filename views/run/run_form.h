@@ -3,10 +3,10 @@
 #include <QWidget>
 #include <array>
 
+#include "views/common/field_editors.h"
 #include "views/run/model_runner.h"
 
 class QCheckBox;
-class QComboBox;
 class QDoubleSpinBox;
 class QFormLayout;
 class QLineEdit;
@@ -39,19 +39,15 @@ class RunForm : public QWidget {
 
   Document& document_;
   QFormLayout* rows_;
-  QComboBox* source_ = nullptr;
-  FileField* inputs_ = nullptr;
+  RunRequest edited_;  // The part that the table of fields gives editors for.
+  FieldEditors editors_;
   FileField* picture_ = nullptr;
   QSpinBox* size_ = nullptr;
   ColourFields mean_{};
   ColourFields deviation_{};
   QCheckBox* blueFirst_ = nullptr;
-  FileField* labels_ = nullptr;
-  QComboBox* reference_ = nullptr;
-  FileField* expected_ = nullptr;
   QLineEdit* relative_ = nullptr;
   QLineEdit* absolute_ = nullptr;
-  QCheckBox* times_ = nullptr;
   int usualShorterSide_ = 0;
   bool isFilling_ = false;
   bool classifies_ = false;

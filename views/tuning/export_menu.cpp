@@ -72,7 +72,7 @@ void ExportMenu::askAndSave(const QString& name, const QString& filter,
         auto* job = new Job;
         job->setParent(this);
         connect(job, &Job::failed, this, [this, job](const Problem& problem) {
-          document_.report(tr("Could not export the results"), problem);
+          document_.messages().report(tr("Could not export the results"), problem);
           job->deleteLater();
         });
         job->start(
@@ -81,7 +81,7 @@ void ExportMenu::askAndSave(const QString& name, const QString& filter,
               return true;
             },
             [this, job, file](bool /*done*/) {
-              document_.announce(tr("Exported the results"), file);
+              document_.messages().announce(tr("Exported the results"), file);
               job->deleteLater();
             });
       });

@@ -2,7 +2,9 @@
 
 #include <QLocale>
 
+#include "driver/tune/tune_options.h"
 #include "store/rows.h"
+#include "views/common/field_editors.h"
 #include "views/common/text.h"
 
 namespace hone {
@@ -17,23 +19,16 @@ QString lookUp(std::string_view name, std::initializer_list<std::pair<std::strin
   return toQString(name);
 }
 
+QString labelOfOption(std::string_view field, std::string_view name) {
+  TuneOptions any;
+  return choiceLabel(fieldNamed(fieldsOf(any), field), name);
+}
+
 }  // namespace
 
-QString Labels::costModel(std::string_view name) {
-  return lookUp(name, {{"xgb", "XGBoost (xgb)"},
-                       {"lgb", "LightGBM (lgb)"},
-                       {"lstm", "LSTM (lstm)"},
-                       {"random", tr("Random scores")}});
-}
+QString Labels::costModel(std::string_view name) { return labelOfOption("cost_model", name); }
 
-QString Labels::search(std::string_view name) {
-  return lookUp(name, {{"evolution", tr("Evolution")},
-                       {"beam", tr("Beam, by the model")},
-                       {"beam-execution", tr("Beam, by execution")},
-                       {"mcts", tr("Monte Carlo tree")},
-                       {"polyhedral", tr("Polyhedral (isl)")},
-                       {"random", tr("Random")}});
-}
+QString Labels::search(std::string_view name) { return labelOfOption("search", name); }
 
 QString Labels::failure(std::string_view cause) {
   return lookUp(cause, {{"crash", tr("Crash")},

@@ -50,7 +50,7 @@ RunsPanel::RunsPanel(Document& document)
   connect(&listJob_, &Job::failed, this, [this] { setRuns({}); });
   connect(&editJob_, &Job::stateChanged, this, &RunsPanel::updateActions);
   connect(&editJob_, &Job::failed, this, [this](const Problem& problem) {
-    document_.report(tr("Could not change the run"), problem);
+    document_.messages().report(tr("Could not change the run"), problem);
     document_.notifyRecordsChanged();
   });
   updateActions();

@@ -75,25 +75,12 @@ SettingsPanel::SettingsPanel(Document& document, TuningQueue& queue)
   connect(pause_, &QAction::triggered, this, [this] { queue_.setPaused(!queue_.status().paused); });
   connect(stop_, &QAction::triggered, &queue, &TuningQueue::stop);
   connect(form_, &TuningForm::unfolded, this, &SettingsPanel::unfolded);
-  connect(form_, &TuningForm::threadsChosen, &document, &Document::setThreads);
-  connect(form_, &TuningForm::budgetChosen, this, [this](const TuningBudget& budget) {
-    document_.editWork([&](Work& work) { work.tuningBudget = budget; });
-  });
-  connect(form_, &TuningForm::recordsFileChosen, this, [this](const QString& file) {
-    document_.setRecordsFile(file);
-    showSettings();
-  });
   connect(&queue, &TuningQueue::statusChanged, this, &SettingsPanel::showStatus);
   connect(&document, &Document::activityChanged, this, &SettingsPanel::showStatus);
   connect(&document, &Document::schedulesChanged, this, &SettingsPanel::showStatus);
-  connect(&document, &Document::settingsChanged, this, &SettingsPanel::showSettings);
-  connect(&document, &Document::templateTuningRequested, this, &SettingsPanel::tuneTemplate);
-  connect(&document, &Document::modelChanged, this, [this] {
-    form_->setTasks(document_.model().get());
-    form_->setBudget(document_.work().tuningBudget);
-    showSettings();
-    showStatus();
-  });
+  connect(&document.selection(), &LinkedSelection::templateTuningRequested, this,
+          &SettingsPanel::tuneTemplate);
+  connect(&document, &Document::modelChanged, this, &SettingsPanel::showStatus);
   showStatus();
 }
 
@@ -119,7 +106,7 @@ void SettingsPanel::compareCostModels() {
       options.costModelParameters.clear();
       options.costModelWeights.clear();
       options.tuningRecords.clear();
-      options.measures = true;
+      options.predictsOnly = false;
     }
   }
   queue_.start(std::move(runs));
@@ -127,8 +114,8 @@ void SettingsPanel::compareCostModels() {
 
 void SettingsPanel::tuneTemplate(int task, const QString& schedule) {
   if (!document_.canStartTiming()) {
-    document_.report(tr("Could not tune the template"),
-                     {tr("Something else is being timed. Let it end, or stop it.")});
+    document_.messages().report(tr("Could not tune the template"),
+                                {tr("Something else is being timed. Let it end, or stop it.")});
     return;
   }
   const std::string& name = document_.model()->tasks.at(task).name;
@@ -137,11 +124,6 @@ void SettingsPanel::tuneTemplate(int task, const QString& schedule) {
   options.templates = {{name, schedule.toStdString()}};
   options.name = tr("Template for %1").arg(toQString(name)).toStdString();
   queue_.start({options});
-}
-
-void SettingsPanel::showSettings() {
-  form_->setThreads(document_.settings().threads);
-  form_->setRecordsFile(document_.recordsFile());
 }
 
 void SettingsPanel::showStatus() {

@@ -27,7 +27,6 @@ class SettingsPanel : public QFrame {
   void start();
   void compareCostModels();
   void tuneTemplate(int task, const QString& schedule);
-  void showSettings();
   void showStatus();
   QString statusText() const;
 

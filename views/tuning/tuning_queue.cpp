@@ -2,6 +2,7 @@
 
 #include <QCoreApplication>
 
+#include "driver/tune/stored_options.h"
 #include "driver/tune/tune.h"
 #include "store/records.h"
 #include "views/common/text.h"
@@ -36,7 +37,7 @@ struct TuningQueue::Shared {
 };
 
 TuningQueue::TuningQueue(Document& document) : document_(document) {
-  document.track({&job_, "cancelTuning", tr("Tuning"), tr("Tuning failed"), TrackedJob::Kind::Timing});
+  document.jobs().track({&job_, "cancelTuning", tr("Tuning"), tr("Tuning failed"), TrackedJob::Kind::Timing});
   drawTimer_.setInterval(kDrawInterval);
   connect(&drawTimer_, &QTimer::timeout, this, [this] {
     if (shared_->gate.tryToBeginDrawing()) {
@@ -45,7 +46,7 @@ TuningQueue::TuningQueue(Document& document) : document_(document) {
   });
   connect(&job_, &Job::stateChanged, this, &TuningQueue::followJob);
   connect(&job_, &Job::staleRunEnded, &document, &Document::notifyRecordsChanged);
-  connect(&document, &Document::aboutToCancel, this, [this] { begun_.clear(); });
+  connect(&document.jobs(), &JobTracker::aboutToCancel, this, [this] { begun_.clear(); });
 }
 
 void TuningQueue::start(std::vector<TuneOptions> runs) {
@@ -53,7 +54,6 @@ void TuningQueue::start(std::vector<TuneOptions> runs) {
     options.target = document_.target();
     options.database = toPath(document_.recordsFile());
     options.worker = document_.worker();
-    options.threads = document_.settings().threads;
     options.measuring.runners = runnersInUse();
   }
   const auto count = static_cast<int>(runs.size());
@@ -128,7 +128,7 @@ void TuningQueue::begin(std::shared_ptr<RunSet> run) {
   begun_.push_back(live_->first().summary.id);
   ++status_.position;
   status_.timingModel = false;
-  document_.log(tr("Tuning run %1 began.").arg(begun_.back()));
+  document_.messages().log(tr("Tuning run %1 began.").arg(begun_.back()));
   emit runBegan();
   draw();
 }
@@ -185,10 +185,10 @@ void TuningQueue::announce(const std::vector<TuneReport>& reports) {
                              formatDuration(report.model->defaultSeconds));
     }
     lines << line;
-    document_.log(line);
+    document_.messages().log(line);
   }
   if (reports.size() == 1 && !status_.stopping) {
-    document_.announce(tr("Tuning finished"), lines.front());
+    document_.messages().announce(tr("Tuning finished"), lines.front());
   }
 }
 

@@ -207,7 +207,7 @@ void TuningWorkspace::connectViews() {
           [this](const QModelIndex& current) { chooseTask(current.row()); });
   connect(trialsTable_, &Table::activated, this,
           [this](const QModelIndex& index) { openTrial(trials_.trialAt(index.row())); });
-  connect(&document(), &Document::selectionChanged, this, &TuningWorkspace::followSelection);
+  connect(&document().selection(), &LinkedSelection::changed, this, &TuningWorkspace::followSelection);
   connect(&document(), &Document::modelChanged, this, [this] {
     loadJob_.cancel();
     taskName_.clear();
@@ -288,12 +288,12 @@ void TuningWorkspace::chooseTask(int row) {
   refresh();
   if (task && set_->modelTasks[*task]) {
     const QScopedValueRollback ownChoice(updating_, true);
-    document().selectTask(set_->modelTasks[*task]);
+    document().selection().selectTask(set_->modelTasks[*task]);
   }
 }
 
 void TuningWorkspace::followSelection() {
-  const std::optional<int> selected = document().selection().task;
+  const std::optional<int> selected = document().selection().task();
   if (std::exchange(followedTask_, selected) == selected || updating_ || !selected) {
     return;
   }
@@ -308,14 +308,14 @@ void TuningWorkspace::openTrial(int trial) {
   const PlottedTrial& found = set_->trials.at(trial);
   const std::optional<int> task = set_->modelTasks[found.task];
   if (!task) {
-    document().report(tr("Could not open the trial's schedule"),
-                      {tr("Its kernel is not in the open model. Open %1 as it was tuned.")
-                           .arg(toQString(set_->comparison.runs[found.run].summary.model))});
+    document().messages().report(tr("Could not open the trial's schedule"),
+                                 {tr("Its kernel is not in the open model. Open %1 as it was tuned.")
+                                      .arg(toQString(set_->comparison.runs[found.run].summary.model))});
     return;
   }
   // The charts stay as they are, for the way back.
   const QScopedValueRollback ownChoice(updating_, true);
-  document().openSchedule(*task, toQString(found.schedule), TrialsModel::titleOf(*set_, trial));
+  document().selection().openSchedule(*task, toQString(found.schedule), TrialsModel::titleOf(*set_, trial));
 }
 
 }  // namespace hone

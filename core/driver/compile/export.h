@@ -7,21 +7,12 @@
 
 #include "codegen/library/library_file.h"
 #include "driver/compile/compile.h"
+#include "driver/options/export_options.h"
 #include "driver/run/library_timing.h"
 #include "driver/verify/verify.h"
 #include "support/replace_file.h"
 
 namespace hone {
-
-// What an export does besides writing the library and its header.
-struct ExportOptions {
-  std::filesystem::path library;
-  bool cExample = false;
-  bool pythonLoader = false;
-  // Where this machine can run the library: compare it with the unoptimised graph on random inputs, and time
-  // it.
-  bool check = false;
-};
 
 struct ExportReport {
   CompileReport compiled;

@@ -7,6 +7,7 @@
 
 #include "codegen/targets.h"
 #include "driver/inspect/profile.h"
+#include "driver/options/field.h"
 #include "driver/precision/calibration.h"
 #include "driver/run/library_timing.h"
 #include "graph/control.h"
@@ -145,13 +146,9 @@ QuantizationPlan QuantizationReport::plan() const {
   return plan;
 }
 
-QuantizationReport studyQuantization(const Model& model, const QuantizeOptions& options,
+QuantizationReport studyQuantization(const Model& model, QuantizeOptions options,
                                      const CompileOptions& compiling, const Progress& progress) {
-  require(options.percentile > 50 && options.percentile <= 100,
-          "the percentile must be above 50 and at most 100, not {}", options.percentile);
-  require(options.weightBits == 7 || options.weightBits == 8, "weights have 7 or 8 bits, not {}",
-          options.weightBits);
-  require(!std::isnan(options.leastSignalToNoise), "the least signal-to-noise ratio must be a number");
+  checkFields(fieldsOf(options));
   const Graph& graph = graphBeforeQuantizing(model);
   QuantizationReport report{.weightBits = options.weightBits,
                             .weightHashes = hashesOfWeights(model.steps[0].graph)};

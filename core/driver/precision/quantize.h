@@ -1,28 +1,14 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "driver/compile/compile.h"
+#include "driver/options/quantize_options.h"
 
 namespace hone {
-
-enum class CalibrationMethod : uint8_t { MinMax, Percentile, Divergence };
-
-struct QuantizeOptions {
-  std::filesystem::path calibration;  // An `.npz` file of samples.
-  CalibrationMethod method = CalibrationMethod::Percentile;
-  double percentile = 99.999;
-  int weightBits = 8;
-  double leastSignalToNoise = 20;     // In decibels. A layer below it stays in float.
-  std::set<std::string> floatLayers;  // By name.
-  bool timesLayers = true;            // If not, every layer that is accurate enough is quantised.
-
-  bool operator==(const QuantizeOptions& other) const = default;
-};
 
 struct LayerReport {
   enum class Choice : uint8_t { Int8, Slower, Inaccurate, ByUser };
@@ -58,7 +44,7 @@ struct QuantizationReport {
 // Calibrates the model's layers, and chooses which to quantise. Times are for `compiling`, and are left out
 // if this machine cannot run its target. Any quantising of `model` itself is disregarded. Throws UserError
 // and Cancelled.
-QuantizationReport studyQuantization(const Model& model, const QuantizeOptions& options,
+QuantizationReport studyQuantization(const Model& model, QuantizeOptions options,
                                      const CompileOptions& compiling, const Progress& progress = {});
 
 // The same model under another plan.

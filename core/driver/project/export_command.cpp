@@ -4,11 +4,44 @@
 
 #include <algorithm>
 
+#include "driver/options/field.h"
 #include "driver/project/merge_work.h"
+#include "driver/project/project_file.h"
 
 namespace hone {
+namespace {
 
 namespace fs = std::filesystem;
+
+std::string absoluteText(const fs::path& path) { return path.empty() ? "" : fs::absolute(path).string(); }
+
+// Standing alone, a value that starts with a hyphen would be read as a flag.
+std::string flagWith(std::string_view flag, const std::string& value) {
+  return fmt::format(" {}{}{}", flag, value.starts_with('-') ? "=" : " ", shellWord(value));
+}
+
+std::string flagsFor(const Fields& changed) {
+  using Kind = FieldMember::Kind;
+  std::string flags;
+  for (const Field& field : changed) {
+    if (field.flag.empty()) {
+      continue;
+    }
+    if (field.member.kind == Kind::Switch) {
+      flags += fmt::format(" {}", field.flag);
+    } else if (field.member.kind == Kind::Texts) {
+      for (const std::string& item : field.value().get<std::vector<std::string>>()) {
+        flags += flagWith(field.flag, item);
+      }
+    } else {
+      flags +=
+          flagWith(field.flag, field.member.kind == Kind::Path ? absoluteText(field.text()) : field.text());
+    }
+  }
+  return flags;
+}
+
+}  // namespace
 
 std::string shellWord(std::string_view text) {
   const auto isPlain = [](unsigned char c) {
@@ -26,7 +59,7 @@ std::string shellWord(std::string_view text) {
 }
 
 fs::path projectForCommand(const Project& project, const fs::path& library, const InputFiles& inputs) {
-  if (project.schedules.empty() && project.quantization.inputRanges.empty()) {
+  if (project.schedules.empty() && project.opening.quantization.inputRanges.empty()) {
     return {};
   }
   const auto named = [&](std::string_view suffix) {
@@ -47,45 +80,18 @@ Project contentsForCommand(Project project, const fs::path& file) {
   return project;
 }
 
-std::string exportCommand(const Project& project, const ExportOptions& output, const InputFiles& inputs) {
+std::string exportCommand(Project project, ExportOptions output, const InputFiles& inputs) {
   std::string command = "hone compile";
-  const auto add = [&](bool isNeeded, std::string_view flag, const std::string& value) {
-    if (isNeeded) {
-      // Standing alone, a value that starts with a hyphen would be read as a flag.
-      command += " " + std::string(flag) + (value.starts_with('-') ? "=" : " ") + shellWord(value);
-    }
-  };
-  const auto absolute = [](const fs::path& path) { return path.empty() ? "" : fs::absolute(path).string(); };
   if (const fs::path file = projectForCommand(project, output.library, inputs); !file.empty()) {
-    add(true, "--project", absolute(file));
+    command += flagWith("--project", absoluteText(file));
   } else {
-    std::error_code absent;
-    command += " " + shellWord(absolute(project.model));
-    add(!project.weights.empty(), "--weights", absolute(project.weights));
-    add(project.darknetBatchNorm != DarknetBatchNorm::Automatic, "--darknet-batch-norm",
-        std::string(nameOf(project.darknetBatchNorm)));
-    add(!project.inputShapes.empty(), "--input-shapes", project.inputShapes);
-    add(!project.typicalShapes.empty(), "--typical-shapes", project.typicalShapes);
-    for (const std::string& tensor : project.outputTensors) {
-      add(true, "--output-tensors", tensor);
+    // A project may name records that no run has made yet, whereas the flag may not.
+    if (std::error_code absent; !project.run && !fs::exists(project.tuningRecords, absent)) {
+      project.tuningRecords.clear();
     }
-    add(project.maxLibraryBytes != 0, "--max-library-size", std::to_string(project.maxLibraryBytes));
-    add(project.target != Project().target && !project.target.empty(), "--target", project.target);
-    add(project.run || fs::exists(project.tuningRecords, absent), "--tuning-records",
-        absolute(project.tuningRecords));
-    add(project.run.has_value(), "--run", std::to_string(project.run.value_or(0)));
-    for (const std::string& pass : project.disabledPasses) {
-      add(true, "--disable-pass", pass);
-    }
-    add(project.threads != 0, "--threads", std::to_string(project.threads));
-    add(project.prefix != Project().prefix, "--prefix", project.prefix);
-    add(!project.soname.empty(), "--soname", project.soname);
+    command += " " + shellWord(absoluteText(project.model)) + flagsFor(changedFieldsOf(project));
   }
-  add(true, "-o", absolute(output.library));
-  command += output.cExample ? " --c-example" : "";
-  command += output.pythonLoader ? " --python-loader" : "";
-  command += output.check ? " --check" : "";
-  return command;
+  return command + flagWith("-o", absoluteText(output.library)) + flagsFor(changedFieldsOf(output));
 }
 
 }  // namespace hone

@@ -23,6 +23,6 @@ std::filesystem::path projectForCommand(const Project& project, const std::files
 Project contentsForCommand(Project project, const std::filesystem::path& file);
 
 // The `hone compile` command that writes the same bytes, from any folder.
-std::string exportCommand(const Project& project, const ExportOptions& output, const InputFiles& inputs);
+std::string exportCommand(Project project, ExportOptions output, const InputFiles& inputs);
 
 }  // namespace hone

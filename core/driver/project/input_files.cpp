@@ -6,9 +6,9 @@
 namespace hone {
 
 InputFiles inputFilesOf(const Project& project, const InputFiles& others) {
-  const bool hasOwnWeights = project.weights.empty() && hasExtension(project.model, ".cfg");
+  const bool hasOwnWeights = project.opening.weights.empty() && hasExtension(project.model, ".cfg");
   InputFiles files{project.model, project.tuningRecords,
-                   hasOwnWeights ? weightsBeside(project.model) : project.weights};
+                   hasOwnWeights ? weightsBeside(project.model) : project.opening.weights};
   files.insert(files.end(), others.begin(), others.end());
   return files;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "driver/options/json_file.h"
 #include "support/error.h"
 
 namespace hone::project_json {
@@ -14,18 +15,8 @@ namespace fs = std::filesystem;
 // A file that is further away, such as an installed sample, is unlikely to move with the project.
 constexpr int kMostLevelsUp = 2;
 
-}  // namespace
-
-// ".." means something else beyond a symbolic link, so both ends are resolved.
-fs::path realFolder(const fs::path& folder) {
-  std::error_code unreadable;
-  const fs::path absolute = fs::absolute(folder.empty() ? "." : folder);
-  const fs::path real = fs::weakly_canonical(absolute, unreadable);
-  return unreadable ? absolute : real;
-}
-
 std::string storedPath(const fs::path& file, const fs::path& folder) {
-  if (folder.empty()) {
+  if (folder.empty() || file.empty()) {
     return file.string();
   }
   const fs::path base = realFolder(folder);
@@ -40,19 +31,59 @@ fs::path readPath(const Json& value, const fs::path& folder) {
   return path.empty() || path.is_absolute() ? path : (realFolder(folder) / path).lexically_normal();
 }
 
-int64_t readCount(const Json& value, int64_t most) {
-  if (!value.is_number_unsigned() || value.get<uint64_t>() > static_cast<uint64_t>(most)) {
-    throw UserError("it must be a whole number from 0 to {}", most);
-  }
-  return value.get<int64_t>();
+}  // namespace
+
+// ".." means something else beyond a symbolic link, so both ends are resolved.
+fs::path realFolder(const fs::path& folder) {
+  std::error_code unreadable;
+  const fs::path absolute = fs::absolute(folder.empty() ? "." : folder);
+  const fs::path real = fs::weakly_canonical(absolute, unreadable);
+  return unreadable ? absolute : real;
 }
 
-size_t readChoice(const Json& value, std::span<const std::string_view> names) {
-  const auto found = std::ranges::find(names, value.get<std::string>());
-  if (found == names.end()) {
-    throw UserError("it must be one of {}", fmt::join(names, ", "));
+Json writeFields(const Fields& fields, const fs::path& folder) {
+  Json object = Json::object();
+  for (const Field& field : fields) {
+    Json& value = object[std::string(field.name)];
+    if (!field.nested.empty()) {
+      value = writeFields(field.nested, folder);
+    } else {
+      value = field.member.kind == FieldMember::Kind::Path ? Json(storedPath(field.text(), folder))
+                                                           : field.value();
+    }
   }
-  return found - names.begin();
+  return object;
+}
+
+void readFields(const Fields& fields, const Json& object, const fs::path& folder) {
+  readEachKey(object, [&](const std::string& key, const Json& value) {
+    const auto field = std::ranges::find(fields, key, &Field::name);
+    if (field == fields.end()) {
+      throw UserError("a project has no such field");
+    }
+    if (!field->nested.empty()) {
+      readFields(field->nested, value, folder);
+    } else {
+      field->setValue(field->member.kind == FieldMember::Kind::Path ? Json(readPath(value, folder).string())
+                                                                    : value);
+    }
+  });
+}
+
+void readEachKey(const Json& object,
+                 const std::function<void(const std::string& key, const Json& value)>& read) {
+  if (!object.is_object()) {
+    throw UserError("it must be an object, in braces");
+  }
+  for (const auto& item : object.items()) {
+    try {
+      read(item.key(), item.value());
+    } catch (const Json::exception& error) {
+      throw UserError("\"{}\": {}", item.key(), reasonOf(error));
+    } catch (const UserError& error) {
+      throw UserError("\"{}\": {}", item.key(), error.what());
+    }
+  }
 }
 
 Json linesOf(std::string_view text) {
@@ -65,32 +96,8 @@ Json linesOf(std::string_view text) {
   return lines;
 }
 
-std::string readLines(const Json& lines) {
+std::string textOfLines(const Json& lines) {
   return fmt::to_string(fmt::join(lines.get<std::vector<std::string>>(), "\n"));
-}
-
-// Without the library's "[json.exception.type_error.302] ".
-std::string_view reasonOf(const Json::exception& error) {
-  const std::string_view text = error.what();
-  return text.substr(text.find(' ') + 1);
-}
-
-void readFields(const Json& object,
-                const std::function<bool(const std::string& key, const Json& value)>& read) {
-  if (!object.is_object()) {
-    throw UserError("it must be an object, in braces");
-  }
-  for (const auto& field : object.items()) {
-    try {
-      if (!read(field.key(), field.value())) {
-        throw UserError("a project has no such field");
-      }
-    } catch (const Json::exception& error) {
-      throw UserError("\"{}\": {}", field.key(), reasonOf(error));
-    } catch (const UserError& error) {
-      throw UserError("\"{}\": {}", field.key(), error.what());
-    }
-  }
 }
 
 }  // namespace hone::project_json

@@ -4,10 +4,12 @@
 #include <cmath>
 
 #include "driver/compile/size_limit.h"
+#include "driver/tune/checked_options.h"
 #include "driver/tune/measuring.h"
 #include "driver/tune/model_timing.h"
 #include "driver/tune/scoreboard.h"
-#include "driver/tune/tune_options.h"
+#include "driver/tune/stored_options.h"
+#include "driver/tune/task_list.h"
 #include "search/predictor.h"
 #include "search/tuner.h"
 #include "sketch/loop_sketch.h"
@@ -148,15 +150,15 @@ TuneReport tune(const Model& model, const TuneOptions& given, const TuneObserver
     requireSameRun(*resumed, settings);
   }
 
-  Budget budget{.trials = options.trials,
-                .seconds = options.seconds,
-                .earlyStopping = options.earlyStopping,
+  Budget budget{.trials = options.budget.trials,
+                .seconds = options.budget.seconds,
+                .earlyStopping = options.budget.earlyStopping,
                 .stop = stop,
                 .pause = pause,
                 .clock = RunClock(resumed ? resumed->seconds : 0)};
   const std::vector<size_t> positions = chosenTasks(model, options);
-  const std::vector<SizeShare> shares = options.maxLibraryBytes
-                                            ? shareOutSize(model, options.target, *options.maxLibraryBytes)
+  const std::vector<SizeShare> shares = options.maxLibraryBytes != 0
+                                            ? shareOutSize(model, options.target, options.maxLibraryBytes)
                                             : std::vector<SizeShare>{};
   std::vector<TuningTask> tasks = tasksToTune(model, positions, shares, options);
   const auto openLog = [&] {
@@ -171,14 +173,14 @@ TuneReport tune(const Model& model, const TuneOptions& given, const TuneObserver
     }
     return log;
   };
-  if (!options.measures) {
+  if (options.predictsOnly) {
     RunLog log = openLog();
     return predictAll(tasks, positions, options, *costModel, budget, log, observer);
   }
 
   const double needed = secondsToTimeModel(model);
   const bool timesModel =
-      options.timeModel && needed <= kMaxModelTimingShare * options.seconds.value_or(INFINITY);
+      options.timeModel && needed <= kMaxModelTimingShare * options.budget.seconds.value_or(INFINITY);
   if (timesModel && budget.seconds) {
     *budget.seconds -= needed;
   }

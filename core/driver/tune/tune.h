@@ -1,55 +1,16 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
-#include <map>
 #include <optional>
 #include <stop_token>
 #include <string>
-#include <vector>
 
 #include "driver/model/model.h"
-#include "measure/measure_options.h"
+#include "driver/tune/tune_options.h"
 #include "search/run_clock.h"
 #include "store/rows.h"
-#include "target/target.h"
 
 namespace hone {
-
-struct TuneOptions {
-  Target target;
-  std::filesystem::path database;  // Created, or appended to.
-  std::filesystem::path worker;    // Empty for the hone-worker beside this program.
-  int threads = 0;                 // 0 is every core.
-  // The run ends at whichever limit comes first; with neither, after five minutes. A resumed run's limits
-  // count what it had already used.
-  std::optional<int> trials;  // For the whole model.
-  std::optional<double> seconds;
-  std::optional<int> earlyStopping;  // A task is left after this many trials without a gain.
-  std::string costModel = "xgb";     // One of costModelNames().
-  std::string search = "evolution";  // One of strategyNames().
-  uint64_t seed = 0;
-  std::string name;  // The run's, for people.
-
-  bool rankingLoss = false;
-  std::filesystem::path costModelParameters;  // As grid-search writes them; empty for the built-in ones.
-  std::filesystem::path costModelWeights;     // For "lstm"; empty for those that come with Hone.
-  std::filesystem::path tuningRecords;        // Earlier records to start from; empty for none.
-  std::vector<std::string> tasks;             // By name. Empty for those with a template, or else for all.
-  // Schedule text with open factors, by task name. It takes the place of that task's sketches.
-  std::map<std::string, std::string> templates;
-  std::optional<int64_t> maxLibraryBytes;  // Algorithms whose weights would pass it are not searched.
-  MeasureOptions measuring;
-  bool measures = true;   // If not, the cost model alone chooses, and the records are predictions.
-  bool timeModel = true;  // End by timing the whole model with and without the records.
-
-  std::optional<int64_t> resume;  // The run to continue; see optionsToResume.
-};
-
-// The options that continue a stored run of `model`: the given one, or else its latest. The caller may raise
-// the limits. Throws UserError if there is no such run.
-TuneOptions optionsToResume(const Model& model, const std::filesystem::path& database,
-                            std::optional<int64_t> run = {});
 
 // Sent after each trial, once it is stored. Speeds are free of the machine's drift during the run.
 struct TrialEvent {

@@ -1,28 +1,47 @@
 #pragma once
 
-#include <string_view>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "cost/options.h"
-#include "driver/tune/tune.h"
+#include "driver/options/tuning_budget.h"
+#include "measure/measure_options.h"
+#include "target/target.h"
 
-// Between a run's options as they are given and as they are used and stored.
 namespace hone {
 
-// With the default limit and the number of threads filled in. Throws UserError on a value out of range.
-TuneOptions checkedOptions(TuneOptions options, const std::function<bool()>& shouldStop = {});
+struct Field;
 
-// Positions in Model::tasks, rising. Throws UserError on a name that is no task's.
-std::vector<size_t> chosenTasks(const Model& model, const TuneOptions& options);
+struct TuneOptions {
+  Target target;
+  std::filesystem::path database;  // Created, or appended to.
+  std::filesystem::path worker;    // Empty for the hone-worker beside this program.
+  int threads = 0;                 // 0 is every core.
+  TuningBudget budget;
+  std::string costModel = "xgb";     // One of costModelNames().
+  std::string search = "evolution";  // One of strategyNames().
+  uint64_t seed = 0;
+  std::string name;  // The run's, for people.
 
-// Reads "conv_relu,0,3-5": names, and positions from 0 as `hone inspect` lists them. Throws UserError.
-std::vector<std::string> parseTaskList(const Model& model, std::string_view list);
+  std::optional<Loss> loss;                   // Unset for that of the parameters.
+  std::filesystem::path costModelParameters;  // As grid-search writes them; empty for the built-in ones.
+  std::filesystem::path costModelWeights;     // For "lstm"; empty for those that come with Hone.
+  std::filesystem::path tuningRecords;        // Earlier records to start from; empty for none.
+  std::vector<std::string> tasks;             // By name. Empty for those with a template, or else for all.
+  // Schedule text with open factors, by task name. It takes the place of that task's sketches.
+  std::map<std::string, std::string> templates;
+  int64_t maxLibraryBytes = 0;  // Algorithms whose weights would pass it are not searched; 0 for no limit.
+  MeasureOptions measuring;
+  bool predictsOnly = false;  // The cost model alone chooses, and the records are predictions.
+  bool timeModel = true;      // End by timing the whole model with and without the records.
 
-// A resumed run keeps the parameters that it began with, wherever their file is now.
-CostModelOptions costModelOptionsOf(const TuneOptions& options, const std::optional<RunSummary>& resumed);
+  std::optional<int64_t> resume;  // The run to continue; see optionsToResume.
+};
 
-RunSettings settingsOf(const Model& model, const TuneOptions& options, const CostModelOptions& costModel);
-
-// Throws UserError if going on with `settings` would make one run of two unlike ones.
-void requireSameRun(const RunSummary& resumed, const RunSettings& settings);
+// All but the target, the database, the worker, the templates and the run to resume.
+std::vector<Field> fieldsOf(TuneOptions& options);
 
 }  // namespace hone

@@ -32,7 +32,7 @@ void measureResNet() {
   const StallMeter stalls;
   const Stopwatch clock;
   for (int task = 0; task < tasks; ++task) {
-    user.document().selectTask(task);
+    user.document().selection().selectTask(task);
     waitForListings(user);
   }
   reportFigure("Kernels: a ResNet-50 kernel down to assembly, mean", clock.seconds() * 1e3 / tasks, "ms");
@@ -52,7 +52,7 @@ void measureHugeListing() {
   waitForListings(user);
   auto* llvmIr = user.find<CodeView>("llvmCode");
   const StallMeter stalls;
-  user.document().openSchedule(0, kHugeSchedule, "Huge");
+  user.document().selection().openSchedule(0, kHugeSchedule, "Huge");
   waitForListings(user);
   const auto act = [](const std::function<void()>& action) {
     action();

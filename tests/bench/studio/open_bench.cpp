@@ -47,7 +47,7 @@ Opening open(const QString& file) {
     clock.start();
     user.window().openFile(file);
     spinUntil("the graph is painted",
-              [&] { return watcher.hasPainted() || !user.document().findings().empty(); });
+              [&] { return watcher.hasPainted() || !user.document().messages().findings().empty(); });
     opening.firstGraph = static_cast<double>(clock.elapsed());
     expect(watcher.hasPainted(), "the model opens");
     spinUntil("the schedules are chosen", [&] { return !user.document().schedules().empty(); });

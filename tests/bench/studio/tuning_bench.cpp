@@ -85,7 +85,7 @@ void tuneLargeNetwork() {
   user.type("seconds", QString::number(kTuningSeconds));
   const StallMeter meter;
   user.click("startTuningButton");
-  sleepUntil([&] { return !user.document().isTiming(); });
+  sleepUntil([&] { return !user.document().jobs().isTiming(); });
   spinFor(1000);
   expect(!user.find<TuningWorkspace>()->shownRuns().trials.empty(), "VGG-16 was tuned");
   reportAtMost("Longest stall while tuning VGG-16", meter.longestMilliseconds(), kStallGoal, "ms");
@@ -113,7 +113,7 @@ void measureDisturbance() {
   const TuneOptions options{.target = document.target(),
                             .database = folder.path() / "idle.db",
                             .worker = document.worker(),
-                            .trials = kTimedSchedules,
+                            .budget = {.trials = kTimedSchedules},
                             .search = "random",
                             .timeModel = false};
   enum Condition { Idle, Drawing, IdleAgain };
@@ -123,7 +123,7 @@ void measureDisturbance() {
     for (const Condition condition : {Idle, Drawing, IdleAgain}) {
       if (condition == Drawing) {
         user.click("startTuningButton");
-        sleepUntil([&] { return !document.isTiming(); });
+        sleepUntil([&] { return !document.jobs().isTiming(); });
         spinFor(1000);
       } else {
         tune(*document.model(), options);

@@ -28,7 +28,7 @@ PassPanel::PassPanel(Document& document)
   connect(list_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           [this](const QModelIndex& current) {
             if (current.isValid()) {
-              document_.selectStep(current.row());
+              document_.selection().selectStep(current.row());
             }
           });
   // Space acts on the current cell, which must be the one with the check box.
@@ -37,9 +37,9 @@ PassPanel::PassPanel(Document& document)
     document_.setPassEnabled(pass.toStdString(), enabled);
   });
   connect(&document, &Document::modelChanged, this, &PassPanel::showModel);
-  connect(&document, &Document::selectionChanged, this, &PassPanel::showStep);
+  connect(&document.selection(), &LinkedSelection::changed, this, &PassPanel::showStep);
   connect(&document, &Document::settingsChanged, this,
-          [this] { passes_.setDisabled(document_.settings().disabledPasses); });
+          [this] { passes_.setDisabled(document_.settings().opening.disabledPasses); });
 }
 
 void PassPanel::setHidesIdle(bool hides) {
@@ -48,10 +48,10 @@ void PassPanel::setHidesIdle(bool hides) {
 }
 
 void PassPanel::stepBy(int direction) {
-  for (int row = document_.selection().step + direction; row >= 0 && row < passes_.rowCount();
+  for (int row = document_.selection().step() + direction; row >= 0 && row < passes_.rowCount();
        row += direction) {
     if (!list_->isRowHidden(row, {})) {
-      document_.selectStep(row);
+      document_.selection().selectStep(row);
       return;
     }
   }
@@ -59,13 +59,13 @@ void PassPanel::stepBy(int direction) {
 
 void PassPanel::showModel() {
   passes_.setModel(document_.drawn());
-  passes_.setDisabled(document_.settings().disabledPasses);
+  passes_.setDisabled(document_.settings().opening.disabledPasses);
   showStep();
   showOutcome();
 }
 
 void PassPanel::showStep() {
-  const int step = document_.selection().step;
+  const int step = document_.selection().step();
   for (int row = 0; row < passes_.rowCount(); ++row) {
     list_->setRowHidden(row, {}, hidesIdle_ && row != step && passes_.isIdle(row));
   }
@@ -94,9 +94,8 @@ void PassPanel::showOutcome() {
     }
   }
   now.arenaBytes = memoryTimelineOf(*model).arenaBytes;
-  Project source{.model = model->file};
-  copyOpenSettings(document_.settings(), source);
-  source.disabledPasses.clear();
+  Project source{.model = model->file, .opening = document_.settings().opening};
+  source.opening.disabledPasses.clear();
   if (model->disabledPasses.empty()) {
     withAllPasses_ = now;
     withAllPassesOf_ = source;

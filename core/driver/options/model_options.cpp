@@ -1,0 +1,66 @@
+#include "driver/options/model_options.h"
+
+#include "driver/options/field.h"
+#include "driver/precision/plan_file.h"
+
+namespace hone {
+
+Fields fieldsOf(ModelOptions& options) {
+  const auto formula = [](DarknetBatchNorm choice, const char* label) {
+    return Field::Choice{std::string(nameOf(choice)), label};
+  };
+  return {
+      {.name = "weights",
+       .member = &options.weights,
+       .flag = "--weights",
+       .valueName = "FILE",
+       .help = Field::tr("The weights of a Darknet .cfg"),
+       .label = Field::tr("Weights"),
+       .unset = Field::tr("The .weights file beside the .cfg"),
+       .fileFilter = Field::tr("Weights (*.weights)")},
+      {.name = "darknet_batch_norm",
+       .member = &options.darknetBatchNorm,
+       .flag = "--darknet-batch-norm",
+       .help = Field::tr("The formula of the original Darknet, or of its YOLOv4 fork"),
+       .label = Field::tr("Batch norm"),
+       .choices = {formula(DarknetBatchNorm::Automatic, Field::tr("As the files suggest")),
+                   formula(DarknetBatchNorm::Original, Field::tr("The original Darknet's")),
+                   formula(DarknetBatchNorm::Fork, Field::tr("The YOLOv4 fork's"))}},
+      {.name = "input_shapes",
+       .member = &options.inputShapes,
+       .flag = "--input-shapes",
+       .valueName = "SHAPES",
+       .help = "Fix open dimensions: \"a:[1,3,224,224] b:[1]\"; ? leaves one open"},
+      {.name = "typical_shapes",
+       .member = &options.typicalShapes,
+       .flag = "--typical-shapes",
+       .valueName = "SHAPES",
+       .help = "The shapes to tune for, where dimensions stay open"},
+      {.name = "output_tensors",
+       .member = &options.outputTensors,
+       .flag = "--output-tensors",
+       .valueName = "NAMES",
+       .help = Field::tr("Cut the model at these tensors, as in a,b"),
+       .label = Field::tr("Outputs"),
+       .unset = Field::tr("The file's own")},
+      {.name = "disabled_passes",
+       .member = &options.disabledPasses,
+       .flag = "--disable-pass",
+       .valueName = "PASS",
+       .help = "Skip a graph pass"},
+      {.name = "quantization",
+       .member = {[&] { return jsonOf(options.quantization); },
+                  [&](const FieldValue& json) { options.quantization = planOf(json); }}},
+  };
+}
+
+OpenOptions openOptionsOf(const ModelOptions& options) {
+  return {.disabledPasses = options.disabledPasses,
+          .typicalShapes = parseInputShapes(options.typicalShapes),
+          .outputTensors = options.outputTensors,
+          .weights = options.weights,
+          .quantization = options.quantization,
+          .darknetBatchNorm = options.darknetBatchNorm};
+}
+
+}  // namespace hone

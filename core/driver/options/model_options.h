@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "driver/model/model.h"
+
+namespace hone {
+
+struct Field;
+
+// What decides the model that a file gives, as against how that is compiled. It is in the user's words, so
+// that a mistake in them can be shown and mended.
+struct ModelOptions {
+  std::filesystem::path weights;  // Of a Darknet network; empty for those beside it.
+  DarknetBatchNorm darknetBatchNorm = DarknetBatchNorm::Automatic;
+  std::string inputShapes;  // These two as for parseInputShapes.
+  std::string typicalShapes;
+  std::vector<std::string> outputTensors;  // Empty for the model's own outputs.
+  PassIds disabledPasses;
+  QuantizationPlan quantization;
+
+  bool operator==(const ModelOptions& other) const = default;
+};
+
+std::vector<Field> fieldsOf(ModelOptions& options);
+
+OpenOptions openOptionsOf(const ModelOptions& options);  // Throws UserError on bad typical shapes.
+
+}  // namespace hone

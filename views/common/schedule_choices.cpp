@@ -1,0 +1,107 @@
+#include "views/common/schedule_choices.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "support/error.h"
+#include "views/common/document.h"
+#include "views/common/text.h"
+
+namespace hone {
+namespace {
+
+std::optional<NodeId> firstNodeOf(const Model& model, const std::string& taskName) {
+  const auto task = std::ranges::find(model.tasks, taskName, &Task::name);
+  return task == model.tasks.end() ? std::nullopt : std::optional(task->nodes.front());
+}
+
+}  // namespace
+
+struct ScheduleChoices::Outcome {
+  std::vector<UnfitSchedule> unfit;
+  std::vector<ChosenSchedule> schedules;
+  std::optional<Problem> recordsProblem;
+};
+
+ScheduleChoices::ScheduleChoices(Document& document) : document_(document) {
+  connect(&job_, &Job::failed, this, [this](const Problem& problem) {
+    document_.messages().report(tr("Could not choose the schedules"), problem);
+  });
+}
+
+// An unreadable records file must not leave the kernels with nothing to show.
+ScheduleChoices::Outcome ScheduleChoices::chooseOrFallBack(const Model& model, const Project& settings) {
+  Outcome outcome{findUnfitSchedules(settings, model)};
+  CompileOptions options = compileOptionsOf(settings, outcome.unfit);
+  try {
+    outcome.schedules = chooseSchedules(model, options);
+  } catch (const UserError& error) {
+    outcome.recordsProblem = Problem{toQString(error.what())};
+    options.tuningRecords.clear();
+    options.run.reset();
+    outcome.schedules = chooseSchedules(model, options);
+  }
+  return outcome;
+}
+
+void ScheduleChoices::refresh() {
+  if (document_.model()) {
+    job_.start([model = document_.model(), settings = document_.settings()](
+                   const JobContext&) { return chooseOrFallBack(*model, settings); },
+               [this](const Outcome& outcome) { adopt(outcome); });
+  }
+}
+
+void ScheduleChoices::adopt(const Outcome& outcome) {
+  if (!chosen_.empty() && !std::ranges::equal(chosen_, outcome.schedules, {}, &ChosenSchedule::schedule,
+                                              &ChosenSchedule::schedule)) {
+    document_.profiler().drop();
+  }
+  chosen_ = outcome.schedules;
+  unfit_ = outcome.unfit;
+
+  const Model& model = *document_.model();
+  Messages& messages = document_.messages();
+  const QString unfitHeadline = tr("An edited schedule is not used");
+  const QString recordsHeadline = tr("Could not use the tuning records");
+  const QString planHeadline = tr("The model runs in float");
+  for (const QString& headline : {planHeadline, unfitHeadline, recordsHeadline}) {
+    messages.withdraw(headline);
+  }
+  if (model.lacksItsPlan) {
+    messages.warn(planHeadline, tr("It was calibrated with other weights. Quantise it again."));
+  }
+  for (const UnfitSchedule& edit : unfit_) {
+    messages.warn(unfitHeadline, toQString(edit.task + ": " + edit.reason), firstNodeOf(model, edit.task));
+  }
+  if (outcome.recordsProblem) {
+    messages.report(recordsHeadline, *outcome.recordsProblem);
+  }
+  emit changed();
+}
+
+void ScheduleChoices::clear() {
+  chosen_.clear();
+  unfit_.clear();
+}
+
+void ScheduleChoices::forgiveEditsSince(const Project& earlier) {
+  const Project& settings = document_.settings();
+  std::erase_if(unfit_, [&](const UnfitSchedule& unfit) {
+    const auto edit = settings.schedules.find(unfit.task);
+    return edit == settings.schedules.end() || !earlier.schedules.contains(unfit.task) ||
+           edit->second != earlier.schedules.at(unfit.task);
+  });
+}
+
+void ScheduleChoices::warnOfDraftsWithNoKernel() {
+  const QString headline = tr("A draft has no kernel");
+  document_.messages().withdraw(headline);
+  for (const Draft& draft : draftsWithNoKernel(document_.work(), *document_.model())) {
+    document_.messages().warn(
+        headline, tr("The model has no kernel named %1. Kernels > Set-Aside Schedules has the text.")
+                      .arg(toQString(draft.task)));
+  }
+}
+
+}  // namespace hone
