@@ -5,7 +5,6 @@
 #include <charconv>
 #include <limits>
 
-#include "expr/symbol.h"
 #include "expr/text.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -15,7 +14,6 @@ namespace {
 
 // Expressions are walked recursively, so their depth is limited.
 constexpr int kMaxNesting = 500;
-constexpr int64_t kMaxTypicalValue = int64_t{1} << 31;
 
 struct Infix {
   std::string_view symbol;
@@ -170,8 +168,8 @@ Expr Parser::primary() {
   if (!rest_.empty() && rest_[0] >= '0' && rest_[0] <= '9') {
     return number();
   }
-  if (accept("$")) {
-    return symbolAfterDollar();
+  if (isSymbolName(rest_)) {
+    return knownSymbol();
   }
   if (!isIdentifier(nextWord())) {
     fail("an expression");
@@ -196,22 +194,25 @@ Expr Parser::primary() {
   return variable(name);
 }
 
-Expr Parser::symbolAfterDollar() {
-  const auto digits = [&] {
-    const std::string_view taken = rest_.substr(0, rest_.find_first_not_of("0123456789"));
-    if (taken.empty()) {
-      fail("the digits of a symbol such as $0@128");
-    }
-    rest_.remove_prefix(taken.size());
-    return taken;
-  };
-  const int position = numberFrom<int>(digits());
-  require("@");
-  const auto typical = numberFrom<int64_t>(digits());
-  if (typical > kMaxTypicalValue) {
-    throw UserError("a symbol's typical value is {}, and the limit is {}", typical, kMaxTypicalValue);
+std::string Parser::symbolName() {
+  require("$");
+  const std::string_view digits = rest_.substr(0, rest_.find_first_not_of("0123456789"));
+  if (digits.empty()) {
+    fail("the number of a symbol such as $0");
   }
-  return symbol(position, typical);
+  rest_.remove_prefix(digits.size());
+  return symbol(numberFrom<int>(digits), 0)->name;
+}
+
+Expr Parser::knownSymbol() {
+  const std::string name = symbolName();
+  const auto estimate = estimates_.find(name);
+  if (estimate == estimates_.end()) {
+    throw UserError(
+        "the symbol {0} has no typical size; give it one in an earlier line, as in 'estimate {0}: 128'",
+        name);
+  }
+  return withEstimate(variable(name), estimate->second);
 }
 
 Expr Parser::number() {

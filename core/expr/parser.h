@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "expr/expr.h"
+#include "expr/symbol.h"
 
 namespace hone {
 
@@ -13,13 +13,15 @@ class Parser {
  public:
   using TypeOfTensor = std::function<DType(const std::string& name)>;
 
-  Parser(std::string_view line, TypeOfTensor typeOfTensor)
-      : rest_(line), typeOfTensor_(std::move(typeOfTensor)) {}
+  // The line may use the symbols that `estimates` has.
+  Parser(std::string_view line, TypeOfTensor typeOfTensor, SymbolValues estimates = {})
+      : rest_(line), typeOfTensor_(std::move(typeOfTensor)), estimates_(std::move(estimates)) {}
 
   bool accept(std::string_view token);  // Consumes the token if it comes next.
   void require(std::string_view token);
   void requireEnd();
   std::string identifier();
+  std::string symbolName();  // Such as "$0".
   Expr expression();
   // Calls `readItem` for each item of a comma-separated list, and consumes `closing`.
   void list(std::string_view closing, const std::function<void()>& readItem);
@@ -35,11 +37,12 @@ class Parser {
   Expr prefixed();
   Expr primary();
   Expr number();
-  Expr symbolAfterDollar();
+  Expr knownSymbol();
   Expr call(const std::string& name);
 
   std::string_view rest_;
   TypeOfTensor typeOfTensor_;
+  SymbolValues estimates_;
   int nesting_ = 0;
 };
 

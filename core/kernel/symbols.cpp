@@ -1,5 +1,7 @@
 #include "kernel/symbols.h"
 
+#include "expr/traverse.h"
+
 namespace hone {
 
 Kernel mapExpressions(Kernel kernel, const std::function<Expr(const Expr&)>& replace) {
@@ -42,6 +44,22 @@ std::vector<Expr> symbolsOf(const Kernel& kernel) {
     return expr;
   });
   return symbols;
+}
+
+SymbolValues estimatesOf(const Kernel& kernel) {
+  SymbolValues estimates;
+  for (const Expr& size : symbolsOf(kernel)) {
+    estimates[size->name] = typicalExtent(size);
+  }
+  return estimates;
+}
+
+Kernel withEstimates(Kernel kernel, const SymbolValues& estimates) {
+  Substitution symbols;
+  for (const auto& [name, estimate] : estimates) {
+    symbols[name] = withEstimate(variable(name), estimate);
+  }
+  return mapExpressions(std::move(kernel), [&](const Expr& expr) { return substitute(expr, symbols); });
 }
 
 Kernel bindSymbols(Kernel kernel, const SymbolValues& values) {

@@ -7,15 +7,17 @@
 #include "expr/text.h"
 #include "expr/traverse.h"
 #include "kernel/symbols.h"
+#include "kernel/text_migration.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace hone {
 namespace {
 
-constexpr int kNewestFormat = 2;
+constexpr int kNewestFormat = 3;
 constexpr size_t kMaxTensors = 2000;
 constexpr size_t kMaxAxes = 32;
+constexpr int64_t kMaxEstimate = int64_t{1} << 31;
 constexpr double kMaxPoints = 0x1p36;
 
 constexpr std::array<std::pair<Reducer, std::string_view>, 4> kReducers{
@@ -50,7 +52,7 @@ std::string stageText(const Stage& stage) {
 bool fitsFirstFormat(const Kernel& kernel) {
   const auto isNewType = [](DType type) { return type == DType::Float16 || type == DType::UInt64; };
   const auto isNew = [&](const Expr& node) {
-    return isSymbol(node) || isNewType(node->type) || isBitwise(node->op) || node->op == Op::Join ||
+    return isNewType(node->type) || isBitwise(node->op) || node->op == Op::Join ||
            node->op == Op::WidenBytes || isDot(node->op) || node->op == Op::ToBits ||
            node->op == Op::FromBits || (node->op >= Op::Erf && node->op <= Op::Atanh);
   };
@@ -156,10 +158,47 @@ void parseUpdate(Parser& parser, Kernel& kernel) {
   kernel.stages.back().update = std::move(update);
 }
 
+void parseEstimate(Parser& parser, SymbolValues& estimates) {
+  const std::string name = parser.symbolName();
+  parser.require(":");
+  const Expr value = parser.expression();
+  const int64_t estimate = value->type == DType::Int64 ? value.asInteger().value_or(-1) : -1;
+  if (estimate < 0 || estimate > kMaxEstimate) {
+    throw UserError("the estimate of {} must be a whole number from 0 to {}", name, kMaxEstimate);
+  }
+  if (!estimates.emplace(name, estimate).second) {
+    throw UserError("{} already has an estimate", name);
+  }
+}
+
+void parseLine(std::string_view line, Kernel& kernel, SymbolValues& estimates) {
+  if (kernel.parameters.size() + kernel.stages.size() == kMaxTensors) {
+    throw UserError("a kernel may have at most {} tensors", kMaxTensors);
+  }
+  Parser parser(line, [&](const std::string& name) { return kernel.typeOf(name).dtype; }, estimates);
+  const std::string word = parser.identifier();
+  if (parser.accept("[")) {
+    kernel.stages.push_back(parseStage(parser, word));
+  } else if (word == "input" || word == "weight") {
+    kernel.parameters.push_back(parseParameter(parser, word == "weight"));
+  } else if (word == "estimate") {
+    parseEstimate(parser, estimates);
+  } else if (word == "update" && parser.accept("(")) {
+    parseUpdate(parser, kernel);
+  } else {
+    throw UserError("expected 'input', 'weight', 'estimate' or a stage such as '{}[i: 8] = ...'", word);
+  }
+  parser.requireEnd();
+}
+
 }  // namespace
 
 std::string toText(const Kernel& kernel) {
-  std::string text = fmt::format("kernel {}\n", fitsFirstFormat(kernel) ? 1 : kNewestFormat);
+  const std::vector<Expr> symbols = symbolsOf(kernel);
+  std::string text = fmt::format("kernel {}\n", !symbols.empty() ? 3 : fitsFirstFormat(kernel) ? 1 : 2);
+  for (const Expr& size : symbols) {
+    text += fmt::format("estimate {}: {}\n", size->name, typicalExtent(size));
+  }
   for (const Parameter& parameter : kernel.parameters) {
     text += fmt::format("{} {}: {}\n", parameter.isWeight ? "weight" : "input", parameter.name,
                         toText(parameter.type));
@@ -172,22 +211,12 @@ std::string toText(const Kernel& kernel) {
 
 Kernel parseKernel(std::string_view text) {
   Kernel kernel;
-  readLines(text, "kernel", kNewestFormat, [&](std::string_view line, int /*number*/) {
-    if (kernel.parameters.size() + kernel.stages.size() == kMaxTensors) {
-      throw UserError("a kernel may have at most {} tensors", kMaxTensors);
+  SymbolValues estimates;
+  KernelTextMigration migration;
+  readLines(text, "kernel", kNewestFormat, [&](std::string_view written, int /*number*/) {
+    for (const std::string& line : migration.linesFor(written)) {
+      parseLine(line, kernel, estimates);
     }
-    Parser parser(line, [&](const std::string& name) { return kernel.typeOf(name).dtype; });
-    const std::string word = parser.identifier();
-    if (parser.accept("[")) {
-      kernel.stages.push_back(parseStage(parser, word));
-    } else if (word == "input" || word == "weight") {
-      kernel.parameters.push_back(parseParameter(parser, word == "weight"));
-    } else if (word == "update" && parser.accept("(")) {
-      parseUpdate(parser, kernel);
-    } else {
-      throw UserError("expected 'input', 'weight' or a stage such as '{}[i: 8] = ...'", word);
-    }
-    parser.requireEnd();
   });
   verify(kernel);
   return kernel;

@@ -15,13 +15,15 @@ namespace hone {
 //   product[i: 64, j: 16] = sum(k: 32) a[i, k] * b[k, j]
 //   out[i: 64, j: 16] = max(product[i, j], 0.0)
 //
-// Format 2 adds symbols, updates, products, f16, u64, bitwise operations and more functions. A kernel's text
-// is the key of its records, so one that uses none of these is still written as format 1.
+// Format 2 adds updates, products, f16, u64, bitwise operations and more functions, and format 3 the
+// estimates of symbols. A kernel's text is the key of its records, so it is written in the first format that
+// holds it.
 //
-//   kernel 2
-//   input x: f32[$0@128]
-//   out[i: $0@128] = x[i]
-//   update(i: max($0@128 - 1, 0)) out[i + 1] = out[i] + x[i + 1]
+//   kernel 3
+//   estimate $0: 128
+//   input x: f32[$0]
+//   out[i: $0] = x[i]
+//   update(i: max($0 - 1, 0)) out[i + 1] = out[i] + x[i + 1]
 std::string toText(const Kernel& kernel);
 Kernel parseKernel(std::string_view text);  // Throws UserError, naming the line.
 

@@ -109,11 +109,11 @@ class LongSumsTest : public QObject {
     const Kernel image =
         parseKernel("kernel 2\ninput a: f32[$0@7, $1@7, 10]\nout[c: 10] = sum(y: $0@7, x: $1@7) a[y, x, c]");
     for (const auto& [height, width] : {std::pair(700, 900), std::pair(400000, 1), std::pair(3, 2)}) {
-      checkFlat(image, targetFor(0), {{"$0@7", height}, {"$1@7", width}});
+      checkFlat(image, targetFor(0), {{"$0", height}, {"$1", width}});
     }
     checkFlat(parseKernel("kernel 2\ninput a: f32[4, $0@128]\ninput b: f32[$0@128, 16]\n"
                           "out[i: 4, j: 16] = sum(k: $0@128) a[i, k] * b[k, j]"),
-              targetFor(0), {{"$0@128", 500009}});
+              targetFor(0), {{"$0", 500009}});
   }
 
   void aGpuKeepsItToo() {

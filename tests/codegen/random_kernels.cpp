@@ -19,8 +19,9 @@ namespace {
 
 std::string textOf(const Expr& size) { return "(" + toText(simplify(size)) + ")"; }
 
-// Bit `number` of `open` says whether it is a symbol.
-Expr sizeOf(int64_t open, int number, int64_t typical) {
+// Bit `number` of `open` says whether it is a symbol. Its estimate is added to the kernel's text.
+Expr sizeOf(int64_t open, int number, int64_t typical, std::string& text) {
+  text += fmt::format("estimate ${}: {}\n", number, typical);
   return (open >> number & 1) != 0 ? symbol(number, typical) : Expr(typical);
 }
 
@@ -66,12 +67,12 @@ Step randomStep(Dice& dice, const ScheduleState& state) {
 
 Kernel randomKernel(Dice& dice, bool hasSymbols) {
   const int64_t open = hasSymbols ? dice.between(1, 15) : 0;
-  const std::string n = textOf(sizeOf(open, 0, hasSymbols ? dice.between(1, 2) : 2));
-  Expr h = sizeOf(open, 1, dice.between(1, 9));
-  Expr w = sizeOf(open, 2, dice.between(1, 11));
-  Expr c = sizeOf(open, 3, dice.between(1, 19));
-  std::string text =
-      fmt::format("kernel 2\ninput s0: f32[{}, {}, {}, {}]\n", n, textOf(h), textOf(w), textOf(c));
+  std::string text = "kernel 3\n";
+  const std::string n = textOf(sizeOf(open, 0, hasSymbols ? dice.between(1, 2) : 2, text));
+  Expr h = sizeOf(open, 1, dice.between(1, 9), text);
+  Expr w = sizeOf(open, 2, dice.between(1, 11), text);
+  Expr c = sizeOf(open, 3, dice.between(1, 19), text);
+  text += fmt::format("input s0: f32[{}, {}, {}, {}]\n", n, textOf(h), textOf(w), textOf(c));
   for (int64_t i = 1, count = dice.between(1, 3); i <= count; ++i) {
     const auto add = [&](const std::string& body) {
       text +=
@@ -123,6 +124,7 @@ Kernel randomKernel(Dice& dice, bool hasSymbols) {
 
 Kernel randomReduction(Dice& dice, bool hasSymbols) {
   const int64_t open = hasSymbols ? dice.between(1, 15) : 0;
+  std::string text = "kernel 3\n";
   std::array<std::vector<std::string>, 2> axes;  // Kept, and reduced.
   std::vector<std::string> all;
   std::vector<std::string> indices;
@@ -131,7 +133,7 @@ Kernel randomReduction(Dice& dice, bool hasSymbols) {
   for (int64_t axis = 0, rank = dice.between(1, 4); axis < rank; ++axis) {
     const int typical =
         dice.oneOf(axis + 1 == rank ? std::array{1, 3, 8, 21, 70} : std::array{1, 1, 2, 5, 9});
-    shape.push_back(textOf(sizeOf(open, static_cast<int>(rank - 1 - axis), typical)));
+    shape.push_back(textOf(sizeOf(open, static_cast<int>(rank - 1 - axis), typical, text)));
     indices.push_back(fmt::format("d{}", axis));
     all.push_back(fmt::format("d{}: {}", axis, shape.back()));
     const bool isReduced = dice.between(0, 1) == 0 || (axis + 1 == rank && axes[1].empty());
@@ -144,8 +146,7 @@ Kernel randomReduction(Dice& dice, bool hasSymbols) {
   const char* const type = dice.oneOf(std::array{"f32", "f32", "f64", "i32", "u8"});
   const char* const reducer = dice.oneOf(std::array{"sum", "sum", "max", "min"});
   const std::string other = dice.between(0, 1) == 0 ? "" : fmt::format(" * b[{}]", indices.back());
-  std::string text =
-      fmt::format("kernel 2\ninput a: {0}[{1}]\ninput b: {0}[{2}]\n", type, list(shape), shape.back());
+  text += fmt::format("input a: {0}[{1}]\ninput b: {0}[{2}]\n", type, list(shape), shape.back());
   text +=
       fmt::format("r[{}] = {}({}) a[{}]{}\n", list(axes[0]), reducer, list(axes[1]), list(indices), other);
   if (dice.between(0, 1) == 0) {

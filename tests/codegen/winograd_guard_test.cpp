@@ -50,7 +50,7 @@ bias[n: 1, y: {h}, x: {w}, k: {k}] = conv[n, y, x, k] + b[k]
                                    fmt::arg("p", (1 + shift) * dilation)));
   }
 
-  SymbolValues sizes() const { return {{"$0@32", height}, {"$1@32", width}}; }
+  SymbolValues sizes() const { return {{"$0", height}, {"$1", width}}; }
 
   // The weights are small enough that no direct sum overflows.
   std::vector<Tensor> arguments() const {

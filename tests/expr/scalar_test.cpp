@@ -14,7 +14,8 @@ namespace {
 
 // A tensor's name is its type.
 Expr parse(const std::string& text) {
-  Parser parser(text, [](const std::string& name) { return dtypeNamed(name).value_or(DType::Float32); });
+  Parser parser(text, [](const std::string& name) { return dtypeNamed(name).value_or(DType::Float32); },
+                {{"$0", 128}, {"$12", 1}});
   Expr result = parser.expression();
   parser.requireEnd();
   return result;
@@ -65,14 +66,20 @@ class ScalarTest : public QObject {
   void symbolsReadBack() {
     const Expr size = floorDiv(symbol(0, 128) * symbol(12, 1) + 3, 4);
     QVERIFY(parse(toText(size)) == size);
-    for (const char* text : {"$", "$0", "$0@", "$@1", "$a@1", "$0@-1", "$0@9999999999", "$99999999999@1"}) {
+    for (const char* text : {"$", "$1", "$0@128", "$a", "$99999999999"}) {
       QVERIFY_THROWS_EXCEPTION(UserError, parse(text));
     }
   }
 
+  void symbolsAreRenamedButNotNamesThatLookLikeThem() {
+    const auto inBrackets = [](const std::string& name) { return "<" + name + ">"; };
+    QCOMPARE(renameSymbols("$0 of [$12, -$3] in '$1', a$2, $4b, $ and $5", inBrackets).c_str(),
+             "<$0> of [<$12>, -<$3>] in '$1', a$2, $4b, $ and <$5>");
+  }
+
   void anyTextIsRefusedOrReadsBack() {
     const std::vector<std::string> leaves{"x",
-                                          "$0@8",
+                                          "$0",
                                           "f32[x]",
                                           "f16[x]",
                                           "f64[0]",

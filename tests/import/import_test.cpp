@@ -3,6 +3,7 @@
 #include <QTest>
 
 #include "common/text_model.h"
+#include "expr/symbol.h"
 #include "ops/evaluate_graph.h"
 #include "support/files.h"
 
@@ -89,7 +90,9 @@ class ImportTest : public QObject {
   }
 
   void inputShapesFixOpenDimensions() {
-    QCOMPARE(toText(firstNode(importText(kOpenModel), "Relu").type).c_str(), "f32[$0@1, 3, $2@224, 8]");
+    const TensorType open = firstNode(importText(kOpenModel), "Relu").type;
+    QCOMPARE(toText(open).c_str(), "f32[$0, 3, $2, 8]");
+    QVERIFY(bindSymbols(open.shape) == shapeOf({1, 3, 224, 8}));
     VERIFY_REFUSED(importText(kOpenModel, kOpset, {{"img", {1}}}),
                    "'img', but the model's inputs are: 'image', 'size'");
     VERIFY_REFUSED(importText(kOpenModel, kOpset, {{"image", {1, 3}}}), "gives 'image' 2 dimensions");

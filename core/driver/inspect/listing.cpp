@@ -6,6 +6,7 @@
 #include "codegen/listing.h"
 #include "driver/inspect/listing_tracer.h"
 #include "graph/control.h"
+#include "kernel/symbols.h"
 #include "kernel/text.h"
 #include "loops/passes.h"
 #include "lower/lower.h"
@@ -58,7 +59,9 @@ KernelListing listKernel(const Kernel& kernel, const Schedule& schedule, const T
 }
 
 TracedText traceKernel(const Kernel& kernel) {
-  TracedText traced{.text = toText(kernel), .originOfLine = {NumberedText::kNone}};
+  TracedText traced{.text = toText(kernel)};
+  traced.originOfLine.assign(1 + symbolsOf(kernel).size(),
+                             NumberedText::kNone);  // The heading and estimates.
   std::vector<LineOrigin> origins;
   const auto addLine = [&](const auto& tensor) {
     traced.originOfLine.push_back(static_cast<int>(origins.size()));

@@ -7,16 +7,10 @@
 namespace hone {
 
 std::string withDimensionNames(const std::string& text, const NamesOfSymbols& names) {
-  std::string named;
-  size_t done = 0;
-  for (size_t start = text.find('$'); start != std::string::npos; start = text.find('$', done)) {
-    named += text.substr(done, start - done);
-    done = std::min(text.find_first_not_of("0123456789@", start + 1), text.size());
-    const std::string symbol = text.substr(start, done - start);
+  return renameSymbols(text, [&](const std::string& symbol) {
     const auto name = names.find(symbol);
-    named += name == names.end() || name->second.empty() ? symbol.substr(0, symbol.find('@')) : name->second;
-  }
-  return named + text.substr(done);
+    return name == names.end() || name->second.empty() ? symbol : name->second;
+  });
 }
 
 std::string dimensionText(const Expr& size, const NamesOfSymbols& names) {

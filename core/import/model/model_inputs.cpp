@@ -168,23 +168,11 @@ std::string InputDimensions::describe(size_t position) const {
 }
 
 std::string InputDimensions::withNames(std::string_view text) const {
-  constexpr std::string_view kDigits = "0123456789";
-  std::string result;
-  for (size_t start = text.find('$'); start != std::string_view::npos; start = text.find('$')) {
-    const size_t at = std::min(text.find_first_not_of(kDigits, start + 1), text.size());
-    size_t number = 0;
-    const bool isNumber =
-        std::from_chars(text.data() + start + 1, text.data() + at, number).ec == std::errc();
-    if (isNumber && text.substr(at).starts_with('@')) {
-      result += text.substr(0, start);
-      result += number < dimensions_.size() ? describe(number) : "?";
-      text.remove_prefix(std::min(text.find_first_not_of(kDigits, at + 1), text.size()));
-    } else {
-      result += text.substr(0, at);
-      text.remove_prefix(at);
-    }
-  }
-  return result += text;
+  return renameSymbols(text, [&](const std::string& name) {
+    size_t number = dimensions_.size();
+    std::from_chars(name.data() + 1, name.data() + name.size(), number);
+    return number < dimensions_.size() ? describe(number) : "?";
+  });
 }
 
 bool InputDimensions::decides(const Expr& expr) const {
