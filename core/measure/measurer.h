@@ -50,7 +50,8 @@ struct Measurement {
   bool failed() const { return !failure.empty(); }
 };
 
-// Builds, checks and times schedules. Each call may throw Cancelled.
+// Builds, checks and times schedules. A kernel with symbols is built for any size, and run at their
+// estimates. Each call may throw Cancelled.
 class Measurer {
  public:
   virtual ~Measurer() = default;

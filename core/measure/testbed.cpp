@@ -6,6 +6,7 @@
 #include <cmath>
 #include <random>
 
+#include "kernel/symbols.h"
 #include "kernel/text.h"
 #include "measure/output_check.h"
 #include "schedule/algorithms/tensorize.h"
@@ -59,27 +60,40 @@ std::vector<Tensor> randomArguments(const Kernel& kernel) {
   return arguments;
 }
 
-std::vector<void*> buffersOf(std::span<const Tensor> inputs, const Tensor& output) {
+// What follows the output among a kernel's buffers: a value for each symbol. Null if it has none.
+Tensor sizesOf(const Kernel& kernel) {
+  const std::vector<Expr> symbols = symbolsOf(kernel);
+  if (symbols.empty()) {
+    return {};
+  }
+  Tensor sizes({DType::Int64, {symbols.size()}});
+  std::ranges::transform(symbols, sizes.values<int64_t>().begin(), typicalExtent);
+  return sizes;
+}
+
+std::vector<void*> buffersOf(std::span<const Tensor> inputs, const Tensor& output, const Tensor& sizes = {}) {
   std::vector<void*> buffers;
   for (const Tensor& input : inputs) {
     buffers.push_back(input.data());
   }
-  buffers.push_back(output.data());
+  buffers.insert(buffers.end(), {output.data(), sizes.data()});
   return buffers;
 }
 
 }  // namespace
 
 struct Testbed::Workload {
-  Workload(std::string kernelText, Kernel parsed)
-      : text(std::move(kernelText)),
-        kernel(std::move(parsed)),
-        arguments(randomArguments(kernel)),
-        output(kernel.output().type()),
-        check(kernel, arguments) {}
+  Workload(Kernel parsed, const Kernel& atItsSizes)
+      : kernel(std::move(parsed)),
+        hasDot(integerProductIn(atItsSizes) != nullptr),
+        sizes(sizesOf(kernel)),
+        arguments(randomArguments(atItsSizes)),
+        output(atItsSizes.output().type()),
+        check(atItsSizes, arguments) {}
 
-  std::string text;
-  Kernel kernel;
+  Kernel kernel;  // With its symbols, so that its code is what a library would hold.
+  bool hasDot;
+  Tensor sizes;
   std::vector<Tensor> arguments;
   Tensor output;
   OutputCheck check;
@@ -137,11 +151,12 @@ Measurement Testbed::serve(const Request& request) {
 
 std::shared_ptr<Testbed::Workload> Testbed::workloadFor(const std::string& kernelText) {
   const Kernel kernel = parseKernel(kernelText);
-  int64_t bytes = 2 * kernel.output().type().byteCount();  // The check keeps a copy.
-  for (const Parameter& parameter : kernel.parameters) {
+  const Kernel atItsSizes = bindSymbols(kernel);
+  int64_t bytes = 2 * atItsSizes.output().type().byteCount();  // The check keeps a copy.
+  for (const Parameter& parameter : atItsSizes.parameters) {
     bytes += parameter.type.byteCount();
   }
-  return workloads_.get(kernelText, bytes, [&] { return std::make_shared<Workload>(kernelText, kernel); });
+  return workloads_.get(kernelText, bytes, [&] { return std::make_shared<Workload>(kernel, atItsSizes); });
 }
 
 Tensor Testbed::argumentFor(const Workload& workload, const LoweredKernel& lowered, size_t position) {
@@ -186,11 +201,11 @@ Measurement Testbed::check(Workload& workload, const std::string& scheduleText) 
   if (built != latestBuild_) {
     build(workload, scheduleText);
   }
-  const std::vector<void*> buffers = buffersOf(latestArguments_, workload.output);
+  const std::vector<void*> buffers = buffersOf(latestArguments_, workload.output, workload.sizes);
 
   OutputCheck::poison(workload.output);
   if (remote_) {
-    built->roughSeconds = remote_->runOnce(workload.output);
+    built->roughSeconds = remote_->runOnce(workload.output, workload.sizes);
   } else if (built->gpu) {
     built->roughSeconds = gpu_->runOnce(*built, latestArguments_, workload.output);
   } else {
@@ -211,7 +226,6 @@ Sampler Testbed::samplerFor(const Workload& workload, const std::shared_ptr<Buil
   std::vector<void*> buffers(lowered.arguments.size());
   RingOffsets ringOffsets;
   int64_t ringBytes = 0;
-  const bool hasDot = integerProductIn(workload.kernel) != nullptr;
   for (size_t i = 0; i < buffers.size(); ++i) {
     const TensorType& type = lowered.program.buffers[i].type;
     const ArgumentSource& source = lowered.arguments[i];
@@ -219,7 +233,7 @@ Sampler Testbed::samplerFor(const Workload& workload, const std::shared_ptr<Buil
         source.preparation || workload.kernel.parameters[source.parameters.front()].isWeight;
     // The ring's values are arbitrary, which would not do for indices.
     const bool holdsWords =
-        source.preparation && (type.dtype == DType::UInt32 || type.dtype == DType::UInt16) && hasDot;
+        source.preparation && (type.dtype == DType::UInt32 || type.dtype == DType::UInt16) && workload.hasDot;
     if (isWeight && (type.dtype == DType::Float32 || holdsWords)) {
       ringOffsets.emplace_back(i, ringBytes);
       ringBytes += roundUp(type.byteCount(), kCacheLineBytes);
@@ -228,12 +242,12 @@ Sampler Testbed::samplerFor(const Workload& workload, const std::shared_ptr<Buil
     }
   }
   if (remote_) {
-    return remote_->samplerFor(built, held, ringOffsets, ringBytes, workload.output);
+    return remote_->samplerFor(built, held, ringOffsets, ringBytes, workload.output, workload.sizes);
   }
   if (built->gpu) {
     return gpu_->samplerFor(built, held, ringOffsets, ringBytes, workload.output);
   }
-  buffers.push_back(workload.output.data());
+  buffers.insert(buffers.end(), {workload.output.data(), workload.sizes.data()});
   weightRing_.reserve(ringBytes);
 
   auto run = [this, built, held, buffers, ringOffsets, ringBytes]() mutable {

@@ -95,7 +95,7 @@ void Referee::buildAhead(const TuningTask& task, std::span<const Candidate> batc
   }
   {
     const PhaseTimer timer(spent.building);
-    measurer_.buildAhead(*task.kernel, schedules);
+    measurer_.buildAhead(*task.general, schedules);
   }
   // The champion is the same until the batch is over. Without one, each trial may become it.
   const PhaseTimer timer(spent.timing);
@@ -122,12 +122,12 @@ Measurement Referee::buildAndCheck(Measurer& measurer, const TuningTask& task, c
                                    std::optional<double> expectedSeconds, PhaseSeconds& spent) {
   {
     const PhaseTimer timer(spent.building);
-    if (Measurement built = measurer.build(*task.kernel, schedule); built.failed()) {
+    if (Measurement built = measurer.build(*task.general, schedule); built.failed()) {
       return built;
     }
   }
   const PhaseTimer timer(spent.timing);
-  return measurer.check(*task.kernel, schedule, expectedSeconds);
+  return measurer.check(*task.general, schedule, expectedSeconds);
 }
 
 // Gives the schedule's seconds and then, if there is one, the champion's.
@@ -145,7 +145,7 @@ Measurement Referee::measure(Measurer& measurer, const TuningTask& task, const S
   }
   const PhaseTimer timer(spent.timing);
   const TimingEffort effort = repeat_ ? TimingEffort{*repeat_, *repeat_} : kTrialEffort;
-  return measurer.time(*task.kernel, schedules, effort, checked.seconds[0] + toBeat);
+  return measurer.time(*task.general, schedules, effort, checked.seconds[0] + toBeat);
 }
 
 TrialRow Referee::runTrial(TuningTask& task, const Candidate& candidate, PhaseSeconds& spent) {
@@ -222,7 +222,7 @@ void Referee::confirm(TuningTask& task, const std::vector<size_t>& challengers,
   }
 
   const PhaseTimer timer(spent.timing);
-  const Measurement result = measurer_.time(*task.kernel, schedules, confirmation.effort, passSeconds);
+  const Measurement result = measurer_.time(*task.general, schedules, confirmation.effort, passSeconds);
   if (result.failed()) {
     return;  // There is no telling which was at fault, so nothing is confirmed.
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernel/symbols.h"
 #include "support/hash.h"
 
 namespace hone {
@@ -9,7 +10,8 @@ namespace hone {
 TuningTask::TuningTask(std::string taskName, std::shared_ptr<const Kernel> taskKernel, int uses,
                        SearchSpace schedules)
     : name(std::move(taskName)),
-      kernel(std::move(taskKernel)),
+      general(std::move(taskKernel)),
+      kernel(std::make_shared<const Kernel>(bindSymbols(*general))),
       weight(uses),
       space(std::move(schedules)),
       flops(countFlops(*kernel)),

@@ -47,8 +47,9 @@ struct TuningTask {
   TuningTask(std::string taskName, std::shared_ptr<const Kernel> taskKernel, int uses, SearchSpace schedules);
 
   std::string name;
-  std::shared_ptr<const Kernel> kernel;
-  int weight;  // How often the model runs it.
+  std::shared_ptr<const Kernel> general;  // With its symbols: what is built and timed.
+  std::shared_ptr<const Kernel> kernel;   // At their estimates: what cost models see, and records go by.
+  int weight;                             // How often the model runs it.
   SearchSpace space;
   double flops;
   KernelOutline outline;

@@ -6,6 +6,7 @@
 
 #include "codegen/targets.h"
 #include "kernel/evaluate.h"
+#include "kernel/symbols.h"
 #include "kernel/text.h"
 #include "measure/output_check.h"
 #include "measure/recent_cache.h"
@@ -84,6 +85,23 @@ class MeasureTest : public QObject {
     const Measurement illegal = measurer.build(kernel, {{{"vectorize", {"out", "nowhere"}}}});
     QCOMPARE(illegal.failure, kErrorFailure);
     QVERIFY2(illegal.detail.find("nowhere") != std::string::npos, illegal.detail.c_str());
+  }
+
+  void aKernelWithSymbolsIsBuiltForEverySizeAndRunAtItsEstimates() {
+    const Kernel kernel = parseKernel(
+        "kernel 3\nestimate $0: 1\nestimate $1: 37\ninput a: f32[$0, $1 + 1]\n"
+        "twice[n: $0, y: $1 + 1] = a[n, y] * 2.0\nout[n: $0, y: $1] = twice[n, y] + twice[n, y + 1]\n");
+    WorkerMeasurer measurer(kWorker, {resolveTarget("host"), 1, 1 << 20});
+    const std::vector<Schedule> schedules = {parseSchedule("schedule 1\nvectorize out y\n"), {}};
+    for (const Schedule& schedule : schedules) {
+      QCOMPARE(measurer.check(kernel, schedule, std::nullopt).detail.c_str(), "");
+    }
+    QCOMPARE(measurer.time(kernel, schedules, {}, 1e-3).seconds.size(), 2U);
+
+    const Schedule forOneImage =
+        parseSchedule("schedule 1\nreorder out y n\ncompute_at twice out y\nfold_storage twice y\n");
+    QVERIFY(!measurer.build(bindSymbols(kernel), forOneImage).failed());
+    QCOMPARE(measurer.build(kernel, forOneImage).failure, kErrorFailure);
   }
 
   void aMissingWorkerIsAUserError() {

@@ -3,6 +3,7 @@
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "codegen/backend.h"
 #include "codegen/cpu/kernel_function.h"
@@ -64,6 +65,22 @@ struct JitKernel::Loaded {
   KernelScratch scratchBytes;
   std::shared_ptr<std::byte> scratch;
   int64_t allocatedBytes = -1;
+  std::vector<int64_t> latestSizes;
+  std::optional<ScratchBytes> actualScratch;  // At those.
+
+  // The tuner times runs of under a microsecond, so this is worked out only when the sizes change.
+  void sizeScratchFor(std::span<const int64_t> sizes) {
+    if (actualScratch && std::ranges::equal(sizes, latestSizes)) {
+      return;
+    }
+    latestSizes.assign(sizes.begin(), sizes.end());
+    SymbolValues values;
+    for (size_t i = 0; i < sizes.size(); ++i) {
+      values[symbols[i]->name] = sizes[i];
+    }
+    actualScratch = {fixedExtent(bindSymbols(scratchBytes.shared, values)),
+                     fixedExtent(bindSymbols(scratchBytes.perThread, values))};
+  }
 };
 
 JitKernel::JitKernel(const LoopProgram& program, const Target& target) : loaded_(std::make_unique<Loaded>()) {
@@ -87,15 +104,10 @@ JitKernel::JitKernel(const LoopProgram& program, const Target& target) : loaded_
 JitKernel::~JitKernel() = default;
 
 void JitKernel::run(std::span<void* const> buffers, const ThreadPool& pool) {
-  SymbolValues sizes;
-  for (size_t i = 0; i < loaded_->symbols.size(); ++i) {
-    sizes[loaded_->symbols[i]->name] = static_cast<const int64_t*>(buffers[loaded_->bufferCount])[i];
-  }
-  const auto actual = [&](const Expr& bytes) {
-    return fixedExtent(sizes.empty() ? bytes : bindSymbols(bytes, sizes));
-  };
-  const int64_t shared = actual(loaded_->scratchBytes.shared);
-  const int64_t perThread = actual(loaded_->scratchBytes.perThread);
+  const size_t count = loaded_->symbols.size();
+  loaded_->sizeScratchFor(
+      {count == 0 ? nullptr : static_cast<const int64_t*>(buffers[loaded_->bufferCount]), count});
+  const auto [shared, perThread] = loaded_->actualScratch.value();
   if (const int64_t bytes = shared + pool.threads() * perThread; loaded_->allocatedBytes < bytes) {
     loaded_->scratch = allocateBytes(bytes);
     loaded_->allocatedBytes = bytes;

@@ -19,8 +19,6 @@ struct ScratchBytes {
 struct KernelScratch {
   Expr shared = 0;
   Expr perThread = 0;
-
-  operator ScratchBytes() const { return {fixedExtent(shared), fixedExtent(perThread)}; }
 };
 
 // Runs the loop passes and adds `void name(void* const* buffers, const hone_context*)` to the module. With

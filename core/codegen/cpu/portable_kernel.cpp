@@ -2,12 +2,14 @@
 
 #include "codegen/backend.h"
 #include "codegen/library/link.h"
+#include "expr/symbol.h"
 
 namespace hone {
 
 PortableKernel::PortableKernel(const LoopProgram& program, const Target& target) {
   Backend backend(target);
-  scratch = emitKernel(backend, "kernel", program, target);
+  const KernelScratch bytes = emitKernel(backend, "kernel", program, target);
+  scratch = {typicalExtent(bytes.shared), typicalExtent(bytes.perThread)};
   backend.optimize();
   if (llvm::Function* parallel = backend.module().getFunction("hone_rt_parallel")) {
     parallel->setName("hone_runner_parallel");

@@ -4,12 +4,12 @@
 
 namespace hone {
 
-// A loop program of fixed shapes, as a library that hone-runner can load.
+// A loop program as a library that hone-runner can load.
 struct PortableKernel {
   PortableKernel(const LoopProgram& program, const Target& target);
 
   std::string library;
-  ScratchBytes scratch;
+  ScratchBytes scratch;  // At the estimates of its symbols.
 };
 
 }  // namespace hone

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <any>
 #include <cmath>
 #include <numeric>
 
@@ -73,18 +72,23 @@ RemoteBench::SlotPtr RemoteBench::outputSlot(const Tensor& output) {
   return output_ = fill(kAskStore, std::ssize(bytes), bytes.substr(0, kCacheLineBytes));
 }
 
+RemoteBench::SlotPtr RemoteBench::copyOf(int64_t kind, std::string_view bytes, const std::any& source) {
+  return recent_.get(fmt::to_string(fmt::ptr(bytes.data())), std::max(std::ssize(bytes), kLeastCost), [&] {
+    SlotPtr slot = fill(kind, std::ssize(bytes), bytes);
+    slot->source = source;
+    return slot;
+  });
+}
+
+void RemoteBench::addArgument(Call& call, const Tensor& argument) {
+  call.arguments.emplace_back(copyOf(kAskStore, textOf(argument.bytes()), argument), -1);
+}
+
 RemoteBench::Call RemoteBench::callOf(const std::shared_ptr<Build>& built, std::span<const Tensor> arguments,
                                       const RingOffsets& offsets) {
-  const auto copyOf = [&](int64_t kind, std::string_view bytes, const std::any& source) {
-    return recent_.get(fmt::to_string(fmt::ptr(bytes.data())), std::max(std::ssize(bytes), kLeastCost), [&] {
-      SlotPtr slot = fill(kind, std::ssize(bytes), bytes);
-      slot->source = source;
-      return slot;
-    });
-  };
   Call call{copyOf(kAskLoad, built->portable->library, built), built->portable->scratch};
   for (const Tensor& argument : arguments) {
-    call.arguments.emplace_back(copyOf(kAskStore, textOf(argument.bytes()), argument), -1);
+    addArgument(call, argument);
   }
   for (const auto& [position, offset] : offsets) {
     call.arguments.emplace(call.arguments.begin() + static_cast<ptrdiff_t>(position), ring_, offset);
@@ -110,10 +114,13 @@ void RemoteBench::send(const std::shared_ptr<Build>& built, std::span<const Tens
   sent_ = std::make_shared<Call>(callOf(built, arguments));
 }
 
-double RemoteBench::runOnce(const Tensor& output) {
+double RemoteBench::runOnce(const Tensor& output, const Tensor& sizes) {
   expect(sent_ != nullptr, "a build is sent before it is run");
   Call call = *sent_;
   call.arguments.emplace_back(outputSlot(output), -1);
+  if (sizes) {
+    addArgument(call, sizes);
+  }
   const double seconds = run(call, 0, 1);
   const std::string result = runner_.ask({kAskFetch, output_->number}).bytes;
   expect(result.size() == output.bytes().size(), "the runner gives the whole output");
@@ -122,7 +129,8 @@ double RemoteBench::runOnce(const Tensor& output) {
 }
 
 Sampler RemoteBench::samplerFor(const std::shared_ptr<Build>& built, std::span<const Tensor> arguments,
-                                const RingOffsets& offsets, int64_t ringBytes, const Tensor& output) {
+                                const RingOffsets& offsets, int64_t ringBytes, const Tensor& output,
+                                const Tensor& sizes) {
   if (!ring_ || ring_->size < ringPeriod_ + ringBytes) {
     ring_.reset();
     ring_ =
@@ -131,6 +139,9 @@ Sampler RemoteBench::samplerFor(const std::shared_ptr<Build>& built, std::span<c
   Call call = callOf(built, arguments, offsets);
   call.arguments.emplace_back(
       output_ && output_->size >= output.type().byteCount() ? output_ : outputSlot(output), -1);
+  if (sizes) {
+    addArgument(call, sizes);
+  }
   call.ringStep = ringBytes;
   if (!built->roughSeconds) {
     built->roughSeconds = run(call, 0, 1);

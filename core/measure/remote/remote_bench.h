@@ -1,5 +1,7 @@
 #pragma once
 
+#include <any>
+
 #include "kernel/tensor.h"
 #include "measure/build_cache.h"
 #include "measure/remote/runner.h"
@@ -15,11 +17,12 @@ class RemoteBench {
 
   void send(const std::shared_ptr<Build>& built, std::span<const Tensor> arguments);
   // Runs what was last sent. `output` starts as a repetition of its first cache line, and gets the result.
-  // Returns the seconds.
-  double runOnce(const Tensor& output);
+  // `sizes` has the symbols' values, and is null if there are none. Returns the seconds.
+  double runOnce(const Tensor& output, const Tensor& sizes);
   // `arguments` leaves out those that lie in the ring.
   Sampler samplerFor(const std::shared_ptr<Build>& built, std::span<const Tensor> arguments,
-                     const RingOffsets& offsets, int64_t ringBytes, const Tensor& output);
+                     const RingOffsets& offsets, int64_t ringBytes, const Tensor& output,
+                     const Tensor& sizes);
 
  private:
   struct Slot;
@@ -28,6 +31,8 @@ class RemoteBench {
 
   SlotPtr fill(int64_t kind, int64_t size, std::string_view bytes);
   SlotPtr outputSlot(const Tensor& output);
+  SlotPtr copyOf(int64_t kind, std::string_view bytes, const std::any& source);
+  void addArgument(Call& call, const Tensor& argument);
   Call callOf(const std::shared_ptr<Build>& built, std::span<const Tensor> arguments,
               const RingOffsets& offsets = {});
   double run(const Call& call, int64_t untimedRuns, int64_t timedRuns);
