@@ -8,7 +8,6 @@
 #include <span>
 
 #include "codegen/targets.h"
-#include "driver/compile/partition.h"
 
 namespace hone::cli {
 namespace {
@@ -52,7 +51,7 @@ Json describeSchedules(const Model& model, const std::vector<ChosenSchedule>& sc
     }
     list.push_back({{"kernel", model.tasks[list.size()].name},
                     {"source", wordsFor(chosen.source).field},
-                    {"device", isForGpu(chosen.schedule) ? "gpu" : "cpu"},
+                    {"device", chosen.device == Processor::Gpu ? "gpu" : "cpu"},
                     {"run", chosen.tuned ? Json(chosen.run) : Json()},
                     {"threads", chosen.tuned ? Json(chosen.threads) : Json()},
                     {"speedup", chosen.tuned ? Json(chosen.speedup) : Json()},
@@ -101,10 +100,10 @@ void printPartition(const Model& model, const std::vector<ChosenSchedule>& sched
   std::map<GpuObstacle, std::vector<std::string>> onCpu;
   size_t onGpu = 0;
   for (size_t i = 0; i < schedules.size(); ++i) {
-    if (isForGpu(schedules[i].schedule)) {
+    if (schedules[i].device == Processor::Gpu) {
       ++onGpu;
     } else {
-      onCpu[gpuObstacleOf(model.tasks[i])].push_back(model.tasks[i].name);
+      onCpu[model.tasks[i].gpuObstacle].push_back(model.tasks[i].name);
     }
   }
   fmt::print("{} of {} kernels run on the GPU.\n", onGpu, schedules.size());

@@ -151,26 +151,7 @@ void requireFit(const LoopProgram& program, const Schedule& schedule, const Targ
 }  // namespace
 
 LoweredKernel lower(const Kernel& kernel, const Schedule& schedule) {
-  try {
-    return lowerAsWritten(kernel, schedule, Safeguards::On);
-  } catch (const UserError& error) {
-    if (symbolsOf(kernel).empty() || isForGpu(schedule)) {
-      throw;
-    }
-    // A schedule that the typical shape refuses too is the user's mistake. Otherwise it relies on that shape.
-    lowerAsWritten(bindSymbols(kernel), schedule, Safeguards::On);
-    kLog.debug("the schedule does not hold at every size: {}", error.what());
-  }
-  Schedule plainer = schedule;
-  std::erase_if(plainer.steps,
-                [](const Step& step) { return step.verb == "fold_storage" || step.verb == "prefetch"; });
-  try {
-    return lowerAsWritten(kernel, plainer, Safeguards::On);
-  } catch (const UserError& error) {
-    kLog.warning("a kernel gets plain loops, as its schedule holds only at the typical shape: {}",
-                 error.what());
-    return lowerAsWritten(kernel, {}, Safeguards::On);
-  }
+  return lowerAsWritten(kernel, schedule, Safeguards::On);
 }
 
 LoweredKernel lower(const Kernel& kernel, const Schedule& schedule, const Target& target) {

@@ -24,7 +24,7 @@ struct LoweredKernel {
 
 // Throws UserError, with the step and the reason, if the schedule is illegal for this kernel or would make
 // unreasonably large code. For a schedule that was parsed, that is a LineError. Any thread may call it.
-// A kernel with symbols takes any schedule that is legal at its typical shape, and is right at every size.
+// With symbols, the result is right at every size, and a step that would hold only at some is illegal.
 LoweredKernel lower(const Kernel& kernel, const Schedule& schedule);
 // It also refuses what the target's GPU cannot launch.
 LoweredKernel lower(const Kernel& kernel, const Schedule& schedule, const Target& target);

@@ -160,9 +160,29 @@ void GraphPlanner::addKernel(const Node& node) {
   }
   checkExtents(innerExtents, node);
 
+  // Whichever variant runs, observers see the same call.
+  const size_t position = builder_.plan.calls.size();
+  builder_.plan.calls.push_back(builder_.positionOf(node));
+  const LoweredVariants& variants = builder_.variantsOf(node);
+  Steps choice;
+  for (auto variant = variants.rbegin(); variant != variants.rend(); ++variant) {
+    // Copies to and from a GPU are planned before the branch, so they must suit every side of it.
+    expect(variants.size() == 1 || !runsOnGpu(variant->kernel.program), "a kernel on a GPU has one variant");
+    Call call = callOf(node, variant->kernel);
+    call.position = position;
+    call.numbers = numbers;
+    Steps taken{{std::move(call)}};
+    choice = choice.empty()
+                 ? std::move(taken)
+                 : Steps{{Branch{substitute(variant->guard, values), std::move(taken), std::move(choice)}}};
+  }
+  steps_.push_back(std::move(choice.at(0)));
+}
+
+Call GraphPlanner::callOf(const Node& node, const LoweredKernel& lowered) {
   std::vector<Location> buffers;
   std::vector<std::vector<int64_t>> layouts;
-  const LoopProgram& program = builder_.loweredOf(node).program;
+  const LoopProgram& program = lowered.program;
   const Side side = runsOnGpu(program) ? Side::Gpu : Side::Cpu;
   const auto addTensor = [&](NodeId id) {
     buffers.push_back(id == node.id ? locationToWrite(id, side)
@@ -171,7 +191,7 @@ void GraphPlanner::addKernel(const Node& node) {
                           : locationOf(id));
     layouts.push_back(widenedExtents(graph_.node(id).type.shape, storage_.layoutOf(id)));
   };
-  for (const ArgumentSource& source : builder_.loweredOf(node).arguments) {
+  for (const ArgumentSource& source : lowered.arguments) {
     if (!source.preparation) {
       addTensor(node.inputs[source.parameters[0]]);
       continue;
@@ -180,16 +200,16 @@ void GraphPlanner::addKernel(const Node& node) {
     for (int parameter : source.parameters) {
       constants.push_back(graph_.node(node.inputs[parameter]).value());
     }
-    buffers.push_back(builder_.placeWeight(std::move(constants), facts.preparations[buffers.size()]));
+    buffers.push_back(
+        builder_.placeWeight(std::move(constants), builder_.factsOf(node).preparations.at(&source)));
     layouts.emplace_back();
   }
   addTensor(node.id);
 
-  Call call = builder_.kernelCall(node, layouts, std::move(buffers));
+  Call call = builder_.kernelCall(program, layouts, std::move(buffers));
   call.resultEnd = side == Side::Gpu ? residence_.endOf(storage_.ownerOf(node.id).id) : 0;
-  call.numbers = numbers;
   call.resultBytes = byteCountOf(node.type);
-  steps_.push_back({std::move(call)});
+  return call;
 }
 
 void GraphPlanner::addRoutine(const Node& node) {

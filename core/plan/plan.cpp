@@ -62,7 +62,7 @@ int64_t Plan::typicalBytes() const {
   return bytes;
 }
 
-Plan makePlan(const Graph& graph, const MemoryPlan& memory, const std::vector<LoweredKernel>& kernels,
+Plan makePlan(const Graph& graph, const MemoryPlan& memory, const std::vector<LoweredVariants>& kernels,
               std::vector<KernelLabel> labels, const std::map<NodeId, size_t>& kernelOf,
               const DimensionNames& dimensionNames) {
   PlanBuilder builder(memory, kernels, kernelOf);

@@ -54,9 +54,18 @@ struct Plan {
   int64_t typicalBytes() const;  // The arena's, and those that slots grow to at the typical shapes.
 };
 
+// A kernel's code for the sizes at which the guard, an expression of its symbols, holds.
+struct LoweredVariant {
+  Expr guard;
+  LoweredKernel kernel;
+};
+
+// A call takes the first whose guard holds, or else the last.
+using LoweredVariants = std::vector<LoweredVariant>;
+
 // `graph` has been through every pass. `kernelOf` gives each Kernel node's position in `kernels` and
 // `labels`. `dimensionNames` are by symbol.
-Plan makePlan(const Graph& graph, const MemoryPlan& memory, const std::vector<LoweredKernel>& kernels,
+Plan makePlan(const Graph& graph, const MemoryPlan& memory, const std::vector<LoweredVariants>& kernels,
               std::vector<KernelLabel> labels, const std::map<NodeId, size_t>& kernelOf,
               const std::map<std::string, std::string>& dimensionNames = {});
 

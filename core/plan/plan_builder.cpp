@@ -25,32 +25,33 @@ const PlanBuilder::KernelFacts& PlanBuilder::factsOf(const Node& kernel) {
       }
     }
   }
-  for (const ArgumentSource& source : loweredOf(kernel).arguments) {
-    std::shared_ptr<const Kernel>& preparation = facts.preparations.emplace_back();
-    if (source.preparation) {
-      preparation =
-          preparations_
-              .try_emplace(toText(*source.preparation), std::make_shared<const Kernel>(*source.preparation))
-              .first->second;
+  for (const LoweredVariant& variant : variantsOf(kernel)) {
+    for (const ArgumentSource& source : variant.kernel.arguments) {
+      if (source.preparation) {
+        facts.preparations[&source] =
+            preparations_
+                .try_emplace(toText(*source.preparation), std::make_shared<const Kernel>(*source.preparation))
+                .first->second;
+      }
     }
   }
   return facts;
 }
 
-host::Call PlanBuilder::kernelCall(const Node& kernel, const std::vector<std::vector<int64_t>>& layouts,
+host::Call PlanBuilder::kernelCall(const LoopProgram& lowered,
+                                   const std::vector<std::vector<int64_t>>& layouts,
                                    std::vector<host::Location> buffers) {
   // A part of a Concat may start anywhere.
   std::vector<bool> aligned(buffers.size(), true);
-  if (runsOnGpu(loweredOf(kernel).program)) {
+  if (runsOnGpu(lowered)) {
     std::transform(buffers.begin(), buffers.end(), aligned.begin(), [](const host::Location& buffer) {
       return fixedExtent(buffer.offset) % kGpuVectorBytes == 0;
     });
   }
-  const auto [variant, isNew] =
-      variants_.try_emplace({positionOf(kernel), layouts, aligned}, plan.functions.size());
+  const auto [function, isNew] = functions_.try_emplace({&lowered, layouts, aligned}, plan.functions.size());
   if (isNew) {
     // Accesses still have an index for each dimension, so a buffer's shape decides only its strides.
-    LoopProgram program = loweredOf(kernel).program;
+    LoopProgram program = lowered;
     for (size_t buffer = 0; buffer < layouts.size(); ++buffer) {
       program.buffers[buffer].isAligned = aligned[buffer];
       for (size_t axis = 0; axis < layouts[buffer].size(); ++axis) {
@@ -59,10 +60,9 @@ host::Call PlanBuilder::kernelCall(const Node& kernel, const std::vector<std::ve
         }
       }
     }
-    plan.functions.push_back({.program = std::move(program), .symbols = factsOf(kernel).symbols});
+    plan.functions.push_back({.program = std::move(program), .symbols = lowered.symbols});
   }
-  plan.calls.push_back(positionOf(kernel));
-  return {.position = plan.calls.size() - 1, .function = variant->second, .buffers = std::move(buffers)};
+  return {.function = function->second, .buffers = std::move(buffers)};
 }
 
 host::Call PlanBuilder::routineCall(const std::string& name) {

@@ -18,19 +18,20 @@ class PlanBuilder {
   struct KernelFacts {
     std::vector<Expr> symbols;
     std::vector<Expr> innerExtents;  // Those of its stages that some shapes could make negative.
-    std::vector<std::shared_ptr<const Kernel>> preparations;  // For each argument. Equal ones are one object.
+    // By argument, of every variant. Equal ones are one object.
+    std::map<const ArgumentSource*, std::shared_ptr<const Kernel>> preparations;
   };
 
-  PlanBuilder(const MemoryPlan& memory, const std::vector<LoweredKernel>& kernels,
+  PlanBuilder(const MemoryPlan& memory, const std::vector<LoweredVariants>& kernels,
               const std::map<NodeId, size_t>& kernelOf)
       : memory(memory), kernels_(kernels), kernelOf_(kernelOf) {}
 
   size_t positionOf(const Node& kernel) const { return kernelOf_.at(kernel.id); }
-  const LoweredKernel& loweredOf(const Node& kernel) const { return kernels_[positionOf(kernel)]; }
+  const LoweredVariants& variantsOf(const Node& kernel) const { return kernels_[positionOf(kernel)]; }
   const KernelFacts& factsOf(const Node& kernel);
 
   // `layouts` has, for each buffer, the extents that differ from its own, with 0 for the others.
-  host::Call kernelCall(const Node& kernel, const std::vector<std::vector<int64_t>>& layouts,
+  host::Call kernelCall(const LoopProgram& lowered, const std::vector<std::vector<int64_t>>& layouts,
                         std::vector<host::Location> buffers);
   host::Call routineCall(const std::string& name);
   // A weight that several kernels need in the same form is stored once.
@@ -43,11 +44,12 @@ class PlanBuilder {
  private:
   using WeightKey = std::pair<std::vector<std::pair<const std::byte*, int64_t>>, const Kernel*>;
 
-  const std::vector<LoweredKernel>& kernels_;
+  const std::vector<LoweredVariants>& kernels_;
   const std::map<NodeId, size_t>& kernelOf_;
   std::map<size_t, KernelFacts> facts_;
   std::map<std::string, std::shared_ptr<const Kernel>> preparations_;  // By text.
-  std::map<std::tuple<size_t, std::vector<std::vector<int64_t>>, std::vector<bool>>, size_t> variants_;
+  std::map<std::tuple<const LoopProgram*, std::vector<std::vector<int64_t>>, std::vector<bool>>, size_t>
+      functions_;
   std::map<std::string, std::pair<size_t, size_t>> routines_;  // Function, label.
   std::map<WeightKey, int64_t> weightOffsets_;
   int variables_ = 0;
@@ -78,6 +80,7 @@ class GraphPlanner {
   void allocate(const Node& owner);
   void checkExtents(std::span<const Expr> extents, const Node& node);
   void addKernel(const Node& node);
+  host::Call callOf(const Node& node, const LoweredKernel& lowered);
   void addRoutine(const Node& node);
   void addReshape(const Node& node);
   void addRequire(const Node& node);

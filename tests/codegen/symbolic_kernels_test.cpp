@@ -23,18 +23,24 @@ namespace {
 constexpr double kTolerance = 2e-5;
 constexpr double kMostFlops = 4e5;
 
-const char* const kProduct = R"(kernel 2
-input a: f32[$0@128, $1@64]
-input b: f32[$1@64, $2@128]
-product[i: $0@128, j: $2@128] = sum(k: $1@64) a[i, k] * b[k, j]
-out[i: $0@128, j: $2@128] = max(product[i, j], 0.0))";
+const char* const kProduct = R"(kernel 3
+estimate $0: 128
+estimate $1: 64
+estimate $2: 128
+input a: f32[$0, $1]
+input b: f32[$1, $2]
+product[i: $0, j: $2] = sum(k: $1) a[i, k] * b[k, j]
+out[i: $0, j: $2] = max(product[i, j], 0.0))";
 
-const char* const kConvolution = R"(kernel 2
-input a: f32[$0@1, $1@12, $2@12, 5]
+const char* const kConvolution = R"(kernel 3
+estimate $0: 1
+estimate $1: 12
+estimate $2: 12
+input a: f32[$0, $1, $2, 5]
 weight w: f32[11, 5, 3, 3]
-pad[n: $0@1, y: $1@12 + 2, x: $2@12 + 2, c: 5] = select(y >= 1 && y <= $1@12 && x >= 1 && x <= $2@12, a[n, y - 1, x - 1, c], 0.0)
-conv[n: $0@1, y: $1@12, x: $2@12, k: 11] = sum(r: 3, s: 3, c: 5) pad[n, y + r, x + s, c] * w[k, c, r, s]
-out[n: $0@1, y: $1@12, x: $2@12, k: 11] = max(conv[n, y, x, k], 0.0))";
+pad[n: $0, y: $1 + 2, x: $2 + 2, c: 5] = select(y >= 1 && y <= $1 && x >= 1 && x <= $2, a[n, y - 1, x - 1, c], 0.0)
+conv[n: $0, y: $1, x: $2, k: 11] = sum(r: 3, s: 3, c: 5) pad[n, y + r, x + s, c] * w[k, c, r, s]
+out[n: $0, y: $1, x: $2, k: 11] = max(conv[n, y, x, k], 0.0))";
 
 // HONE_SEEDS="FIRST COUNT" searches further than the suite does.
 std::vector<uint64_t> seeds(uint64_t usual) {
@@ -53,14 +59,11 @@ std::string loopsOf(const Kernel& kernel, const Schedule& schedule) try {
   return {};
 }
 
-// Unrolling needs a loop of a known length, and prefetching a tensor with known strides, in loops that
-// walk it. Those of Winograd's product need not, once the count of tiles is open.
-bool needsFixedSizes(const Kernel& kernel, const Schedule& schedule, const Step& step) {
+// Unrolling needs a loop of a known length, and prefetching a tensor with known strides.
+bool needsFixedSizes(const Kernel& kernel, const Step& step) {
   if (step.verb == "prefetch") {
     const auto tensor = std::ranges::find(kernel.parameters, step.operands[1], &Parameter::name);
-    return tensor != kernel.parameters.end()
-               ? hasSymbols(tensor->type.shape)
-               : std::ranges::count(schedule.steps, "algorithm", &Step::verb) > 0;
+    return tensor != kernel.parameters.end() && hasSymbols(tensor->type.shape);
   }
   const auto stage = std::ranges::find(kernel.stages, step.operands[0], &Stage::name);
   return step.verb == "unroll" && stage != kernel.stages.end() &&
@@ -81,7 +84,7 @@ std::vector<std::string> droppedVerbs(const Kernel& kernel, const Schedule& sche
   for (const Step& step : schedule.steps) {
     Schedule without = schedule;
     std::erase_if(without.steps, [&](const Step& other) {
-      return other.verb == step.verb && !needsFixedSizes(kernel, schedule, other);
+      return other.verb == step.verb && !needsFixedSizes(kernel, other);
     });
     if (seen.insert(step.verb).second && loopsOf(kernel, without) == openLoops &&
         loopsOf(typical, without) != typicalLoops) {
@@ -230,10 +233,13 @@ fold_storage pad y)");
   }
 
   void rowsThatDataChoosesAreCopiedAsVectors() {
-    const Kernel kernel = parseKernel(R"(kernel 2
-input ids: i64[$0@4]
-input table: f32[$1@9 + 1, $2@24]
-out[i: $0@4, k: $2@24] = table[max(min(ids[i], $1@9), 0), k])");
+    const Kernel kernel = parseKernel(R"(kernel 3
+estimate $0: 4
+estimate $1: 9
+estimate $2: 24
+input ids: i64[$0]
+input table: f32[$1 + 1, $2]
+out[i: $0, k: $2] = table[max(min(ids[i], $1), 0), k])");
     const Schedule schedule = steps("vectorize out k");
     check(kernel, schedule, 0);
     forEachStatement(optimizeLoops(lower(kernel, schedule).program, targetFor(0)).body, [&](const Stmt& s) {

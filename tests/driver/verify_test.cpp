@@ -98,11 +98,11 @@ class VerifyTest : public QObject {
   void namesAWrongKernel() {
     const Model right = layers();
     const Model wrong = layers("Sigmoid");
-    std::vector<LoweredKernel> kernels;
+    std::vector<LoweredVariants> kernels;
     std::vector<KernelLabel> labels;
     std::map<NodeId, size_t> kernelOf;
     for (size_t i = 0; i < right.tasks.size(); ++i) {
-      kernels.push_back(lower(*wrong.tasks[i].kernel, Schedule()));
+      kernels.push_back({{boolean(true), lower(*wrong.tasks[i].kernel, Schedule())}});
       labels.push_back({right.tasks[i].name, fingerprintOf(*right.tasks[i].kernel)});
       kernelOf[right.tasks[i].nodes.at(0)] = i;
     }

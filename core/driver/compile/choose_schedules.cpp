@@ -1,15 +1,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "codegen/targets.h"
 #include "driver/compile/compile.h"
 #include "driver/compile/partition.h"
 #include "driver/compile/size_limit.h"
-#include "expr/text.h"
-#include "kernel/text.h"
-#include "sketch/sketch.h"
+#include "driver/compile/stored_kernels.h"
+#include "driver/compile/task_sketches.h"
+#include "kernel/symbols.h"
 #include "store/records.h"
 #include "support/error.h"
 #include "support/log.h"
@@ -21,38 +20,6 @@ using Reason = PassedOver::Reason;
 
 constexpr Logger kLog("compile");
 
-// A kernel's text without its numbers. The digits of a name, as in f32, stay.
-std::string withoutNumbers(const std::string& text) {
-  std::string outline;
-  bool inName = false;
-  for (const unsigned char letter : text) {
-    const bool isDigit = std::isdigit(letter) != 0;
-    inName = std::isalpha(letter) != 0 || letter == '_' || (inName && isDigit);
-    if (inName || !isDigit) {
-      outline += static_cast<char>(letter);
-    }
-  }
-  return outline;
-}
-
-// A kernel's text with each element-wise formula reduced to what it reads, which is all that a schedule
-// depends on.
-std::string withoutFormulas(Kernel kernel) {
-  for (Stage& stage : kernel.stages) {
-    std::map<std::string, Expr> reads;
-    for (const Expr& read : loadsOf(stage.body)) {
-      reads.emplace(toText(read), read);
-    }
-    if (!stage.isReduction()) {
-      stage.body = constant(stage.body->type, 0.0);
-      for (const auto& [text, read] : reads) {
-        stage.body = select(cast(DType::Bool, read), stage.body, constant(stage.body->type, 1.0));
-      }
-    }
-  }
-  return toText(kernel);
-}
-
 void passOver(ChosenSchedule& chosen, const PassedOver& why) {
   if (std::ranges::count(chosen.passedOver, why) == 0) {
     chosen.passedOver.push_back(why);
@@ -63,22 +30,18 @@ class RecordChooser {
  public:
   explicit RecordChooser(const CompileOptions& options) : options_(options), records_(options.tuningRecords) {
     if (options.run) {
-      for (const TaskRow& task : records_.tasks(records_.run(*options.run).id)) {
-        remember(task.kernel);
-      }
-      return;
-    }
-    for (const Record& record : records_.bestOfEachKernel(options.target)) {
-      remember(record.kernel);
+      records_.run(*options.run);  // It throws if there is none such.
     }
   }
 
   // `chosen` comes with the default schedule.
-  void choose(const Kernel& kernel, const Target& target, int64_t mostWeightBytes,
-              ChosenSchedule& chosen) const {
+  void choose(const Kernel& general, const Target& target, int64_t mostWeightBytes, ChosenSchedule& chosen) {
+    const Kernel kernel = bindSymbols(general);
     std::vector<Record> records = recordsOf(kernel);
     if (std::ranges::count(records, target.name(), &Record::target) == 0) {
-      std::ranges::move(recordsOfOtherFormulas(kernel), std::back_inserter(records));
+      if (const std::optional<Kernel> twin = storedKernels().withOtherFormulas(kernel)) {
+        std::ranges::move(recordsOf(*twin), std::back_inserter(records));
+      }
     }
     for (const Record& record : records) {
       if (record.target != target.name()) {
@@ -86,13 +49,13 @@ class RecordChooser {
       } else if (record.failed) {
         passOver(chosen, {Reason::Failed, fmt::format("run {}", record.run)});
       } else if (!chosen.tuned) {
-        tryRecord(kernel, target, record, mostWeightBytes, chosen);
+        tryRecord(general, target, record, mostWeightBytes, chosen);
       } else if (record.threads != chosen.threads && !record.isPredicted) {
         passOver(chosen, {Reason::OtherThreads, fmt::to_string(record.threads)});
       }
     }
-    if (records.empty()) {
-      noteOtherShapes(kernel, chosen);
+    if (const auto line = records.empty() ? storedKernels().lineOfOtherShape(kernel) : std::nullopt) {
+      passOver(chosen, {Reason::OtherShapes, *line});
     }
   }
 
@@ -104,31 +67,27 @@ class RecordChooser {
     return records;
   }
 
-  // So a record outlives a change to a constant in the model, or to how Hone spells an activation.
-  std::vector<Record> recordsOfOtherFormulas(const Kernel& kernel) const {
-    const auto twin = kernelByStructure_.find(withoutFormulas(kernel));
-    return twin != kernelByStructure_.end() && toText(twin->second) != toText(kernel)
-               ? recordsOf(twin->second)
-               : std::vector<Record>();
-  }
-
-  void remember(const std::string& text) {
-    kernelByOutline_.emplace(withoutNumbers(text), text);
-    try {
-      const Kernel kernel = parseKernel(text);
-      kernelByStructure_.emplace(withoutFormulas(kernel), kernel);
-    } catch (const UserError& error) {
-      kLog.debug("a stored kernel cannot be read: {}", error.what());
+  const StoredKernels& storedKernels() {
+    if (stored_) {
+      return *stored_;
     }
+    std::vector<std::string> texts;
+    if (options_.run) {
+      std::ranges::transform(records_.tasks(*options_.run), std::back_inserter(texts), &TaskRow::kernel);
+    } else {
+      std::ranges::transform(records_.bestOfEachKernel(options_.target), std::back_inserter(texts),
+                             &Record::kernel);
+    }
+    return stored_.emplace(texts);
   }
 
-  // A record may come from a Hone whose schedules had other rules.
-  static void tryRecord(const Kernel& kernel, const Target& target, const Record& record,
+  // A record may come from a Hone whose schedules had other rules, or from a model of fixed shapes.
+  static void tryRecord(const Kernel& general, const Target& target, const Record& record,
                         int64_t mostWeightBytes, ChosenSchedule& chosen) {
     Schedule schedule;
     try {
       schedule = parseSchedule(record.schedule);
-      if (storedWeightBytes(kernel, schedule, target) > mostWeightBytes) {
+      if (storedWeightBytes(general, schedule, target) > mostWeightBytes) {
         passOver(chosen, {Reason::TooLarge, fmt::format("run {}", record.run)});
         return;
       }
@@ -147,27 +106,35 @@ class RecordChooser {
     chosen.speedup = defaultWon ? 1 : 1 / record.relativeTime;
   }
 
-  void noteOtherShapes(const Kernel& kernel, ChosenSchedule& chosen) const {
-    const std::string text = toText(kernel);
-    const auto similar = kernelByOutline_.find(withoutNumbers(text));
-    if (similar == kernelByOutline_.end() || similar->second == text) {
-      return;
-    }
-    // The first line that differs shows which shape it is.
-    const std::string& other = similar->second;
-    const size_t start = other.rfind('\n', std::ranges::mismatch(other, text).in1 - other.begin() - 1) + 1;
-    passOver(chosen, {Reason::OtherShapes, other.substr(start, other.find('\n', start) - start)});
-  }
-
   const CompileOptions& options_;
   TuningRecords records_;
-  std::map<std::string, std::string> kernelByOutline_;
-  std::map<std::string, Kernel> kernelByStructure_;
+  std::optional<StoredKernels> stored_;  // Read when the first kernel turns out to have no record.
 };
+
+// `share` is null if the size has no limit.
+ChosenSchedule chooseFor(const Task& task, const Variant& variant, const SizeShare* share,
+                         const CompileOptions& options, std::optional<RecordChooser>& records) {
+  const bool isTypical = &variant == &task.variants.back();
+  if (const auto own = options.schedules.find(task.name); isTypical && own != options.schedules.end()) {
+    return {.variant = variant, .schedule = own->second, .source = ScheduleSource::User};
+  }
+  const Kernel general = task.kernelOf(variant);
+  const Target target = targetFor(task, options.target);
+  const Sketch first = withGeneralDefault(
+      share != nullptr && isTypical ? share->sketches : deriveSketches(bindSymbols(general), target),
+      general)[0];
+  ChosenSchedule chosen{.variant = variant, .schedule = first.instantiate(first.guess)};
+  if (records) {
+    records->choose(general, target, share != nullptr ? share->weightBytes : INT64_MAX, chosen);
+    kLog.debug("{}: {}", task.name,
+               chosen.tuned ? fmt::format("record from run {}", chosen.run) : "no record");
+  }
+  return chosen;
+}
 
 }  // namespace
 
-std::vector<ChosenSchedule> chooseSchedules(const Model& model, const CompileOptions& options) {
+std::vector<std::vector<ChosenSchedule>> chooseVariants(const Model& model, const CompileOptions& options) {
   for (const auto& [name, schedule] : options.schedules) {
     if (std::ranges::count(model.tasks, name, &Task::name) == 0) {
       throw UserError("a schedule is given for '{}', but the model has no such kernel", name);
@@ -183,22 +150,21 @@ std::vector<ChosenSchedule> chooseSchedules(const Model& model, const CompileOpt
   const std::vector<SizeShare> shares = options.maxLibraryBytes == 0
                                             ? std::vector<SizeShare>{}
                                             : shareOutSize(model, options.target, options.maxLibraryBytes);
+  std::vector<std::vector<ChosenSchedule>> variants(model.tasks.size());
+  for (size_t task = 0; task < variants.size(); ++task) {
+    for (const Variant& variant : model.tasks[task].variants) {
+      ChosenSchedule& chosen = variants[task].emplace_back(
+          chooseFor(model.tasks[task], variant, shares.empty() ? nullptr : &shares[task], options, records));
+      chosen.device = isForGpu(chosen.schedule) ? Processor::Gpu : Processor::Cpu;
+    }
+  }
+  return variants;
+}
+
+std::vector<ChosenSchedule> chooseSchedules(const Model& model, const CompileOptions& options) {
   std::vector<ChosenSchedule> schedules;
-  for (const Task& task : model.tasks) {
-    if (const auto own = options.schedules.find(task.name); own != options.schedules.end()) {
-      schedules.push_back({.schedule = own->second, .source = ScheduleSource::User});
-      continue;
-    }
-    const Target target = targetFor(task, options.target);
-    const SizeShare share = shares.empty() ? SizeShare{deriveSketches(*task.kernel, target), INT64_MAX}
-                                           : shares[schedules.size()];
-    ChosenSchedule chosen{.schedule = share.sketches[0].instantiate(share.sketches[0].guess)};
-    if (records) {
-      records->choose(*task.kernel, target, share.weightBytes, chosen);
-      kLog.debug("{}: {}", task.name,
-                 chosen.tuned ? fmt::format("record from run {}", chosen.run) : "no record");
-    }
-    schedules.push_back(std::move(chosen));
+  for (std::vector<ChosenSchedule>& variants : chooseVariants(model, options)) {
+    schedules.push_back(std::move(variants.back()));
   }
   return schedules;
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "codegen/library/export.h"
-#include "sketch/sketch.h"
 #include "support/extension.h"
 #include "support/replace_file.h"
 #include "support/require.h"
@@ -12,9 +11,15 @@
 namespace hone {
 namespace {
 
-LoweredKernel lowerTask(const Task& task, const ChosenSchedule& chosen, const Target& target) {
+LoweredVariants lowerTask(const Task& task, const std::vector<ChosenSchedule>& variants,
+                          const Target& target) {
   try {
-    return lower(*task.general, chosen.schedule, target);
+    LoweredVariants lowered;
+    for (const ChosenSchedule& chosen : variants) {
+      lowered.push_back(
+          {chosen.variant.guard, lower(task.kernelOf(chosen.variant), chosen.schedule, target)});
+    }
+    return lowered;
   } catch (const UserError& error) {
     throw UserError("cannot apply the schedule of {}: {}", task.name, error.what());
   }
@@ -46,17 +51,17 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
           "the soname '{}' must be a file's name with no folder, such as libnet.so.1", options.soname);
   requireLibraryReplaceable(library, {model.file, options.tuningRecords});
   CompileReport report{.library = library, .header = headerOf(library)};
-  std::vector<LoweredKernel> kernels;
+  std::vector<LoweredVariants> kernels;
   std::vector<KernelLabel> labels;
   std::map<NodeId, size_t> kernelOf;
-  report.schedules = chooseSchedules(model, options);
-  for (const ChosenSchedule& chosen : report.schedules) {
+  for (const std::vector<ChosenSchedule>& variants : chooseVariants(model, options)) {
     progress.update("Scheduling", 0);
     const Task& task = model.tasks[kernels.size()];
     for (NodeId node : task.nodes) {
       kernelOf[node] = kernels.size();
     }
-    kernels.push_back(lowerTask(task, chosen, options.target));
+    kernels.push_back(lowerTask(task, variants, options.target));
+    const ChosenSchedule& chosen = report.schedules.emplace_back(variants.back());
     labels.push_back({task.name, fingerprintOf(*task.kernel), task.flops, chosen.tuned});
     report.tunedKernels += chosen.tuned ? 1 : 0;
   }

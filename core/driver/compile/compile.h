@@ -29,7 +29,12 @@ struct PassedOver {
   bool operator==(const PassedOver& other) const = default;
 };
 
+enum class Processor : uint8_t { Cpu, Gpu };
+
+// One of a task's variants, with what the target decides for it.
 struct ChosenSchedule {
+  Variant variant;
+  Processor device = Processor::Cpu;
   Schedule schedule;
   bool tuned = false;  // The source is Record, DefaultWon or Predicted.
   ScheduleSource source = ScheduleSource::NoRecord;
@@ -44,8 +49,11 @@ struct ChosenSchedule {
   }
 };
 
-// For each task, the user's schedule, or its best record, or else the default schedule. Throws UserError if
-// the database or the run is missing, or a user's schedule names no task.
+// For each task and each of its variants: the user's schedule, or the best record at the variant's sizes, or
+// else the default schedule. Throws UserError if the database or the run is missing, or a user's schedule
+// names no task.
+std::vector<std::vector<ChosenSchedule>> chooseVariants(const Model& model, const CompileOptions& options);
+// The same, for each task's typical variant.
 std::vector<ChosenSchedule> chooseSchedules(const Model& model, const CompileOptions& options);
 
 struct CompileReport {
@@ -55,7 +63,7 @@ struct CompileReport {
   int tunedKernels = 0;
   int64_t libraryBytes = 0;
   int64_t arenaBytes = 0;                 // At the typical shapes.
-  std::vector<ChosenSchedule> schedules;  // One for each task.
+  std::vector<ChosenSchedule> schedules;  // Of each task's typical variant.
 };
 
 // Throws UserError if the library or its header would replace one of `inputs` or a file of another kind, or

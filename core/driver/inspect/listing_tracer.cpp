@@ -120,7 +120,8 @@ struct LoopTracer::Walk {
 LoopTracer::LoopTracer(const ScheduleTracer& schedule, const LoopProgram& lowered, bool isFinished)
     : schedule_(schedule), isFinished_(isFinished) {
   std::vector<std::string> loops;
-  labelled_ = {lowered.buffers, label(lowered.body, loops)};
+  labelled_ = lowered;
+  labelled_.body = label(lowered.body, loops);
 }
 
 Stmt LoopTracer::label(const Stmt& statement, std::vector<std::string>& loops) {

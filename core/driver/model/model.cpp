@@ -10,6 +10,7 @@
 #include "kernel/symbols.h"
 #include "kernel/text.h"
 #include "passes/quantization/passes.h"
+#include "plan/kernel_label.h"
 #include "support/extension.h"
 
 namespace hone {
@@ -45,7 +46,10 @@ std::vector<Task> tasksOf(const Graph& graph) {
       tasks.push_back({.name = number == 1 ? stem : fmt::format("{}_{}", stem, number),
                        .kernel = typical,
                        .flops = countFlops(*typical),
-                       .general = call.kernel});
+                       .general = call.kernel,
+                       .fingerprint = fingerprintOf(*call.kernel),
+                       .variants = {{.sizes = estimatesOf(*call.kernel)}},
+                       .gpuObstacle = gpuObstacleOf(*call.kernel)});
     }
     tasks[known->second].nodes.push_back(node->id);
   });

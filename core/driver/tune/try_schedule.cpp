@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "driver/compile/partition.h"
+#include "driver/compile/task_sketches.h"
 #include "driver/tune/measuring.h"
 #include "lower/lower.h"
-#include "sketch/sketch.h"
 #include "support/error.h"
 
 namespace hone {
@@ -17,8 +16,8 @@ constexpr TimingEffort kEffort{.minPasses = 3, .maxPasses = 200, .seconds = 0.5}
 
 TryResult trySchedule(const Model& model, size_t task, const Schedule& schedule, const TryOptions& options,
                       const Progress& progress) {
-  const Kernel& kernel = *model.tasks.at(task).kernel;
-  lower(isForGpu(schedule) ? *model.tasks[task].general : kernel, schedule, options.target);
+  const Kernel& kernel = *model.tasks.at(task).general;
+  lower(kernel, schedule, options.target);
   WorkerMeasurer measurer = measurerFor(model, options.target, options.threads, options.worker, {},
                                         [&] { return progress.stop.stop_requested(); });
 
@@ -45,7 +44,7 @@ TryResult trySchedule(const Model& model, size_t task, const Schedule& schedule,
   if (const Measurement own = enter(schedule); own.failed()) {
     return {own.failure, own.detail};
   }
-  const Schedule byDefault = defaultSchedule(kernel, targetFor(model.tasks[task], options.target));
+  const Schedule byDefault = defaultScheduleOf(model.tasks[task], options.target);
   if (const Measurement checked = enter(byDefault); checked.failed()) {
     throw InternalError("the default schedule failed its check: {}", checked.detail);
   }

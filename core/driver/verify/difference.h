@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "kernel/rounding.h"
 #include "kernel/tensor.h"
 
 namespace hone {
@@ -10,8 +11,7 @@ namespace hone {
 // A float agrees with its reference if |actual - reference| <= absolute + relative * |reference|. Other types
 // must be equal, and so must NaNs and infinities.
 struct Tolerance {
-  // Between the error of Winograd's transforms, near 1e-5, and that of one term missing from a long sum.
-  double relative = 1e-3;
+  double relative = kFloatTolerance;
   // Unset, it is `relative` times the reference's root mean square, which suits tensors of any scale.
   std::optional<double> absolute;
 };
