@@ -184,7 +184,7 @@ class LostWorkTest : public QObject {
     newer.work = {.drafts = {{"exp_relu", kTemplate}}, .setAside = {{"a", "shared"}}};
     writeProject(newer, toPath(path("p.hone")));
 
-    const std::vector<Draft> expected{{"a", "shared"}, {"exp_relu", kept}, {"exp_relu", kWrong}};
+    const std::vector<ScheduleDraft> expected{{"a", "shared"}, {"exp_relu", kept}, {"exp_relu", kWrong}};
     {
       User user(path("p.hone"));
       QVERIFY(user.textOf("bannerDetails").contains("Set-Aside"));

@@ -63,8 +63,8 @@ class Document : public QObject {
   QString recordsFile() const;
 
   // Drafts and forms. They are part of the settings, but nothing is compiled again when they change.
-  const Work& work() const;
-  void editWork(const std::function<void(Work&)>& edit);
+  const UserWork& work() const;
+  void editWork(const std::function<void(UserWork&)>& edit);
 
   // For each task, the schedule that an export would use. Empty until they are chosen for this model.
   const std::vector<ChosenSchedule>& schedules() const;

@@ -52,11 +52,11 @@ void Document::setSettings(Project settings) {
   }
 }
 
-const Work& Document::work() const { return settings().work; }
+const UserWork& Document::work() const { return settings().work; }
 
-void Document::editWork(const std::function<void(Work&)>& edit) {
-  Work& work = state_->settings.work;
-  const Work earlier = work;
+void Document::editWork(const std::function<void(UserWork&)>& edit) {
+  UserWork& work = state_->settings.work;
+  const UserWork earlier = work;
   if (!file().isEmpty()) {
     edit(work);
   }
@@ -85,7 +85,7 @@ void Document::setSchedule(const std::string& task, const std::optional<Schedule
     changed.schedules[task] = *schedule;
   } else {
     changed.schedules.erase(task);
-    editWork([&](Work& work) { work.keptTexts.erase(task); });
+    editWork([&](UserWork& work) { work.keptTexts.erase(task); });
   }
   setSettings(changed);
 }

@@ -97,7 +97,7 @@ void ScheduleChoices::forgiveEditsSince(const Project& earlier) {
 void ScheduleChoices::warnOfDraftsWithNoKernel() {
   const QString headline = tr("A draft has no kernel");
   document_.messages().withdraw(headline);
-  for (const Draft& draft : draftsWithNoKernel(document_.work(), *document_.model())) {
+  for (const ScheduleDraft& draft : draftsWithNoKernel(document_.work(), *document_.model())) {
     document_.messages().warn(
         headline, tr("The model has no kernel named %1. Kernels > Set-Aside Schedules has the text.")
                       .arg(toQString(draft.task)));

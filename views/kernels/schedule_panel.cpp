@@ -124,7 +124,7 @@ std::optional<QString> SchedulePanel::edit() const {
 void SchedulePanel::setDraft(const std::optional<QString>& text) {
   const QScopedValueRollback ownChange(isSettingDraft_, true);
   trials_.erase(name_);
-  document_.editWork([&](Work& work) {
+  document_.editWork([&](UserWork& work) {
     if (text) {
       work.drafts[name_] = text->toStdString();
     } else {
@@ -171,7 +171,7 @@ void SchedulePanel::setTask(std::optional<int> task) {
 void SchedulePanel::open(const QString& schedule, const QString& title) {
   trials_[name_] = {schedule, title};
   if (document_.work().drafts.contains(name_)) {
-    document_.editWork([this](Work& work) { work.setDraftAside(name_); });
+    document_.editWork([this](UserWork& work) { work.setDraftAside(name_); });
     announceSetAside();
   }
   showText(/*undoable=*/true);
@@ -312,7 +312,7 @@ void SchedulePanel::showResult(const TryResult& result, const Schedule& schedule
 void SchedulePanel::keep() {
   setDraft(std::nullopt);
   document_.editWork(
-      [this](Work& work) { work.noteKeptText(name_, text_.toStdString(), reading_->schedule); });
+      [this](UserWork& work) { work.noteKeptText(name_, text_.toStdString(), reading_->schedule); });
   say(tr("Export will use this schedule."));
   document_.setSchedule(task().name, reading_->schedule);
   updateState();
@@ -322,7 +322,7 @@ void SchedulePanel::keep() {
 void SchedulePanel::drop() {
   const std::string kept = document_.work().textOfKept(name_, document_.settings().schedules.at(name_));
   if (isEdited()) {
-    document_.editWork([&](Work& work) { work.setAside.push_back({name_, kept}); });
+    document_.editWork([&](UserWork& work) { work.setAside.push_back({name_, kept}); });
     announceSetAside();
   } else {
     setDraft(toQString(kept));

@@ -38,8 +38,8 @@ SetAsideDialog::SetAsideDialog(Document& document, const std::optional<std::stri
   connect(&document, &Document::modelChanged, this, &QDialog::reject);
   connect(list_, &QComboBox::currentIndexChanged, this, &SetAsideDialog::showEntry);
   connect(edit_, &QPushButton::clicked, this, [this, name = task.value_or("")] {
-    const Draft draft = takeEntry();
-    document_.editWork([&](Work& work) {
+    const ScheduleDraft draft = takeEntry();
+    document_.editWork([&](UserWork& work) {
       work.setDraftAside(name);
       work.drafts[name] = draft.text;
     });
@@ -57,14 +57,14 @@ void SetAsideDialog::listEntries() {
   const Model& model = *document_.model();
   list_->clear();
   entries_.clear();
-  const auto add = [this](const Draft& draft, Entry::Place place, const QString& title) {
+  const auto add = [this](const ScheduleDraft& draft, Entry::Place place, const QString& title) {
     entries_.push_back({draft, place});
     list_->addItem(title.arg(toQString(draft.task)));
   };
-  for (const Draft& draft : project.work.setAside) {
+  for (const ScheduleDraft& draft : project.work.setAside) {
     add(draft, Entry::Place::SetAside, tr("%1: it made way for another schedule"));
   }
-  for (const Draft& draft : draftsWithNoKernel(project.work, model)) {
+  for (const ScheduleDraft& draft : draftsWithNoKernel(project.work, model)) {
     add(draft, Entry::Place::Drafts, tr("%1: a draft for a kernel that the model now lacks"));
   }
   for (const auto& [task, schedule] : project.schedules) {
@@ -88,16 +88,16 @@ void SetAsideDialog::showEntry() {
   }
 }
 
-Draft SetAsideDialog::takeEntry() {
+ScheduleDraft SetAsideDialog::takeEntry() {
   const int row = list_->currentIndex();
   const Entry entry = entries_.at(row);
   if (entry.place == Entry::Place::Kept) {
     document_.setSchedule(entry.draft.task, std::nullopt);
   } else if (entry.place == Entry::Place::Drafts) {
-    document_.editWork([&](Work& work) { work.drafts.erase(entry.draft.task); });
+    document_.editWork([&](UserWork& work) { work.drafts.erase(entry.draft.task); });
   } else {
     document_.editWork(
-        [row](Work& work) { work.setAside.erase(work.setAside.begin() + row); });  // They are first.
+        [row](UserWork& work) { work.setAside.erase(work.setAside.begin() + row); });  // They are first.
   }
   return entry.draft;
 }

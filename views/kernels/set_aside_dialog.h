@@ -22,13 +22,13 @@ class SetAsideDialog : public QDialog {
   struct Entry {
     enum class Place : uint8_t { SetAside, Drafts, Kept };
 
-    Draft draft;
+    ScheduleDraft draft;
     Place place = Place::SetAside;
   };
 
   void listEntries();
   void showEntry();
-  Draft takeEntry();
+  ScheduleDraft takeEntry();
 
   Document& document_;
   std::vector<Entry> entries_;

@@ -44,7 +44,7 @@ QuantizeDialog::QuantizeDialog(Document& document, QWidget* parent)
   connect(apply_, &QPushButton::clicked, this, [this] { usePlan(layers_.report().plan()); });
   connect(useFloat_, &QPushButton::clicked, this, [this] { usePlan({}); });
   connect(&layers_, &LayersModel::dataChanged, this, [this] {
-    this->document().editWork([this](Work& work) { work.calibration.report = layers_.report(); });
+    this->document().editWork([this](UserWork& work) { work.calibration.report = layers_.report(); });
     showState();
   });
   connect(&document, &Document::activityChanged, this, &QuantizeDialog::showState);
@@ -69,7 +69,7 @@ void QuantizeDialog::showWork() {
 }
 
 void QuantizeDialog::followEdit() {
-  document().editWork([this](Work& work) { work.calibration.options = options_; });
+  document().editWork([this](UserWork& work) { work.calibration.options = options_; });
   offerPercentile();
 }
 
@@ -125,7 +125,7 @@ void QuantizeDialog::keepReport(QuantizationReport report, const std::string& fi
   for (LayerReport& layer : report.layers) {
     layer.node = 0;  // It holds only until the model is opened again.
   }
-  document().editWork([&](Work& work) {
+  document().editWork([&](UserWork& work) {
     work.calibration = {work.calibration.options, report, int8LayersOf(report), fingerprint};
   });
   showWork();

@@ -171,7 +171,7 @@ void RunForm::showRequest(const RunRequest& request) {
 
 void RunForm::followEdit() {
   if (!isFilling_) {
-    document_.editWork([this](Work& work) { work.runRequest = request(); });
+    document_.editWork([this](UserWork& work) { work.runRequest = request(); });
     showRows();
   }
 }

@@ -102,7 +102,7 @@ QWidget* TuningForm::makeRareSettings() {
 }
 
 void TuningForm::followEdit() {
-  document_.editWork([this](Work& work) { work.tuningBudget = options_.budget; });
+  document_.editWork([this](UserWork& work) { work.tuningBudget = options_.budget; });
   Project settings = document_.settings();
   settings.threads = options_.threads;
   settings.library.maxLibraryBytes = options_.maxLibraryBytes;

@@ -5,8 +5,8 @@
 namespace hone {
 namespace {
 
-std::vector<Draft> textsOf(const Project& project) {
-  std::vector<Draft> texts = project.work.setAside;
+std::vector<ScheduleDraft> textsOf(const Project& project) {
+  std::vector<ScheduleDraft> texts = project.work.setAside;
   for (const auto& [task, schedule] : project.schedules) {
     texts.push_back({task, project.work.textOfKept(task, schedule)});
   }
@@ -19,8 +19,8 @@ std::vector<Draft> textsOf(const Project& project) {
 }  // namespace
 
 void setAsideSchedulesOf(const Project& other, Project& project) {
-  const std::vector<Draft> own = textsOf(project);
-  for (const Draft& text : textsOf(other)) {
+  const std::vector<ScheduleDraft> own = textsOf(project);
+  for (const ScheduleDraft& text : textsOf(other)) {
     if (std::ranges::count(own, text) == 0) {
       project.work.setAside.push_back(text);
     }
@@ -29,14 +29,14 @@ void setAsideSchedulesOf(const Project& other, Project& project) {
 
 Project withWorkDoneMeanwhile(Project current, const Project& saved, const Project& changed) {
   setAsideSchedulesOf(changed, current);
-  const auto take = [&](auto Work::* part) {
+  const auto take = [&](auto UserWork::* part) {
     if (current.work.*part == saved.work.*part) {
       current.work.*part = changed.work.*part;
     }
   };
-  take(&Work::calibration);
-  take(&Work::runRequest);
-  take(&Work::tuningBudget);
+  take(&UserWork::calibration);
+  take(&UserWork::runRequest);
+  take(&UserWork::tuningBudget);
   return current;
 }
 

@@ -26,7 +26,7 @@ struct Project {
   std::optional<int64_t> run;           // The one run whose records count; unset for all.
   LibraryOptions library;
   std::map<std::string, Schedule> schedules;  // The user's own, by task name.
-  Work work;
+  UserWork work;
 
   bool operator==(const Project& other) const = default;
 };

@@ -4,18 +4,18 @@
 
 namespace hone {
 
-std::vector<std::filesystem::path> Work::files() const {
+std::vector<std::filesystem::path> UserWork::files() const {
   return {calibration.options.calibration, runRequest.inputs, runRequest.picture.file, runRequest.labels,
           runRequest.expected};
 }
 
-void Work::setDraftAside(const std::string& task) {
+void UserWork::setDraftAside(const std::string& task) {
   if (auto draft = drafts.extract(task)) {
     setAside.push_back({task, std::move(draft.mapped())});
   }
 }
 
-void Work::noteKeptText(const std::string& task, std::string text, const Schedule& schedule) {
+void UserWork::noteKeptText(const std::string& task, std::string text, const Schedule& schedule) {
   text += text.ends_with('\n') ? "" : "\n";
   if (text == toText(schedule)) {
     keptTexts.erase(task);
@@ -24,14 +24,14 @@ void Work::noteKeptText(const std::string& task, std::string text, const Schedul
   }
 }
 
-std::string Work::textOfKept(const std::string& task, const Schedule& schedule) const {
+std::string UserWork::textOfKept(const std::string& task, const Schedule& schedule) const {
   const auto typed = keptTexts.find(task);
   return typed != keptTexts.end() && parseSchedule(typed->second) == schedule ? typed->second
                                                                               : toText(schedule);
 }
 
-std::vector<Draft> draftsWithNoKernel(const Work& work, const Model& model) {
-  std::vector<Draft> drafts;
+std::vector<ScheduleDraft> draftsWithNoKernel(const UserWork& work, const Model& model) {
+  std::vector<ScheduleDraft> drafts;
   for (const auto& [task, text] : work.drafts) {
     if (std::ranges::find(model.tasks, task, &Task::name) == model.tasks.end()) {
       drafts.push_back({task, text});

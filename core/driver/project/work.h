@@ -16,11 +16,11 @@ namespace hone {
 struct Field;
 
 // A schedule or a template as it was typed, errors and all.
-struct Draft {
+struct ScheduleDraft {
   std::string task;
   std::string text;
 
-  bool operator==(const Draft& other) const = default;
+  bool operator==(const ScheduleDraft& other) const = default;
 };
 
 struct CalibrationWork {
@@ -32,9 +32,9 @@ struct CalibrationWork {
   bool operator==(const CalibrationWork& other) const = default;
 };
 
-struct Work {
+struct UserWork {
   std::map<std::string, std::string> drafts;     // What each task's editor holds, by the task's name.
-  std::vector<Draft> setAside;                   // Those that made way for another schedule.
+  std::vector<ScheduleDraft> setAside;           // Those that made way for another schedule.
   std::map<std::string, std::string> keptTexts;  // Project::schedules as typed, with their comments.
   CalibrationWork calibration;
   RunRequest runRequest;
@@ -46,12 +46,12 @@ struct Work {
   void noteKeptText(const std::string& task, std::string text, const Schedule& schedule);
   std::string textOfKept(const std::string& task, const Schedule& schedule) const;
 
-  bool operator==(const Work& other) const = default;
+  bool operator==(const UserWork& other) const = default;
 };
 
-std::vector<Field> fieldsOf(Work& work);
+std::vector<Field> fieldsOf(UserWork& work);
 
 // Other shapes or passes can leave a draft without its kernel. It stays in the project.
-std::vector<Draft> draftsWithNoKernel(const Work& work, const Model& model);
+std::vector<ScheduleDraft> draftsWithNoKernel(const UserWork& work, const Model& model);
 
 }  // namespace hone

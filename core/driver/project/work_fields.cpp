@@ -1,4 +1,4 @@
-// The fields of a project that hold its Work.
+// The fields of a project that hold its UserWork.
 
 #include "driver/precision/plan_file.h"
 #include "driver/project/project_json.h"
@@ -80,10 +80,10 @@ FieldMember draftsMember(std::map<std::string, std::string>& drafts) {
   return {write, read};
 }
 
-FieldMember setAsideMember(std::vector<Draft>& drafts) {
+FieldMember setAsideMember(std::vector<ScheduleDraft>& drafts) {
   const auto write = [&] {
     Json list = Json::array();
-    for (const Draft& draft : drafts) {
+    for (const ScheduleDraft& draft : drafts) {
       list.push_back({{"kernel", draft.task}, {"text", linesOf(draft.text)}});
     }
     return list;
@@ -98,7 +98,7 @@ FieldMember setAsideMember(std::vector<Draft>& drafts) {
 
 }  // namespace
 
-Fields fieldsOf(Work& work) {
+Fields fieldsOf(UserWork& work) {
   return {
       {.name = "tuning_budget", .nested = fieldsOf(work.tuningBudget)},
       {.name = "run_input", .nested = fieldsOf(work.runRequest)},
