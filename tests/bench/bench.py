@@ -9,7 +9,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
@@ -19,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from hone_library import TOLERANCE, Session, relative_error
-from model_cache import HERE, exported_model, say
+from model_cache import exported_model, say
 from peers import PEER, bind_peer, open_peer, openvino_engine, pytorch_engines
 from timing import Timing, time_interleaved
 
@@ -28,24 +27,11 @@ PEER_TITLES = {PEER: "ONNX Runtime", "openvino": "OpenVINO", "pytorch": "PyTorch
 
 
 @dataclass
-class Footprint:
-    """In bytes. The compiling is untuned, and the library is the tuned one if there is one."""
-
-    model: int
-    library: int
-    compiling: int
-    session: int
-    peer_session: int
-
-
-@dataclass
 class Result:
     network: str
     threads: int
-    compile_seconds: float  # Untuned.
     relative_errors: dict[str, float]
     timings: dict[str, Timing]
-    footprint: Footprint | None
 
 
 class Subject:
@@ -58,8 +44,7 @@ class Subject:
 
     def hone(
         self, command: str, output: Path, threads: int, *flags: object, program: Path | None = None
-    ) -> int:
-        """Returns the command's peak memory in bytes."""
+    ) -> None:
         say(f"{self.network}: {command}, threads: {threads}")
         arguments = [
             program or self.options.hone,
@@ -71,17 +56,11 @@ class Subject:
             threads,
             *flags,
         ]
-        # A child's peak counts what it shared with its parent at birth, so a small parent has to start it.
-        with tempfile.NamedTemporaryFile("r") as report:
-            timed = ["/usr/bin/time", "--format=%M", "--output", report.name, *map(str, arguments)]
-            subprocess.run(timed, check=True, stdout=subprocess.DEVNULL)
-            return int(report.read()) * 1024
+        subprocess.run(list(map(str, arguments)), check=True, stdout=subprocess.DEVNULL)
 
-    def measure(self, threads: int, records: Path | None, folder: Path, with_footprint: bool) -> Result:
+    def measure(self, threads: int, records: Path | None, folder: Path) -> Result:
         libraries = {"untuned": folder / "untuned.so"}
-        start = time.perf_counter()
-        compiling = self.hone("compile", libraries["untuned"], threads)
-        compile_seconds = time.perf_counter() - start
+        self.hone("compile", libraries["untuned"], threads)
         if records:
             libraries["tuned"] = folder / "tuned.so"
             self.hone("compile", libraries["tuned"], threads, "--tuning-records", records)
@@ -90,9 +69,7 @@ class Subject:
             others[f"baseline {name}"] = other = folder / f"baseline-{name}.so"
             flags = ("--tuning-records", records) if name == "tuned" else ()
             self.hone("compile", other, threads, *flags, program=self.options.baseline)
-        errors, timings = self.time(libraries | others, threads)
-        footprint = self.footprint([*libraries.values()][-1], threads, compiling) if with_footprint else None
-        return Result(self.network, threads, compile_seconds, errors, timings, footprint)
+        return Result(self.network, threads, *self.time(libraries | others, threads))
 
     def time(self, libraries: dict[str, Path], threads: int) -> tuple[dict[str, float], dict[str, Timing]]:
         say(f"{self.network}: timing, threads: {threads}")
@@ -112,14 +89,6 @@ class Subject:
                 errors[name] = relative_error(session.run([image])[0], reference)
                 engines[name] = session.bind([image])
             return errors, time_interleaved(engines, self.options.rounds, self.options.turn)
-
-    def footprint(self, library: Path, threads: int, compiling: int) -> Footprint:
-        session, peer_session = (
-            int(subprocess.check_output([sys.executable, HERE / "session_memory.py", file, str(threads)]))
-            for file in (library, self.model)
-        )
-        model = sum(file.stat().st_size for file in self.model.parent.iterdir())
-        return Footprint(model, library.stat().st_size, compiling, session, peer_session)
 
 
 def describe_machine(hone: Path) -> dict[str, object]:
@@ -162,20 +131,6 @@ def print_speeds(results: list[Result]) -> None:
     spins = (f"{name} {max(r.timings[name].spin_ms for r in results):.1f} ms" for name in peers + variants)
     print("\nTimes are medians in ms; speed is ONNX Runtime's time over Hone's.")
     print(f"Each turn began once every thread was idle. Most CPU time used after a turn: {', '.join(spins)}.")
-
-
-def print_footprints(results: list[Result]) -> None:
-    rows = [
-        [
-            r.network,
-            f"{r.compile_seconds:.1f}",
-            *(f"{size / 1e6:.0f}" for size in asdict(r.footprint).values()),
-        ]
-        for r in results
-        if r.footprint
-    ]
-    sizes = ["Model", "Library", "Compiling", "Hone's session", "ONNX Runtime's session"]
-    print_rows(["Network", "Compile, s", *(f"{size}, MB" for size in sizes)], rows)
 
 
 def report(
@@ -221,10 +176,7 @@ def measure_network(network: str, options: argparse.Namespace, counts: list[int]
             records = records or Path(folder) / "records.db"
             subject.hone("tune", records, max(counts), "--time", options.tune)
         # A folder each, since a process keeps the first library that it loaded from a path.
-        return [
-            subject.measure(threads, records, Path(tempfile.mkdtemp(dir=folder)), threads == max(counts))
-            for threads in counts
-        ]
+        return [subject.measure(threads, records, Path(tempfile.mkdtemp(dir=folder))) for threads in counts]
 
 
 def main() -> int:
@@ -233,7 +185,7 @@ def main() -> int:
     counts = options.threads or sorted({1, len(os.sched_getaffinity(0))})
     results = [result for network in options.networks for result in measure_network(network, options, counts)]
 
-    return report(machine, results, options.json, print_speeds, print_footprints)
+    return report(machine, results, options.json, print_speeds)
 
 
 if __name__ == "__main__":

@@ -33,6 +33,7 @@ class Workload:
     is_tuned: bool = True
 
 
+SCRIPTS = ("transformer_models.py", "networks.py")
 WORKLOADS = {
     "minilm": Workload((1, 128), ((1, 1), (1, 16), (1, 512)), ((1, 2), (1, 127), (1, 301), (3, 37))),
     "vit": Workload((1, 3, 224, 224), checked=((2, 3, 224, 224),)),
@@ -77,11 +78,11 @@ class Subject:
 
     def __init__(self, network: str, options: argparse.Namespace) -> None:
         self.network, self.options, self.workload = network, options, WORKLOADS[network]
-        self.model = exported_model(network, options.models, ("transformer_models.py", "networks.py"))
+        self.model = exported_model(network, options.models, SCRIPTS)
 
-    def hone(self, command: str, output: Path, *flags: object) -> Path:
+    def hone(self, command: str, output: Path, *flags: object, program: Path | None = None) -> Path:
         say(f"{self.network}: {command} {output.name}")
-        arguments = [self.options.hone, command, self.model, "-o", output, *flags]
+        arguments = [program or self.options.hone, command, self.model, "-o", output, *flags]
         subprocess.run(list(map(str, arguments)), check=True, stdout=subprocess.DEVNULL)
         return output
 
@@ -98,6 +99,9 @@ class Subject:
             flags += ["--tuning-records", records]
             libraries["tuned"] = self.hone("compile", folder / "tuned.so", "--input-shapes", shapes, *flags)
         libraries["open"] = self.hone("compile", folder / "open.so", "--typical-shapes", shapes, *flags)
+        if other := self.options.baseline:
+            for name, flag in (("baseline untuned", "--input-shapes"), ("baseline open", "--typical-shapes")):
+                libraries[name] = self.hone("compile", folder / f"{name}.so", flag, shapes, program=other)
         return libraries
 
     def measure(self, libraries: dict[str, Path], threads: int) -> list[Result]:
@@ -110,7 +114,7 @@ class Subject:
                 inputs = make_inputs(peer, shape)
                 arrays, reference = list(inputs.values()), peer.run(None, inputs)[0]
                 engines, errors = {PEER: bind_peer(peer, inputs)}, {}
-                for name in sessions if shape == workload.shape else ["open"]:
+                for name in (name for name in sessions if shape == workload.shape or name.endswith("open")):
                     errors[name] = relative_error(sessions[name].run(arrays)[0], reference)
                     engines[name] = sessions[name].bind(arrays)
                 is_timed = shape not in workload.checked
@@ -137,7 +141,7 @@ def print_tables(results: list[Result]) -> None:
         fixed = "tuned" if "tuned" in ms else "untuned"
         open_times = [time(PEER), time("open"), ratio(PEER, "open"), ratio("open", fixed)]
         open_rows.append([*label, *open_times, f"{errors.pop('open'):.1e}"])
-        if errors:
+        if "untuned" in errors:
             times = [time(PEER), time("untuned"), time("tuned"), ratio(PEER, "untuned"), ratio(PEER, "tuned")]
             fixed_rows.append([*label, *times, f"{max(errors.values()):.1e}"])
 
@@ -146,6 +150,19 @@ def print_tables(results: list[Result]) -> None:
     print_rows([*first, "Hone, open shape", "Speed", "Time over fixed", "Error"], open_rows)
     print("\nTimes are medians in ms; speed is ONNX Runtime's time over Hone's.")
     print("Each network has one library of open shape, with the schedules of its last fixed one.")
+
+
+def print_baseline(results: list[Result]) -> None:
+    rows = []
+    for result in results:
+        for name in ("untuned", "open"):
+            if other := result.timings.get(f"baseline {name}"):
+                ratio = f"{result.timings[name].median_ms / other.median_ms:.3f}"
+                rows.append(
+                    [result.network, "x".join(map(str, result.shape)), str(result.threads), name, ratio]
+                )
+    if rows:
+        print_rows(["Network", "Shape", "Threads", "Library", "Time over the baseline's"], rows)
 
 
 def parse_options() -> argparse.Namespace:
@@ -169,6 +186,7 @@ def parse_options() -> argparse.Namespace:
         help="also tune MiniLM and ViT, once each, on the most threads",
     )
     add("--records", type=Path, metavar="DB", help="tuning records to use, and for --tune to add to")
+    add("--baseline", type=Path, metavar="HONE", help="also time this other hone program's untuned libraries")
     add("--rounds", type=int, default=5, metavar="N", help="turns for each engine (default: %(default)s)")
     add("--turn", type=float, default=0.2, metavar="SECONDS", help="length of a turn (default: %(default)s)")
     add("--json", action="store_true", help="print JSON in place of the tables")
@@ -186,7 +204,7 @@ def main() -> int:
             libraries = subject.build(Path(folder), max(counts))
             results += [result for threads in counts for result in subject.measure(libraries, threads)]
 
-    return report(machine, results, options.json, print_tables)
+    return report(machine, results, options.json, print_tables, print_baseline)
 
 
 if __name__ == "__main__":
