@@ -5,6 +5,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Toolchain)
 include(Dependencies)
 include(Targets)
+include(PrecompiledHeaders)
 
 add_subdirectory(core)
 add_subdirectory(views)

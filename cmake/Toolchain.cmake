@@ -16,9 +16,11 @@ set(HONE_LIGHT_OPTIMISATION "$<$<CONFIG:Release>:-O1>")
 
 option(HONE_SANITIZE_WINDOW "Build the window and its tests with AddressSanitizer" OFF)
 
-# With base_dir, ccache hashes paths relative to the build folder, so checkouts share their results.
+# With base_dir, ccache hashes paths relative to the build folder, so checkouts share their results. The other
+# settings let it cache what uses a precompiled header.
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_C_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${CCACHE}")
+  set(CMAKE_C_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}"
+    CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_PCH_EXTSUM=1 CCACHE_DEPEND=1 "${CCACHE}")
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_C_COMPILER_LAUNCHER})
 endif()

@@ -23,6 +23,7 @@ from pathlib import Path
 
 CLANG_TIDY = "clang-tidy-22"
 CLANG = "clang++-22"  # A precompiled header serves only its own version.
+SCANNER = "clang-scan-deps-22"
 ROOT = Path(__file__).resolve().parent.parent
 FEWEST_SHARERS = 6
 
@@ -31,9 +32,13 @@ FEWEST_SHARERS = 6
 class Source:
     file: Path
     flags: list[str]
+    includes: list[str]  # The -I flags, which a precompiled header does not depend on.
     libraries: set[str]  # What it and the project's headers include in angle brackets.
     mark: Path  # Exists once it has passed.
     precompiled: Path | None = None
+
+
+path_of = functools.cache(Path)  # There are hundreds of thousands, and few distinct ones.
 
 
 @functools.cache
@@ -47,25 +52,42 @@ def libraries_of(path: Path) -> list[str]:
     return re.findall(r"^#include <(.+)>", path.read_text(), re.MULTILINE) if is_own else []
 
 
-def read_source(command: dict[str, str], build: Path, cache: Path) -> Source:
+def arguments_of(command: dict[str, str]) -> list[str]:
     arguments = shlex.split(command["command"])
-    arguments = arguments[: arguments.index("-o")]
-    rule = subprocess.run(
-        [*arguments, "-M", "-MG", command["file"]], cwd=build, stdout=subprocess.PIPE, text=True, check=True
-    )
-    included = [build / name for name in shlex.split(rule.stdout.replace("\\\n", " "))[1:]]
+    if "-include-pch" in arguments:  # The build's is of another version of Clang.
+        del arguments[arguments.index("-include-pch") : arguments.index("-include-pch") + 2]
+    return arguments[: arguments.index("-o")]
+
+
+def find_includes(commands: dict[str, list[str]], build: Path) -> dict[str, list[Path]]:
+    """For each file, itself and all that it includes. One run reads each header once."""
+    entries = [
+        {"directory": str(build), "file": file, "arguments": [*arguments, "-c", file]}
+        for file, arguments in commands.items()
+    ]
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as database:
+        print(json.dumps(entries), file=database, flush=True)
+        scan = [SCANNER, "-format=experimental-full", "-compilation-database", database.name]
+        found = json.loads(subprocess.run(scan, stdout=subprocess.PIPE, check=True).stdout)
+    units = [unit["commands"][0] for unit in found["translation-units"]]
+    return {unit["input-file"]: list(map(path_of, unit["file-deps"])) for unit in units}
+
+
+def read_source(file: str, arguments: list[str], included: list[Path], build: Path, cache: Path) -> Source:
     # What is generated follows from the other files, and may hold the checkout's path.
-    included = [path for path in included if not path.is_relative_to(build)]
+    generated = f"{build}/"
+    included = [path for path in included if not str(path).startswith(generated)]
 
     key = hashlib.sha256(CLANG_TIDY.encode() + digest(ROOT / ".clang-tidy"))
-    for argument in [*arguments, command["file"]]:
+    for argument in [*arguments, file]:
         if not argument.startswith("-DHONE_SHARED_DIR="):
             key.update(argument.replace(str(build), "BUILD").replace(str(ROOT), "ROOT").encode())
     for path in included:
         key.update(digest(path))
     flags = [argument for argument in arguments[1:] if not argument.startswith("-I")]
+    includes = [argument for argument in arguments if argument.startswith("-I")]
     libraries = {name for path in included for name in libraries_of(path)}
-    return Source(Path(command["file"]), flags, libraries, cache / key.hexdigest())
+    return Source(Path(file), flags, includes, libraries, cache / key.hexdigest())
 
 
 def precompile(sources: list[Source], header: Path) -> None:
@@ -80,9 +102,9 @@ def precompile(sources: list[Source], header: Path) -> None:
         source.precompiled = precompiled
 
 
-def check(source: Source, build: Path) -> bool:
-    extra = ["--extra-arg=-include-pch", f"--extra-arg={source.precompiled}"] if source.precompiled else []
-    command = [CLANG_TIDY, "--quiet", "-p", str(build), *extra, str(source.file)]
+def check(source: Source) -> bool:
+    extra = ["-include-pch", str(source.precompiled)] if source.precompiled else []
+    command = [CLANG_TIDY, "--quiet", str(source.file), "--", *source.flags, *source.includes, *extra]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
@@ -91,7 +113,7 @@ def check(source: Source, build: Path) -> bool:
     return True
 
 
-def check_all(sources: list[Source], build: Path, pool: ThreadPoolExecutor) -> list[bool]:
+def check_all(sources: list[Source], pool: ThreadPoolExecutor) -> list[bool]:
     by_flags = defaultdict(list)
     for source in sources:
         if source.file.suffix == ".cpp":
@@ -99,7 +121,7 @@ def check_all(sources: list[Source], build: Path, pool: ThreadPoolExecutor) -> l
     groups = [group for group in by_flags.values() if len(group) >= FEWEST_SHARERS]
     with tempfile.TemporaryDirectory() as scratch:
         list(pool.map(precompile, groups, [Path(scratch, f"{i}.h") for i in range(len(groups))]))
-        return list(pool.map(lambda source: check(source, build), sources))
+        return list(pool.map(check, sources))
 
 
 def main() -> int:
@@ -112,14 +134,16 @@ def main() -> int:
     build = options.build.resolve()
     wanted = {path.resolve() for path in options.files}
     database = json.loads((build / "compile_commands.json").read_text())
-    commands = {Path(command["file"]).resolve(): command for command in database}
-    chosen = [command for path, command in commands.items() if path in wanted]
+    commands = {
+        command["file"]: arguments_of(command)
+        for command in database
+        if Path(command["file"]).resolve() in wanted
+    }
+    includes = find_includes(commands, build)
+    sources = [read_source(file, commands[file], includes[file], build, options.cache) for file in commands]
     options.cache.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        sources = list(pool.map(lambda command: read_source(command, build, options.cache), chosen))
-        failures = check_all([source for source in sources if not source.mark.exists()], build, pool).count(
-            False
-        )
+        failures = check_all([source for source in sources if not source.mark.exists()], pool).count(False)
     print(f"clang-tidy: {len(sources) - failures} of {len(sources)} files pass")
     return 1 if failures else 0
 

@@ -161,6 +161,12 @@
         <source>Predicted: %1</source>
         <translation>预测：%1</translation>
     </message>
+    <message>
+        <source>%1 working memory
+%2 prepared weights</source>
+        <translation>工作内存 %1
+预处理权重 %2</translation>
+    </message>
 </context>
 <context>
     <name>hone::JobDialog</name>

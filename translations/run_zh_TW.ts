@@ -161,6 +161,12 @@
         <source>Predicted: %1</source>
         <translation>預測：%1</translation>
     </message>
+    <message>
+        <source>%1 working memory
+%2 prepared weights</source>
+        <translation>工作記憶體 %1
+預先處理的權重 %2</translation>
+    </message>
 </context>
 <context>
     <name>hone::JobDialog</name>

@@ -116,16 +116,13 @@ void runCompile(const CompileFlags& flags) {
                options.tuningRecords.string(), options.target.name());
   }
   if (flags.json) {
-    const Json result = {{"library", report.library.string()},
-                         {"header", report.header.string()},
-                         {"target", fullNameOf(options.target)},
-                         {"kernels", report.kernels},
-                         {"tuned_kernels", report.tunedKernels},
-                         {"schedules", describeSchedules(model, report.schedules)},
-                         {"library_bytes", report.libraryBytes},
-                         {"arena_bytes", report.arenaBytes},
-                         {"quantization", describeQuantization(quantization)},
-                         {"seconds", stopwatch.seconds()}};
+    const Json result = {
+        {"library", report.library.string()},   {"header", report.header.string()},
+        {"target", fullNameOf(options.target)}, {"kernels", report.kernels},
+        {"tuned_kernels", report.tunedKernels}, {"schedules", describeSchedules(model, report.schedules)},
+        {"library_bytes", report.libraryBytes}, {"prepared_bytes", report.preparedBytes},
+        {"arena_bytes", report.arenaBytes},     {"quantization", describeQuantization(quantization)},
+        {"seconds", stopwatch.seconds()}};
     printJson(withHowItWasRead(withExportFields(result, exported), model));
     return;
   }
@@ -134,6 +131,10 @@ void runCompile(const CompileFlags& flags) {
              report.header.string(), stopwatch.seconds());
   fmt::print("Target {}; {} of {} kernels tuned; {:.1f} MB of working memory.\n", fullNameOf(options.target),
              report.tunedKernels, report.kernels, report.arenaBytes / 1e6);
+  if (report.preparedBytes != 0) {
+    fmt::print("A process's first session prepares {:.1f} MB of weights in memory.\n",
+               report.preparedBytes / 1e6);
+  }
   printPartition(model, report.schedules, options.target);
   printExport(exported);
   if (!options.tuningRecords.empty() || !options.schedules.empty()) {

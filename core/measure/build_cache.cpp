@@ -6,7 +6,7 @@
 #include "codegen/targets.h"
 #include "kernel/text.h"
 #include "loops/launches.h"
-#include "sketch/sketch.h"
+#include "sketch/cpu/preparation.h"
 #include "support/log.h"
 #include "support/parallel.h"
 
@@ -45,7 +45,7 @@ std::shared_ptr<Build> BuildCache::buildCandidate(const Kernel& kernel, const st
 }
 
 std::shared_ptr<Build> BuildCache::buildPreparation(const Kernel& kernel) const {
-  return std::make_shared<Build>(lower(kernel, defaultSchedule(kernel, host_)), host_, false);
+  return std::make_shared<Build>(lowerPreparation(kernel, host_), host_, false);
 }
 
 void BuildCache::buildAhead(const Kernel& kernel, std::span<const std::string> schedules) {

@@ -84,6 +84,7 @@ Plan makePlan(const Graph& graph, const MemoryPlan& memory, const std::vector<Lo
       plan.steps.push_back({Set{port.extents[axis], port.type.shape[axis]}});
     }
   }
+  plan.weights = builder.weights.finish();
   return std::move(plan);
 }
 

@@ -9,6 +9,7 @@
 #include "plan/kernel_label.h"
 #include "plan/memory.h"
 #include "plan/steps.h"
+#include "plan/weights.h"
 
 namespace hone {
 
@@ -30,13 +31,6 @@ struct HostFunction {
   std::string routine;        // Its symbol in the runtime.
 };
 
-// A run of the library's weights: `sources[0]` itself, or what `preparation` computes from `sources`.
-struct WeightBlock {
-  int64_t offset = 0;
-  std::vector<Tensor> sources;
-  std::shared_ptr<const Kernel> preparation;
-};
-
 // The host program: what a library does in one run, and where everything lies.
 struct Plan {
   std::vector<HostFunction> functions;
@@ -45,9 +39,8 @@ struct Plan {
   host::Steps steps;
   std::vector<Port> inputs;
   std::vector<Port> outputs;
-  std::vector<WeightBlock> weights;  // By rising offset.
-  std::vector<Slot> slotTable;       // Qt defines `slots` as a macro.
-  int64_t weightBytes = 0;
+  WeightLayout weights;
+  std::vector<Slot> slotTable;  // Qt defines `slots` as a macro.
   int64_t arenaBytes = 0;
   int64_t stagingBytes = 0;
 

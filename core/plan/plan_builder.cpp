@@ -78,17 +78,8 @@ host::Call PlanBuilder::routineCall(const std::string& name) {
 
 host::Location PlanBuilder::placeWeight(std::vector<Tensor> sources,
                                         std::shared_ptr<const Kernel> preparation) {
-  WeightKey key({}, preparation.get());
-  for (const Tensor& source : sources) {
-    key.first.emplace_back(source.data(), source.type().byteCount());
-  }
-  const auto [placed, isNew] = weightOffsets_.try_emplace(std::move(key), plan.weightBytes);
-  if (isNew) {
-    const int64_t bytes = (preparation ? preparation->output().type() : sources[0].type()).byteCount();
-    plan.weights.push_back({plan.weightBytes, std::move(sources), std::move(preparation)});
-    plan.weightBytes += roundUp(bytes, kCacheLineBytes);
-  }
-  return {.space = host::Space::Weights, .offset = placed->second};
+  return {host::Space::Weights,
+          static_cast<int64_t>(weights.add(std::move(sources), std::move(preparation)))};
 }
 
 Expr PlanBuilder::newVariable() { return variable("v" + std::to_string(variables_++)); }

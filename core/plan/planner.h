@@ -34,16 +34,14 @@ class PlanBuilder {
   host::Call kernelCall(const LoopProgram& lowered, const std::vector<std::vector<int64_t>>& layouts,
                         std::vector<host::Location> buffers);
   host::Call routineCall(const std::string& name);
-  // A weight that several kernels need in the same form is stored once.
   host::Location placeWeight(std::vector<Tensor> sources, std::shared_ptr<const Kernel> preparation = {});
   Expr newVariable();
 
   Plan plan;
+  WeightPool weights;
   const MemoryPlan& memory;
 
  private:
-  using WeightKey = std::pair<std::vector<std::pair<const std::byte*, int64_t>>, const Kernel*>;
-
   const std::vector<LoweredVariants>& kernels_;
   const std::map<NodeId, size_t>& kernelOf_;
   std::map<size_t, KernelFacts> facts_;
@@ -51,7 +49,6 @@ class PlanBuilder {
   std::map<std::tuple<const LoopProgram*, std::vector<std::vector<int64_t>>, std::vector<bool>>, size_t>
       functions_;
   std::map<std::string, std::pair<size_t, size_t>> routines_;  // Function, label.
-  std::map<WeightKey, int64_t> weightOffsets_;
   int variables_ = 0;
 };
 

@@ -14,7 +14,7 @@ enum class Space : uint8_t { Input, Arena, Weights, Slot, Staging };
 
 struct Location {
   Space space = Space::Arena;
-  int64_t position = 0;  // Of the input or the slot.
+  int64_t position = 0;  // Of the input, the slot or the block of weights.
   Expr offset = 0;       // In bytes.
 };
 

@@ -6,11 +6,11 @@
 
 #include "runtime/session.h"
 
-enum { kAlignment = 64 };
-
 static const int64_t kMaxBytes = (int64_t)1 << kHoneSizeBits;
 
-static int64_t roundUp(int64_t bytes) { return (bytes + kAlignment - 1) / kAlignment * kAlignment; }
+static int64_t roundUp(int64_t bytes) {
+  return (bytes + kHoneAlignment - 1) / kHoneAlignment * kHoneAlignment;
+}
 
 static char* addressAt(const union hone_register* registers, const int64_t* operands) {
   return registers[operands[0]].address + registers[operands[1]].number;
@@ -25,10 +25,10 @@ static int grow(struct hone_memory* memory, int64_t bytes, int64_t kept) {
   /* Sizes that rise step by step, as in a loop or in decoding, then move only now and then. */
   const int64_t ample = memory->bytes + memory->bytes / 2;
   int64_t capacity = roundUp(ample > bytes ? ample : bytes);
-  char* address = aligned_alloc(kAlignment, capacity + kAlignment);
+  char* address = aligned_alloc(kHoneAlignment, capacity + kHoneAlignment);
   if (address == NULL) {
     capacity = roundUp(bytes);
-    address = aligned_alloc(kAlignment, capacity + kAlignment);
+    address = aligned_alloc(kHoneAlignment, capacity + kHoneAlignment);
   }
   if (address == NULL) {
     return hone_rt_fail("cannot get %ld bytes of memory for these shapes", bytes);
@@ -94,7 +94,6 @@ static int failWithPieces(const union hone_register* registers, const int64_t* p
   return hone_rt_fail("%s", message);
 }
 
-typedef void (*Kernel)(void* const* buffers, const struct hone_context* context);
 typedef void (*Routine)(const struct hone_tensor* tensors);
 
 static void callRoutine(struct hone_session* session, Routine routine, int64_t tensorCount) {
@@ -119,7 +118,7 @@ static const int64_t* call(struct hone_session* session, const int64_t* at) {
     session->numbers[i] = session->registers[*operand].number;
   }
   if (at[0] == kHoneCall) {
-    ((Kernel)hone_rt_model.functions[at[1]])(session->arguments, &session->context);
+    ((hone_kernel)hone_rt_model.functions[at[1]])(session->arguments, &session->context);
   } else {
     callRoutine(session, (Routine)hone_rt_model.functions[at[1]], bufferCount);
   }

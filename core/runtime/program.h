@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The tables that describe a model to the runtime. codegen/library/model_module.cpp lays them out, with eight
-   bytes for every field. */
+/* The tables that describe a model to the runtime. codegen/library/model_module.cpp fills them by field,
+   and every field has eight bytes. */
 #pragma once
 
 #include <stdint.h>
@@ -39,10 +39,12 @@ enum HoneOperation {
 };
 
 /* These registers hold addresses. One for each input follows them, and then one for each slot. */
-enum { kHoneArenaRegister, kHoneWeightsRegister, kHoneFirstInputRegister };
+enum { kHoneArenaRegister, kHoneStoredRegister, kHonePreparedRegister, kHoneFirstInputRegister };
 
 /* No tensor, and no dimension, is larger than two to this power. */
 enum { kHoneSizeBits = 40 };
+
+enum { kHoneAlignment = 64 }; /* Of the memory that the runtime allocates. */
 
 /* NOLINTBEGIN(readability-identifier-naming): C has no namespaces. */
 struct hone_port {
@@ -65,6 +67,26 @@ struct hone_slot {
 
 typedef void (*hone_function)(void); /* A kernel or a routine. */
 
+struct hone_context;
+typedef void (*hone_kernel)(void* const* buffers, const struct hone_context* context);
+
+/* Computes one prepared weight from stored ones. */
+struct hone_preparation {
+  hone_kernel kernel;
+  void* const* buffers;
+};
+
+struct hone_weights {
+  char* stored;   /* Mapped from the file. */
+  char* prepared; /* The library's own zeroed memory, which therefore lasts until it is unloaded. */
+  const struct hone_preparation* preparations;
+  int64_t storedBytes;
+  int64_t preparedBytes;
+  int64_t preparationCount;
+  int64_t sharedScratchBytes; /* What the preparations need. */
+  int64_t threadScratchBytes;
+};
+
 struct hone_model {
   const char* description;
   const char* const* features;
@@ -74,7 +96,7 @@ struct hone_model {
   const char* const* texts;
   const int64_t* code;
   const int64_t* registers; /* Their first values. */
-  char* weights;
+  const struct hone_weights* weights;
   const struct hone_gpu_tables* gpu; /* NULL if no kernel runs on one. */
   int64_t featureCount;
   int64_t inputCount;

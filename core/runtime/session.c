@@ -8,8 +8,9 @@
 
 #include "runtime/cpu.h"
 #include "runtime/gpu/api.h"
+#include "runtime/weights.h"
 
-enum { kAlignment = 64, kMaxThreads = 1024 };
+enum { kMaxThreads = 1024 };
 
 /* NOLINTBEGIN(readability-identifier-naming): these names are shared with generated code. */
 int hone_rt_abi_version(void) { return 1; }
@@ -50,7 +51,8 @@ static struct hone_session* newSession(const struct hone_model* model) {
 static void divideArena(struct hone_session* session, int64_t scratchBytes) {
   const struct hone_model* model = &hone_rt_model;
   session->registers[kHoneArenaRegister].address = session->arena;
-  session->registers[kHoneWeightsRegister].address = model->weights;
+  session->registers[kHoneStoredRegister].address = model->weights->stored;
+  session->registers[kHonePreparedRegister].address = model->weights->prepared;
   for (int64_t i = 0; i < model->slotCount; ++i) {
     session->memories[i] =
         (struct hone_memory){session->arena + model->slots[i].offset, model->slots[i].bytes, 0};
@@ -81,7 +83,7 @@ struct hone_session* hone_rt_create(int threads) {
   struct hone_session* session = newSession(model);
   if (session != NULL) {
     session->threads = threads;
-    session->arena = aligned_alloc(kAlignment, model->arenaBytes + scratchBytes + kAlignment);
+    session->arena = aligned_alloc(kHoneAlignment, model->arenaBytes + scratchBytes + kHoneAlignment);
     session->context.pool = hone_rt_pool_create(threads);
   }
   if (session == NULL || session->arena == NULL || session->context.pool == NULL) {
@@ -90,8 +92,12 @@ struct hone_session* hone_rt_create(int threads) {
     return NULL;
   }
   divideArena(session, scratchBytes);
-  session->gpu = model->gpu != NULL ? hone_rt_gpu_create(model->gpu, model->weights) : NULL;
-  if (model->gpu != NULL && session->gpu == NULL) {
+  int failed = hone_rt_prepare_weights(model->weights, session->context.pool, threads);
+  if (!failed && model->gpu != NULL) {
+    session->gpu = hone_rt_gpu_create(model->gpu, model->weights);
+    failed = session->gpu == NULL;
+  }
+  if (failed) {
     hone_rt_destroy(session);
     return NULL;
   }

@@ -61,7 +61,8 @@ class Sample {
 
  private:
   std::string bytesAt(uint64_t offset, size_t count) const {
-    std::string bytes(count, '\0');
+    std::error_code unknownSize;
+    std::string bytes(std::min<uintmax_t>(count, fs::file_size(file, unknownSize)), '\0');
     std::ifstream stream(file, std::ios::binary);
     bytes.resize(
         stream.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes)).gcount());

@@ -121,7 +121,12 @@ def test_a_size_limit_gives_up_large_transformed_weights(tmp_path):
     model = case.model(17, case.inputs())
     file, records = save_model(tmp_path, model), tmp_path / "records.db"
     weights = 2 * 96 * 96 * 9 * np.dtype(np.float32).itemsize
-    assert compile_model(tmp_path, file).stat().st_size > 2 * weights
+
+    def bytes_needed(*flags):
+        report = hone_json("compile", file, "-o", tmp_path / "a.so", *flags)
+        return report["library_bytes"] + report["prepared_bytes"]
+
+    assert bytes_needed() > 2 * weights
     limit = ["--max-library-size", f"{2 * weights // 1000}kB"]
 
     # Records from a free search are passed over, and a limited search leaves none that need be.
@@ -130,11 +135,11 @@ def test_a_size_limit_gives_up_large_transformed_weights(tmp_path):
         "limit on size"
         in hone("compile", file, "-o", tmp_path / "a.so", "--tuning-records", records, *limit).stdout
     )
-    assert (tmp_path / "a.so").stat().st_size <= 2 * weights
+    assert bytes_needed("--tuning-records", records, *limit) <= 2 * weights
     records = tmp_path / "limited.db"
     hone("tune", file, "-o", records, "--trials", 12, "--no-model-timing", *limit)
     library = compile_model(tmp_path, file, "--tuning-records", records)
-    assert library.stat().st_size <= 2 * weights
+    assert bytes_needed("--tuning-records", records) <= 2 * weights
     assert_same(run_library(library, case.inputs()), reference_outputs(model, case.inputs()))
 
     assert_refused(

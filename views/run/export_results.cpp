@@ -65,8 +65,12 @@ void ExportResults::showReport(const ExportReport& report, bool checkWasAsked,
     verdict_->showNotice(tr("Exported without a check"),
                          checkWasAsked ? tr("This machine cannot run the target.") : QString());
   }
-  size_->setValue(formatBytes(compiled.libraryBytes),
-                  tr("%1 working memory").arg(formatBytes(compiled.arenaBytes)));
+  const QString working = formatBytes(compiled.arenaBytes);
+  size_->setValue(
+      formatBytes(compiled.libraryBytes),
+      compiled.preparedBytes == 0
+          ? tr("%1 working memory").arg(working)
+          : tr("%1 working memory\n%2 prepared weights").arg(working, formatBytes(compiled.preparedBytes)));
   if (report.time) {
     latency_->setValue(formatDuration(report.time->median),
                        tr("Here, threads: %1").arg(QLocale().toString(report.threads)));

@@ -11,7 +11,7 @@
 #include "codegen/targets.h"
 #include "loops/launches.h"
 #include "runtime/pool.h"
-#include "sketch/sketch.h"
+#include "sketch/cpu/preparation.h"
 #include "support/bytes.h"
 #include "support/error.h"
 
@@ -136,7 +136,8 @@ std::vector<Tensor> prepareArguments(const LoweredKernel& lowered, std::span<con
 
 Tensor prepareWeight(const Kernel& preparation, std::span<const Tensor> sources, const ThreadPool& pool) {
   static const Target kHost = resolveTarget("host");
-  return runKernel(preparation, defaultSchedule(preparation, kHost), kHost, sources, pool);
+  const LoweredKernel lowered = lowerPreparation(preparation, kHost);
+  return runOnce(lowered.program, kHost, prepareArguments(lowered, sources, pool), pool, {});
 }
 
 Tensor runKernel(const Kernel& kernel, const Schedule& schedule, const Target& target,

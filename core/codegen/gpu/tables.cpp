@@ -1,16 +1,6 @@
 #include "codegen/gpu/tables.h"
 
-#include "runtime/gpu/tables.h"
-
 namespace hone {
-namespace {
-
-template <typename Row>
-int64_t rowsIn(const std::vector<int64_t>& words) {
-  return static_cast<int64_t>(words.size() * sizeof(int64_t) / sizeof(Row));
-}
-
-}  // namespace
 
 GpuTables::GpuTables(const Plan& plan, std::map<size_t, GpuCode> code)
     : plan_(&plan), code_(std::move(code)) {
@@ -21,39 +11,47 @@ GpuTables::GpuTables(const Plan& plan, std::map<size_t, GpuCode> code)
   }
 }
 
-std::array<int64_t, 2> GpuTables::placeOf(const host::Location& location) {
-  const int64_t memory = location.space == host::Space::Arena     ? kHoneGpuArena
-                         : location.space == host::Space::Weights ? kHoneGpuWeights
-                                                                  : kHoneGpuStaging;
-  return {memory, fixedExtent(location.offset)};
+hone_gpu_place GpuTables::placeOf(const host::Location& location) const {
+  const int64_t offset = fixedExtent(location.offset);
+  if (location.space != host::Space::Weights) {
+    return {location.space == host::Space::Arena ? kHoneGpuArena : kHoneGpuStaging, offset};
+  }
+  const WeightBlock& block = plan_->weights.blocks[location.position];
+  return {kHoneGpuWeights, (block.isPrepared() ? plan_->weights.storedBytes : 0) + block.offset + offset};
 }
 
 int64_t GpuTables::add(const host::Call& call, bool startsBatch) {
   if (startsBatch) {
-    batches.insert(batches.end(), {rowsIn<hone_gpu_call>(calls), 0});
+    batches.push_back({.first = std::ssize(calls)});
   }
-  ++batches.back();
+  ++batches.back().count;
   const GpuCode& code = code_.at(call.function);
   const int64_t start = fixedExtent(call.buffers.back().offset);
-  calls.insert(calls.end(), {static_cast<int64_t>(call.position), rowsIn<hone_gpu_step>(steps),
-                             std::ssize(code.steps), start, call.resultEnd - start});
+  calls.push_back({.position = static_cast<int64_t>(call.position),
+                   .steps = {std::ssize(steps), std::ssize(code.steps)},
+                   .resultOffset = start,
+                   .resultBytes = call.resultEnd - start});
   for (int64_t entry = 0; const GpuCode::Step& step : code.steps) {
-    steps.insert(steps.end(), {programs_.at(call.function), entry++, step.blocks, step.threads,
-                               rowsIn<hone_gpu_place>(places), std::ssize(step.arguments)});
+    steps.push_back({.program = programs_.at(call.function),
+                     .entry = entry++,
+                     .blocks = step.blocks,
+                     .threads = step.threads,
+                     .places = {std::ssize(places), std::ssize(step.arguments)}});
     for (const GpuCode::Argument& argument : step.arguments) {
-      const auto [memory, offset] =
-          argument.buffer == GpuCode::Argument::kScratch
-              ? std::array<int64_t, 2>{kHoneGpuStaging, plan_->stagingBytes + argument.offset}
-              : placeOf(call.buffers[argument.buffer]);
-      places.insert(places.end(), {memory, offset});
+      places.push_back(argument.buffer == GpuCode::Argument::kScratch
+                           ? hone_gpu_place{kHoneGpuStaging, plan_->stagingBytes + argument.offset}
+                           : placeOf(call.buffers[argument.buffer]));
     }
   }
-  return rowsIn<hone_gpu_range>(batches) - 1;
+  return std::ssize(batches) - 1;
 }
 
-std::vector<int64_t> GpuTables::counts() const {
-  return {std::ssize(sources), rowsIn<hone_gpu_call>(calls), rowsIn<hone_gpu_range>(batches),
-          plan_->arenaBytes,   plan_->weightBytes,           plan_->stagingBytes + scratchBytes_};
+std::array<int64_t, kHoneGpuMemories> GpuTables::memoryBytes() const {
+  std::array<int64_t, kHoneGpuMemories> bytes{};
+  bytes[kHoneGpuArena] = plan_->arenaBytes;
+  bytes[kHoneGpuWeights] = plan_->weights.storedBytes + plan_->weights.preparedBytes;
+  bytes[kHoneGpuStaging] = plan_->stagingBytes + scratchBytes_;
+  return bytes;
 }
 
 }  // namespace hone

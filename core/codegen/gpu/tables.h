@@ -1,14 +1,15 @@
 #pragma once
 
+#include <array>
 #include <map>
-#include <span>
 
 #include "codegen/gpu/code.h"
 #include "plan/plan.h"
+#include "runtime/gpu/tables.h"
 
 namespace hone {
 
-// The rows of runtime/gpu/tables.h, each table as one run of words.
+// The rows of runtime/gpu/tables.h.
 class GpuTables {
  public:
   // `code` is by position in the plan's functions, for those that run on the GPU.
@@ -17,11 +18,14 @@ class GpuTables {
   bool runs(const host::Call& call) const { return code_.contains(call.function); }
   // Returns the batch that has the call: a new one, or else the latest.
   int64_t add(const host::Call& call, bool startsBatch);
-  static std::array<int64_t, 2> placeOf(const host::Location& location);
+  hone_gpu_place placeOf(const host::Location& location) const;
+  std::array<int64_t, kHoneGpuMemories> memoryBytes() const;
 
   std::vector<std::string> sources;
-  std::vector<int64_t> places, steps, calls, batches;
-  std::vector<int64_t> counts() const;  // The fields from `sourceCount` on.
+  std::vector<hone_gpu_place> places;
+  std::vector<hone_gpu_step> steps;
+  std::vector<hone_gpu_call> calls;
+  std::vector<hone_gpu_range> batches;
 
  private:
   const Plan* plan_;

@@ -5,11 +5,11 @@
 #include <optional>
 #include <thread>
 
-#include "codegen/backend.h"
-#include "codegen/cpu/kernel_function.h"
 #include "codegen/library/interface.h"
+#include "codegen/library/kernel_object.h"
 #include "codegen/library/link.h"
 #include "codegen/library/model_module.h"
+#include "codegen/library/preparations.h"
 #include "codegen/library/weights.h"
 #include "codegen/targets.h"
 #include "loops/launches.h"
@@ -25,8 +25,7 @@ namespace {
 
 // A routine has neither kind of code.
 struct FunctionCode {
-  std::string object;
-  KernelScratch scratch;
+  KernelObject cpu;
   std::optional<GpuCode> gpu;
 };
 
@@ -42,10 +41,7 @@ std::vector<FunctionCode> generateFunctions(const Plan& plan, const Target& targ
     if (runsOnGpu(program)) {
       functions[i].gpu = generateGpuCode(program, target);
     } else if (plan.functions[i].routine.empty()) {
-      Backend backend(target);
-      functions[i].scratch = emitKernel(backend, functionSymbol(plan, i), program, target);
-      backend.optimize();
-      functions[i].object = backend.objectCode();
+      functions[i].cpu = kernelObjectOf(functionSymbol(plan, i), program, target);
     }
   });
   return functions;
@@ -64,21 +60,27 @@ void exportLibrary(const Plan& plan, const Target& target, const std::string& pr
   std::vector<KernelScratch> scratch(plan.functions.size());
   std::map<size_t, GpuCode> gpuCode;
   for (size_t i = 0; FunctionCode & code : generateFunctions(plan, target, progress)) {
-    scratch[i] = code.scratch;
+    scratch[i] = code.cpu.scratch;
     if (code.gpu) {
       gpuCode[i] = *std::move(code.gpu);
-    } else if (!code.object.empty()) {
-      writeFile(newObject(), code.object);
+    } else if (!code.cpu.code.empty()) {
+      writeFile(newObject(), code.cpu.code);
     }
     ++i;
   }
   GpuTables gpu(plan, std::move(gpuCode));
   const HostCode hostCode = assemble(plan, scratch, gpu);
   // A library that is all for a GPU should not be tied to the CPU that happened to compile it.
+  const Target cpu = objects.empty() && target.hasGpu()
+                         ? parseTarget(target.architecture == Architecture::X86_64 ? "x86-64" : "aarch64")
+                         : target.withoutGpu();
+  const Preparations preparations = generatePreparations(plan.weights, cpu, progress);
+  for (const std::string& object : preparations.objects) {
+    writeFile(newObject(), object);
+  }
   Target needed = target;
-  needed.features.resize(objects.empty() && target.hasGpu() ? 0 : target.features.size());
-  const std::string tables = modelTablesObject(plan, hostCode, gpu, needed);
-  writeFile(newObject(), tables);
+  needed.features = cpu.features;
+  writeFile(newObject(), modelTablesObject(plan, hostCode, preparations, gpu, needed));
   writeFile(newObject(), weightsPlaceholder(plan, target));
   progress.update("Linking", 0.6);
   linkLibrary(objects, prefix, soname, target, folder.path() / "model.so");

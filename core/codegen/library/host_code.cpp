@@ -35,7 +35,8 @@ class Assembler {
       code_.ports.push_back({extentRegisters(input), input.location.position});
     }
     for (const Port& output : plan_.outputs) {
-      code_.ports.push_back({extentRegisters(output), baseOf(output.location)});
+      code_.ports.push_back(
+          {extentRegisters(output), baseOf(output.location), fixedExtent(offsetOf(output.location))});
     }
     emit(plan_.steps);
     write({kHoneReturn});
@@ -91,7 +92,8 @@ class Assembler {
       case Space::Arena:
         return kHoneArenaRegister;
       case Space::Weights:
-        return kHoneWeightsRegister;
+        return plan_.weights.blocks[location.position].isPrepared() ? kHonePreparedRegister
+                                                                    : kHoneStoredRegister;
       case Space::Input:
         return kHoneFirstInputRegister + location.position;
       case Space::Staging:
@@ -100,6 +102,11 @@ class Assembler {
         break;
     }
     return kHoneFirstInputRegister + std::ssize(plan_.inputs) + location.position;
+  }
+
+  Expr offsetOf(const Location& location) const {
+    return location.offset +
+           (location.space == Space::Weights ? plan_.weights.blocks[location.position].offset : 0);
   }
 
   int64_t valueOf(const Expr& expr) {
@@ -164,7 +171,7 @@ class Assembler {
   }
 
   void emit(const Transfer& transfer) {
-    const int64_t offset = valueOf(transfer.tensor.offset);
+    const int64_t offset = valueOf(offsetOf(transfer.tensor));
     write({transfer.isStore ? kHoneStore : kHoneLoad,
            transfer.isStore ? valueOf(transfer.variable) : assigned(transfer.variable),
            baseOf(transfer.tensor), offset, byteSize(transfer.type)});
@@ -192,13 +199,13 @@ class Assembler {
   }
 
   void emit(const Copy& copy) {
-    write({kHoneCopy, baseOf(copy.to), valueOf(copy.to.offset), baseOf(copy.from), valueOf(copy.from.offset),
-           valueOf(copy.bytes)});
+    write({kHoneCopy, baseOf(copy.to), valueOf(offsetOf(copy.to)), baseOf(copy.from),
+           valueOf(offsetOf(copy.from)), valueOf(copy.bytes)});
   }
 
   void emit(const GpuCopy& copy) {
-    const auto [memory, offset] = GpuTables::placeOf(copy.onGpu);
-    write({copy.isUpload ? kHoneUpload : kHoneDownload, baseOf(copy.onCpu), valueOf(copy.onCpu.offset),
+    const auto [memory, offset] = gpu_.placeOf(copy.onGpu);
+    write({copy.isUpload ? kHoneUpload : kHoneDownload, baseOf(copy.onCpu), valueOf(offsetOf(copy.onCpu)),
            memory, offset, copy.bytes});
   }
 
@@ -240,7 +247,7 @@ class Assembler {
                                static_cast<int64_t>(call.function), static_cast<int64_t>(call.position),
                                std::ssize(call.buffers), std::ssize(call.numbers)});
     for (const Location& buffer : call.buffers) {
-      words.insert(words.end(), {baseOf(buffer), valueOf(buffer.offset)});
+      words.insert(words.end(), {baseOf(buffer), valueOf(offsetOf(buffer))});
     }
     for (const Expr& number : call.numbers) {
       words.push_back(valueOf(number));

@@ -12,15 +12,17 @@ namespace hone {
 
 // A plan's steps in the form that the runtime interprets: see runtime/program.h.
 struct HostCode {
-  struct PortRegisters {
+  // As in hone_port.
+  struct PortPlace {
     int64_t extents = -1;
     int64_t base = 0;
+    int64_t offset = 0;
   };
 
   std::vector<int64_t> words;
   std::vector<int64_t> registers;  // Their first values.
   std::vector<std::string> texts;
-  std::vector<PortRegisters> ports;  // Inputs, then outputs.
+  std::vector<PortPlace> ports;  // Inputs, then outputs.
   int64_t maxArguments = 1;
   int64_t sharedScratchBytes = 0;  // The most of those that are constants.
   int64_t threadScratchBytes = 0;

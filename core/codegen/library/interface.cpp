@@ -75,6 +75,7 @@ std::string descriptionJson(const Plan& plan, const Target& target) {
                     {"features", target.features},
                     {"kernels", kernels},
                     {"calls", plan.calls},
+                    {"prepared_bytes", plan.weights.preparedBytes},
                     {"observer", int{kHoneObserverVersion}}});
 }
 

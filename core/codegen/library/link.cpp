@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <lld/Common/CommonLinkerContext.h>
 #include <lld/Common/Driver.h>
-#include <llvm/IR/Instructions.h>
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/raw_ostream.h>
@@ -14,8 +13,8 @@
 #include <mutex>
 #include <sstream>
 
-#include "codegen/backend.h"
 #include "codegen/library/archives/runtime_archives.h"
+#include "codegen/library/empty_object.h"
 #include "codegen/library/interface.h"
 #include "codegen/library/weights.h"
 #include "support/error.h"
@@ -85,21 +84,19 @@ void runLinker(const fs::path& output, std::vector<std::string> arguments) {
 // loader may bind an obsolete form.
 fs::path writeStub(const fs::path& folder, const std::string& name, const VersionedSymbols& symbols,
                    const Target& target) {
-  Backend backend(target);
-  llvm::LLVMContext& context = backend.module().getContext();
   std::string script;
+  std::vector<ElfSymbol> functions;
   for (const auto& [version, names] : symbols) {
     script += version + " {";
     std::istringstream words(names);
     for (std::string symbol; words >> symbol;) {
       script += " " + symbol + ";";
-      auto* function = llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(context), false),
-                                              llvm::Function::ExternalLinkage, symbol, backend.module());
-      llvm::ReturnInst::Create(context, llvm::BasicBlock::Create(context, "", function));
+      functions.push_back({.name = symbol, .type = STT_FUNC});
     }
     script += " };\n";
   }
-  writeFile(folder / "stub.o", backend.objectCode());
+  writeFile(folder / "stub.o", emptyObject({{".text", SHF_ALLOC | SHF_EXECINSTR, 1, std::move(functions)}},
+                                           target.architecture));
   writeFile(folder / "stub.map", script);
   runLinker(folder / name,
             {"-shared", folder / "stub.o", "-soname", name, "--version-script", folder / "stub.map"});

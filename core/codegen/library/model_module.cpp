@@ -1,72 +1,101 @@
 #include "codegen/library/model_module.h"
 
-#include <llvm/IR/Constants.h>
-
 #include "codegen/backend.h"
 #include "codegen/library/interface.h"
 #include "codegen/library/library_file.h"
+#include "codegen/library/tables.h"
+#include "codegen/library/weights.h"
 #include "loops/launches.h"
+#include "runtime/program.h"
 
 namespace hone {
 namespace {
 
-// Every field of the runtime's tables is eight bytes, so a table is a flat run of them.
-using Fields = std::vector<llvm::Constant*>;
-
-struct TableWriter {
-  llvm::Module& module;
-
-  llvm::Constant* integer(int64_t value) const {
-    return llvm::ConstantInt::get(llvm::Type::getInt64Ty(module.getContext()), value);
-  }
-  llvm::GlobalVariable* text(const std::string& value) const {
-    return global(llvm::ConstantDataArray::getString(module.getContext(), value));
-  }
-  llvm::Constant* symbol(const std::string& name) const {
-    return module.getOrInsertGlobal(name, llvm::Type::getInt8Ty(module.getContext()));
-  }
-  llvm::GlobalVariable* table(const Fields& fields) const {
-    return global(llvm::ConstantStruct::getAnon(module.getContext(), fields));
-  }
-  llvm::GlobalVariable* global(llvm::Constant* value) const {
-    return new llvm::GlobalVariable(module, value->getType(), true, llvm::GlobalValue::PrivateLinkage, value);
-  }
-
-  llvm::Constant* integers(const std::vector<int64_t>& values) const {
-    return global(llvm::ConstantDataArray::get(module.getContext(), llvm::ArrayRef(values)));
-  }
-  llvm::Constant* texts(const std::vector<std::string>& values) const {
-    Fields fields;
-    for (const std::string& value : values) {
-      fields.push_back(text(value));
-    }
-    return table(fields);
-  }
-
-  llvm::Constant* gpuTables(const GpuTables& gpu, GpuApi api) const {
-    Fields fields{symbol(api == GpuApi::Cuda ? "hone_rt_cuda" : "hone_rt_opencl"),
-                  texts(gpu.sources),
-                  integers(gpu.places),
-                  integers(gpu.steps),
-                  integers(gpu.calls),
-                  integers(gpu.batches)};
-    for (const int64_t number : gpu.counts()) {
-      fields.push_back(integer(number));
-    }
-    return table(fields);
-  }
-
-  void addPort(const Port& port, HostCode::PortRegisters registers, Fields& fields) const {
+llvm::Constant* portsTable(const TableWriter& writer, const Plan& plan, const HostCode& code) {
+  Constants ports;
+  for (size_t i = 0; i < code.ports.size(); ++i) {
+    const Port& port = i < plan.inputs.size() ? plan.inputs[i] : plan.outputs[i - plan.inputs.size()];
     std::vector<int64_t> shape;
     for (const Expr& extent : port.type.shape) {
       shape.push_back(extent.asInteger().value_or(-1));
     }
-    fields.insert(fields.end(), {text(port.name), text(typeText(port)), integers(shape),
-                                 integer(onnxCodeOf(port.type.dtype)), integer(port.type.rank()),
-                                 integer(byteSize(port.type.dtype)), integer(registers.extents),
-                                 integer(registers.base), integer(fixedExtent(port.location.offset))});
+    ports.push_back(StructOf<hone_port>(writer)
+                        .set(&hone_port::name, writer.text(port.name))
+                        .set(&hone_port::typeText, writer.text(typeText(port)))
+                        .set(&hone_port::shape, writer.rows(shape))
+                        .set(&hone_port::dtype, onnxCodeOf(port.type.dtype))
+                        .set(&hone_port::rank, port.type.rank())
+                        .set(&hone_port::elementBytes, byteSize(port.type.dtype))
+                        .set(&hone_port::extents, code.ports[i].extents)
+                        .set(&hone_port::base, code.ports[i].base)
+                        .set(&hone_port::offset, code.ports[i].offset)
+                        .value());
   }
-};
+  return writer.table(ports);
+}
+
+llvm::Constant* slotsTable(const TableWriter& writer, const Plan& plan) {
+  std::vector<hone_slot> slots;
+  slots.reserve(plan.slotTable.size());
+  for (const Slot& slot : plan.slotTable) {
+    slots.push_back({.offset = slot.offset, .bytes = slot.bytes});
+  }
+  return writer.rows(slots);
+}
+
+llvm::Constant* functionsTable(const TableWriter& writer, const Plan& plan) {
+  Constants functions;
+  for (size_t i = 0; i < plan.functions.size(); ++i) {
+    functions.push_back(runsOnGpu(plan.functions[i].program) ? writer.null()
+                                                             : writer.addressOf(functionSymbol(plan, i)));
+  }
+  return writer.table(functions);
+}
+
+llvm::Constant* weightsTable(const TableWriter& writer, const WeightLayout& weights,
+                             const Preparations& preparations) {
+  Constants calls;
+  for (const Preparations::Call& call : preparations.calls) {
+    Constants buffers;
+    for (const size_t position : call.blocks) {
+      const WeightBlock& block = weights.blocks[position];
+      buffers.push_back(writer.addressOf(block.isPrepared() ? kPreparedSymbol : kStoredSymbol, block.offset));
+    }
+    calls.push_back(StructOf<hone_preparation>(writer)
+                        .set(&hone_preparation::kernel, writer.addressOf(call.symbol))
+                        .set(&hone_preparation::buffers, writer.table(buffers))
+                        .value());
+  }
+  return writer.table({StructOf<hone_weights>(writer)
+                           .set(&hone_weights::stored, writer.addressOf(kStoredSymbol))
+                           .set(&hone_weights::storedBytes, weights.storedBytes)
+                           .set(&hone_weights::prepared, writer.addressOf(kPreparedSymbol))
+                           .set(&hone_weights::preparedBytes, weights.preparedBytes)
+                           .set(&hone_weights::preparations, writer.table(calls))
+                           .set(&hone_weights::preparationCount, std::ssize(calls))
+                           .set(&hone_weights::sharedScratchBytes, preparations.scratch.shared)
+                           .set(&hone_weights::threadScratchBytes, preparations.scratch.perThread)
+                           .value()});
+}
+
+llvm::Constant* gpuTable(const TableWriter& writer, const GpuTables& gpu, GpuApi api) {
+  if (gpu.sources.empty()) {
+    return writer.null();
+  }
+  return writer.table({StructOf<hone_gpu_tables>(writer)
+                           .set(&hone_gpu_tables::api,
+                                writer.addressOf(api == GpuApi::Cuda ? "hone_rt_cuda" : "hone_rt_opencl"))
+                           .set(&hone_gpu_tables::sources, writer.texts(gpu.sources))
+                           .set(&hone_gpu_tables::sourceCount, std::ssize(gpu.sources))
+                           .set(&hone_gpu_tables::places, writer.rows(gpu.places))
+                           .set(&hone_gpu_tables::steps, writer.rows(gpu.steps))
+                           .set(&hone_gpu_tables::calls, writer.rows(gpu.calls))
+                           .set(&hone_gpu_tables::callCount, std::ssize(gpu.calls))
+                           .set(&hone_gpu_tables::batches, writer.rows(gpu.batches))
+                           .set(&hone_gpu_tables::batchCount, std::ssize(gpu.batches))
+                           .set(&hone_gpu_tables::bytes, gpu.memoryBytes())
+                           .value()});
+}
 
 }  // namespace
 
@@ -75,44 +104,36 @@ std::string functionSymbol(const Plan& plan, size_t position) {
   return routine.empty() ? "hone_rt_kernel_" + std::to_string(position) : routine;
 }
 
-std::string modelTablesObject(const Plan& plan, const HostCode& code, const GpuTables& gpu,
-                              const Target& target) {
+std::string modelTablesObject(const Plan& plan, const HostCode& code, const Preparations& preparations,
+                              const GpuTables& gpu, const Target& target) {
   Backend backend(target);
-  const TableWriter writer{backend.module()};
-  Fields ports;
-  for (size_t i = 0; i < code.ports.size(); ++i) {
-    writer.addPort(i < plan.inputs.size() ? plan.inputs[i] : plan.outputs[i - plan.inputs.size()],
-                   code.ports[i], ports);
-  }
-  std::vector<int64_t> slots;
-  for (const Slot& slot : plan.slotTable) {
-    slots.insert(slots.end(), {slot.offset, slot.bytes});
-  }
-  Fields functions;
-  for (size_t i = 0; i < plan.functions.size(); ++i) {
-    functions.push_back(runsOnGpu(plan.functions[i].program) ? writer.integer(0)
-                                                             : writer.symbol(functionSymbol(plan, i)));
-  }
+  const TableWriter writer(backend.module());
   llvm::GlobalVariable* description = writer.text(descriptionJson(plan, target));
   description->setSection(kDescriptionSection);
-  Fields model{description,
-               writer.texts(target.features),
-               writer.table(ports),
-               writer.integers(slots),
-               writer.table(functions),
-               writer.texts(code.texts),
-               writer.integers(code.words),
-               writer.integers(code.registers),
-               writer.symbol("hone_rt_weights"),
-               gpu.sources.empty() ? writer.integer(0) : writer.gpuTables(gpu, target.gpu.api)};
-  for (int64_t number : {std::ssize(target.features), std::ssize(plan.inputs), std::ssize(plan.outputs),
-                         std::ssize(plan.slotTable), std::ssize(code.registers), code.maxArguments,
-                         plan.arenaBytes, code.sharedScratchBytes, code.threadScratchBytes}) {
-    model.push_back(writer.integer(number));
-  }
-  llvm::GlobalVariable* table = writer.table(model);
-  table->setName("hone_rt_model");
-  table->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  llvm::GlobalVariable* model =
+      writer.table({StructOf<hone_model>(writer)
+                        .set(&hone_model::description, description)
+                        .set(&hone_model::features, writer.texts(target.features))
+                        .set(&hone_model::featureCount, std::ssize(target.features))
+                        .set(&hone_model::ports, portsTable(writer, plan, code))
+                        .set(&hone_model::inputCount, std::ssize(plan.inputs))
+                        .set(&hone_model::outputCount, std::ssize(plan.outputs))
+                        .set(&hone_model::slots, slotsTable(writer, plan))
+                        .set(&hone_model::slotCount, std::ssize(plan.slotTable))
+                        .set(&hone_model::functions, functionsTable(writer, plan))
+                        .set(&hone_model::texts, writer.texts(code.texts))
+                        .set(&hone_model::code, writer.rows(code.words))
+                        .set(&hone_model::registers, writer.rows(code.registers))
+                        .set(&hone_model::registerCount, std::ssize(code.registers))
+                        .set(&hone_model::weights, weightsTable(writer, plan.weights, preparations))
+                        .set(&hone_model::gpu, gpuTable(writer, gpu, target.gpu.api))
+                        .set(&hone_model::maxArguments, code.maxArguments)
+                        .set(&hone_model::arenaBytes, plan.arenaBytes)
+                        .set(&hone_model::sharedScratchBytes, code.sharedScratchBytes)
+                        .set(&hone_model::threadScratchBytes, code.threadScratchBytes)
+                        .value()});
+  model->setName("hone_rt_model");
+  model->setLinkage(llvm::GlobalValue::ExternalLinkage);
   return backend.objectCode();
 }
 

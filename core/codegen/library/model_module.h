@@ -3,6 +3,7 @@
 #include <string>
 
 #include "codegen/library/host_code.h"
+#include "codegen/library/preparations.h"
 #include "target/target.h"
 
 namespace hone {
@@ -10,7 +11,7 @@ namespace hone {
 std::string functionSymbol(const Plan& plan, size_t position);
 
 // Object code for the tables that runtime/program.h declares.
-std::string modelTablesObject(const Plan& plan, const HostCode& code, const GpuTables& gpu,
-                              const Target& target);
+std::string modelTablesObject(const Plan& plan, const HostCode& code, const Preparations& preparations,
+                              const GpuTables& gpu, const Target& target);
 
 }  // namespace hone

@@ -67,12 +67,16 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
   }
   const Plan plan =
       makePlan(model.finalGraph(), model.memory, kernels, std::move(labels), kernelOf, model.dimensionNames);
+  const auto isWithinLimit = [&](int64_t bytes) {
+    return options.maxLibraryBytes == 0 || bytes <= options.maxLibraryBytes;
+  };
+  report.preparedBytes = plan.weights.preparedBytes;
+  require(isWithinLimit(report.preparedBytes), "the prepared weights come to {} bytes, over the limit of {}",
+          report.preparedBytes, options.maxLibraryBytes);
   const auto checkAndReview = [&](const std::filesystem::path& finished) {
     report.libraryBytes = static_cast<int64_t>(std::filesystem::file_size(finished));
-    if (options.maxLibraryBytes != 0 && report.libraryBytes > options.maxLibraryBytes) {
-      throw UserError("the library came to {} bytes, over the limit of {}", report.libraryBytes,
-                      options.maxLibraryBytes);
-    }
+    require(isWithinLimit(report.libraryBytes), "the library came to {} bytes, over the limit of {}",
+            report.libraryBytes, options.maxLibraryBytes);
     if (review) {
       review(finished);
     }

@@ -62,6 +62,7 @@ struct CompileReport {
   int kernels = 0;  // Distinct ones.
   int tunedKernels = 0;
   int64_t libraryBytes = 0;
+  int64_t preparedBytes = 0;              // Of the weights that its first hone_create computes.
   int64_t arenaBytes = 0;                 // At the typical shapes.
   std::vector<ChosenSchedule> schedules;  // Of each task's typical variant.
 };

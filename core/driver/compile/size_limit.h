@@ -6,11 +6,11 @@
 #include "driver/model/model.h"
 #include "sketch/sketch.h"
 
-// A limit on a library's size, shared out among its kernels. Algorithms differ in the size of their weights
-// by up to seven times, and it is those that the limit chooses among.
+// A limit on a library's file and on its prepared weights, shared out among its kernels. Algorithms differ in
+// the size of their weights by up to seven times, and it is those that the limit chooses among.
 namespace hone {
 
-// What one use of the kernel stores in the library.
+// All the forms of its weights that one use of the kernel reads, whether they are stored or prepared.
 int64_t storedWeightBytes(const Kernel& kernel, const Schedule& schedule, const Target& target);
 
 struct SizeShare {

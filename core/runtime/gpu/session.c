@@ -45,7 +45,7 @@ static void* recordCalls(const struct hone_gpu_session* session, struct hone_gpu
   return recording;
 }
 
-static int fill(struct hone_gpu_session* session, const char* weights) {
+static int fill(struct hone_gpu_session* session, const struct hone_weights* weights) {
   const struct hone_gpu_tables* tables = session->tables;
   int holds = 1;
   for (int i = 0; i < kHoneGpuMemories && holds; ++i) {
@@ -61,11 +61,14 @@ static int fill(struct hone_gpu_session* session, const char* weights) {
     session->recordings[i] = recordCalls(session, tables->batches[i]);
     holds = session->recordings[i] != NULL;
   }
-  return !holds || hone_rt_gpu_upload(session, (struct hone_gpu_place){kHoneGpuWeights, 0}, weights,
-                                      tables->bytes[kHoneGpuWeights]);
+  const struct hone_gpu_place stored = {kHoneGpuWeights, 0};
+  const struct hone_gpu_place prepared = {kHoneGpuWeights, weights->storedBytes};
+  return !holds || hone_rt_gpu_upload(session, stored, weights->stored, weights->storedBytes) ||
+         hone_rt_gpu_upload(session, prepared, weights->prepared, weights->preparedBytes);
 }
 
-struct hone_gpu_session* hone_rt_gpu_create(const struct hone_gpu_tables* tables, const char* weights) {
+struct hone_gpu_session* hone_rt_gpu_create(const struct hone_gpu_tables* tables,
+                                            const struct hone_weights* weights) {
   const int64_t handles = tables->sourceCount + tables->batchCount + tables->callCount;
   struct hone_gpu_session* session = calloc(1, sizeof *session + handles * sizeof(void*));
   if (session == NULL) {

@@ -4,11 +4,13 @@
 
 #include "runtime/gpu/tables.h"
 #include "runtime/observer.h"
+#include "runtime/program.h"
 
 /* NOLINTBEGIN(readability-identifier-naming): C has no namespaces. */
 struct hone_gpu_session;
 
-struct hone_gpu_session* hone_rt_gpu_create(const struct hone_gpu_tables* tables, const char* weights);
+struct hone_gpu_session* hone_rt_gpu_create(const struct hone_gpu_tables* tables,
+                                            const struct hone_weights* weights);
 void hone_rt_gpu_destroy(struct hone_gpu_session* session);
 
 int hone_rt_gpu_upload(struct hone_gpu_session* session, struct hone_gpu_place to, const void* from,

@@ -5,8 +5,9 @@
 
 #include <stdint.h>
 
-/* A session's allocations on the GPU. The first two mirror the host's, offset for offset. The third has the
-   other tensors that are copied there, and then the scratch. */
+/* A session's allocations on the GPU. The first two mirror the host's, offset for offset, with the prepared
+   weights after the stored ones. The third has the other tensors that are copied there, and then the scratch.
+ */
 enum { kHoneGpuArena, kHoneGpuWeights, kHoneGpuStaging, kHoneGpuMemories };
 
 /* NOLINTBEGIN(readability-identifier-naming): C has no namespaces. */

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+#include "runtime/weights.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include "runtime/error.h"
+#include "runtime/process.h"
+
+enum { kNotPrepared = 0, kPrepared = -1, kNanosecondsBetweenLooks = 1000000 };
+
+/* One of those two, or else the process in which a thread is preparing them. A lock would stay shut in a
+   child that was forked meanwhile, whereas this tells the child to begin again. */
+static atomic_long state = kNotPrepared;
+
+/* Advice is for the whole pages in the range, and nothing depends on its being taken. */
+static void advise(char* start, int64_t bytes, int advice) {
+  const int64_t page = (int64_t)getauxval(AT_PAGESZ);
+  const int64_t skipped = (int64_t)(-(uintptr_t)start % page);
+  if (bytes > skipped) {
+    syscall(SYS_madvise, start + skipped, (bytes - skipped) / page * page, advice);
+  }
+}
+
+static int prepare(const struct hone_weights* weights, struct hone_pool* pool, int64_t threads) {
+  const int64_t bytes = weights->sharedScratchBytes + threads * weights->threadScratchBytes;
+  char* scratch = aligned_alloc(kHoneAlignment, bytes + kHoneAlignment);
+  if (scratch == NULL) {
+    return hone_rt_fail("cannot get %ld bytes of memory to prepare the weights", bytes);
+  }
+  const struct hone_context context = {.threadScratch = scratch + weights->sharedScratchBytes,
+                                       .sharedScratch = scratch,
+                                       .threadScratchBytes = weights->threadScratchBytes,
+                                       .pool = pool};
+  /* With small pages, the faults would take longer than the work. */
+  advise(weights->prepared, weights->preparedBytes, MADV_HUGEPAGE);
+  for (int64_t i = 0; i < weights->preparationCount; ++i) {
+    weights->preparations[i].kernel(weights->preparations[i].buffers, &context);
+    /* What it read is seldom needed again, and comes back from the file if it is. */
+    advise(weights->stored, weights->storedBytes, MADV_DONTNEED);
+  }
+  free(scratch);
+  return 0;
+}
+
+/* NOLINTNEXTLINE(readability-identifier-naming) */
+int hone_rt_prepare_weights(const struct hone_weights* weights, struct hone_pool* pool, int64_t threads) {
+  const long self = processNumber();
+  for (long seen = atomic_load(&state); seen != kPrepared; seen = atomic_load(&state)) {
+    if (seen == self) {
+      syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = kNanosecondsBetweenLooks}, NULL);
+    } else if (atomic_compare_exchange_strong(&state, &seen, self)) {
+      const int failed = prepare(weights, pool, threads);
+      atomic_store(&state, failed ? kNotPrepared : kPrepared);
+      return failed;
+    }
+  }
+  return 0;
+}
