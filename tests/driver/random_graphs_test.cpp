@@ -9,6 +9,7 @@
 
 #include "codegen/targets.h"
 #include "common/gpu_targets.h"
+#include "common/overrides.h"
 #include "common/text_model.h"
 #include "driver/compile/compile.h"
 #include "driver/run/library.h"
@@ -46,10 +47,10 @@ std::vector<std::string> optionalPasses() {
 }
 
 // Empty if there is none.
-std::string faultOf(const RandomModel& random, const PassIds& disabled, bool usesGpu) try {
+std::string faultOf(const RandomModel& random, const OpenOptions& opening, bool usesGpu) try {
   const TemporaryFolder folder;
   writeFile(folder.path() / "model.onnx", modelBytes(random.text));
-  const Model model = openModel(folder.path() / "model.onnx", {}, {}, {.disabledPasses = disabled});
+  const Model model = openModel(folder.path() / "model.onnx", {}, {}, opening);
   const Target host = resolveTarget("host");
   CompileOptions options{.target = usesGpu ? cudaStandIn() : host, .threads = 2};
   // Some kernels are held back, so that tensors cross between CPU and GPU at all kinds of place.
@@ -105,13 +106,32 @@ class RandomGraphsTest : public QObject {
     for (const PassIds& disabled :
          {PassIds{}, turn < passes.size() ? PassIds{passes[turn]} : PassIds(passes.begin(), passes.end())}) {
       for (const bool usesGpu : {false, true}) {
-        if (const std::string fault = faultOf(model, disabled, usesGpu); !fault.empty()) {
+        if (const std::string fault = faultOf(model, {.disabledPasses = disabled}, usesGpu); !fault.empty()) {
           fmt::print("{}\n", model.text);
           QFAIL(fmt::format("on the {} without [{}]: {}", usesGpu ? "GPU" : "CPU", fmt::join(disabled, ", "),
                             fault)
                     .c_str());
         }
       }
+    }
+  }
+
+  void agreeWhateverIsChosen_data() { addSeeds(16); }
+
+  void agreeWhateverIsChosen() {
+    QFETCH(unsigned, seed);
+    const RandomModel model = randomModel(seed);
+    ChoiceOverrides choices;
+    // Answers bring new sites about.
+    for (int round = 0; round < 2; ++round) {
+      std::vector<PassStep> steps{{"import", importText(model.text)}};
+      extendByPipeline(steps, {.choices = choices});
+      overrideSome(steps, seed, choices);
+    }
+    for (const bool usesGpu : {false, true}) {
+      const std::string fault = faultOf(model, {.choices = choices}, usesGpu);
+      QVERIFY2(fault.empty(),
+               fmt::format("on the {}: {}\n{}", usesGpu ? "GPU" : "CPU", fault, model.text).c_str());
     }
   }
 

@@ -71,6 +71,8 @@ void algebraRows() {
   row(simplifyAlgebra, "the root of either sign", "y = Pow(m, half)", "HalfPower");
   row(simplifyAlgebra, "a neutral operand that broadcasts", "y = Mul(m, ones)", "Mul");
   row(simplifyAlgebra, "times zero keeps NaN", "a = Log(m) y = Mul(a, zero)", "Log Mul");
+  row(simplifyAlgebra, "division before a pool that rounds nothing",
+      "a = Div(x, two) p = MaxPool<kernel_shape=[2,2]>(a) b = Sub(one, p) y = Sqrt(b)", "Div MaxPool Sub Sqrt");
   row(simplifyAlgebra, "division", "y = Div(m, two)", "Mul");
   row(simplifyAlgebra, "subnormal reciprocal", "y = Div(m, vast)", "Div");
   row(simplifyAlgebra, "division before rounding", "a = Div(m, two) b = Neg(a) y = Floor(b)", "Div Neg Floor");

@@ -5,6 +5,7 @@
 #include <QTest>
 #include <random>
 
+#include "common/overrides.h"
 #include "common/text_model.h"
 #include "ops/verify_graph.h"
 #include "pass_checks.h"
@@ -136,6 +137,21 @@ class PipelineTest : public QObject {
       const std::string fault = pipelineFault(steps);
       QVERIFY2(fault.empty(),
                fmt::format("without {}: {}\n{}", fmt::join(disabled, ", "), fault, text).c_str());
+    }
+  }
+
+  void anyChoicesMayBeOverridden() {
+    for (unsigned seed = 0; seed < 100; ++seed) {
+      const std::string text = randomGraph(seed);
+      std::vector<PassStep> steps = runPipeline(importText(text));
+      PipelineOptions options;
+      // Answers bring new sites about.
+      for (int round = 0; round < 2; ++round) {
+        overrideSome(steps, seed, options.choices);
+        steps = runPipeline(steps.front().graph, options);
+      }
+      const std::string fault = pipelineFault(steps);
+      QVERIFY2(fault.empty(), fmt::format("seed {}: {}\n{}", seed, fault, text).c_str());
     }
   }
 
