@@ -22,6 +22,10 @@ Interval negated(Interval interval) { return {-interval.high, -interval.low}; }
 
 Interval divisionBounds(Op op, Interval dividend, Interval divisor) {
   const bool floors = op == Op::FloorDiv || op == Op::FloorMod || dividend.low >= 0;
+  if (op == Op::Div && divisor.isPoint() && divisor.low > 0) {
+    return {dividend.low == -kUnbounded ? -kUnbounded : dividend.low / divisor.low,
+            dividend.high == kUnbounded ? kUnbounded : dividend.high / divisor.low};
+  }
   if (divisor.low < 0 || !floors) {
     return {};
   }

@@ -6,6 +6,7 @@
 
 #include "expr/polynomial.h"
 #include "expr/prove.h"
+#include "expr/sizes.h"
 #include "expr/symbol.h"
 #include "expr/traverse.h"
 #include "support/arithmetic.h"
@@ -78,9 +79,8 @@ std::optional<Division> divideExactly(const Linear& dividend, const Linear& divi
   // A remainder just below 0 is as common as one above: `n * s - 1`.
   for (int64_t carry : {0, -1, 1}) {
     const Linear rest = Linear(parts.remainder).add(divisor, -carry);
-    if ((rest.terms.empty() && rest.constant == 0) ||
-        (provesNonNegative(rest, bounds) &&
-         provesNonNegative(Linear(divisor).add(rest, -1).add({.constant = -1}), bounds))) {
+    if (rest.isZero() || (provesNonNegative(rest, bounds) &&
+                          provesNonNegative(Linear(divisor).add(rest, -1).add({.constant = -1}), bounds))) {
       return Division{Linear(parts.quotient).add({.constant = carry}), rest};
     }
   }
@@ -122,20 +122,37 @@ Division divide(const Linear& dividend, const Linear& divisor, const VariableBou
 
 // One form for the sizes that operators compute in different ways: the dividend has no division of its own,
 // and rounding up is not written as negation.
-Linear divideSize(Linear dividend, int64_t divisor, const VariableBounds& bounds) {
-  const auto isNegative = [](const Term& term) { return term.coefficient < 0; };
-  if (!dividend.terms.empty() && std::ranges::all_of(dividend.terms, isNegative)) {
-    return Linear().add(divideSize(Linear{.constant = divisor - 1}.add(dividend, -1), divisor, bounds), -1);
+Linear divideSize(const Linear& dividend, int64_t divisor, const VariableBounds& bounds) {
+  auto [whole, rest] = separateMultiples(dividend, divisor);
+  if (rest.terms.empty()) {
+    return whole;
   }
-  if (const Division parts = separateMultiples(dividend, divisor); parts.remainder.terms.size() == 1) {
-    const Term& only = parts.remainder.terms[0];
-    const int64_t inner = only.atom->op == Op::FloorDiv ? only.atom[1].asInteger().value_or(0) : 0;
-    if (only.coefficient == 1 && inner > 0 && inner < kLargestDivisor / divisor) {
-      dividend = linearize(only.atom[0], bounds).add({.constant = parts.remainder.constant * inner});
-      return divideSize(dividend, divisor * inner, bounds).add(parts.quotient);
-    }
+  if (std::ranges::all_of(rest.terms, [](const Term& term) { return term.coefficient < 0; })) {
+    return whole - divideSize(-rest + (divisor - 1), divisor, bounds);
   }
-  return divide(dividend, divisor, bounds).quotient;
+  const int64_t factor = std::gcd(rest.commonFactor(), divisor);
+  rest = withoutFactor(rest, factor);
+  divisor /= factor;
+  // (a // k + b) // n is (a + b * k) // (k * n), so a chain of strides stays one quotient.
+  if (const Expr inner = quotientIn(rest); inner && fixedExtent(inner[1]) <= kLargestDivisor / divisor) {
+    const int64_t k = fixedExtent(inner[1]);
+    return whole + divideSize(termsOf(inner[0]) + (rest - atomic(inner)) * k, k * divisor, bounds);
+  }
+  if (provesNonNegative(-rest + (divisor - 1), bounds) && provesNonNegative(rest, bounds)) {
+    return whole;
+  }
+  return whole + divide(rest, divisor, bounds).quotient;
+}
+
+Linear divideSize(const Linear& dividend, const Linear& divisor, const VariableBounds& bounds) {
+  if (divisor.terms.empty()) {
+    return divideSize(dividend, divisor.constant, bounds);
+  }
+  // Symbols may cancel where a number does not: (b * s) // (b * 4) is s // 4.
+  const int64_t factor = std::gcd(divisor.commonFactor(), divisor.constant);
+  const Division parts = divideTerms(dividend, withoutFactor(divisor, factor));
+  return parts.remainder.isZero() ? divideSize(parts.quotient, factor, bounds)
+                                  : divide(dividend, divisor, bounds).quotient;
 }
 
 bool contains(const Linear& sum, const Linear& part) {
@@ -179,62 +196,36 @@ std::optional<Linear> linearizeDivision(Op op, const Linear& a, const Linear& b,
       !(provesNonNegative(a, bounds) && provesNonNegative(b, bounds))) {
     // The rounding does not matter where nothing is left over.
     const Division parts = b.terms.empty() ? separateMultiples(a, b.constant) : divideTerms(a, b);
-    const bool isExact = hasSymbols(a) && parts.remainder.terms.empty() && parts.remainder.constant == 0;
+    const bool isExact = hasSymbols(a) && parts.remainder.isZero();
     return isExact ? std::optional(isQuotient ? parts.quotient : Linear()) : std::nullopt;
   }
-  if (isQuotient && b.terms.empty() &&
-      std::ranges::all_of(a.terms, [](const Term& term) { return isMadeOfSymbols(term.atom); })) {
-    return divideSize(a, b.constant, bounds);
+  if (isQuotient && isSize(a) && isSize(b)) {
+    return divideSize(a, b, bounds);
   }
   const Division parts = divide(a, b, bounds);
   return isQuotient ? parts.quotient : parts.remainder;
 }
 
-Linear linearizeBinary(Op op, Linear a, Linear b, const VariableBounds& bounds) {
-  if (op == Op::Mul && (a.terms.empty() || b.terms.empty() || hasSymbols(a) || hasSymbols(b))) {
-    return a.terms.empty() ? multiply(b, a) : multiply(a, b);
-  }
-  if (op == Op::Min || op == Op::Max) {
-    const Linear excess = Linear(a).add(b, -1);
-    if (provesNonNegative(Linear().add(excess, -1), bounds)) {
-      return op == Op::Min ? a : b;
-    }
-    if (provesNonNegative(excess, bounds)) {
-      return op == Op::Min ? b : a;
-    }
-  }
-  if (op == Op::Div || op == Op::Rem || op == Op::FloorDiv || op == Op::FloorMod) {
-    if (auto divided = linearizeDivision(op, a, b, bounds)) {
-      return *divided;
-    }
-  }
-  const bool commutes = (op == Op::Min || op == Op::Max) && (hasSymbols(a) || hasSymbols(b));
-  Expr first = toExpr(std::move(a), bounds);
-  Expr second = toExpr(std::move(b), bounds);
-  const auto rank = [](const Expr& operand) { return std::pair(operand->op == Op::Const, operand->hash); };
-  if (commutes && rank(second) < rank(first)) {
-    std::swap(first, second);
-  }
-  return atomic(binary(op, first, second));
-}
-
-// Adds `scale * expr`. Sums and multiples, which most indices are, need no forms in between.
-void accumulate(Linear& sum, const Expr& expr, int64_t scale, const VariableBounds& bounds) {
+// Adds `scale * expr`. Sums and multiples, which most indices are, need no forms in between. Without
+// bounds, every other operation is an atom.
+void accumulate(Linear& sum, const Expr& expr, int64_t scale, const VariableBounds* bounds) {
   const auto isNumber = [](const Expr& operand) { return operand->op == Op::Const && operand->isIndex; };
   if (isNumber(expr)) {
-    sum.constant += scale * expr->value.integer;
-  } else if (const Interval range = expr->op == Op::Var ? bounds.of(expr->name) : Interval{};
+    sum.constant = narrowed(sum.constant + __int128{scale} * expr->value.integer);
+  } else if (const Interval range =
+                 bounds != nullptr && expr->op == Op::Var ? bounds->of(expr->name) : Interval{};
              range.isPoint()) {
-    sum.constant += scale * range.low;
+    sum.constant = narrowed(sum.constant + __int128{scale} * range.low);
   } else if (expr->op == Op::Add || expr->op == Op::Sub) {
     accumulate(sum, expr[0], scale, bounds);
     accumulate(sum, expr[1], expr->op == Op::Add ? scale : -scale, bounds);
   } else if (expr->op == Op::Neg) {
     accumulate(sum, expr[0], -scale, bounds);
   } else if (expr->op == Op::Mul && isNumber(expr[1])) {
-    accumulate(sum, expr[0], scale * expr[1]->value.integer, bounds);
-  } else if (isBinary(expr->op)) {
-    sum.add(linearizeBinary(expr->op, linearize(expr[0], bounds), linearize(expr[1], bounds), bounds), scale);
+    accumulate(sum, expr[0], narrowed(__int128{scale} * expr[1]->value.integer), bounds);
+  } else if (bounds != nullptr && isBinary(expr->op)) {
+    sum.add(linearizeBinary(expr->op, linearize(expr[0], *bounds), linearize(expr[1], *bounds), *bounds),
+            scale);
   } else {
     sum.add(Term{expr, scale});
   }
@@ -253,7 +244,7 @@ Linear& Linear::add(const Term& term) {
       terms.reserve(kUsualTerms);
       terms.push_back(term);
     }
-  } else if ((same->coefficient += term.coefficient) == 0) {
+  } else if ((same->coefficient = narrowed(__int128{same->coefficient} + term.coefficient)) == 0) {
     terms.erase(same);
   }
   return *this;
@@ -261,10 +252,18 @@ Linear& Linear::add(const Term& term) {
 
 Linear& Linear::add(const Linear& other, int64_t scale) {
   for (const Term& term : other.terms) {
-    add(Term{term.atom, term.coefficient * scale});
+    add(Term{term.atom, narrowed(__int128{term.coefficient} * scale)});
   }
-  constant += other.constant * scale;
+  constant = narrowed(constant + __int128{other.constant} * scale);
   return *this;
+}
+
+int64_t Linear::commonFactor() const {
+  int64_t factor = 0;
+  for (const Term& term : terms) {
+    factor = std::gcd(factor, term.coefficient);
+  }
+  return factor;
 }
 
 std::optional<int64_t> Linear::strideOf(const std::string& variable) const {
@@ -279,19 +278,64 @@ std::optional<int64_t> Linear::strideOf(const std::string& variable) const {
   return stride;
 }
 
+Linear linearizeBinary(Op op, Linear a, Linear b, const VariableBounds& bounds) {
+  if (op == Op::Mul && (a.terms.empty() || b.terms.empty() || hasSymbols(a) || hasSymbols(b))) {
+    return a.terms.empty() ? multiply(b, a) : multiply(a, b);
+  }
+  if (op == Op::Min || op == Op::Max) {
+    const Linear excess = a - b;
+    if (provesNonNegative(-excess, bounds)) {
+      return op == Op::Min ? a : b;
+    }
+    if (provesNonNegative(excess, bounds)) {
+      return op == Op::Min ? b : a;
+    }
+    if (isSize(a) && isSize(b)) {
+      return extremeOfSizes(op, a, b, bounds);
+    }
+  }
+  if (op == Op::Div || op == Op::Rem || op == Op::FloorDiv || op == Op::FloorMod) {
+    if (auto divided = linearizeDivision(op, a, b, bounds)) {
+      return *divided;
+    }
+  }
+  const bool commutes = (op == Op::Min || op == Op::Max) && (hasSymbols(a) || hasSymbols(b));
+  Expr first = toExpr(std::move(a), bounds);
+  Expr second = toExpr(std::move(b), bounds);
+  const auto rank = [](const Expr& operand) { return std::pair(operand->op == Op::Const, operand->hash); };
+  if (commutes && rank(second) < rank(first)) {
+    std::swap(first, second);
+  }
+  return atomic(binary(op, first, second));
+}
+
+Linear termsOf(const Expr& normal) {
+  Linear sum;
+  accumulate(sum, normal, 1, nullptr);
+  return sum;
+}
+
+Linear withoutFactor(Linear linear, int64_t factor) {
+  for (Term& term : linear.terms) {
+    term.coefficient /= factor;
+  }
+  linear.constant = floorDiv(linear.constant, factor);
+  return linear;
+}
+
 Linear linearize(const Expr& expr, const VariableBounds& bounds) {
   Linear sum;
-  accumulate(sum, expr, 1, bounds);
+  accumulate(sum, expr, 1, &bounds);
   recombine(sum, bounds);
   return sum;
 }
 
 Expr toExpr(Linear linear, const VariableBounds& bounds) {
+  if (isSize(linear)) {
+    return sizeToExpr(std::move(linear));
+  }
   std::ranges::sort(linear.terms, {},
                     [&](const Term& t) { return std::pair(depthOf(t.atom, bounds), t.atom->hash); });
-  if (linear.terms.empty()) {
-    return linear.constant;
-  }
   Expr sum = 0;
   for (const Term& term : linear.terms) {
     sum = plus(sum, term.atom, term.coefficient);
@@ -300,7 +344,8 @@ Expr toExpr(Linear linear, const VariableBounds& bounds) {
 }
 
 Interval boundsOf(const Linear& linear, const VariableBounds& bounds) {
-  Interval range{linear.constant, linear.constant};
+  // A dimension may hold any i64, and the product saturates.
+  Interval range = Interval{linear.constant, linear.constant} * Interval{1, 1};
   for (const Term& term : linear.terms) {
     range = range + boundsOf(term.atom, bounds) * Interval{term.coefficient, term.coefficient};
   }

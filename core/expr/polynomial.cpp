@@ -1,6 +1,7 @@
 #include "expr/polynomial.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "expr/symbol.h"
@@ -11,13 +12,11 @@ namespace {
 
 constexpr int kMaxDivisionSteps = 64;
 
-// Symbols come first, so that the part which no loop changes is a subtree.
 Linear productOf(std::vector<Expr> factors, int64_t coefficient) {
   if (factors.empty()) {
     return {.constant = coefficient};
   }
-  std::ranges::sort(factors, {},
-                    [](const Expr& factor) { return std::pair(!isMadeOfSymbols(factor), factor->hash); });
+  std::ranges::sort(factors, precedes);
   Expr product = 1;
   for (const Expr& factor : factors) {
     product = product * factor;
@@ -62,6 +61,16 @@ bool isMadeOfSymbols(const Expr& expr) {
   });
 }
 
+// Sizes come first, so that the part which no loop changes is a subtree.
+bool precedes(const Expr& a, const Expr& b) {
+  const bool isSize = isMadeOfSymbols(a);
+  if (isSize != isMadeOfSymbols(b)) {
+    return isSize;
+  }
+  return isSize ? std::tie(a->height, a->name, a->hash) < std::tie(b->height, b->name, b->hash)
+                : a->hash < b->hash;
+}
+
 std::vector<Expr> factorsOf(const Expr& atom) {
   if (atom->op != Op::Mul || atom[1]->op == Op::Const) {
     return {atom};
@@ -75,11 +84,11 @@ Linear multiply(const Linear& a, const Linear& b) {
   Linear product;
   product.add(a, b.constant);
   for (const Term& right : b.terms) {
-    product.add(Term{right.atom, right.coefficient * a.constant});
+    product.add(Term{right.atom, narrowed(__int128{right.coefficient} * a.constant)});
     for (const Term& left : a.terms) {
       std::vector<Expr> factors = factorsOf(left.atom);
       std::ranges::copy(factorsOf(right.atom), std::back_inserter(factors));
-      product.add(productOf(std::move(factors), left.coefficient * right.coefficient));
+      product.add(productOf(std::move(factors), narrowed(__int128{left.coefficient} * right.coefficient)));
     }
   }
   return product;

@@ -1,11 +1,9 @@
 #include "expr/prove.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "expr/polynomial.h"
-#include "support/arithmetic.h"
 
 namespace hone {
 namespace {
@@ -18,18 +16,6 @@ bool isModest(const Linear& linear) {
   return std::abs(linear.constant) < kLargestCoefficient &&
          std::ranges::all_of(
              linear.terms, [](const Term& term) { return std::abs(term.coefficient) < kLargestCoefficient; });
-}
-
-// Over the integers, 2x - 1 >= 0 says what x - 1 >= 0 does.
-void tighten(Linear& goal) {
-  int64_t factor = 0;
-  for (const Term& term : goal.terms) {
-    factor = std::gcd(factor, term.coefficient);
-  }
-  for (Term& term : goal.terms) {
-    term.coefficient /= factor;
-  }
-  goal.constant = floorDiv(goal.constant, std::max<int64_t>(factor, 1));
 }
 
 // The goal is `weight * atom + rest >= 0`, and the weight's sign is known.
@@ -46,7 +32,9 @@ class Prover {
   explicit Prover(const VariableBounds& bounds) : bounds_(bounds) {}
 
   bool proves(Linear goal) {
-    tighten(goal);
+    // Over the integers, 2x - 1 >= 0 says what x - 1 >= 0 does.
+    const int64_t factor = std::max<int64_t>(goal.commonFactor(), 1);
+    goal = withoutFactor(std::move(goal), factor);
     const Interval range = boundsOf(goal, bounds_);
     if (range.low >= 0 || range.high < 0 || !isModest(goal) || --stepsLeft_ < 0) {
       return range.low >= 0;
@@ -81,10 +69,10 @@ class Prover {
         atoms, {}, [&](const Expr& atom) { return std::pair(depthOf(atom, bounds_), atom->height); });
   }
 
-  // With `bound / denominator` in place of the atom.
+  // With `bound / denominator` in place of the atom. The goal is whole, so it need only be above -1.
   bool provesWith(const Isolated& goal, const Linear& bound, int64_t denominator = 1) {
     return denominator < kLargestCoefficient && isModest(bound) &&
-           proves(multiply(goal.weight, bound).add(goal.rest, denominator));
+           proves(multiply(goal.weight, bound).add(goal.rest, denominator) + (denominator - 1));
   }
 
   bool byFacts(const Isolated& goal) {
@@ -111,14 +99,13 @@ class Prover {
     if (op != Op::Min && op != Op::Max && op != Op::FloorDiv && op != Op::FloorMod) {
       return false;
     }
-    // The operands are canonical already, and knowing more would start another proof.
-    Linear a = linearize(goal.atom[0]);
-    Linear b = linearize(goal.atom[1]);
+    Linear a = termsOf(goal.atom[0]);
+    Linear b = termsOf(goal.atom[1]);
     if (op == Op::Min || op == Op::Max) {
       return (op == Op::Min) == goal.needsLowerBound ? provesWith(goal, a) && provesWith(goal, b)
                                                      : provesWith(goal, a) || provesWith(goal, b);
     }
-    if (!isModest(b) || !proves(b) || (b.terms.empty() && b.constant == 0)) {
+    if (!isModest(b) || !proves(b) || b.isZero()) {
       return false;
     }
     if (!b.terms.empty()) {

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <unordered_set>
 
+#include "expr/sizes.h"
 #include "expr/text.h"
 #include "kernel/loads.h"
 #include "support/error.h"

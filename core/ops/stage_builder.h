@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "expr/dimensions.h"
 #include "graph/attributes.h"
 #include "kernel/kernel.h"
-#include "ops/dimensions.h"
 
 namespace hone {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ops/dimensions.h"
+#include "expr/dimensions.h"
 #include "passes/rewriter.h"
 
 namespace hone {

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "ops/dimensions.h"
+#include "expr/dimensions.h"
 #include "ops/half_precision.h"
 #include "passes/rearrange.h"
 #include "passes/recognize_passes.h"

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <ranges>
 
-#include "ops/dimensions.h"
+#include "expr/dimensions.h"
 #include "passes/recognize_views.h"
 
 namespace hone {

@@ -5,7 +5,7 @@
 #include <ranges>
 #include <set>
 
-#include "ops/dimensions.h"
+#include "expr/dimensions.h"
 #include "passes/quantization/passes.h"
 #include "passes/quantization/terms.h"
 #include "support/hash.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "ops/dimensions.h"
+#include "expr/dimensions.h"
 #include "passes/quantization/passes.h"
 #include "passes/quantization/terms.h"
 #include "passes/rearrange.h"

@@ -10,9 +10,9 @@ namespace hone {
 
 constexpr int64_t kMaxDimension = (int64_t{1} << 31) - 1;
 
-// One spelling for an i64 or bool expression, so that `==` tells whether two dimensions are the same; what
-// the symbols' range decides is folded. The result is index arithmetic wherever it can be: choices, i32 and
-// the floats that stay exact all become i64. Throws UserError if it overflows.
+// The normal form (linear.h) of an i64 or bool expression, so that `==` tells whether two dimensions are the
+// same; what the symbols' range decides is folded. The result is index arithmetic wherever it can be:
+// choices, i32 and the floats that stay exact all become i64. Throws UserError if it overflows.
 Expr canonical(const Expr& expr);
 Shape canonical(Shape shape);
 
@@ -22,9 +22,6 @@ bool isProvable(const Expr& condition);
 // These give canonical results.
 Expr countOf(std::span<const Expr> dimensions);
 Expr divideUp(const Expr& dividend, const Expr& divisor);
-
-// Orders two ways to write one size: constants first, then the shorter.
-bool isSimpler(const Expr& a, const Expr& b);
 
 // Whether a dimension is the constant 0.
 bool hasNoElements(const Shape& shape);

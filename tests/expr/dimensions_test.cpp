@@ -1,9 +1,10 @@
-#include "ops/dimensions.h"
+#include "expr/dimensions.h"
 
 #include <QTest>
 #include <array>
 #include <random>
 
+#include "expr/simplify.h"
 #include "expr/text.h"
 
 namespace hone::testing {
@@ -83,6 +84,11 @@ class DimensionsTest : public QObject {
   void provesOnlyWhatAlwaysHolds() {
     QVERIFY(isProvable(lessEqual(kB - max(kB - 1, 0), 1)));
     QVERIFY(isProvable(less(floorMod(kB, 5), 5)));
+    // A pool's windows end within its input.
+    for (const int stride : {1, 2, 32}) {
+      QVERIFY(isProvable(
+          lessEqual(floorDiv(kB + stride - 1, stride * 2) * 2, floorDiv(kB + stride - 1, stride))));
+    }
     QVERIFY(!isProvable(less(0, kB)));
     QVERIFY(!isProvable(equal(floorDiv(kB, 2) * 2, kB)));
   }
@@ -95,6 +101,9 @@ class DimensionsTest : public QObject {
       const std::string texts = toText(original) + " became " + toText(simplified);
       QVERIFY2(canonical(simplified) == simplified,
                (texts + ", then " + toText(canonical(simplified))).c_str());
+      // Loops see a dimension through simplify(), which must find nothing to change.
+      QVERIFY2(!simplified->isIndex || simplify(simplified) == simplified,
+               (texts + ", but as an index " + toText(simplify(simplified))).c_str());
       for (int trial = 0; trial < 8; ++trial) {
         const SymbolValues values{{kA->name, random.below(5)}, {kB->name, random.below(4 + trial * 3)}};
         QVERIFY2(bindSymbols(original, values) == bindSymbols(simplified, values), texts.c_str());

@@ -4,17 +4,17 @@
 
 #include <cmath>
 
-#include "ops/dimension_algebra.h"
+#include "expr/dimension_forms.h"
 
-namespace hone::algebra {
+namespace hone::dimension_forms {
 namespace {
 
 constexpr int64_t kFinestFraction = 256;
 constexpr double kLargestNumerator = 1 << 24;
 
 struct Fraction {
-  Polynomial numerator;
-  Polynomial denominator = 1;
+  Linear numerator;
+  Linear denominator{.constant = 1};
   bool isRounded = false;  // The float is only the nearest to it.
 };
 
@@ -22,28 +22,28 @@ std::optional<Fraction> constantFraction(double value) {
   for (int64_t denominator = 1; denominator <= kFinestFraction; denominator *= 2) {
     const double numerator = value * static_cast<double>(denominator);
     if (std::abs(numerator) <= kLargestNumerator && numerator == std::floor(numerator)) {
-      return Fraction{static_cast<int64_t>(numerator), denominator};
+      return Fraction{{.constant = static_cast<int64_t>(numerator)}, {.constant = denominator}};
     }
   }
   return std::nullopt;
 }
 
-std::optional<Fraction> combine(Op op, const Fraction& a, const Fraction& b) {
-  const Polynomial left = a.numerator * b.denominator;
-  const Polynomial right = b.numerator * a.denominator;
-  const Polynomial common = a.denominator * b.denominator;
+std::optional<Fraction> combineFractions(Op op, const Fraction& a, const Fraction& b) {
+  const Linear left = combine(Op::Mul, a.numerator, b.denominator);
+  const Linear right = combine(Op::Mul, b.numerator, a.denominator);
+  const Linear common = combine(Op::Mul, a.denominator, b.denominator);
   switch (op) {
     case Op::Add:
       return Fraction{left + right, common};
     case Op::Sub:
       return Fraction{left - right, common};
     case Op::Mul:
-      return Fraction{a.numerator * b.numerator, common};
+      return Fraction{combine(Op::Mul, a.numerator, b.numerator), common};
     case Op::Min:
     case Op::Max:
-      return Fraction{polynomialOf(binary(op, left.toExpr(), right.toExpr())), common};
+      return Fraction{combine(op, left, right), common};
     case Op::Div: {
-      const int64_t divisor = right.asConstant().value_or(0);
+      const int64_t divisor = right.terms.empty() ? right.constant : 0;
       return Fraction{left, right, divisor <= 0 || (divisor & (divisor - 1)) != 0};
     }
     default:
@@ -59,7 +59,7 @@ std::optional<Fraction> fractionOf(const Expr& expr) {
     return constantFraction(expr->value.real);
   }
   if (expr->op == Op::Cast && !isFloat(expr[0]->type)) {
-    return Fraction{polynomialOf(cast(DType::Int64, expr[0]))};
+    return Fraction{formOf(expr[0])};
   }
   const bool isArithmetic = expr->op == Op::Cast || isUnary(expr->op) || isBinary(expr->op);
   std::optional<Fraction> a = isArithmetic ? fractionOf(expr[0]) : std::nullopt;
@@ -67,26 +67,26 @@ std::optional<Fraction> fractionOf(const Expr& expr) {
     return a;
   }
   if (expr->op == Op::Neg) {
-    return Fraction{0 - a->numerator, a->denominator, a->isRounded};
+    return Fraction{-a->numerator, a->denominator, a->isRounded};
   }
   if (expr->op == Op::Floor) {
-    return Fraction{floorQuotient(a->numerator, a->denominator)};
+    return Fraction{combine(Op::FloorDiv, a->numerator, a->denominator)};
   }
   if (expr->op == Op::Ceil) {
-    const bool isPositive = a->denominator.asConstant().value_or(0) > 0;
-    return Fraction{isPositive ? floorQuotient(a->numerator + a->denominator - 1, a->denominator)
-                               : 0 - floorQuotient(0 - a->numerator, a->denominator)};
+    const bool isPositive = a->denominator.terms.empty() && a->denominator.constant > 0;
+    return Fraction{isPositive ? combine(Op::FloorDiv, a->numerator + a->denominator - 1, a->denominator)
+                               : -combine(Op::FloorDiv, -a->numerator, a->denominator)};
   }
   const std::optional<Fraction> b = isBinary(expr->op) ? fractionOf(expr[1]) : std::nullopt;
-  return b && !a->isRounded && !b->isRounded ? combine(expr->op, *a, *b) : std::nullopt;
+  return b && !a->isRounded && !b->isRounded ? combineFractions(expr->op, *a, *b) : std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Polynomial> truncatedFloat(const Expr& expr) {
+std::optional<Linear> truncatedFloat(const Expr& expr) {
   const std::optional<Fraction> fraction = fractionOf(expr);
-  return fraction ? std::optional(truncatedQuotient(fraction->numerator, fraction->denominator))
+  return fraction ? std::optional(combine(Op::Div, fraction->numerator, fraction->denominator))
                   : std::nullopt;
 }
 
-}  // namespace hone::algebra
+}  // namespace hone::dimension_forms
