@@ -18,9 +18,9 @@ class Ratio {
  public:
   // False if the factor is no such product.
   bool multiply(const Expr& factor, bool isInverse) {
-    if (factor->type == DType::Int64) {
+    if (factor->type == DType::Int64 || factor->type == DType::Int32) {
       Expr& side = isInverse ? below_ : above_;
-      side = side * factor;
+      side = side * cast(DType::Int64, factor);
     } else if (factor->op == Op::Const && isFloat(factor->type)) {
       number_ = isInverse ? number_ / factor->value.real : number_ * factor->value.real;
     } else if (isFloat(factor->type) && (factor->op == Op::Mul || factor->op == Op::Div)) {

@@ -64,6 +64,8 @@ MEANS = {
     "a sum times a reciprocal": SIZES
     + "n = Mul(h, w) r = Reciprocal(n) t = ReduceSum(x, space) m = Mul(r, t)",
     "a sum of fractions": SIZES + "n = Mul(h, w) a = Div(x, n) m = ReduceSum(a, space)",
+    "a count in int32": """s = Shape<start=2>(x) i = Cast<to=6>(s) c = ReduceProd(i) n = Cast<to=1>(c)
+        t = ReduceSum(x, space) m = Div(t, n)""",
     "a sum of means": SIZES + "a = ReduceMean<axes=[3]>(x) t = ReduceSum(a, space) m = Div(t, h)",
 }
 
