@@ -8,6 +8,7 @@
 #include "kernel/text.h"
 #include "loops/passes.h"
 #include "lower/lower.h"
+#include "sketch/cpu/register_tiles.h"
 #include "tests/schedule/rule_examples.h"
 
 using namespace hone;
@@ -120,6 +121,18 @@ class SketchTest : public QObject {
   void aLongDotProductIsSharedAmongThreads() {
     const Kernel kernel = parseKernel("kernel 1\ninput a: f32[1000000]\nout[] = sum(k: 1000000) a[k] * a[k]");
     QVERIFY(toText(defaultSchedule(kernel, kTarget)).find("parallel out_k k_block") != std::string::npos);
+  }
+
+  void aTileOfWideAccumulatorsFitsTheRegisters() {
+    for (const DType type : {DType::Float32, DType::Int32, DType::Float64, DType::Int64}) {
+      const Kernel kernel =
+          parseKernel(fmt::format("kernel 1\ninput a: {0}[96, 64]\ninput b: {0}[64, 96]\nout[i: 96, j: 96] = "
+                                  "sum(k: 64) a[i, k] * b[k, j]",
+                                  nameOf(type)));
+      const RegisterTile tile =
+          rankRegisterTiles(kernel.output(), {.width = 0, .vector = 1}, kTarget).front();
+      QCOMPARE(tile.width * tile.depth * byteSize(type), 12 * kTarget.vectorBytes);
+    }
   }
 
   void aConstantMatrixLeavesNoSelect() { QVERIFY(!defaultLoops("constant matrix").contains("select")); }

@@ -20,8 +20,6 @@ constexpr double kCyclesPerAccess = 0.2;
 constexpr double kCyclesPerIteration = 0.3;
 constexpr double kCyclesToLeaveLoop = 6;
 
-int64_t lanesOf(const Target& target) { return target.vectorBytes / byteSize(DType::Float32); }
-
 // What does not fill a vector is done in pieces of half, a quarter, and so on.
 double copiesOf(const EnclosingLoop& loop, int64_t lanes) {
   const int64_t extent = loop.range.extent();
@@ -96,7 +94,8 @@ Cycles cyclesOf(const StraightLineTile& tile, const Statement& statement) {
 
 StraightLineTile tileOf(const Statement& statement, const std::vector<Footprint>& footprints,
                         const Target& target) {
-  const int64_t lanes = lanesOf(target);
+  const bool accumulates = statement.buffers.front().isRead;
+  const int64_t lanes = target.lanes(accumulates ? statement.buffers.front().type.dtype : DType::Float32);
   StraightLineTile tile = shapeOfTile(statement, footprints.front(), lanes);
   const Work work = workOf(statement, target);
   tile.arithmetic = work.arithmetic * tile.vectors;
@@ -116,7 +115,6 @@ StraightLineTile tileOf(const Statement& statement, const std::vector<Footprint>
   tile.guards = work.guards * guardedVectors;
 
   const Access store = accessOf(statement, footprints, 0, tile.level, lanes);
-  const bool accumulates = statement.buffers.front().isRead;
   tile.storedVectors = store.vectors;
   tile.stores = store.isInRegisters ? 0 : store.vectors / tile.reductionSteps;
   tile.gatheredLanes += store.gatheredLanes / tile.reductionSteps;

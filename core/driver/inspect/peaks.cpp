@@ -40,12 +40,10 @@ double fastestRun(const Kernel& kernel, const std::string& schedule, const Targe
   return fastest;
 }
 
-int lanesOf(const Target& target) { return target.vectorBytes / static_cast<int>(sizeof(float)); }
-
 // A matrix product's register tile, with enough independent sums to hide a multiply-add's latency.
 double measureFlops(const Target& target, const ThreadPool& pool, const std::function<void()>& checkStop) {
   const int rows = target.fusedMultiplyAdd ? 6 : 4;
-  const int columns = lanesOf(target) * target.vectorRegisters / 8;
+  const int64_t columns = target.lanes(DType::Float32) * target.vectorRegisters / 8;
   const Kernel kernel =
       parseKernel(fmt::format("kernel 1\ninput a: f32[64, {0}]\ninput b: f32[64, {1}]\n"
                               "out[t: {2}, i: {0}, j: {1}] = sum(r: 1000, k: 64) a[k, i] * b[k, j]",
@@ -60,7 +58,7 @@ double measureBandwidth(int64_t bytes, const Target& target, const ThreadPool& p
                         const std::function<void()>& checkStop) {
   constexpr int kStreams = 4;
   const int tasks = pool.threads() * kTasksPerThread;
-  const int columns = lanesOf(target) * 2;
+  const int64_t columns = target.lanes(DType::Float32) * 2;
   const int64_t rowBytes = int64_t{tasks} * kStreams * columns * static_cast<int64_t>(sizeof(float));
   // An odd length keeps the streams out of each other's cache sets.
   const int64_t rows = (bytes / rowBytes) | 1;

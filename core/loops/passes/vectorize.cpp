@@ -94,13 +94,11 @@ Stmt vectorizeWithMasks(const LoopRange& range, const Stmt& body, VariableBounds
   return makeBlock(std::move(pieces));
 }
 
-Stmt vectorize(const Stmt& statement, VariableBounds& bounds, int vectorBytes) {
+Stmt vectorize(const Stmt& statement, VariableBounds& bounds, int64_t widest) {
   if (statement->kind != StmtKind::For || statement->loopKind != LoopKind::Vectorized) {
     return mapChildren(statement, bounds,
-                       [&](const Stmt& child) { return vectorize(child, bounds, vectorBytes); });
+                       [&](const Stmt& child) { return vectorize(child, bounds, widest); });
   }
-  // Narrower types still use as many lanes as floats do: they are mostly computed from, or into, floats.
-  const int64_t widest = vectorBytes / byteSize(DType::Float32);
   const LoopRange& range = statement->ranges[0];
   if (range.limit) {
     return vectorizeWithMasks(range, statement->body[0], bounds, widest);
@@ -122,7 +120,8 @@ Stmt vectorize(const Stmt& statement, VariableBounds& bounds, int vectorBytes) {
 
 LoopProgram vectorizeLoops(const LoopProgram& program, const Target& target) {
   VariableBounds bounds;
-  return program.withBody(vectorize(program.body, bounds, target.vectorBytes));
+  // LLVM cuts a vector of a wider type into several registers.
+  return program.withBody(vectorize(program.body, bounds, target.lanes(DType::Float32)));
 }
 
 }  // namespace hone

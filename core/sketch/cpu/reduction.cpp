@@ -177,7 +177,7 @@ ReductionRule::Plan ReductionRule::decide(SketchWriter& writer) const {
       "row_parts", partChoices(sharesData_ ? rows / (axes_.height ? 1 : tiles_[0].width) : 1), 1);
   plan.rows = blockAndPart(rowBlock, rowParts, axes_.height ? tile.height : tile.width);
 
-  const int64_t lanes = floatLanes(target_);
+  const int64_t lanes = lanesOf(reduction_, target_);
   const std::vector<int64_t> vectorBlocks = blockChoices(ceilDiv(extentOf(axes_.vector), lanes));
   // Threads cannot share out the tiles inside a block of the reduction, so those are few: enough to repay
   // fetching data that no cache holds whole.

@@ -61,8 +61,7 @@ bool slidesWindow(const Stage& stage, const TileAxes& axes) {
 
 // For one step of the reduction over one tile; `fullDepth` is the depth of the tiles that are not tails.
 double stepCycles(const RegisterTile& tile, int64_t fullDepth, const std::vector<Operand>& operands,
-                  const Target& target) {
-  const int64_t lanes = floatLanes(target);
+                  int64_t lanes, const Target& target) {
   const int64_t vectors = ceilDiv(tile.depth, lanes);
   int64_t loads = 0;
   for (const Operand& operand : operands) {
@@ -138,6 +137,7 @@ std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& 
                                     : isPool                      ? 4
                                                                   : 8) /
                                    8;
+  const int64_t lanes = lanesOf(stage, target);
   const auto estimate = [&](const RegisterTile& tile) {
     double cycles = 0;
     int variants = 0;
@@ -145,8 +145,8 @@ std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& 
       for (const auto& [width, across] : variantsOf(whole.width, tile.width)) {
         for (const auto& [depth, deep] : variantsOf(whole.depth, tile.depth)) {
           const int64_t count = down * across * deep;
-          cycles +=
-              static_cast<double>(count) * stepCycles({height, width, depth}, tile.depth, operands, target);
+          cycles += static_cast<double>(count) *
+                    stepCycles({height, width, depth}, tile.depth, operands, lanes, target);
           variants += count != 0 ? 1 : 0;
         }
       }
@@ -156,7 +156,6 @@ std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& 
     return cycles * repeats * (1 + 0.004 * (variants + static_cast<double>(tile.height)));
   };
 
-  const int64_t lanes = floatLanes(target);
   // A part of a vector is loaded in pieces, which takes a register more.
   const int64_t spare = spareRegisters(stage.body->op, target) + (whole.depth % lanes != 0 ? 1 : 0);
   std::vector<RegisterTile> tiles;

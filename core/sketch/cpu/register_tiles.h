@@ -24,7 +24,13 @@ struct RegisterTile {
   double cycles = 0;  // Estimated for the whole stage, tail tiles included, with all data in cache.
 };
 
-inline int64_t floatLanes(const Target& target) { return target.vectorBytes / byteSize(DType::Float32); }
+inline int64_t floatLanes(const Target& target) { return target.lanes(DType::Float32); }
+
+// The lanes of a reduction's tiles. Only sums fill the registers. The others' tiles leave room for wide
+// types, which they then read in longer runs.
+inline int64_t lanesOf(const Stage& reduction, const Target& target) {
+  return reduction.reducer == Reducer::Sum ? target.lanes(reduction.body->type) : floatLanes(target);
+}
 
 // If the read follows the axis only from one group of this many elements to the next; else 0.
 int64_t groupSizeOf(const Expr& read, const Axis& axis);

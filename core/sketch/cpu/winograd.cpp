@@ -55,7 +55,7 @@ std::set<std::string> WinogradRule::stagesCovered() const {
 }
 
 double WinogradRule::estimatedCycles() const {
-  const int64_t lanes = floatLanes(target_);
+  const int64_t lanes = lanesOf(product_, target_);
   const int64_t vectors =
       tileCount_ * points_ * (ceilDiv(inputChannels_, lanes) + ceilDiv(outputChannels_, lanes));
   const double streaming =
@@ -66,7 +66,7 @@ double WinogradRule::estimatedCycles() const {
 }
 
 void WinogradRule::write(SketchWriter& writer) const {
-  const int64_t lanes = floatLanes(target_);
+  const int64_t lanes = lanesOf(product_, target_);
   const InnerLoops inner = chooseInnerLoops(
       writer, product_, tiles_,
       {.reusesOperands = true, .vectorTilesOutside = true, .hasWeights = true, .prefetches = true});
