@@ -29,6 +29,7 @@ class Backend {
   explicit Backend(ForPtx);
   ~Backend();
 
+  const Target& target() const { return target_; }
   llvm::Module& module() { return module_; }
   // A function that may use the target's extensions; other functions run on any CPU of the architecture.
   llvm::Function* addKernelFunction(const std::string& name, llvm::FunctionType* type, bool isLocal);

@@ -185,9 +185,6 @@ Value* emitOperation(llvm::IRBuilder<>& builder, Op op, DType type, Value* a, Va
   if (op == Op::Join || op == Op::WidenBytes) {
     return emitPacking(builder, op, a, b);
   }
-  if (isDot(op)) {
-    return emitDot(builder, op, a, b, llvm::Constant::getNullValue(a->getType()));
-  }
   if (!isFloat(type)) {
     return emitInteger(builder, op, isSigned(type), a, b);
   }

@@ -18,6 +18,7 @@
 #include "runtime/pool.h"
 #include "support/require.h"
 #include "target/caches.h"
+#include "target/dot_instructions.h"
 
 namespace hone {
 namespace {
@@ -44,12 +45,15 @@ constexpr auto kVectors = std::to_array<Vectors>({
     {"(neon)", Architecture::AArch64, "generic"},
 });
 
-// Those that runtime/cpu.c can check, and so the only ones that code may use.
-bool isCheckable(Architecture architecture, std::string_view feature) {
-  static const std::set<std::string_view> kOfX86{"sse3",     "ssse3",    "sse4.1",     "sse4.2",  "avx",
-                                                 "fma",      "f16c",     "avx2",       "avx512f", "avx512dq",
-                                                 "avx512bw", "avx512vl", "avx512vnni", "avxvnni"};
-  return architecture == Architecture::X86_64 ? kOfX86.contains(feature) : feature == "dotprod";
+// Code may use no other, since runtime/cpu.c must be able to check each.
+bool isUsable(Architecture architecture, std::string_view feature) {
+  static const std::set<std::string_view> kOfX86{"sse3",    "ssse3",    "sse4.1",   "sse4.2",
+                                                 "avx",     "fma",      "f16c",     "avx2",
+                                                 "avx512f", "avx512dq", "avx512bw", "avx512vl"};
+  return (architecture == Architecture::X86_64 && kOfX86.contains(feature)) ||
+         std::ranges::any_of(dotInstructions(), [&](const DotInstruction& instruction) {
+           return instruction.architecture == architecture && instruction.feature == feature;
+         });
 }
 
 std::unique_ptr<llvm::MCSubtargetInfo> subtargetOf(Architecture architecture, const std::string& cpu) {
@@ -66,7 +70,7 @@ std::vector<std::string> featuresOf(Architecture architecture, const std::string
   const auto subtarget = subtargetOf(architecture, cpu);
   std::vector<std::string> features;
   for (const llvm::SubtargetFeatureKV& feature : subtarget->getAllProcessorFeatures()) {
-    if (isCheckable(architecture, feature.Key) &&
+    if (isUsable(architecture, feature.Key) &&
         (isHost ? hone_rt_cpu_has(feature.Key) == 1 : subtarget->getFeatureBits().test(feature.Value))) {
       features.emplace_back(feature.Key);
     }

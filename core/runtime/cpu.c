@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "runtime/cpu.h"
 
+#include <string.h>
+
 #ifdef __x86_64__
 
 #include <cpuid.h>
-#include <string.h>
 
 enum { kEax = 0, kEbx = 1, kEcx = 2, kOsSavesState = 27, kYmmState = 0x6, kZmmState = 0xe6 };
 
@@ -40,29 +41,41 @@ static unsigned cpuidBit(unsigned leaf, unsigned subleaf, unsigned reg, unsigned
   return values[reg] >> bit & 1;
 }
 
-int hone_rt_cpu_has(const char* feature) {
+static int isPresent(const struct Feature* feature) {
   unsigned saved = 0;
   if (cpuidBit(1, 0, kEcx, kOsSavesState) != 0) {
     __asm__ volatile("xgetbv" : "=a"(saved) : "c"(0) : "edx");
   }
-  for (size_t i = 0; i < sizeof kFeatures / sizeof kFeatures[0]; ++i) {
-    const struct Feature* known = &kFeatures[i];
-    if (strcmp(known->name, feature) == 0) {
-      return cpuidBit(known->leaf, known->subleaf, known->reg, known->bit) != 0 &&
-             (saved & known->state) == known->state;
-    }
-  }
-  return -1;
+  return cpuidBit(feature->leaf, feature->subleaf, feature->reg, feature->bit) != 0 &&
+         (saved & feature->state) == feature->state;
 }
 
 #else
 
-#include <string.h>
 #include <sys/auxv.h>
 
+struct Feature {
+  const char* name;
+  unsigned long word; /* Of the auxiliary vector. */
+  unsigned long mask;
+};
+
 /* Otherwise, code for AArch64 keeps to the base instruction set, which includes NEON. */
-int hone_rt_cpu_has(const char* feature) {
-  return strcmp(feature, "dotprod") == 0 ? (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0 : -1;
+static const struct Feature kFeatures[] = {
+    {"dotprod", AT_HWCAP, HWCAP_ASIMDDP},
+};
+
+static int isPresent(const struct Feature* feature) {
+  return (getauxval(feature->word) & feature->mask) != 0;
 }
 
 #endif
+
+int hone_rt_cpu_has(const char* feature) {
+  for (size_t i = 0; i < sizeof kFeatures / sizeof kFeatures[0]; ++i) {
+    if (strcmp(kFeatures[i].name, feature) == 0) {
+      return isPresent(&kFeatures[i]);
+    }
+  }
+  return -1;
+}

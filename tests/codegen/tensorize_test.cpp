@@ -4,10 +4,13 @@
 #include <random>
 
 #include "codegen/cpu/jit.h"
+#include "codegen/listing.h"
 #include "codegen/targets.h"
 #include "kernel/evaluate.h"
 #include "kernel/text.h"
+#include "runtime/cpu.h"
 #include "support/error.h"
+#include "target/dot_instructions.h"
 #include "tests/codegen/random_kernels.h"
 
 using namespace hone;
@@ -66,7 +69,7 @@ std::vector<Tensor> extremeArguments(const Kernel& kernel, Dice& dice) {
 // This machine, and those of its forebears that have other instructions for the job.
 std::vector<Target> targets() {
   std::vector<Target> all{resolveTarget("host")};
-  for (const char* cpu : {"skylake-avx512", "alderlake", "x86-64-v3", "x86-64-v2"}) {
+  for (const char* cpu : {"skylake-avx512", "alderlake", "x86-64-v3", "x86-64-v2", "x86-64"}) {
     if (all[0].architecture == Architecture::X86_64 && hostCanRun(resolveTarget(cpu))) {
       all.push_back(resolveTarget(cpu));
     }
@@ -112,6 +115,27 @@ class TensorizeTest : public QObject {
       for (const Product& product : std::span(kProducts).first(5)) {
         const Schedule schedule{{{"tensorize", {"s", dot, "c"}}}};
         QVERIFY2(isExact(kernelOf(product, "i8", true), schedule, dice_.oneOf(targets())), dot);
+      }
+    }
+  }
+
+  void everyInstructionOfTheTableIsEmittedAndCanBeChecked() {
+    const std::vector<Target> known = knownTargets();
+    for (const DotInstruction& instruction : dotInstructions()) {
+      const std::string name = fmt::format("{} with '{}'", instruction.intrinsic, instruction.feature);
+      const auto target = std::ranges::find_if(known, [&](const Target& each) {
+        return findDotInstruction(each, instruction.dot, instruction.lanes) == &instruction;
+      });
+      QVERIFY2(target != known.end(), name.c_str());
+      const Kernel kernel = parseKernel(fmt::format(
+          "kernel 1\ninput a: u32[9, {0}]\ninput b: u32[9, {0}]\ns[j: {0}] = sum(k: 9) {1}(a[k, j], b[k, j])",
+          instruction.lanes, spellingOf(instruction.dot)));
+      const LoopProgram loops =
+          lower(kernel, parseSchedule("schedule 1\nreorder s k j\nvectorize s j")).program;
+      QVERIFY2(listCode(loops, *target).assembly.find(instruction.mnemonic) != std::string::npos,
+               name.c_str());
+      if (instruction.architecture == resolveTarget("host").architecture && !instruction.feature.empty()) {
+        QVERIFY2(hone_rt_cpu_has(std::string(instruction.feature).c_str()) != -1, name.c_str());
       }
     }
   }

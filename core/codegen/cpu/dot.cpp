@@ -1,12 +1,13 @@
 #include "codegen/cpu/dot.h"
 
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/IntrinsicsAArch64.h>
-#include <llvm/IR/IntrinsicsX86.h>
+#include <llvm/IR/Intrinsics.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
+
+#include "target/dot_instructions.h"
 
 namespace hone {
 namespace {
@@ -16,51 +17,9 @@ namespace Intrinsic = llvm::Intrinsic;  // NOLINT(readability-identifier-naming)
 
 constexpr unsigned kFewestLanes = 4;
 
-struct Instruction {
-  Op op;
-  unsigned lanes;
-  llvm::StringLiteral feature;
-  Intrinsic::ID intrinsic;
-  bool accumulates = true;
-};
-
-// The first that fits is the best.
-constexpr auto kInstructions = std::to_array<Instruction>({
-    {Op::DotBytes, 16, "+avx512vnni", Intrinsic::x86_avx512_vpdpbusd_512},
-    {Op::DotBytes, 8, "+avx512vnni", Intrinsic::x86_avx512_vpdpbusd_256},
-    {Op::DotBytes, 4, "+avx512vnni", Intrinsic::x86_avx512_vpdpbusd_128},
-    {Op::DotBytes, 8, "+avxvnni", Intrinsic::x86_avx512_vpdpbusd_256},
-    {Op::DotBytes, 4, "+avxvnni", Intrinsic::x86_avx512_vpdpbusd_128},
-    {Op::DotShorts, 16, "+avx512vnni", Intrinsic::x86_avx512_vpdpwssd_512},
-    {Op::DotShorts, 8, "+avx512vnni", Intrinsic::x86_avx512_vpdpwssd_256},
-    {Op::DotShorts, 4, "+avx512vnni", Intrinsic::x86_avx512_vpdpwssd_128},
-    {Op::DotShorts, 8, "+avxvnni", Intrinsic::x86_avx512_vpdpwssd_256},
-    {Op::DotShorts, 4, "+avxvnni", Intrinsic::x86_avx512_vpdpwssd_128},
-    {Op::DotShorts, 16, "+avx512bw", Intrinsic::x86_avx512_pmaddw_d_512, false},
-    {Op::DotShorts, 8, "+avx2", Intrinsic::x86_avx2_pmadd_wd, false},
-    {Op::DotShorts, 4, "+sse3", Intrinsic::x86_sse2_pmadd_wd, false},
-    {Op::DotBytesSaturating, 16, "+avx512bw", Intrinsic::x86_avx512_pmaddubs_w_512, false},
-    {Op::DotBytesSaturating, 8, "+avx2", Intrinsic::x86_avx2_pmadd_ub_sw, false},
-    {Op::DotBytesSaturating, 4, "+ssse3", Intrinsic::x86_ssse3_pmadd_ub_sw_128, false},
-    {Op::DotSignedBytes, 4, "+dotprod", Intrinsic::aarch64_neon_sdot},
-});
-
 unsigned lanesOf(const Value* value) {
   const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(value->getType());
   return vector != nullptr ? vector->getNumElements() : 1;
-}
-
-const Instruction* findInstruction(llvm::IRBuilder<>& builder, Op op, unsigned lanes) {
-  llvm::SmallVector<llvm::StringRef> features;
-  builder.GetInsertBlock()
-      ->getParent()
-      ->getFnAttribute("target-features")
-      .getValueAsString()
-      .split(features, ',');
-  const auto* found = std::ranges::find_if(kInstructions, [&](const Instruction& each) {
-    return each.op == op && each.lanes == lanes && llvm::is_contained(features, each.feature);
-  });
-  return found != kInstructions.end() ? found : nullptr;
 }
 
 // The first `lanes` lanes, of which those that the value lacks are zero.
@@ -101,26 +60,22 @@ Value* emitPlainDot(llvm::IRBuilder<>& builder, Op op, Value* a, Value* b) {
 }
 
 // On vectors of a length that an instruction may have.
-Value* emitWholeDot(llvm::IRBuilder<>& builder, Op op, Value* a, Value* b, Value* sum) {
-  const Instruction* instruction = findInstruction(builder, op, lanesOf(a));
+Value* emitWholeDot(llvm::IRBuilder<>& builder, const Target& target, Op op, Value* a, Value* b, Value* sum) {
+  const DotInstruction* instruction = findDotInstruction(target, op, static_cast<int>(lanesOf(a)));
   if (instruction == nullptr) {
     return builder.CreateAdd(sum, emitPlainDot(builder, op, a, b));
   }
-  const auto split = [&](unsigned bits) {
-    return std::array{splitLanes(builder, a, bits), splitLanes(builder, b, bits)};
-  };
-  if (op == Op::DotSignedBytes) {
-    const auto [left, right] = split(8);
-    return builder.CreateIntrinsic(sum->getType(), instruction->intrinsic, {sum, left, right});
+  const Intrinsic::ID intrinsic = llvm::Function::lookupIntrinsicID(instruction->intrinsic);
+  Value* left = splitLanes(builder, a, instruction->operandBits);
+  Value* right = splitLanes(builder, b, instruction->operandBits);
+  if (instruction->result == DotInstruction::kAccumulated) {
+    return builder.CreateIntrinsic(sum->getType(), intrinsic, {sum, left, right});
   }
-  if (instruction->accumulates) {
-    return builder.CreateIntrinsic(instruction->intrinsic, {}, {sum, a, b});
+  Value* result = builder.CreateIntrinsic(intrinsic, {}, {left, right});
+  if (instruction->result == DotInstruction::kProduct) {
+    return builder.CreateAdd(sum, result);
   }
-  Value* pairs = builder.CreateIntrinsic(instruction->intrinsic, {}, split(op == Op::DotShorts ? 16 : 8));
-  if (op == Op::DotShorts) {
-    return builder.CreateAdd(sum, pairs);
-  }
-  return emitWholeDot(builder, Op::DotShorts, builder.CreateBitCast(pairs, sum->getType()),
+  return emitWholeDot(builder, target, Op::DotShorts, builder.CreateBitCast(result, sum->getType()),
                       llvm::ConstantInt::get(sum->getType(), 0x10001), sum);
 }
 
@@ -131,12 +86,13 @@ Value* splitLanes(llvm::IRBuilder<>& builder, Value* value, unsigned bits) {
   return builder.CreateBitCast(value, llvm::FixedVectorType::get(builder.getIntNTy(bits), count));
 }
 
-Value* emitDot(llvm::IRBuilder<>& builder, Op op, Value* a, Value* b, Value* sum) {
+Value* emitDot(llvm::IRBuilder<>& builder, const Target& target, Op op, Value* a, Value* b, Value* sum) {
   const unsigned lanes = std::max(std::bit_ceil(lanesOf(a)), kFewestLanes);
   const std::array whole{resized(builder, a, lanes), resized(builder, b, lanes),
                          resized(builder, sum, lanes)};
   return builder.CreateBitCast(
-      resized(builder, emitWholeDot(builder, op, whole[0], whole[1], whole[2]), lanesOf(a)), a->getType());
+      resized(builder, emitWholeDot(builder, target, op, whole[0], whole[1], whole[2]), lanesOf(a)),
+      a->getType());
 }
 
 }  // namespace hone

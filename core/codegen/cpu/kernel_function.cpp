@@ -54,7 +54,10 @@ struct KernelState {
 class FunctionEmitter {
  public:
   FunctionEmitter(KernelState& state, llvm::Function* function, bool runsTasks)
-      : state_(state), function_(function), builder_(newBlock("entry")), values_(builder_) {
+      : state_(state),
+        function_(function),
+        builder_(newBlock("entry")),
+        values_(builder_, state.backend.target()) {
     llvm::FastMathFlags flags;
     flags.setAllowContract();
     builder_.setFastMathFlags(flags);

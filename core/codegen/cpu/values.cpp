@@ -208,9 +208,12 @@ Value* ValueEmitter::emit(const Expr& expr, Value* guard) {
       Value* a = emit(expr[0], guard);
       if (expr->op == Op::Add && isDot(expr[1]->op)) {
         Value* data = emit(expr[1][0], guard);
-        return emitDot(builder_, expr[1]->op, data, emit(expr[1][1], guard), a);
+        return emitDot(builder_, target_, expr[1]->op, data, emit(expr[1][1], guard), a);
       }
       Value* b = isBinary(expr->op) ? emit(expr[1], guard) : nullptr;
+      if (isDot(expr->op)) {
+        return emitDot(builder_, target_, expr->op, a, b, llvm::Constant::getNullValue(a->getType()));
+      }
       const llvm::IRBuilderBase::FastMathFlagGuard flags(builder_);
       if (mayCancel(expr)) {
         builder_.clearFastMathFlags();

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "expr/expr.h"
+#include "target/target.h"
 
 namespace hone {
 
@@ -14,7 +15,7 @@ namespace hone {
 // computed, and the loads on the side not taken are steered away from memory.
 class ValueEmitter {
  public:
-  explicit ValueEmitter(llvm::IRBuilder<>& builder) : builder_(builder) {}
+  ValueEmitter(llvm::IRBuilder<>& builder, const Target& target) : builder_(builder), target_(target) {}
 
   void defineVariable(const std::string& name, llvm::Value* value) { variables_[name] = value; }
   void defineBuffer(const std::string& name, DType type, llvm::Value* address) {
@@ -39,6 +40,7 @@ class ValueEmitter {
   llvm::Value* spread(llvm::Value* value, int lanes);
 
   llvm::IRBuilder<>& builder_;
+  const Target& target_;
   std::map<std::string, llvm::Value*> variables_;
   std::map<std::string, std::pair<DType, llvm::Value*>> buffers_;
   // What this statement has read with no guard. Under a select it is reused, since guarding a second read

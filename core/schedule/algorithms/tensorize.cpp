@@ -215,12 +215,6 @@ Kernel tensorized(const Kernel& kernel, const IntegerProduct& product, Op dot, c
   return Tensorizer(kernel, product, dot, axis).rewrite();
 }
 
-bool accumulatesDot(const Target& target, Op dot) {
-  return dot == Op::DotSignedBytes
-             ? target.has("dotprod")
-             : dot != Op::DotBytesSaturating && (target.has("avx512vnni") || target.has("avxvnni"));
-}
-
 bool onlyJoinsBytes(const Stage& stage) {
   const auto isJoinOrLoad = [](const Expr& node) {
     return node->op == Op::Join || node->op == Op::Load || node->isIndex;

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "kernel/kernel.h"
-#include "target/target.h"
 
 namespace hone {
 
@@ -26,9 +25,6 @@ std::string obstacleTo(const IntegerProduct& product, Op dot, const std::string&
 // The same sums by that dot product. The operands become the stages DATA_words and WEIGHT_words, whose
 // elements each hold one product's terms, so that the rest of a schedule is as it would be for floats.
 Kernel tensorized(const Kernel& kernel, const IntegerProduct& product, Op dot, const std::string& axis);
-
-// Whether the target multiplies and adds with one instruction, and so needs no registers in between.
-bool accumulatesDot(const Target& target, Op dot);
 
 // Whether the stage only reads runs of neighbouring bytes as words, which costs nothing in place.
 bool onlyJoinsBytes(const Stage& stage);

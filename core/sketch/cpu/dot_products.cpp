@@ -3,21 +3,10 @@
 #include "expr/traverse.h"
 #include "schedule/algorithms/tensorize.h"
 #include "sketch/rules.h"
+#include "target/dot_instructions.h"
 
 namespace hone {
 namespace {
-
-// The fastest first. The saturating one is refused wherever it could saturate.
-std::vector<Op> dotsOf(const Target& target) {
-  if (target.architecture == Architecture::AArch64) {
-    return accumulatesDot(target, Op::DotSignedBytes) ? std::vector{Op::DotSignedBytes} : std::vector<Op>();
-  }
-  if (accumulatesDot(target, Op::DotBytes)) {
-    return {Op::DotBytes, Op::DotShorts};
-  }
-  return target.has("ssse3") ? std::vector{Op::DotBytesSaturating, Op::DotShorts}
-                             : std::vector{Op::DotShorts};
-}
 
 std::optional<Step> tensorizingStep(const IntegerProduct& product, const Target& target) {
   const Stage& stage = *product.stage;

@@ -6,8 +6,8 @@
 
 #include "expr/linear.h"
 #include "expr/traverse.h"
-#include "schedule/algorithms/tensorize.h"
 #include "support/arithmetic.h"
+#include "target/dot_instructions.h"
 
 namespace hone {
 namespace {
@@ -100,7 +100,8 @@ int64_t spareRegisters(Op op, const Target& target) {
   if (!isDot(op)) {
     return target.fusedMultiplyAdd ? 1 : 2;
   }
-  return accumulatesDot(target, op) ? 1 : op == Op::DotShorts ? 2 : 3;
+  const DotInstruction* instruction = findDotInstruction(target, op);
+  return instruction != nullptr ? instruction->result : DotInstruction::kHalves;
 }
 
 int64_t codeOf(const RegisterTile& tile) { return (tile.height * 100 + tile.width) * 1000 + tile.depth; }
