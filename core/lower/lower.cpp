@@ -12,6 +12,10 @@
 #include "lower/long_sums.h"
 #include "lower/winograd_guard.h"
 #include "schedule/gpu/legality.h"
+#include "schedule/steps/bind.h"
+#include "schedule/steps/prefetch.h"
+#include "schedule/steps/unroll.h"
+#include "schedule/steps/vectorize.h"
 #include "support/error.h"
 #include "support/log.h"
 
@@ -82,8 +86,8 @@ Stmt withPrefetches(const ScheduleState& state, const std::vector<Buffer>& buffe
     for (const Prefetch& prefetch : state.scheduleOf(stage.name).prefetched) {
       const auto buffer = std::ranges::find(buffers, prefetch.tensor, &Buffer::name);
       if (buffer == buffers.end()) {
-        state.blame({"prefetch"}, {stage.name, prefetch.tensor},
-                    "only an input or a weight can be prefetched, after any pack");
+        state.blame<PrefetchStep>({stage.name, prefetch.tensor},
+                                  "only an input or a weight can be prefetched, after any pack");
       }
       body = insertPrefetches(body, stage.name, *buffer, prefetch.lines);
     }
@@ -118,8 +122,8 @@ LoweredKernel lowerAsWritten(const Kernel& kernel, const Schedule& schedule, Saf
   Stmt body =
       buildWithinLimits(state, precomputed, kernel.output().type().shape, !lowered.program.symbols.empty());
   if (codeSize(body) > kMaxCodeSize) {
-    state.blame({"unroll", "vectorize"}, {},
-                fmt::format("the schedule unrolls to more than {} operations", kMaxCodeSize));
+    state.blame<UnrollStep, VectorizeStep>(
+        {}, fmt::format("the schedule unrolls to more than {} operations", kMaxCodeSize));
   }
   body = withPrefetches(state, buffers, body);
   if (safeguards == Safeguards::On) {
@@ -144,7 +148,7 @@ void requireFit(const LoopProgram& program, const Schedule& schedule, const Targ
   try {
     checkFits(program, target);
   } catch (const UserError& error) {
-    refuse(*std::ranges::find(schedule.steps, "bind", &Step::verb), error.what());
+    refuse(*std::ranges::find_if(schedule.steps, &Step::is<BindStep>), error.what());
   }
 }
 

@@ -14,6 +14,7 @@
 #include "lower/windows.h"
 #include "schedule/algorithms/winograd_tiles.h"
 #include "schedule/algorithms/winograd_transform.h"
+#include "schedule/steps/algorithm.h"
 #include "support/arithmetic.h"
 
 namespace hone {
@@ -221,9 +222,8 @@ class TileGuard {
         continue;
       }
       if (stored == nullptr && (stage.isReduction() || nodeCount(expr) > kMaxInlinedNodes)) {
-        state_.blame(
-            {"algorithm"}, {},
-            fmt::format("Winograd reads '{}' again to check it, so it must be stored whole", stage.name));
+        state_.blame<AlgorithmStep>(
+            {}, fmt::format("Winograd reads '{}' again to check it, so it must be stored whole", stage.name));
       }
       expr = replaceLoads(expr, stage.name, [&](const Expr& read) {
         return stored != nullptr ? (*stored)(unfused(read->args, stage.type().shape, stored->type().shape))

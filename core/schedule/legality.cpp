@@ -4,6 +4,12 @@
 
 #include "schedule/dependences.h"
 #include "schedule/state.h"
+#include "schedule/steps/cache_write.h"
+#include "schedule/steps/compute_at.h"
+#include "schedule/steps/fold_storage.h"
+#include "schedule/steps/fuse_loops.h"
+#include "schedule/steps/parallel.h"
+#include "schedule/steps/vectorize.h"
 #include "support/error.h"
 
 namespace hone {
@@ -23,7 +29,7 @@ bool runsInside(const ScheduleState& state, const std::string& stage, const Atta
 void checkAttachment(const ScheduleState& state, const Stage& stage, const Attachment& place,
                      const std::set<std::string>& precomputed) {
   const auto fail = [&](std::string_view reason) {
-    state.blame({"compute_at"}, {stage.name, place.stage, place.loop}, reason);
+    state.blame<ComputeAtStep>({stage.name, place.stage, place.loop}, reason);
   };
   if (precomputed.contains(stage.name)) {
     fail("the stage depends only on weights, so it is computed at compile time and has no place");
@@ -47,7 +53,7 @@ void checkAttachment(const ScheduleState& state, const Stage& stage, const Attac
 // Whether the loops are alike enough to be one. Dependences then say whether they may be.
 void checkFusion(const ScheduleState& state, const Stage& stage, const Attachment& place,
                  const std::set<std::string>& precomputed) {
-  const auto fail = [&](std::string_view reason) { state.blame({"fuse_loops"}, {stage.name}, reason); };
+  const auto fail = [&](std::string_view reason) { state.blame<FuseLoopsStep>({stage.name}, reason); };
   const Stage& hostStage = state.stage(place.stage);
   const StageSchedule& host = state.scheduleOf(place.stage);
   const StageSchedule& own = state.scheduleOf(stage.name);
@@ -91,7 +97,7 @@ void checkReductionLoops(const ScheduleState& state, const Stage& stage) {
     const Loop& loop = schedule.loops[position];
     const bool isParallel = position < marks.size() && marks[position].isParallel;
     if (loop.axis >= stage.axes.size() && (isParallel || loop.kind == LoopKind::Vectorized)) {
-      state.blame({"parallel", "vectorize"}, {}, fmt::format("'{}' is a reduction loop", loop.name));
+      state.blame<ParallelStep, VectorizeStep>({}, fmt::format("'{}' is a reduction loop", loop.name));
     }
   }
 }
@@ -104,13 +110,13 @@ void checkNames(const ScheduleState& state, const Stage& stage, const StageSched
   };
   const std::string_view reason = "a later step replaces that loop; put this step after it";
   if (const auto& place = schedule.computedAt; place && lacks(place->stage, place->loop)) {
-    state.blame({"compute_at"}, {stage.name, place->stage, place->loop}, reason);
+    state.blame<ComputeAtStep>({stage.name, place->stage, place->loop}, reason);
   }
   if (const auto& place = schedule.fusedWith; place && lacks(place->stage, place->loop)) {
-    state.blame({"fuse_loops"}, {stage.name, place->stage, place->loop}, reason);
+    state.blame<FuseLoopsStep>({stage.name, place->stage, place->loop}, reason);
   }
   if (schedule.accumulatedAt && lacks(stage.name, *schedule.accumulatedAt)) {
-    state.blame({"cache_write"}, {stage.name}, reason);
+    state.blame<CacheWriteStep>({stage.name}, reason);
   }
 }
 
@@ -118,17 +124,18 @@ void checkLoops(const ScheduleState& state, const Stage& stage, const StageSched
   for (size_t position = 0; position < schedule.loops.size(); ++position) {
     const Loop& loop = schedule.loops[position];
     if (loop.kind == LoopKind::Vectorized && position + 1 != schedule.loops.size()) {
-      state.blame({"vectorize"}, {stage.name, loop.name}, "a vectorized loop must be the innermost");
+      state.blame<VectorizeStep>({stage.name, loop.name}, "a vectorized loop must be the innermost");
     }
     if (loop.isParallel && loop.axis < stage.axes.size() &&
         (schedule.computedAt || (position > 0 && !schedule.loops[position - 1].isParallel))) {
-      state.blame({"parallel"}, {stage.name, loop.name},
-                  fmt::format("'{}' lies inside a loop that is not parallel, or another stage's", loop.name));
+      state.blame<ParallelStep>(
+          {stage.name, loop.name},
+          fmt::format("'{}' lies inside a loop that is not parallel, or another stage's", loop.name));
     }
   }
   if (schedule.accumulatedAt &&
       schedule.loops[schedule.positionOf(*schedule.accumulatedAt)].axis < stage.axes.size()) {
-    state.blame({"cache_write"}, {stage.name}, "that is not a reduction loop");
+    state.blame<CacheWriteStep>({stage.name}, "that is not a reduction loop");
   }
 }
 
@@ -138,10 +145,8 @@ void checkLegality(const ScheduleState& state) {
   if (state.isForGpu()) {
     return checkGpuLegality(state);
   }
-  if (state.hasApplied("epilogue") || state.hasApplied("double_buffer")) {
-    state.blame({"epilogue", "double_buffer"}, {},
-                "this step is for GPUs, and the schedule binds no loop to one");
-  }
+  state.refuseStepsFor(StepKind::Devices::Gpu,
+                       "this step is for GPUs, and the schedule binds no loop to one");
   const std::set<std::string> precomputed = compileTimeTensors(state.kernel());
   // From the output back, so that the places of a stage's readers are already known to exist.
   for (auto stage = state.kernel().stages.rbegin(); stage != state.kernel().stages.rend(); ++stage) {
@@ -154,7 +159,7 @@ void checkLegality(const ScheduleState& state) {
     if (schedule.computedAt) {
       checkAttachment(state, *stage, *schedule.computedAt, precomputed);
     } else if (schedule.foldedAxis) {
-      state.blame({"fold_storage"}, {stage->name}, "only a stage that has a compute_at can be folded");
+      state.blame<FoldStorageStep>({stage->name}, "only a stage that has a compute_at can be folded");
     }
   }
   if (const Stage* update = state.update()) {

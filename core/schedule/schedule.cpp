@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "schedule/steps/bind.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -28,17 +29,7 @@ std::vector<std::string> wordsOf(std::string_view line) {
 
 }  // namespace
 
-bool isForGpu(const Schedule& schedule) {
-  return std::ranges::count(schedule.steps, "bind", &Step::verb) != 0;
-}
-
-std::string toText(const Step& step) {
-  std::string text = step.verb;
-  for (const std::string& operand : step.operands) {
-    text += " " + operand;
-  }
-  return text;
-}
+bool isForGpu(const Schedule& schedule) { return std::ranges::any_of(schedule.steps, &Step::is<BindStep>); }
 
 std::string toText(const Schedule& schedule) {
   std::string text = fmt::format("schedule {}\n", kFormatVersion);
@@ -55,17 +46,9 @@ Schedule parseSchedule(std::string_view text) {
       throw UserError("a schedule may have at most {} steps", kMaxSteps);
     }
     const std::vector<std::string> words = wordsOf(line);
-    schedule.steps.push_back({words[0], {words.begin() + 1, words.end()}, number});
+    schedule.steps.emplace_back(words[0], Words(words.begin() + 1, words.end()), number);
   });
   return schedule;
-}
-
-void refuse(const Step& step, std::string_view reason) {
-  const std::string message = fmt::format("'{}': {}", toText(step), reason);
-  if (step.line == 0) {
-    throw UserError("{}", message);
-  }
-  throw LineError(step.line, message);
 }
 
 }  // namespace hone

@@ -1,50 +1,18 @@
 #include "schedule/state.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <array>
+#include <ranges>
 
 #include "expr/traverse.h"
 #include "kernel/symbols.h"
-#include "schedule/steps/steps.h"
+#include "schedule/steps/bind.h"
+#include "schedule/steps/list.h"
 #include "support/error.h"
 
 namespace hone {
 namespace {
-
-constexpr size_t kAny = SIZE_MAX;
-
-struct Verb {
-  std::string_view name;
-  std::string_view usage;
-  size_t fewestOperands;
-  size_t mostOperands;
-  void (*apply)(ScheduleState&, Operands);
-  bool appliesToUpdate = false;
-};
-
-constexpr auto kVerbs = std::to_array<Verb>({
-    {"algorithm", "STAGE winograd SIZE", 3, 3, applyAlgorithm},
-    {"tensorize", "STAGE DOT [AXIS]", 2, 3, applyTensorize},
-    {"inline", "STAGE", 1, 1, applyInline},
-    {"pack", "WEIGHT DIMENSION[/STEP]...", 2, kAny, applyPack},
-    {"cache_read", "STAGE TENSOR AXIS[/STEP]...", 3, kAny, applyCacheRead},
-    {"fuse", "STAGE AXIS AXIS", 3, 3, applyFuse},
-    {"rfactor", "STAGE AXIS [BLOCK] LANES", 3, 4, applyRfactor},
-    {"split", "STAGE AXIS SIZE...", 3, kAny, applySplit, true},
-    {"reorder", "STAGE LOOP...", 2, kAny, applyReorder, true},
-    {"compute_at", "STAGE HOST LOOP", 3, 3, applyComputeAt},
-    {"fuse_loops", "STAGE HOST LOOP", 3, 3, applyFuseLoops},
-    {"fission", "STAGE", 1, 1, applyFission},
-    {"fold_storage", "STAGE AXIS", 2, 2, applyFoldStorage},
-    {"cache_write", "STAGE LOOP", 2, 2, applyCacheWrite},
-    {"prefetch", "STAGE TENSOR [LINES]", 2, 3, applyPrefetch},
-    {"parallel", "STAGE LOOP...", 2, kAny, applyParallel, true},
-    {"unroll", "STAGE LOOP...", 2, kAny, applyUnroll, true},
-    {"vectorize", "STAGE LOOP", 2, 2, applyVectorize, true},
-    {"bind", "STAGE block|thread LOOP...", 2, kAny, applyBind},
-    {"epilogue", "STAGE", 1, 1, applyEpilogue},
-    {"double_buffer", "STAGE LOOP", 2, 2, applyDoubleBuffer},
-});
 
 template <typename Items>
 std::string namesOf(const Items& items) {
@@ -61,6 +29,17 @@ bool haveSameAxes(const Stage& a, const Stage& b) {
   });
 }
 
+[[noreturn]] void refuseOnUpdate() {
+  std::vector<std::string_view> verbs;
+  for (const StepKind* kind : stepKinds()) {
+    if (kind->takesUpdate) {
+      verbs.push_back(kind->verb);
+    }
+  }
+  throw UserError("an update takes only {} and {}", fmt::join(verbs.begin(), verbs.end() - 1, ", "),
+                  verbs.back());
+}
+
 }  // namespace
 
 size_t StageSchedule::positionOf(const std::string& loop) const {
@@ -74,6 +53,11 @@ size_t StageSchedule::positionOf(const std::string& loop) const {
 size_t StageSchedule::nextOnAxis(size_t position) const {
   const auto after = loops.begin() + static_cast<ptrdiff_t>(position) + 1;
   return std::ranges::find(after, loops.end(), loops[position].axis, &Loop::axis) - loops.begin();
+}
+
+void StageSchedule::detach() {
+  computedAt.reset();
+  fusedWith.reset();
 }
 
 ScheduleState::ScheduleState(Kernel kernel) {
@@ -99,11 +83,6 @@ void ScheduleState::resetLoops(const Stage& stage) {
   }
 }
 
-bool ScheduleState::schedulesUpdate() const {
-  return update_ &&
-         std::ranges::any_of(applied_, [&](const Step& step) { return step.operands[0] == update_->name; });
-}
-
 void ScheduleState::replaceKernel(Kernel kernel) {
   dropUnreadStages(kernel);
   for (const Stage& stage : kernel.stages) {
@@ -127,37 +106,37 @@ const Stage& ScheduleState::stage(const std::string& name) const {
   return *found;
 }
 
-void ScheduleState::apply(const Step& step) {
-  try {
-    const auto* verb = std::ranges::find(kVerbs, step.verb, &Verb::name);
-    if (verb == kVerbs.end()) {
-      throw UserError("there is no such step; the steps are: {}", namesOf(kVerbs));
-    }
-    if (step.operands.size() < verb->fewestOperands || step.operands.size() > verb->mostOperands) {
-      throw UserError("write it as '{} {}'", verb->name, verb->usage);
-    }
-    if (update_ && !verb->appliesToUpdate && std::ranges::count(step.operands, update_->name) != 0) {
-      throw UserError("an update takes only split, reorder, parallel, unroll and vectorize");
-    }
-    verb->apply(*this, step.operands);
-  } catch (const UserError& error) {
-    refuse(step, error.what());
+Touched ScheduleState::apply(const Step& step) try {
+  const bool namesUpdate = update_ && std::ranges::count(step.operands(), update_->name) != 0;
+  if (namesUpdate && !step.kind().takesUpdate) {
+    refuseOnUpdate();
   }
+  Touched touched = step.applyTo(*this);
+  schedulesUpdate_ |= namesUpdate;
   applied_.push_back(step);
+  return touched;
+} catch (const UserError& error) {
+  refuse(step, error.what());
 }
 
-bool ScheduleState::hasApplied(std::string_view verb) const {
-  return std::ranges::count(applied_, verb, &Step::verb) != 0;
+bool ScheduleState::isForGpu() const { return std::ranges::any_of(applied_, &Step::is<BindStep>); }
+
+void ScheduleState::refuseStepsFor(StepKind::Devices devices, std::string_view reason) const {
+  for (const Step& step : std::views::reverse(applied_)) {
+    if (step.kind().devices == devices) {
+      refuse(step, reason);
+    }
+  }
 }
 
-void ScheduleState::blame(std::initializer_list<std::string_view> verbs,
-                          std::initializer_list<std::string_view> operands, std::string_view reason) const {
-  for (auto step = applied_.rbegin(); step != applied_.rend(); ++step) {
-    const auto isOperand = [&](std::string_view word) {
-      return std::ranges::count(step->operands, word) > 0;
+void ScheduleState::blameLast(bool (Step::*isOfKind)() const, std::initializer_list<std::string_view> names,
+                              std::string_view reason) const {
+  for (const Step& step : std::views::reverse(applied_)) {
+    const auto isOperand = [&](std::string_view name) {
+      return std::ranges::count(step.operands(), name) > 0;
     };
-    if (std::ranges::count(verbs, step->verb) > 0 && std::ranges::all_of(operands, isOperand)) {
-      refuse(*step, reason);
+    if ((step.*isOfKind)() && std::ranges::all_of(names, isOperand)) {
+      refuse(step, reason);
     }
   }
   throw UserError("{}", reason);

@@ -25,13 +25,6 @@ struct Loop {
   Binding binding = Binding::None;
 };
 
-struct Attachment {
-  std::string stage;
-  std::string loop;
-
-  bool operator==(const Attachment& other) const = default;
-};
-
 struct Prefetch {
   std::string tensor;
   int64_t lines = 0;  // Cache lines ahead of each read; 0 for the next block.
@@ -57,6 +50,7 @@ struct StageSchedule {
 
   size_t positionOf(const std::string& loop) const;  // UserError, listing the loops, if there is none.
   size_t nextOnAxis(size_t position) const;  // The position of the loop that walks its tiles, or the end.
+  void detach();                             // Takes it out of any other stage's loops.
 };
 
 // A kernel part of the way through its schedule. Steps such as `inline` and `pack` rewrite the stages.
@@ -65,12 +59,15 @@ class ScheduleState {
   explicit ScheduleState(Kernel kernel);
 
   // Throws UserError with the step and the reason.
-  void apply(const Step& step);
-  bool hasApplied(std::string_view verb) const;
-  bool isForGpu() const { return hasApplied("bind"); }
-  // For a fault that shows only later: refuses the last step with one of `verbs` that has all of `operands`.
-  [[noreturn]] void blame(std::initializer_list<std::string_view> verbs,
-                          std::initializer_list<std::string_view> operands, std::string_view reason) const;
+  Touched apply(const Step& step);
+  bool isForGpu() const;
+  // For a fault that shows only later: refuses the last step of one of these kinds that has all of `names`.
+  template <typename... Typed>
+  [[noreturn]] void blame(std::initializer_list<std::string_view> names, std::string_view reason) const {
+    blameLast(&Step::is<Typed...>, names, reason);
+  }
+  // Refuses the last step that is for those devices alone, if there is one.
+  void refuseStepsFor(StepKind::Devices devices, std::string_view reason) const;
 
   const Kernel& kernel() const { return kernel_; }
   // Stages that nothing reads are dropped; those with new axes start again from plain loops.
@@ -81,15 +78,18 @@ class ScheduleState {
   const Stage& stage(const std::string& name) const;  // UserError, listing the stages, if there is none.
   // The output's update as a stage that scatters, named as in "out.update"; null if there is none.
   const Stage* update() const { return update_ ? &*update_ : nullptr; }
-  bool schedulesUpdate() const;
+  bool schedulesUpdate() const { return schedulesUpdate_; }
   StageSchedule& scheduleOf(const std::string& name) { return schedules_.at(stage(name).name); }
   const StageSchedule& scheduleOf(const std::string& name) const { return schedules_.at(stage(name).name); }
 
  private:
   void resetLoops(const Stage& stage);
+  [[noreturn]] void blameLast(bool (Step::*isOfKind)() const, std::initializer_list<std::string_view> names,
+                              std::string_view reason) const;
 
   Kernel kernel_;
   std::optional<Stage> update_;
+  bool schedulesUpdate_ = false;
   std::optional<WinogradUse> winograd_;
   std::vector<Step> applied_;
   std::map<std::string, StageSchedule> schedules_;

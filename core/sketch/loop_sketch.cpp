@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "schedule/state.h"
+#include "schedule/steps/compute_at.h"
+#include "schedule/steps/fuse_loops.h"
 #include "sketch/cpu/plain_nest.h"
 
 namespace hone {
@@ -116,8 +118,8 @@ class NestWriter {
     // Further out than a parallel loop, the stage would be computed again for each of its iterations.
     const int64_t threaded = host == lastWhole_->stage.name ? lastWhole_->plan.parallelLoops : 0;
     const int64_t depth = std::max(nest.fusion - (sharesLoops ? kFusedLoops : kComputedAt), threaded - 1);
-    writer_.write(sharesLoops ? "fuse_loops" : "compute_at", name,
-                  {host, hostLoops[std::min<size_t>(depth, hostLoops.size() - 1)]});
+    const Attachment place{host, hostLoops[std::min<size_t>(depth, hostLoops.size() - 1)]};
+    writer_.append(sharesLoops ? Step(FuseLoopsStep{name, place}) : ComputeAtStep{name, place});
   }
 
   void finish() {

@@ -7,6 +7,7 @@
 
 #include "lower/lower.h"
 #include "schedule/polyhedra/model.h"
+#include "schedule/steps/fuse_loops.h"
 #include "sketch/cpu/plain_nest.h"
 #include "support/error.h"
 #include "support/log.h"
@@ -128,7 +129,7 @@ Schedule stepsOf(const Kernel& kernel, const std::vector<Proposal>& proposals, c
       plan.parallelLoops = proposal->host != nullptr ? 0 : plan.parallelLoops;
       loops[proposal->stage] = writeNest(writer, kernel, *proposal->stage, plan, target);
       if (proposal->host != nullptr && !loops[proposal->host].empty()) {
-        writer.write("fuse_loops", proposal->stage->name, {proposal->host->name, loops[proposal->host][0]});
+        writer.append(FuseLoopsStep{proposal->stage->name, {proposal->host->name, loops[proposal->host][0]}});
       }
     }
   };

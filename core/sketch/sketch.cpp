@@ -5,6 +5,7 @@
 #include "kernel/chain.h"
 #include "schedule/algorithms/winograd_transform.h"
 #include "schedule/gpu/obstacle.h"
+#include "schedule/steps/algorithm.h"
 #include "sketch/cpu/reduction.h"
 #include "sketch/cpu/rfactor.h"
 #include "sketch/cpu/row_blocks.h"
@@ -85,7 +86,9 @@ class Derivation {
     cycles_ += rule.estimatedCycles();
     rules_.emplace_back([=, last = kernel().output()](SketchWriter& writer) {
       rule.writeByRows(writer, above ? &*above : nullptr);
-      writer.write("parallel", last.name, isLast ? Words{last.axes[0].name, last.axes[1].name} : Words{});
+      if (isLast) {
+        writer.parallel(last.name, {last.axes[0].name, last.axes[1].name});
+      }
     });
     return *this;
   }
@@ -137,8 +140,7 @@ void addWinograd(const Derivation& start, const WinogradCandidate& convolution, 
     if (keeps == SketchSet::Promising && !WinogradTransform(size).suitsRealData(channels)) {
       continue;
     }
-    Derivation rewritten =
-        start.after({{"algorithm", {convolution.stage, "winograd", std::to_string(size)}}});
+    Derivation rewritten = start.after({AlgorithmStep{convolution.stage, size}});
     // The largest tiles cost accuracy, and long builds, so they must be both estimated and measured fastest.
     candidates.push_back(rewritten.add(WinogradRule(rewritten.kernel(), names, target))
                              .finish(fmt::format("winograd{}", size),

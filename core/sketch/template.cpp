@@ -2,10 +2,20 @@
 
 #include <algorithm>
 #include <random>
+#include <ranges>
 #include <sstream>
 
 #include "lower/lower.h"
-#include "schedule/steps/steps.h"
+#include "schedule/steps/algorithm.h"
+#include "schedule/steps/cache_read.h"
+#include "schedule/steps/edits.h"
+#include "schedule/steps/list.h"
+#include "schedule/steps/pack.h"
+#include "schedule/steps/prefetch.h"
+#include "schedule/steps/rfactor.h"
+#include "schedule/steps/split.h"
+#include "schedule/steps/unroll.h"
+#include "schedule/steps/vectorize.h"
 #include "sketch/cpu/register_tiles.h"
 #include "support/arithmetic.h"
 #include "support/text.h"
@@ -14,6 +24,7 @@ namespace hone {
 namespace {
 
 constexpr std::string_view kOpenMarks = "?[";
+constexpr size_t kFirstSize = 2;  // Among a step's operands, after the stage and what it divides.
 constexpr size_t kMaxFactors = 256;
 constexpr int64_t kMaxUnrolled = 16;
 constexpr int64_t kMaxVectors = 8;
@@ -36,6 +47,20 @@ struct Hole {
 
 bool isOpen(const std::string& operand) { return operand.find_first_of(kOpenMarks) != std::string::npos; }
 
+// What stands before the open factor, such as "1/".
+std::string prefixOf(const std::string& operand) {
+  return operand.substr(0, operand.find_first_of(kOpenMarks));
+}
+
+// The step with 1 for each open factor, so that its other operands can be read.
+Step outlineOf(const Step& step) {
+  Words operands = step.operands();
+  for (std::string& operand : operands) {
+    operand = isOpen(operand) ? prefixOf(operand) + "1" : operand;
+  }
+  return readStep(step.verb(), operands);
+}
+
 Factor parseFactor(std::string_view text) {
   const size_t bracket = std::min(text.find('['), text.size());
   Factor factor{std::string(text.starts_with('?') ? text.substr(1, bracket - 1) : "")};
@@ -49,7 +74,7 @@ Factor parseFactor(std::string_view text) {
     std::istringstream words(list);
     std::set<int64_t> values;
     for (std::string word; words >> word;) {
-      values.insert(numberOperand(word, 1));
+      values.insert(checkedSize(numberIn(word)));
     }
     if (values.empty()) {
       throw UserError("the list of choices is empty");
@@ -76,28 +101,34 @@ std::vector<int64_t> sizesFor(int64_t extent, int64_t unit, int64_t largest) {
   return sizes;
 }
 
-void fill(Step& step, const std::vector<Hole>& holes, size_t position, const Decisions& decisions) {
-  int64_t inner = 1;
-  for (size_t operand = step.operands.size(); operand-- > 0;) {
-    std::string& word = step.operands[operand];
-    const auto hole = std::ranges::find_if(
-        holes, [&](const Hole& h) { return h.step == position && h.operand == operand; });
-    const bool isSize = step.verb == "split" && operand >= 2;
-    if (hole != holes.end()) {
-      // A tile holds whole inner tiles.
-      const int64_t value = roundUp(decisions.at(hole->knob), isSize && hole->isFree ? inner : 1);
-      word = word.substr(0, word.find_first_of(kOpenMarks)) + std::to_string(value);
-    }
-    inner = isSize ? numberOperand(word, 1) : 1;
+// Adjusts the sizes at the positions `free`, so that a tile holds whole inner tiles and fits the one around
+// it.
+SplitStep nested(SplitStep split, const std::vector<size_t>& free) {
+  std::vector<int64_t>& sizes = split.sizes;
+  for (const size_t size : std::views::reverse(free)) {
+    sizes[size] = roundUp(sizes[size], size + 1 < sizes.size() ? checkedSize(sizes[size + 1]) : 1);
   }
-  // Nor is it larger than the tile around it.
-  for (const Hole& hole : holes) {
-    if (hole.step == position && hole.isFree && step.verb == "split" && hole.operand > 2) {
-      std::string& word = step.operands[hole.operand];
-      word =
-          std::to_string(std::min(numberOperand(word, 1), numberOperand(step.operands[hole.operand - 1], 1)));
+  for (const size_t size : free) {
+    sizes[size] = size > 0 ? std::min(sizes[size], sizes[size - 1]) : sizes[size];
+  }
+  return split;
+}
+
+Step filled(const Step& step, const std::vector<Hole>& holes, size_t position, const Decisions& decisions) {
+  Words operands = step.operands();
+  std::vector<size_t> free;
+  for (const Hole& hole : std::ranges::equal_range(holes, position, {}, &Hole::step)) {
+    operands[hole.operand] = prefixOf(operands[hole.operand]) + std::to_string(decisions.at(hole.knob));
+    if (hole.isFree) {
+      free.push_back(hole.operand - kFirstSize);
     }
   }
+  Step result = readStep(step.verb(), operands);
+  if (const auto* split = result.as<SplitStep>()) {
+    result = nested(*split, free);
+  }
+  result.line = step.line;
+  return result;
 }
 
 class TemplateReader {
@@ -108,25 +139,14 @@ class TemplateReader {
   // Replays the steps with the guesses, since what a loop's extent is depends on the steps before.
   Sketch read() {
     for (size_t position = 0; position < schedule_.steps.size(); ++position) {
-      Step step = schedule_.steps[position];
-      try {
-        for (size_t operand = 0; operand < step.operands.size(); ++operand) {
-          if (isOpen(step.operands[operand])) {
-            addHole(position, operand);
-          }
-        }
-        fill(step, holes_, position, sketch_.guess);
-      } catch (const UserError& error) {
-        refuse(schedule_.steps[position], error.what());
-      }
-      state_.apply(step);
+      state_.apply(guessAt(position));
     }
     sketch_.instantiate = [schedule = schedule_, holes = holes_](const Decisions& decisions) {
-      Schedule filled = schedule;
-      for (size_t position = 0; position < filled.steps.size(); ++position) {
-        fill(filled.steps[position], holes, position, decisions);
+      Schedule result;
+      for (const Step& step : schedule.steps) {
+        result.steps.push_back(filled(step, holes, result.steps.size(), decisions));
       }
-      return filled;
+      return result;
     };
     return sketch_;
   }
@@ -137,14 +157,26 @@ class TemplateReader {
     int64_t wanted = 1;
   };
 
-  void addHole(size_t position, size_t operand) {
-    const Step& step = schedule_.steps[position];
-    const std::string& word = step.operands[operand];
+  Step guessAt(size_t position) try {
+    const Words operands = schedule_.steps[position].operands();
+    for (size_t operand = 0; operand < operands.size(); ++operand) {
+      if (isOpen(operands[operand])) {
+        addHole(position, operands, operand);
+      }
+    }
+    return filled(schedule_.steps[position], holes_, position, sketch_.guess);
+  } catch (const UserError& error) {
+    refuse(schedule_.steps[position], error.what());
+  }
+
+  void addHole(size_t position, const Words& operands, size_t operand) {
+    const std::string& word = operands[operand];
     const Factor factor = parseFactor(std::string_view(word).substr(word.find_first_of(kOpenMarks)));
     if (holes_.size() == kMaxFactors) {
       throw UserError("a template may have at most {} open factors", kMaxFactors);
     }
-    Suggestion suggestion = suggest(step, operand);
+    const Step outline = outlineOf(schedule_.steps[position]);
+    Suggestion suggestion = suggest(outline, operands, operand);
     if (const auto known = named_.find(factor.name); known != named_.end()) {
       if (!factor.listed.empty() && factor.listed != sketch_.knobs[known->second].choices) {
         throw UserError("give the choices of ?{} where it first appears", factor.name);
@@ -156,89 +188,91 @@ class TemplateReader {
       named_[factor.name] = sketch_.knobs.size();
     }
     std::vector<int64_t> choices = factor.listed.empty() ? suggestion.choices : factor.listed;
-    if (step.verb == "split" && operand > 2 && !holes_.empty() && holes_.back().step == position &&
-        !holes_.back().isFree) {
+    if (outline.is<SplitStep>() && operand > kFirstSize && !holes_.empty() &&
+        holes_.back().step == position && !holes_.back().isFree) {
       suggestion.wanted = std::min(suggestion.wanted, sketch_.guess[holes_.back().knob]);
     }
     holes_.push_back({position, operand, sketch_.knobs.size(), factor.name.empty() && factor.listed.empty()});
     sketch_.guess.push_back(largestWithin(choices, suggestion.wanted));
-    sketch_.knobs.push_back({knobName(position, operand), std::move(choices)});
+    sketch_.knobs.push_back({knobName(position, outline, operand), std::move(choices)});
   }
 
-  std::string knobName(size_t position, size_t operand) const {
+  std::string knobName(size_t position, const Step& outline, size_t operand) const {
     const Step& step = schedule_.steps[position];
+    const Words operands = step.operands();
     std::string name =
         step.line != 0 ? fmt::format("line {}", step.line) : fmt::format("step {}", position + 1);
-    name += fmt::format(": {} {}", step.verb, step.operands[0]);
-    name += step.verb == "pack" ? "" : " " + step.operands[1];
-    if (std::ranges::count_if(step.operands, isOpen) > 1) {
-      name += fmt::format(" ({})", std::count_if(&step.operands[0], &step.operands[operand] + 1, isOpen));
+    name += fmt::format(": {} {}", step.verb(), operands[0]);
+    name += outline.is<PackStep>() ? "" : " " + operands[1];
+    if (std::ranges::count_if(operands, isOpen) > 1) {
+      name += fmt::format(" ({})", std::ranges::count_if(std::span(operands).first(operand + 1), isOpen));
     }
     return name;
   }
 
-  Suggestion suggest(const Step& step, size_t operand) const {
-    const std::string& word = step.operands[operand];
-    const std::string prefix = word.substr(0, word.find_first_of(kOpenMarks));
-    if (step.verb == "cache_read" && prefix.ends_with('/')) {
-      const Stage& stage = state_.stage(step.operands[0]);
-      const Axis axis = stage.allAxes()[axisOperand(stage, prefix.substr(0, prefix.size() - 1))];
-      return {sizesFor(fixedExtent(axis.extent), lanes_, kMaxVectors * lanes_), 2 * lanes_};
+  Suggestion suggest(const Step& outline, const Words& operands, size_t operand) const {
+    const std::string prefix = prefixOf(operands[operand]);
+    if (const auto* copy = outline.as<CacheReadStep>();
+        copy && operand >= kFirstSize && prefix.ends_with('/')) {
+      const Stage& stage = state_.stage(copy->stage);
+      const Axis axis = stage.allAxes()[positionOfAxis(stage, copy->levels[operand - kFirstSize].axis)];
+      return suggestVectors(fixedExtent(axis.extent), 2);
     }
-    if (step.verb == "pack" && prefix.ends_with('/')) {
-      const std::vector<int64_t> extents = state_.kernel().typeOf(step.operands[0]).extents();
-      const auto dimension = static_cast<size_t>(numberOperand(prefix.substr(0, prefix.size() - 1), 0));
-      return {sizesFor(dimension < extents.size() ? extents[dimension] : 1, lanes_, kMaxVectors * lanes_),
-              2 * lanes_};
+    if (const auto* pack = outline.as<PackStep>(); pack && operand > 0 && prefix.ends_with('/')) {
+      const std::vector<int64_t> extents = state_.kernel().typeOf(pack->weight).extents();
+      const size_t dimension = pack->levels[operand - 1].dimension;
+      return suggestVectors(dimension < extents.size() ? extents[dimension] : 1, 2);
     }
-    if (prefix.empty() && operand >= 2) {
-      if (step.verb == "algorithm") {
+    if (prefix.empty() && operand >= kFirstSize) {
+      if (outline.is<AlgorithmStep>()) {
         return {{2, 4, 6}, 4};
       }
-      if (step.verb == "prefetch") {
+      if (outline.is<PrefetchStep>()) {
         return {{4, 8, 16, 32, 64}, 16};
       }
-      if (step.verb == "rfactor") {
-        const int64_t extent = extentOf(step);
-        return operand + 1 == step.operands.size()
-                   ? Suggestion{sizesFor(extent, lanes_, kMaxVectors * lanes_), 4 * lanes_}
+      if (const auto* rfactor = outline.as<RfactorStep>()) {
+        const int64_t extent = extentOf(rfactor->stage, rfactor->axisName);
+        return operand + 1 == operands.size()
+                   ? suggestVectors(extent, 4)
                    : Suggestion{sizesFor(extent, 1, extent), extent / kBlocksGuessed};
       }
-      if (step.verb == "split") {
-        return suggestSize(step, operand);
+      if (const auto* split = outline.as<SplitStep>()) {
+        return suggestSize(*split, std::span(operands).subspan(kFirstSize), operand - kFirstSize);
       }
     }
-    throw UserError("'{}' stands where no size belongs, and only sizes can be left open", word);
+    throw UserError("'{}' stands where no size belongs, and only sizes can be left open", operands[operand]);
+  }
+
+  Suggestion suggestVectors(int64_t extent, int64_t wanted, int64_t largest = Interval::kUnbounded) const {
+    return {sizesFor(extent, lanes_, std::min(largest, kMaxVectors * lanes_)), wanted * lanes_};
   }
 
   // By what becomes of the loop that walks the tile.
-  Suggestion suggestSize(const Step& step, size_t operand) const {
-    const std::string loop = fmt::format("{}.{}", step.operands[1], operand - 1);
-    const auto isMarked = [&](std::string_view verb) {
-      return std::ranges::any_of(schedule_.steps, [&](const Step& other) {
-        return other.verb == verb && std::ranges::count(other.operands, loop) > 0 &&
-               other.operands[0] == step.operands[0];
-      });
+  Suggestion suggestSize(const SplitStep& split, std::span<const std::string> written, size_t size) const {
+    const std::string loop = split.loops()[size + 1];
+    const auto vectorizes = [&](const Step& step) { return step == VectorizeStep{split.stage, loop}; };
+    const auto unrolls = [&](const Step& step) {
+      const auto* unroll = step.as<UnrollStep>();
+      return unroll && unroll->stage == split.stage && std::ranges::count(unroll->loops, loop) > 0;
     };
-    const int64_t extent = extentOf(step);
+    const int64_t extent = extentOf(split.stage, split.axis);
     int64_t largest = Interval::kUnbounded;
-    for (size_t outer = 2; outer < operand; ++outer) {
-      largest = isOpen(step.operands[outer]) ? largest : numberOperand(step.operands[outer], 1);
+    for (size_t outer = 0; outer < size; ++outer) {
+      largest = isOpen(written[outer]) ? largest : checkedSize(split.sizes[outer]);
     }
-    if (isMarked("vectorize")) {
-      return {sizesFor(extent, lanes_, std::min(largest, kMaxVectors * lanes_)), 2 * lanes_};
+    if (std::ranges::any_of(schedule_.steps, vectorizes)) {
+      return suggestVectors(extent, 2, largest);
     }
-    const bool isInnermost = operand + 1 == step.operands.size();
-    if (isInnermost && isMarked("unroll")) {
+    const bool isInnermost = size + 1 == split.sizes.size();
+    if (isInnermost && std::ranges::any_of(schedule_.steps, unrolls)) {
       return {sizesFor(extent, 1, std::min(largest, kMaxUnrolled)), 4};
     }
     return {sizesFor(extent, 1, largest), isInnermost ? 2 * lanes_ : 8 * lanes_};
   }
 
-  int64_t extentOf(const Step& step) const {
-    const StageSchedule& schedule = state_.scheduleOf(step.operands[0]);
-    const size_t axis = schedule.loops[schedule.positionOf(step.operands[1])].axis;
-    return fixedExtent(state_.stage(step.operands[0]).allAxes()[axis].extent);
+  int64_t extentOf(const std::string& stage, const std::string& loop) const {
+    const StageSchedule& schedule = state_.scheduleOf(stage);
+    return fixedExtent(state_.stage(stage).allAxes()[schedule.loops[schedule.positionOf(loop)].axis].extent);
   }
 
   const Schedule& schedule_;
@@ -253,7 +287,7 @@ class TemplateReader {
 
 bool hasOpenFactors(const Schedule& schedule) {
   return std::ranges::any_of(schedule.steps,
-                             [](const Step& step) { return std::ranges::any_of(step.operands, isOpen); });
+                             [](const Step& step) { return std::ranges::any_of(step.operands(), isOpen); });
 }
 
 Sketch templateSketch(const Kernel& kernel, const Schedule& schedule, const Target& target) {

@@ -2,6 +2,14 @@
 
 #include <algorithm>
 
+#include "schedule/steps/cache_write.h"
+#include "schedule/steps/compute_at.h"
+#include "schedule/steps/inline.h"
+#include "schedule/steps/parallel.h"
+#include "schedule/steps/reorder.h"
+#include "schedule/steps/split.h"
+#include "schedule/steps/unroll.h"
+#include "schedule/steps/vectorize.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
 
@@ -42,10 +50,37 @@ void SketchWriter::withGuesses(const std::function<void()>& part) {
   guesses_ = before;
 }
 
-void SketchWriter::write(std::string verb, const std::string& subject, const Words& operands) {
-  if (!operands.empty()) {
-    schedule_.steps.push_back({std::move(verb), Words{subject} + operands});
+template <typename Typed>
+void SketchWriter::appendForLoops(const std::string& stage, Words loops) {
+  if (!loops.empty()) {
+    append(Typed{stage, std::move(loops)});
   }
+}
+
+void SketchWriter::inlineStage(const std::string& stage) { append(InlineStep{stage}); }
+
+void SketchWriter::reorder(const std::string& stage, Words loops) {
+  appendForLoops<ReorderStep>(stage, std::move(loops));
+}
+
+void SketchWriter::parallel(const std::string& stage, Words loops) {
+  appendForLoops<ParallelStep>(stage, std::move(loops));
+}
+
+void SketchWriter::unroll(const std::string& stage, Words loops) {
+  appendForLoops<UnrollStep>(stage, std::move(loops));
+}
+
+void SketchWriter::vectorize(const std::string& stage, const std::string& loop) {
+  append(VectorizeStep{stage, loop});
+}
+
+void SketchWriter::computeAt(const std::string& stage, Attachment place) {
+  append(ComputeAtStep{stage, std::move(place)});
+}
+
+void SketchWriter::cacheWrite(const std::string& stage, const std::string& loop) {
+  append(CacheWriteStep{stage, loop});
 }
 
 Words SketchWriter::split(const std::string& stage, const std::string& axis,
@@ -53,14 +88,9 @@ Words SketchWriter::split(const std::string& stage, const std::string& axis,
   if (sizes.empty()) {
     return {axis};
   }
-  Words operands{axis};
-  Words loops{axis + ".0"};
-  for (int64_t size : sizes) {
-    operands.push_back(std::to_string(size));
-    loops.push_back(fmt::format("{}.{}", axis, loops.size()));
-  }
-  write("split", stage, operands);
-  return loops;
+  const SplitStep step{stage, axis, sizes};
+  append(step);
+  return step.loops();
 }
 
 std::vector<int64_t> blockChoices(int64_t tiles) {

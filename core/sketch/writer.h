@@ -6,16 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "schedule/steps/operands.h"
 #include "sketch/sketch.h"
 
 namespace hone {
-
-using Words = std::vector<std::string>;
-
-inline Words operator+(Words first, const Words& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
 
 // What a sketch rule writes its steps to, and asks for its open decisions. A rule must ask the same
 // questions in the same order whatever the answers, because its first run is what lists the knobs.
@@ -33,14 +27,23 @@ class SketchWriter {
   // Runs `part` with every question answered by its guess, so it may depend on earlier answers.
   void withGuesses(const std::function<void()>& part);
 
-  // Writes nothing if there are no `operands`.
-  void write(std::string verb, const std::string& subject, const Words& operands);
-  void inlineStage(const std::string& stage) { schedule_.steps.push_back({"inline", {stage}}); }
-  void append(const Step& step) { schedule_.steps.push_back(step); }
+  void append(Step step) { schedule_.steps.push_back(std::move(step)); }
+
+  // The commonest steps. Those that take a list write nothing if it is empty.
+  void inlineStage(const std::string& stage);
+  void reorder(const std::string& stage, Words loops);
+  void parallel(const std::string& stage, Words loops);
+  void unroll(const std::string& stage, Words loops);
+  void vectorize(const std::string& stage, const std::string& loop);
+  void computeAt(const std::string& stage, Attachment place);
+  void cacheWrite(const std::string& stage, const std::string& loop);
   // Returns the new loops, outermost first.
   Words split(const std::string& stage, const std::string& axis, const std::vector<int64_t>& sizes);
 
  private:
+  template <typename Typed>
+  void appendForLoops(const std::string& stage, Words loops);
+
   Schedule schedule_;
   std::vector<Knob> knobs_;
   Decisions decisions_;

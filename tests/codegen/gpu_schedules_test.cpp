@@ -161,7 +161,7 @@ class GpuSchedulesTest : public QObject {
       QFAIL((error.what() + ("\n" + context)).c_str());
     }
     ++checked_;
-    std::ranges::for_each(schedule.steps, [&](const Step& step) { ++uses_[step.verb]; });
+    std::ranges::for_each(schedule.steps, [&](const Step& step) { ++uses_[step.verb()]; });
   }
 
   void checkSketches(const Kernel& kernel, Dice& dice, bool guesses, bool usesOpenCl) {

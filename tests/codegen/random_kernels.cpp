@@ -34,12 +34,12 @@ Step randomStep(Dice& dice, const ScheduleState& state) {
   const auto number = [&](int64_t low, int64_t high) { return std::to_string(dice.between(low, high)); };
   const std::vector<Axis> axes = stage.allAxes();
   const int64_t axis = dice.between(0, std::ssize(axes) - 1);
-  Step copy{"cache_read",
-            {stage.name, dice.oneOf(loadsOf(stage.body))->name, axes[axis].name + "/" + number(2, 5)}};
-  std::ranges::for_each(axes, [&](const Axis& each) { copy.operands.push_back(each.name); });
-  std::swap(copy.operands.back(), copy.operands[3 + axis]);
+  std::vector<std::string> copy{stage.name, dice.oneOf(loadsOf(stage.body))->name,
+                                axes[axis].name + "/" + number(2, 5)};
+  std::ranges::for_each(axes, [&](const Axis& each) { copy.push_back(each.name); });
+  std::swap(copy.back(), copy[3 + axis]);
   return dice.oneOf(std::vector<Step>{
-      copy,
+      {"cache_read", copy},
       {"fuse", {stage.name, axes[axis].name, axes[(axis + 1) % axes.size()].name}},
       {"rfactor", {stage.name, axes[axis].name, number(1, 9)}},
       {"rfactor", {stage.name, axes.back().name, number(2, 9), number(1, 4)}},
@@ -162,7 +162,7 @@ Schedule randomSchedule(Dice& dice, const Kernel& kernel) {
   for (int attempt = 0; attempt < 36; ++attempt) {
     schedule.steps.push_back(randomStep(dice, state));
     try {
-      if (schedule.steps.back().verb == "unroll" && ++unrolled > 1) {
+      if (schedule.steps.back().verb() == "unroll" && ++unrolled > 1) {
         throw UserError("too much code for a quick test");
       }
       lower(kernel, schedule);

@@ -56,7 +56,7 @@ class RandomSchedulesTest : public QObject {
       Dice dice{std::mt19937_64(seed)};
       const Kernel kernel = randomKernel(dice);
       const Schedule schedule = randomSchedule(dice, kernel);
-      std::ranges::for_each(schedule.steps, [&](const Step& step) { ++uses[step.verb]; });
+      std::ranges::for_each(schedule.steps, [&](const Step& step) { ++uses[step.verb()]; });
       check(kernel, schedule, targetFor(seed), seed % 4 == 0);
     }
     for (const char* verb :

@@ -61,15 +61,15 @@ std::string loopsOf(const Kernel& kernel, const Schedule& schedule) try {
 
 // Unrolling needs a loop of a known length, and prefetching a tensor with known strides.
 bool needsFixedSizes(const Kernel& kernel, const Step& step) {
-  if (step.verb == "prefetch") {
-    const auto tensor = std::ranges::find(kernel.parameters, step.operands[1], &Parameter::name);
+  if (step.verb() == "prefetch") {
+    const auto tensor = std::ranges::find(kernel.parameters, step.operands()[1], &Parameter::name);
     return tensor != kernel.parameters.end() && hasSymbols(tensor->type.shape);
   }
-  const auto stage = std::ranges::find(kernel.stages, step.operands[0], &Stage::name);
-  return step.verb == "unroll" && stage != kernel.stages.end() &&
+  const auto stage = std::ranges::find(kernel.stages, step.operands()[0], &Stage::name);
+  return step.verb() == "unroll" && stage != kernel.stages.end() &&
          std::ranges::any_of(stage->allAxes(), [&](const Axis& axis) {
            return hasSymbols(axis.extent) &&
-                  (step.operands[1] == axis.name || step.operands[1] == axis.name + ".0");
+                  (step.operands()[1] == axis.name || step.operands()[1] == axis.name + ".0");
          });
 }
 
@@ -84,11 +84,11 @@ std::vector<std::string> droppedVerbs(const Kernel& kernel, const Schedule& sche
   for (const Step& step : schedule.steps) {
     Schedule without = schedule;
     std::erase_if(without.steps, [&](const Step& other) {
-      return other.verb == step.verb && !needsFixedSizes(kernel, other);
+      return other.verb() == step.verb() && !needsFixedSizes(kernel, other);
     });
-    if (seen.insert(step.verb).second && loopsOf(kernel, without) == openLoops &&
+    if (seen.insert(step.verb()).second && loopsOf(kernel, without) == openLoops &&
         loopsOf(typical, without) != typicalLoops) {
-      dropped.push_back(step.verb);
+      dropped.push_back(step.verb());
     }
   }
   return dropped;
@@ -174,7 +174,7 @@ class SymbolicKernelsTest : public QObject {
       Schedule schedule = randomSchedule(dice, bindSymbols(kernel));
       // A copy in blocks of an open axis guards its read, so it cannot be copied in turn.
       const auto copiesACopy = [](const Step& step) {
-        return step.verb == "cache_read" && step.operands[0].ends_with("_cached");
+        return step.verb() == "cache_read" && step.operands()[0].ends_with("_cached");
       };
       schedule.steps.erase(std::ranges::find_if(schedule.steps, copiesACopy), schedule.steps.end());
       check(kernel, schedule, seed);

@@ -101,7 +101,7 @@ class TensorizeTest : public QObject {
           const Schedule schedule =
               sketch.instantiate(dice_.between(0, 1) == 0 ? sketch.guess : randomDecisions(dice_, sketch));
           const std::string context = target.cpu + "\n" + toText(kernel) + toText(schedule);
-          QVERIFY2(target.architecture != Architecture::X86_64 || schedule.steps[0].verb == "tensorize",
+          QVERIFY2(target.architecture != Architecture::X86_64 || schedule.steps[0].verb() == "tensorize",
                    context.c_str());
           QVERIFY2(isExact(kernel, schedule, target), context.c_str());
         }

@@ -123,6 +123,14 @@ class ListingTest : public QObject {
     }
   }
 
+  void theStagesThatTensorizingAddsStandForTheirSum() {
+    const Kernel kernel = parseKernel(
+        "kernel 1\ninput x: u8[8, 32]\nweight w: i8[32, 16]\ns[i: 8, j: 16] = sum(c: 32) i32(x[i, c]) * "
+        "i32(w[c, j])");
+    const LoopTrace trace = traceLoops(kernel, parseSchedule("schedule 1\ntensorize s dot_u8i8 c"), target_);
+    QVERIFY(!related(trace.snapshots.at(1).loops, trace.steps.at(0)).filter("join(").isEmpty());
+  }
+
   void aStageLeadsToItsInstructions() {
     const TracedText expression = traceKernel(kernel_);
     const QStringList ofRoot = related(code_.llvmIr, originOf(expression, "root[i: 48"));

@@ -25,7 +25,7 @@ TuningTask splitTask(int choicesPerKnob, int length) {
 Decisions factorsOf(const Schedule& schedule) {
   Decisions factors;
   for (const Step& step : schedule.steps) {
-    factors.push_back(std::stoll(step.operands.back()));
+    factors.push_back(std::stoll(step.operands().back()));
   }
   return factors;
 }

@@ -3,6 +3,8 @@
 #include "driver/compile/partition.h"
 #include "kernel/symbols.h"
 #include "lower/lower.h"
+#include "schedule/steps/fold_storage.h"
+#include "schedule/steps/prefetch.h"
 #include "support/error.h"
 #include "support/log.h"
 
@@ -25,8 +27,7 @@ bool guessHolds(const Sketch& sketch, const Kernel& general) {
 Sketch withoutFoldsAndPrefetches(Sketch sketch) {
   sketch.instantiate = [whole = sketch.instantiate](const Decisions& decisions) {
     Schedule schedule = whole(decisions);
-    std::erase_if(schedule.steps,
-                  [](const Step& step) { return step.verb == "fold_storage" || step.verb == "prefetch"; });
+    std::erase_if(schedule.steps, [](const Step& step) { return step.is<FoldStorageStep, PrefetchStep>(); });
     return schedule;
   };
   return sketch;

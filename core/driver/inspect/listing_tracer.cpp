@@ -59,55 +59,34 @@ std::vector<std::string> ScheduleTracer::followRewrite(const Kernel& before, con
 
 LineOrigin ScheduleTracer::apply(const Step& step) {
   const Kernel before = state_.kernel();
-  state_.apply(step);
-  const std::vector<std::string>& operands = step.operands;
-  const std::string& stage = operands.at(0);
+  const Touched touched = state_.apply(step);
   LineOrigin origin{.subject = {tagOf(TagKind::Step, steps_++)}};
-  OriginTags named;
-  if (step.verb == "pack" || step.verb == "cache_read") {
+  for (const std::string& loop : touched.loops) {
+    add(origin.subject, {loopTag(touched.subject, loop)});
+  }
+  for (const std::string& buffer : touched.buffers) {
+    origin.subject.push_back(tagOf(TagKind::Buffer, buffer));
     // Readers only change their indices, so they do not come to stand for what was copied.
-    for (const Stage& copy : state_.kernel().stages) {
-      if (before.findStage(copy.name) == nullptr) {
-        sources_[copy.name] = {sources_.at(operands[step.verb == "pack" ? 0 : 1]).front()};
-        origin.subject.push_back(tagOf(TagKind::Buffer, copy.name));
-      }
-    }
-  } else if (step.verb == "inline") {
-    followRewrite(before, stage);
-    origin.subject.push_back(sources_.at(stage).front());
-  } else if (step.verb == "algorithm" || step.verb == "rfactor") {
-    for (const std::string& touched : followRewrite(before, stage)) {
-      origin.subject.push_back(tagOf(TagKind::Stage, touched));
-    }
-  } else if (step.verb == "compute_at" || step.verb == "fuse_loops") {
-    origin.subject.push_back(tagOf(TagKind::Buffer, stage));
-    named = {loopTag(operands[1], operands[2])};
-  } else if (step.verb == "cache_write") {
-    origin.subject.push_back(tagOf(TagKind::Buffer, stage + ".local"));
-    named = {loopTag(stage, operands[1])};
-  } else if (step.verb == "epilogue") {
-    origin.subject.push_back(tagOf(TagKind::Buffer, stage + ".local"));
-  } else if (step.verb == "prefetch") {
-    origin.subject.push_back(tagOf(TagKind::Prefetch, operands[1]));
-  } else if (step.verb == "fuse") {
-    add(origin.subject, {loopTag(stage, operands[1]), loopTag(stage, operands[2])});
-    const std::vector<Axis> earlier = before.findStage(stage)->allAxes();
-    for (const Axis& axis : state_.stage(stage).allAxes()) {
-      if (std::ranges::count(earlier, axis.name, &Axis::name) == 0) {
-        origin.subject.push_back(loopTag(stage, axis.name));
-      }
-    }
-  } else {
-    for (const Loop& loop : state_.scheduleOf(stage).loops) {
-      const std::string whole = step.verb == "split" ? ownerOf(loop.name) : loop.name;
-      if (std::find(operands.begin() + 1, operands.end(), whole) != operands.end()) {
-        add(origin.subject, {loopTag(stage, whole), loopTag(stage, loop.name)});
-      }
+    if (!touched.copied.empty()) {
+      sources_[buffer] = {sources_.at(touched.copied).front()};
     }
   }
-  origin.partOf = {origin.subject.front(), sources_.at(ownerOf(stage)).front()};
+  if (!touched.prefetched.empty()) {
+    origin.subject.push_back(tagOf(TagKind::Prefetch, touched.prefetched));
+  }
+  if (touched.rewriting == Touched::Rewriting::Inlined) {
+    followRewrite(before, touched.subject);
+    origin.subject.push_back(sources_.at(touched.subject).front());
+  } else if (touched.rewriting == Touched::Rewriting::Replaced) {
+    for (const std::string& stage : followRewrite(before, touched.subject)) {
+      origin.subject.push_back(tagOf(TagKind::Stage, stage));
+    }
+  }
+  origin.partOf = {origin.subject.front(), sources_.at(ownerOf(touched.subject)).front()};
   origin.inside = origin.subject;
-  add(origin.partOf, named);
+  if (touched.place) {
+    add(origin.partOf, {loopTag(touched.place->stage, touched.place->loop)});
+  }
   return origin;
 }
 

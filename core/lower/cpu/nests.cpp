@@ -11,6 +11,8 @@
 #include "lower/cpu/folding.h"
 #include "lower/long_sums.h"
 #include "lower/windows.h"
+#include "schedule/steps/fold_storage.h"
+#include "schedule/steps/split.h"
 #include "support/arithmetic.h"
 #include "support/bytes.h"
 #include "support/error.h"
@@ -348,8 +350,8 @@ class NestBuilder {
     }
     for (size_t axis = 0; axis < folded->second.axis(); ++axis) {
       if (window[axis].extent != 1) {
-        state_.blame(
-            {"fold_storage"}, {stage.name},
+        state_.blame<FoldStorageStep>(
+            {stage.name},
             fmt::format("one iteration needs more than one index of '{}', which comes before that axis",
                         stage.axes[axis].name));
       }
@@ -457,9 +459,9 @@ class NestBuilder {
 
   Stmt store(const Stage& stage, const Expr& element, const Expr& value) {
     if (++statements_ > kMaxStatements) {
-      state_.blame({"split"}, {},
-                   fmt::format("the schedule's uneven tiles need more than {} variants of its statements",
-                               kMaxStatements));
+      state_.blame<SplitStep>(
+          {}, fmt::format("the schedule's uneven tiles need more than {} variants of its statements",
+                          kMaxStatements));
     }
     return makeStore(element->name, element->args, value, stage.name.substr(0, stage.name.find('.')));
   }

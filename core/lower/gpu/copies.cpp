@@ -5,6 +5,7 @@
 #include "expr/simplify.h"
 #include "expr/traverse.h"
 #include "loops/launches.h"
+#include "schedule/steps/compute_at.h"
 #include "support/arithmetic.h"
 
 namespace hone {
@@ -40,7 +41,7 @@ Copy::Copy(const ScheduleState& state, const Stage& stage, const Stage& host, co
     elements *= static_cast<double>(fixedExtent(window_[axis].extent));
   }
   if (elements > kMaxElements) {
-    state.blame({"compute_at"}, {stage.name}, "one iteration of that loop reads more than a block can hold");
+    state.blame<ComputeAtStep>({stage.name}, "one iteration of that loop reads more than a block can hold");
   }
 }
 

@@ -6,6 +6,12 @@
 
 #include "expr/simplify.h"
 #include "schedule/gpu/obstacle.h"
+#include "schedule/steps/bind.h"
+#include "schedule/steps/compute_at.h"
+#include "schedule/steps/double_buffer.h"
+#include "schedule/steps/epilogue.h"
+#include "schedule/steps/split.h"
+#include "schedule/steps/vectorize.h"
 
 namespace hone {
 namespace {
@@ -28,23 +34,23 @@ void checkLoops(const ScheduleState& state, const Stage& stage) {
     const bool reduces = loop.axis >= stage.axes.size();
     if (loop.binding == Binding::Block &&
         (reduces || (position > 0 && loops[position - 1].binding != Binding::Block))) {
-      state.blame(
-          {"bind"}, {stage.name, loop.name},
+      state.blame<BindStep>(
+          {stage.name, loop.name},
           fmt::format("blocks take a stage's outermost loops, and no reduction's: not '{}'", loop.name));
     }
     if (loop.kind == LoopKind::Vectorized && (reduces || position + 1 != loops.size())) {
-      state.blame({"vectorize"}, {stage.name, loop.name},
-                  "a vectorized loop must be the innermost, and no reduction's");
+      state.blame<VectorizeStep>({stage.name, loop.name},
+                                 "a vectorized loop must be the innermost, and no reduction's");
     }
     if (const Axis axis = stage.allAxes()[loop.axis];
         loop.step > 2 * fixedExtent(axis.extent) + kMostOverhang) {
-      state.blame({"split"}, {stage.name, axis.name},
-                  "a GPU runs whole tiles, and this one is far longer than its axis");
+      state.blame<SplitStep>({stage.name, axis.name},
+                             "a GPU runs whole tiles, and this one is far longer than its axis");
     }
     if (const size_t next = schedule.nextOnAxis(position);
         next < loops.size() && loop.step % loops[next].step != 0) {
-      state.blame({"split"}, {stage.name, stage.allAxes()[loop.axis].name},
-                  "on a GPU, each of an axis's sizes must divide the one before");
+      state.blame<SplitStep>({stage.name, stage.allAxes()[loop.axis].name},
+                             "on a GPU, each of an axis's sizes must divide the one before");
     }
   }
 }
@@ -53,7 +59,7 @@ void checkAttachment(const ScheduleState& state, const Stage& stage,
                      const std::set<std::string>& precomputed) {
   const StageSchedule& own = state.scheduleOf(stage.name);
   const Attachment& place = *own.computedAt;
-  const auto fail = [&](std::string_view reason) { state.blame({"compute_at"}, {stage.name}, reason); };
+  const auto fail = [&](std::string_view reason) { state.blame<ComputeAtStep>({stage.name}, reason); };
   if (!hasLoop(state, place.stage, place.loop)) {
     fail("a later step replaces that loop; put this step after it");
   }
@@ -90,14 +96,14 @@ void checkDoubleBuffer(const ScheduleState& state, const Stage& stage) {
   });
   if (!hasCopies || !isSharedAt(schedule, schedule.positionOf(place.loop)) ||
       isBound(schedule.loops[schedule.positionOf(place.loop)])) {
-    state.blame({"double_buffer"}, {stage.name},
-                "it needs a loop that is not bound, at which a stage is computed in shared memory");
+    state.blame<DoubleBufferStep>(
+        {stage.name}, "it needs a loop that is not bound, at which a stage is computed in shared memory");
   }
 }
 
 void checkEpilogue(const ScheduleState& state, const Stage& stage, std::set<const Stage*>& taken,
                    const std::set<std::string>& precomputed) {
-  const auto fail = [&](std::string_view reason) { state.blame({"epilogue"}, {stage.name}, reason); };
+  const auto fail = [&](std::string_view reason) { state.blame<EpilogueStep>({stage.name}, reason); };
   const Stage* reader = epilogueOf(state.kernel(), stage);
   if (reader == nullptr || precomputed.contains(stage.name)) {
     fail("it needs a reduction at run time that one stage reads, element by element");
@@ -147,13 +153,10 @@ std::set<std::string> compileTimeTensorsOnGpu(const ScheduleState& state) {
 
 void checkGpuLegality(const ScheduleState& state) {
   if (const GpuObstacle obstacle = gpuObstacleOf(state.kernel()); obstacle != GpuObstacle::None) {
-    state.blame({"bind"}, {}, fmt::format("this kernel cannot run on a GPU: {}", describe(obstacle)));
+    state.blame<BindStep>({}, fmt::format("this kernel cannot run on a GPU: {}", describe(obstacle)));
   }
-  for (const char* verb : {"parallel", "fuse_loops", "fold_storage", "cache_write", "prefetch"}) {
-    if (state.hasApplied(verb)) {
-      state.blame({verb}, {}, "this step is for CPUs, and the schedule binds loops to a GPU");
-    }
-  }
+  state.refuseStepsFor(StepKind::Devices::Cpu,
+                       "this step is for CPUs, and the schedule binds loops to a GPU");
   const std::set<std::string> precomputed = compileTimeTensorsOnGpu(state);
   std::set<const Stage*> epilogues;
   for (const Stage& stage : state.kernel().stages) {

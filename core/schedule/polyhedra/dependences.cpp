@@ -3,6 +3,10 @@
 #include <algorithm>
 
 #include "schedule/polyhedra/model.h"
+#include "schedule/steps/fuse_loops.h"
+#include "schedule/steps/parallel.h"
+#include "schedule/steps/reorder.h"
+#include "schedule/steps/vectorize.h"
 #include "support/error.h"
 
 namespace hone {
@@ -56,14 +60,15 @@ std::vector<Tick> timeOf(const ScheduleState& state, const PolyhedralModel& mode
                                 bool isCarried) {
   const std::string what = PolyhedralModel::describe(broken);
   if (isCarried) {
-    state.blame({"parallel", "vectorize"}, {tick.owner->name, tick.loop->name},
-                fmt::format("'{}' {} carries {}", tick.loop->name,
-                            broken.isOrdered() ? "is a loop that" : "is a reduction loop: it", what));
+    state.blame<ParallelStep, VectorizeStep>(
+        {tick.owner->name, tick.loop->name},
+        fmt::format("'{}' {} carries {}", tick.loop->name,
+                    broken.isOrdered() ? "is a loop that" : "is a reduction loop: it", what));
   }
   if (broken.source != broken.sink) {
-    state.blame({"fuse_loops"}, {broken.source->name}, "it breaks " + what);
+    state.blame<FuseLoopsStep>({broken.source->name}, "it breaks " + what);
   }
-  state.blame({"reorder"}, {broken.source->name}, "it breaks " + what);
+  state.blame<ReorderStep>({broken.source->name}, "it breaks " + what);
 }
 
 // Goes inwards, keeping the pairs that the outer coordinates leave together.

@@ -1,7 +1,8 @@
+#include "schedule/steps/inline.h"
+
 #include <unordered_map>
 
 #include "expr/traverse.h"
-#include "schedule/steps/steps.h"
 #include "support/error.h"
 
 namespace hone {
@@ -13,8 +14,8 @@ constexpr int kMaxHeight = 2000;
 
 }  // namespace
 
-void applyInline(ScheduleState& state, Operands operands) {
-  const Stage& inlined = state.stage(operands[0]);
+Touched InlineStep::apply(ScheduleState& state) const {
+  const Stage& inlined = state.stage(stage);
   if (inlined.isReduction() || &inlined == &state.kernel().output()) {
     throw UserError("neither a reduction nor the output can be inlined");
   }
@@ -37,6 +38,7 @@ void applyInline(ScheduleState& state, Operands operands) {
     }
   }
   state.replaceKernel(std::move(kernel));
+  return {.subject = stage, .rewriting = Touched::Rewriting::Inlined};
 }
 
 }  // namespace hone

@@ -2,6 +2,8 @@
 
 #include "expr/traverse.h"
 #include "schedule/algorithms/tensorize.h"
+#include "schedule/steps/inline.h"
+#include "schedule/steps/tensorize.h"
 #include "sketch/rules.h"
 #include "target/dot_instructions.h"
 
@@ -18,8 +20,7 @@ std::optional<Step> tensorizingStep(const IntegerProduct& product, const Target&
   for (const std::string& axis : {hasDepth && last.extent != 1 ? last.name : "", std::string()}) {
     for (const Op dot : dotsOf(target)) {
       if (obstacleTo(product, dot, axis).empty()) {
-        return Step{"tensorize",
-                    Words{stage.name, std::string(spellingOf(dot))} + Words(axis.empty() ? 0 : 1, axis)};
+        return TensorizeStep{stage.name, dot, axis};
       }
     }
   }
@@ -35,7 +36,7 @@ void tensorizeProducts(ScheduleState& state, const Target& target, Schedule& ste
       state.apply(steps.steps.emplace_back(*step));
       if (const Stage* corrected = state.kernel().findStage(stage.name + "_corrected");
           corrected != nullptr && corrected != &state.kernel().output()) {
-        state.apply(steps.steps.emplace_back(Step{"inline", {corrected->name}}));
+        state.apply(steps.steps.emplace_back(InlineStep{corrected->name}));
       }
     }
   }

@@ -2,6 +2,7 @@
 
 #include "expr/linear.h"
 #include "expr/traverse.h"
+#include "schedule/steps/inline.h"
 #include "sketch/rules.h"
 #include "support/arithmetic.h"
 
@@ -69,9 +70,9 @@ Words vectorizeContiguousAxis(SketchWriter& writer, const Stage& stage, const st
   }
   loops = loops + writer.split(stage.name, last->name, sizes);
   if (last != stage.axes.rbegin()) {
-    writer.write("reorder", stage.name, loops);
+    writer.reorder(stage.name, loops);
   }
-  writer.write("vectorize", stage.name, {loops.back()});
+  writer.vectorize(stage.name, loops.back());
   loops.pop_back();
   return loops;
 }
@@ -103,7 +104,7 @@ Schedule inlineCheapStages(ScheduleState& state) {
   for (size_t position = state.kernel().stages.size() - 1; position-- > 0;) {
     const Stage& stage = state.kernel().stages[position];
     if (!stage.isReduction() && !isWorthStoring(state.kernel(), stage)) {
-      steps.steps.push_back({"inline", {stage.name}});
+      steps.steps.emplace_back(InlineStep{stage.name});
       state.apply(steps.steps.back());
       position = std::min(position, state.kernel().stages.size() - 1);
     }
@@ -139,7 +140,7 @@ void scheduleWhole(SketchWriter& writer, const Stage& stage, const Target& targe
   }
   Words loops = vectorizeContiguousAxis(writer, stage, sizes);
   loops.resize(usesThreads ? parallelLoops : 0);
-  writer.write("parallel", stage.name, loops);
+  writer.parallel(stage.name, loops);
 }
 
 bool appliesConstantMatrix(const Stage& stage) {
@@ -174,19 +175,19 @@ void scheduleUnrolled(SketchWriter& writer, const Stage& stage, const Target& ta
   }
   const Words last = writer.split(stage.name, stage.axes.back().name, {step});
   outer.push_back(last[0]);
-  writer.write("reorder", stage.name, outer + unrolled + Words{last[1]});
-  writer.write("unroll", stage.name, unrolled);
-  writer.write("vectorize", stage.name, {last[1]});
+  writer.reorder(stage.name, outer + unrolled + Words{last[1]});
+  writer.unroll(stage.name, unrolled);
+  writer.vectorize(stage.name, last[1]);
   if (!stage.reduceAxes.empty()) {
-    writer.write("cache_write", stage.name, {stage.reduceAxes[0].name});
+    writer.cacheWrite(stage.name, stage.reduceAxes[0].name);
   }
   if (writer.chooseWhether("unrolled_parallel", pointCount(stage.allAxes()) / 4 > kCyclesWorthThreads)) {
-    writer.write("parallel", stage.name, outer);
+    writer.parallel(stage.name, outer);
   }
 }
 
 void scheduleInside(SketchWriter& writer, const Stage& stage, const Attachment& place, const Target& target) {
-  writer.write("compute_at", stage.name, {place.stage, place.loop});
+  writer.computeAt(stage.name, place);
   vectorizeContiguousAxis(writer, stage, {floatLanes(target) * vectorsPerStep(stage)});
 }
 

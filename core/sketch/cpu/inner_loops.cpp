@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "expr/traverse.h"
+#include "schedule/steps/pack.h"
+#include "schedule/steps/prefetch.h"
 #include "support/arithmetic.h"
 
 namespace hone {
@@ -77,13 +79,13 @@ Words writeReduceLoops(SketchWriter& writer, const Stage& stage, const InnerLoop
   const Words blocks(last.begin(), last.begin() + blockLoops);
   reduce.insert(reduce.end(), last.begin() + blockLoops, last.end());
 
-  writer.write("reorder", stage.name, outer + blocks + tiles + reduce + registers);
-  writer.write("unroll", stage.name,
-               Words(reduce.end() - unrolled, reduce.end()) + Words(registers.begin(), registers.end() - 1));
-  writer.write("vectorize", stage.name, {registers.back()});
+  writer.reorder(stage.name, outer + blocks + tiles + reduce + registers);
+  writer.unroll(stage.name,
+                Words(reduce.end() - unrolled, reduce.end()) + Words(registers.begin(), registers.end() - 1));
+  writer.vectorize(stage.name, registers.back());
   // A stage that is computed one tile at a time is its own accumulator.
   if (!tiles.empty()) {
-    writer.write("cache_write", stage.name, {reduce[0]});
+    writer.cacheWrite(stage.name, reduce[0]);
   }
   return blocks;
 }
@@ -116,11 +118,11 @@ std::vector<AxisLevel> walkOf(const Expr& read, const Stage& stage, size_t vecto
 }
 
 void packWeight(SketchWriter& writer, const Expr& read, const std::vector<AxisLevel>& walk) {
-  Words levels;
+  std::vector<DimensionLevel> levels;
   const auto addWhere = [&](const auto& matches, int64_t step) {
     for (size_t dimension = 0; dimension < read->args.size(); ++dimension) {
       if (matches(read[dimension])) {
-        levels.push_back(levelText(std::to_string(dimension), step));
+        levels.push_back({dimension, step});
       }
     }
   };
@@ -128,19 +130,17 @@ void packWeight(SketchWriter& writer, const Expr& read, const std::vector<AxisLe
   for (const AxisLevel& level : walk) {
     addWhere([&](const Expr& index) { return index->name == level.axis; }, level.step);
   }
-  writer.write("pack", read->name, levels);
+  if (!levels.empty()) {
+    writer.append(PackStep{read->name, std::move(levels)});
+  }
 }
 
 void prefetchWeight(SketchWriter& writer, const Stage& stage, const std::string& packed,
                     const InnerLoops& inner) {
   if (inner.prefetch != 0) {
-    writer.write("prefetch", stage.name,
-                 Words{packed} + Words(inner.prefetch > 1 ? 1 : 0, std::to_string(inner.prefetch)));
+    writer.append(
+        PrefetchStep{stage.name, packed, inner.prefetch > 1 ? std::optional(inner.prefetch) : std::nullopt});
   }
-}
-
-std::string levelText(const std::string& name, int64_t step) {
-  return step == 1 ? name : fmt::format("{}/{}", name, step);
 }
 
 }  // namespace hone

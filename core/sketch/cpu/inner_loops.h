@@ -1,5 +1,6 @@
 #pragma once
 
+#include "schedule/steps/layout.h"
 #include "sketch/cpu/register_tiles.h"
 
 // What every tiled reduction has inside its cache blocks, whichever rule made those.
@@ -31,12 +32,6 @@ InnerLoops chooseInnerLoops(SketchWriter& writer, const Stage& stage, const std:
 Words writeReduceLoops(SketchWriter& writer, const Stage& stage, const InnerLoops& inner, const Words& outer,
                        const Words& tiles, const Words& registers);
 
-// A loop over one of a stage's axes.
-struct AxisLevel {
-  std::string axis;
-  int64_t step = 1;
-};
-
 // The loops that walk `read`, outermost first, where each `vectorBlock` of the vector axis is finished before
 // the next. An operand stored in this order is read from start to end.
 std::vector<AxisLevel> walkOf(const Expr& read, const Stage& stage, size_t vectorAxis,
@@ -46,7 +41,5 @@ std::vector<AxisLevel> walkOf(const Expr& read, const Stage& stage, size_t vecto
 void packWeight(SketchWriter& writer, const Expr& read, const std::vector<AxisLevel>& walk);
 void prefetchWeight(SketchWriter& writer, const Stage& stage, const std::string& packed,
                     const InnerLoops& inner);
-
-std::string levelText(const std::string& name, int64_t step);  // "k/16", or "k" for a step of 1.
 
 }  // namespace hone

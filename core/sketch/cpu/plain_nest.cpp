@@ -103,15 +103,17 @@ Words writeNest(SketchWriter& writer, const Kernel& kernel, const Stage& stage, 
   loops.insert(loops.end(), points.begin(), points.end());
   if (const Words order = namesOf(loops) + unrolled + vectorized;
       !stage.scatter || order.size() > axes.size() || !std::ranges::is_sorted(plan.order)) {
-    writer.write("reorder", stage.name, order);
+    writer.reorder(stage.name, order);
   }
-  writer.write("unroll", stage.name, unrolled);
-  writer.write("vectorize", stage.name, vectorized);
+  writer.unroll(stage.name, unrolled);
+  if (!vectorized.empty()) {
+    writer.vectorize(stage.name, vectorized[0]);
+  }
 
   const auto lastSpatial =
       std::find_if(loops.rbegin(), loops.rend(), [](const NestLoop& loop) { return !loop.isReduce; });
   if (lastSpatial != loops.rbegin()) {
-    writer.write("cache_write", stage.name, {lastSpatial.base()->name});
+    writer.cacheWrite(stage.name, lastSpatial.base()->name);
   }
   Words parallel;
   int64_t wanted = plan.parallelLoops;
@@ -119,7 +121,7 @@ Words writeNest(SketchWriter& writer, const Kernel& kernel, const Stage& stage, 
     parallel.push_back(loop->name);
     wanted -= loop->repeats ? 1 : 0;
   }
-  writer.write("parallel", stage.name, parallel);
+  writer.parallel(stage.name, parallel);
   if (hasVectors && !stage.scatter) {
     packWeights(writer, kernel, stage, plan, axes[spatial[0]], inner[spatial[0]]);
   }

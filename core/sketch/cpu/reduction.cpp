@@ -4,7 +4,8 @@
 
 #include "expr/traverse.h"
 #include "schedule/algorithms/tensorize.h"
-#include "schedule/steps/steps.h"
+#include "schedule/steps/cache_read.h"
+#include "schedule/steps/fuse.h"
 #include "support/arithmetic.h"
 
 // What a tiled reduction may decide. reduction_loops.cpp writes the steps.
@@ -127,19 +128,19 @@ std::vector<Step> ReductionRule::mergingSteps() const {
   if (!sharesData_ || !axes_.height || *axes_.height + 1 != axes_.width) {
     return {};
   }
-  const auto namesIn = [&](const Stage& stage) {
-    return Words{stage.name, stage.axes[*axes_.height].name, stage.axes[*axes_.width].name};
+  const auto mergingOf = [&](const Stage& stage) {
+    return FuseStep{stage.name, stage.axes[*axes_.height].name, stage.axes[*axes_.width].name};
   };
-  const Words names = namesIn(reduction_);
+  const FuseStep own = mergingOf(reduction_);
   for (const Operand& operand : operands_) {
     if (operand.followsVectors &&
-        (usesVariable(operand.read, names[1]) || usesVariable(operand.read, names[2]))) {
+        (usesVariable(operand.read, own.outerAxis) || usesVariable(operand.read, own.innerAxis))) {
       return {};
     }
   }
-  std::vector<Step> steps{{"fuse", names}};
+  std::vector<Step> steps{own};
   if (host_.name != reduction_.name) {
-    steps.push_back({"fuse", namesIn(host_)});
+    steps.emplace_back(mergingOf(host_));
   }
   return steps;
 }

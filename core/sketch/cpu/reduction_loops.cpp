@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "expr/traverse.h"
+#include "schedule/steps/cache_read.h"
+#include "schedule/steps/fold_storage.h"
 #include "sketch/cpu/reduction.h"
 
 // The steps for what a tiled reduction has decided.
@@ -69,13 +71,11 @@ void ReductionRule::writeCopy(SketchWriter& writer, const Operand& operand, cons
       }
     }
   }
-  Words levels{operand.read->name};
+  writer.append(CacheReadStep{reduction_.name, operand.read->name, walk});
   Words loops;
-  for (const AxisLevel& level : walk) {
-    levels.push_back(levelText(level.axis, level.step));
+  while (loops.size() < walk.size()) {
     loops.push_back(fmt::format("p{}", loops.size()));
   }
-  writer.write("cache_read", reduction_.name, levels);
   const std::string& vectorAxis = reduction_.axes[axes_.vector].name;
   if (!operand.followsVectors) {
     loops.back() = writer.split(operand.packed, loops.back(), {4 * floatLanes(target_)}).back();
@@ -83,13 +83,13 @@ void ReductionRule::writeCopy(SketchWriter& writer, const Operand& operand, cons
     // Reads whole rows of the source, which the hardware prefetches.
     const auto tiles = loops.begin() + (std::ranges::find(walk, vectorAxis, &AxisLevel::axis) - walk.begin());
     std::rotate(tiles, tiles + 1, loops.end() - 1);
-    writer.write("reorder", operand.packed, loops);
+    writer.reorder(operand.packed, loops);
   }
-  writer.write("vectorize", operand.packed, {loops.back()});
+  writer.vectorize(operand.packed, loops.back());
   if (place) {
-    writer.write("compute_at", operand.packed, {place->stage, place->loop});
+    writer.computeAt(operand.packed, *place);
   } else if (plan.parallelDepth > 0) {
-    writer.write("parallel", operand.packed, {loops.begin(), loops.end() - 2});
+    writer.parallel(operand.packed, {loops.begin(), loops.end() - 2});
   }
 }
 
@@ -100,11 +100,11 @@ ReductionRule::Nest ReductionRule::fuseWithHost(SketchWriter& writer, const Plan
     return host;
   }
   const Words hostLoops = host.through(plan.fusedAt);
-  writer.write("reorder", host_.name, hostLoops + host.innermost);
-  writer.write("unroll", host_.name,
-               plan.fusedAt == kTiles ? Words(host.innermost.begin(), host.innermost.end() - 1) : Words{});
-  writer.write("vectorize", host_.name, {host.innermost.back()});
-  writer.write("compute_at", reduction_.name, {host_.name, hostLoops.back()});
+  writer.reorder(host_.name, hostLoops + host.innermost);
+  writer.unroll(host_.name,
+                plan.fusedAt == kTiles ? Words(host.innermost.begin(), host.innermost.end() - 1) : Words{});
+  writer.vectorize(host_.name, host.innermost.back());
+  writer.computeAt(reduction_.name, {host_.name, hostLoops.back()});
   return tileLoops(writer, reduction_, plan, plan.fusedAt + 1, kTiles);
 }
 
@@ -120,7 +120,7 @@ void ReductionRule::writeByRows(SketchWriter& writer, const Stage* above) const 
   // Rows that neighbouring windows share are kept, not computed again.
   const auto keepRows = [&](const Stage& stage) {
     if (reduction_.reduceAxes[0].extent != 1 && stage.axes.size() == host_.axes.size()) {
-      writer.write("fold_storage", stage.name, {stage.axes[1].name});
+      writer.append(FoldStorageStep{stage.name, stage.axes[1].name});
     }
   };
   bool readsAbove = above != nullptr;
@@ -134,13 +134,13 @@ void ReductionRule::writeByRows(SketchWriter& writer, const Stage* above) const 
       scheduleInside(writer, *operand.producer, row, target_);
       keepRows(*operand.producer);
       if (readsAbove && loadsFrom(operand.producer->body, above->name)) {
-        writer.write("compute_at", above->name, {operand.producer->name, operand.producer->axes[1].name});
+        writer.computeAt(above->name, {operand.producer->name, operand.producer->axes[1].name});
         readsAbove = false;
       }
     }
   }
   if (readsAbove) {
-    writer.write("compute_at", above->name, {row.stage, row.loop});
+    writer.computeAt(above->name, row);
     keepRows(*above);
   }
 }
@@ -201,7 +201,7 @@ void ReductionRule::write(SketchWriter& writer) const {
       scheduleInside(writer, *producer, attachmentOf(operands_[i], plan.producers[i]), target_);
     }
   }
-  writer.write("parallel", host_.name, plan.parallelDepth > 0 ? parallel : Words{});
+  writer.parallel(host_.name, plan.parallelDepth > 0 ? parallel : Words{});
 }
 
 }  // namespace hone

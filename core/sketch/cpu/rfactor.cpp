@@ -4,6 +4,8 @@
 
 #include "expr/simplify.h"
 #include "expr/traverse.h"
+#include "schedule/steps/fuse.h"
+#include "schedule/steps/rfactor.h"
 #include "support/arithmetic.h"
 
 namespace hone {
@@ -44,7 +46,7 @@ size_t sharedAxes(const std::vector<Stage>& stages) {
 
 // Applies an rfactor of any sizes, to learn the names that it gives.
 Stage partialOf(ScheduleState& state, const std::string& stage, const std::string& axis) {
-  state.apply({"rfactor", {stage, axis, "1"}});
+  state.apply(RfactorStep{.stage = stage, .axisName = axis});
   return state.stage(state.stage(stage).body->name);
 }
 
@@ -52,10 +54,10 @@ Stage partialOf(ScheduleState& state, const std::string& stage, const std::strin
 Words writeAccumulation(SketchWriter& writer, const Stage& stage, const Words& inner, const Words& reduce) {
   Words outer = namesOf(std::span(stage.axes).first(stage.axes.size() - 1));
   std::erase_if(outer, [&](const std::string& loop) { return std::ranges::count(inner, loop) != 0; });
-  writer.write("reorder", stage.name, outer + reduce + inner + Words{stage.axes.back().name});
-  writer.write("unroll", stage.name, inner);
-  writer.write("vectorize", stage.name, {stage.axes.back().name});
-  writer.write("cache_write", stage.name, {reduce[0]});
+  writer.reorder(stage.name, outer + reduce + inner + Words{stage.axes.back().name});
+  writer.unroll(stage.name, inner);
+  writer.vectorize(stage.name, stage.axes.back().name);
+  writer.cacheWrite(stage.name, reduce[0]);
   return outer;
 }
 
@@ -132,7 +134,7 @@ void RfactorRule::addReduction(const Kernel& kernel, const Stage& stage) {
 
   ScheduleState state(kernel);
   for (++inner; inner != outer; ++inner) {
-    reduction.fusions.push_back({"fuse", {stage.name, inner->name, reduction.axis}});
+    reduction.fusions.emplace_back(FuseStep{stage.name, inner->name, reduction.axis});
     state.apply(reduction.fusions.back());
     reduction.axis = state.stage(stage.name).reduceAxes[stage.reduceAxes.rend() - inner - 1].name;
   }
@@ -168,11 +170,10 @@ void RfactorRule::writeReduction(SketchWriter& writer, const Reduction& reductio
   const int64_t unroll = writer.choose("unroll", {1, 2, 4}, 1);
 
   std::ranges::for_each(reduction.fusions, [&](const Step& step) { writer.append(step); });
-  const Words block(blocks > 1 ? 1 : 0,
-                    std::to_string(roundUp(ceilDiv(reduction.length, blocks), vectors * lanes)));
-  writer.write("rfactor", reduction.name,
-               Words{reduction.axis} + block + Words{std::to_string(vectors * lanes)});
-  writer.write("rfactor", reduction.name, {reduction.partial.axes.back().name, std::to_string(lanes)});
+  const int64_t blockSize = roundUp(ceilDiv(reduction.length, blocks), vectors * lanes);
+  writer.append(RfactorStep{reduction.name, reduction.axis,
+                            blocks > 1 ? std::optional(blockSize) : std::nullopt, vectors * lanes});
+  writer.append(RfactorStep{reduction.name, reduction.partial.axes.back().name, std::nullopt, lanes});
 
   const Stage& partial = reduction.partial;
   const Words inner(rowAxis_ ? 1 : 0, partial.axes[rowAxis_.value_or(0) + 1].name);
@@ -180,15 +181,15 @@ void RfactorRule::writeReduction(SketchWriter& writer, const Reduction& reductio
   if (unroll > 1) {
     std::erase(reduce, reduction.axis);
     reduce = reduce + writer.split(partial.name, reduction.axis, {unroll});
-    writer.write("unroll", partial.name, {reduce.back()});
+    writer.unroll(partial.name, {reduce.back()});
   }
   const Words outer = writeAccumulation(writer, partial, inner, reduce);
   writeAccumulation(writer, reduction.folded, inner, namesOf(reduction.folded.reduceAxes));
-  writer.write("unroll", reduction.folded.name, {reduction.folded.reduceAxes.back().name});
-  writer.write("unroll", reduction.name, {reduction.total.reduceAxes.back().name});
-  writer.write("cache_write", reduction.name, {reduction.total.reduceAxes[0].name});
+  writer.unroll(reduction.folded.name, {reduction.folded.reduceAxes.back().name});
+  writer.unroll(reduction.name, {reduction.total.reduceAxes.back().name});
+  writer.cacheWrite(reduction.name, reduction.total.reduceAxes[0].name);
   if (!place && writer.chooseWhether("parallel", cycles_ > kCyclesWorthThreads)) {
-    writer.write("parallel", partial.name, outer);
+    writer.parallel(partial.name, outer);
   }
 }
 
@@ -214,12 +215,13 @@ void RfactorRule::write(SketchWriter& writer) const {
   writer.split(output.name, rowAxis.name, {rows});
   if (!output.isReduction() && *rowAxis_ + 1 < output.axes.size()) {
     const int64_t step = floatLanes(target_) * writer.choose("elementwise_vectors", {1, 2, 4}, 2);
-    writer.write("vectorize", output.name,
-                 {writer.split(output.name, output.axes.back().name, {step}).back()});
+    writer.vectorize(output.name, writer.split(output.name, output.axes.back().name, {step}).back());
   }
   for (const Reduction& reduction : reductions_) {
     for (const std::string& stage : {reduction.partial.name, reduction.folded.name, reduction.name}) {
-      writer.write("compute_at", stage, stage == output.name ? Words{} : Words{place.stage, place.loop});
+      if (stage != output.name) {
+        writer.computeAt(stage, place);
+      }
     }
   }
   for (const Stage& stage : std::span(stages_).first(stages_.size() - 1)) {
@@ -228,8 +230,7 @@ void RfactorRule::write(SketchWriter& writer) const {
     }
   }
   if (writer.chooseWhether("parallel", cycles_ > kCyclesWorthThreads)) {
-    writer.write("parallel", output.name,
-                 namesOf(std::span(output.axes).first(*rowAxis_)) + Words{place.loop});
+    writer.parallel(output.name, namesOf(std::span(output.axes).first(*rowAxis_)) + Words{place.loop});
   }
 }
 
@@ -245,9 +246,8 @@ std::vector<Step> blockingSteps(const Kernel& kernel, const Target& target) {
     }
     const Axis& longest = *std::ranges::max_element(
         stage.reduceAxes, {}, [](const Axis& axis) { return fixedExtent(axis.extent); });
-    steps.push_back({"rfactor",
-                     {stage.name, longest.name,
-                      std::to_string(ceilDiv(fixedExtent(longest.extent), kBlocksWanted)), "1"}});
+    steps.emplace_back(
+        RfactorStep{stage.name, longest.name, ceilDiv(fixedExtent(longest.extent), kBlocksWanted), 1});
   }
   return steps;
 }

@@ -137,12 +137,12 @@ Attachment RowBlocksRule::writeOutput(SketchWriter& writer, int64_t block) const
   const Words rows = writer.split(output_.name, rowAxis_, {task, block, std::min(inner.tile.width, block)});
   const Words columns = writer.split(output_.name, output_.axes.back().name, {inner.tile.depth});
   outer.push_back(rows[0]);
-  writer.write("reorder", output_.name, outer + Words{rows[1], columns[0], rows[2], rows[3], columns[1]});
-  writer.write("unroll", output_.name, {rows[3]});
-  writer.write("vectorize", output_.name, {columns[1]});
+  writer.reorder(output_.name, outer + Words{rows[1], columns[0], rows[2], rows[3], columns[1]});
+  writer.unroll(output_.name, {rows[3]});
+  writer.vectorize(output_.name, columns[1]);
   const bool usesThreads = writer.chooseWhether("parallel", 2 * firstTiles_[0].cycles > kCyclesWorthThreads);
-  writer.write("parallel", output_.name, usesThreads ? outer : Words{});
-  writer.write("compute_at", second_.name, {output_.name, rows[2]});
+  writer.parallel(output_.name, usesThreads ? outer : Words{});
+  writer.computeAt(second_.name, {output_.name, rows[2]});
   writeReduceLoops(writer, second_, inner, batchLoops(second_, 2), {},
                    {secondLast(second_).name, second_.axes.back().name});
 
@@ -162,20 +162,20 @@ void RowBlocksRule::write(SketchWriter& writer) const {
                          .unroll = writer.choose("unroll", {1, 2, 4, 8}, 4)};
   const Attachment place = writeOutput(writer, inner.tile.depth * writer.choose("block_tiles", {1, 2, 3}, 1));
 
-  writer.write("compute_at", first_.name, {place.stage, place.loop});
+  writer.computeAt(first_.name, place);
   const Words keys = writer.split(first_.name, secondLast(first_).name, {inner.tile.width});
   const Words rows = writer.split(first_.name, first_.axes.back().name, {inner.tile.depth});
   writeReduceLoops(writer, first_, inner, batchLoops(first_, 2), {rows[0], keys[0]}, {keys[1], rows[1]});
 
   for (const Stage& stage : rowStages_) {
-    writer.write("compute_at", stage.name, {place.stage, place.loop});
+    writer.computeAt(stage.name, place);
     if (stage.isReduction()) {
       Words reduce;
       std::ranges::for_each(stage.reduceAxes, [&](const Axis& axis) { reduce.push_back(axis.name); });
-      writer.write("reorder", stage.name, reduce + Words{stage.axes.back().name});
-      writer.write("cache_write", stage.name, {reduce[0]});
+      writer.reorder(stage.name, reduce + Words{stage.axes.back().name});
+      writer.cacheWrite(stage.name, reduce[0]);
     }
-    writer.write("vectorize", stage.name, {stage.axes.back().name});
+    writer.vectorize(stage.name, stage.axes.back().name);
   }
 }
 

@@ -103,12 +103,12 @@ void WinogradRule::write(SketchWriter& writer) const {
   const Words t = writer.split(output_, "t", {block});
   const Words k = writer.split(output_, "k", {channelBlock, lanes});
   const Words outer = channelsOutside ? Words{k[0], t[0]} : Words{t[0], k[0]};
-  writer.write("reorder", output_, outer + Words{t[1], k[1], "i", "j", k[2]});
-  writer.write("parallel", output_, transformsPerBlock ? Words{t[0]} : outer);
+  writer.reorder(output_, outer + Words{t[1], k[1], "i", "j", k[2]});
+  writer.parallel(output_, transformsPerBlock ? Words{t[0]} : outer);
   writeTransform(writer, output_, {"i", "j", k[2]}, names_.columns, {"b", "i", "k"}, k[1]);
 
   const std::string& product = names_.product;
-  writer.write("compute_at", product, {output_, outer[1]});
+  writer.computeAt(product, {output_, outer[1]});
   const Words rows = writer.split(product, "t", {tile.width});
   const Words vectors = writer.split(product, "k", {tile.depth});
   writeReduceLoops(writer, product_, inner, {"a", "b"},
@@ -124,12 +124,12 @@ void WinogradRule::write(SketchWriter& writer) const {
   const bool halves = points_ == kPointsThatHalve &&
                       writer.chooseWhether("halve_transform", target_.architecture == Architecture::AArch64);
   const Words a = writer.split(names_.tiles, "a", halves ? std::vector<int64_t>{3} : std::vector<int64_t>{});
-  writer.write("reorder", names_.tiles, Words{"t", c[0]} + a + Words{"b", c[1]});
-  writer.write("unroll", names_.tiles, Words(a.begin(), a.end() - 1));
+  writer.reorder(names_.tiles, Words{"t", c[0]} + a + Words{"b", c[1]});
+  writer.unroll(names_.tiles, Words(a.begin(), a.end() - 1));
   if (transformsPerBlock) {
-    writer.write("compute_at", names_.tiles, {output_, t[0]});
+    writer.computeAt(names_.tiles, {output_, t[0]});
   } else {
-    writer.write("parallel", names_.tiles, {"t"});
+    writer.parallel(names_.tiles, {"t"});
   }
   writeTransform(writer, names_.tiles, {a.back(), "b", c[1]}, names_.rows, {"j", "a", "c"},
                  halves ? a[0] : c[0]);
@@ -139,11 +139,11 @@ void WinogradRule::write(SketchWriter& writer) const {
 void WinogradRule::writeTransform(SketchWriter& writer, const std::string& second, const Words& secondLoops,
                                   const std::string& first, const Words& firstLoops,
                                   const std::string& vectorLoop) {
-  writer.write("compute_at", first, {second, vectorLoop});
-  writer.write("reorder", first, firstLoops);
+  writer.computeAt(first, {second, vectorLoop});
+  writer.reorder(first, firstLoops);
   for (const auto& [stage, loops] : {std::pair(first, firstLoops), std::pair(second, secondLoops)}) {
-    writer.write("unroll", stage, {loops[0], loops[1]});
-    writer.write("vectorize", stage, {loops[2]});
+    writer.unroll(stage, {loops[0], loops[1]});
+    writer.vectorize(stage, loops[2]);
   }
 }
 

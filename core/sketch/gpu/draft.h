@@ -17,7 +17,7 @@ struct Draft {
   double cycles = 0;
 
   const Kernel& kernel() const { return state.kernel(); }
-  void rewrite(std::string verb, Words operands);
+  void rewrite(const Step& step);
   // Returns the name of the one axis that these neighbours become.
   std::string fuse(const std::string& stage, size_t firstAxis, size_t endAxis);
   // A cache_read, laid out by those of `axes` that the read follows. Returns the copy.

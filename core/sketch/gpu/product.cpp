@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "expr/traverse.h"
-#include "schedule/steps/steps.h"
+#include "schedule/steps/bind.h"
+#include "schedule/steps/cache_read.h"
+#include "schedule/steps/double_buffer.h"
+#include "schedule/steps/rfactor.h"
 #include "sketch/rules.h"
 #include "support/arithmetic.h"
 
@@ -17,10 +20,10 @@ constexpr double kMaxCopiedElements = 0x1p36;
 
 void stageInSharedMemory(Draft& draft, const std::string& copy, const Attachment& place, bool hasVectors) {
   draft.placed.insert(copy);
-  draft.writer.write("compute_at", copy, {place.stage, place.loop});
+  draft.writer.computeAt(copy, place);
   if (hasVectors) {
     const std::string last = draft.state.stage(copy).axes.back().name;
-    draft.writer.write("vectorize", copy, {draft.writer.split(copy, last, {kLanes})[1]});
+    draft.writer.vectorize(copy, draft.writer.split(copy, last, {kLanes})[1]);
   }
 }
 
@@ -110,7 +113,7 @@ void ProductRule::write(Draft& draft) const {
   std::string stage = stage_;
   if (tiling.depthParts > 1) {
     stage = draft.kernel().freshName(stage_ + "_" + axes.depth);
-    draft.rewrite("rfactor", {stage_, axes.depth, std::to_string(shape_.depth / tiling.depthParts), "1"});
+    draft.rewrite(RfactorStep{stage_, axes.depth, shape_.depth / tiling.depthParts, 1});
   }
   for (const Axis& axis : draft.state.stage(stage).axes) {
     if (axis.name != axes.row && axis.name != axes.column) {
@@ -137,14 +140,16 @@ void ProductRule::writeLoops(Draft& draft, const std::string& stage, const Axes&
   const Words n = writer.split(stage, axes.column, {tiling.columns(), tiling.columnThreads * lanes, lanes});
   const Words k = writer.split(stage, axes.depth, {tiling.depth, tiling.slices * run, run});
   const Words blocks = axes.batch + Words{m[0], n[0]};
-  writer.write("reorder", stage, blocks + k + Words{m[1], m[2], n[1], n[2], n[3]});
-  writer.write("bind", stage, Words{"block"} + blocks);
-  writer.write("bind", stage, {"thread", k[2], m[2], n[2]});
-  writer.write("unroll", stage, {k[1], k[3], m[1], n[1]});
-  writer.write("vectorize", stage, {n[3]});
+  writer.reorder(stage, blocks + k + Words{m[1], m[2], n[1], n[2], n[3]});
+  writer.append(BindStep{stage, Binding::Block, blocks});
+  writer.append(BindStep{stage, Binding::Thread, {k[2], m[2], n[2]}});
+  writer.unroll(stage, {k[1], k[3], m[1], n[1]});
+  writer.vectorize(stage, n[3]);
   stageInSharedMemory(draft, rowCopy, {stage, k[0]}, hasDepthVectors_);
   stageInSharedMemory(draft, columnCopy, {stage, k[0]}, shape_.columns % kLanes == 0);
-  writer.write("double_buffer", stage, tiling.isDoubleBuffered ? Words{k[0]} : Words{});
+  if (tiling.isDoubleBuffered) {
+    writer.append(DoubleBufferStep{stage, k[0]});
+  }
   draft.placed.insert(stage);
 }
 

@@ -5,6 +5,9 @@
 #include "expr/traverse.h"
 #include "schedule/algorithms/winograd.h"
 #include "schedule/gpu/legality.h"
+#include "schedule/steps/algorithm.h"
+#include "schedule/steps/epilogue.h"
+#include "schedule/steps/inline.h"
 #include "sketch/gpu/product.h"
 #include "sketch/gpu/spread.h"
 #include "sketch/rules.h"
@@ -62,7 +65,7 @@ class Derivation {
       }
       const Stage* reader = epilogueOf(draft.kernel(), draft.state.stage(stage.name));
       if (reader != nullptr && draft.placed.insert(reader->name).second) {
-        writer.append({"epilogue", {stage.name}});
+        writer.append(EpilogueStep{stage.name});
       }
     }
     return draft.cycles;
@@ -78,10 +81,10 @@ class Derivation {
   static void writeTransform(Draft& draft, const std::string& second, const Words& points,
                              const std::string& first, const Words& firstLoops) {
     const std::string loop = spreadOverThreads(draft, second, points);
-    draft.writer.write("compute_at", first, {second, loop});
-    draft.writer.write("reorder", first, firstLoops);
-    draft.writer.write("unroll", first, {firstLoops[0], firstLoops[1]});
-    draft.writer.write("vectorize", first, {firstLoops[2]});
+    draft.writer.computeAt(first, {second, loop});
+    draft.writer.reorder(first, firstLoops);
+    draft.writer.unroll(first, {firstLoops[0], firstLoops[1]});
+    draft.writer.vectorize(first, firstLoops[2]);
     draft.placed.insert(first);
   }
 
@@ -105,7 +108,7 @@ class Derivation {
       const Stage& stage = draft.kernel().stages[position];
       if (!draft.placed.contains(stage.name) && !precomputed.contains(stage.name) &&
           isCheapToRecompute(draft.kernel(), stage)) {
-        draft.rewrite("inline", {stage.name});
+        draft.rewrite(InlineStep{stage.name});
         position = std::min(position, draft.kernel().stages.size() - 1);
       }
     }
@@ -128,8 +131,7 @@ std::vector<Sketch> deriveGpuSketches(const Kernel& kernel, const Gpu& gpu, Sket
     for (const int size : convolution ? std::vector{2, 4} : std::vector<int>{}) {
       Schedule prefix = inlining;
       ScheduleState rewritten = start;
-      rewritten.apply(
-          prefix.steps.emplace_back(Step{"algorithm", {stage.name, "winograd", std::to_string(size)}}));
+      rewritten.apply(prefix.steps.emplace_back(AlgorithmStep{stage.name, size}));
       sketches.push_back(Derivation(rewritten, gpu, winogradStageNames(start.kernel(), *convolution))
                              .finish(fmt::format("gpu_winograd{}", size), prefix));
     }

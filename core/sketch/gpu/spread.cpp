@@ -5,7 +5,8 @@
 
 #include "expr/traverse.h"
 #include "loops/launches.h"
-#include "schedule/steps/steps.h"
+#include "schedule/steps/bind.h"
+#include "schedule/steps/cache_read.h"
 #include "sketch/gpu/machine.h"
 #include "sketch/rules.h"
 #include "support/arithmetic.h"
@@ -67,13 +68,17 @@ class SpreadRule {
     splitAxes();
     // The last thread loop runs over neighbouring threads, so it is the one along which memory is contiguous.
     const Words middle = readsAlongReduction_ ? threads_ + reduction : reduction + threads_;
-    writer_.write("reorder", stage_.name, blocks_ + middle + unrolled_ + vector_);
-    writer_.write("bind", stage_.name, Words{"block"} + blocks_);
+    writer_.reorder(stage_.name, blocks_ + middle + unrolled_ + vector_);
+    writer_.append(BindStep{stage_.name, Binding::Block, blocks_});
     const Words threads = reduction.empty() ? threads_ : threads_ + Words{reduction[2]};
-    writer_.write("bind", stage_.name, threads.empty() ? threads : Words{"thread"} + threads);
-    writer_.write("unroll", stage_.name,
-                  reduction.empty() ? unrolled_ : unrolled_ + Words{reduction[1], reduction[3]});
-    writer_.write("vectorize", stage_.name, vector_);
+    if (!threads.empty()) {
+      writer_.append(BindStep{stage_.name, Binding::Thread, threads});
+    }
+    writer_.unroll(stage_.name,
+                   reduction.empty() ? unrolled_ : unrolled_ + Words{reduction[1], reduction[3]});
+    if (!vector_.empty()) {
+      writer_.vectorize(stage_.name, vector_[0]);
+    }
     draft_.placed.insert(stage_.name);
     draft_.cycles += kLaunchCycles + kGpuLatencyCycles +
                      bytes_ / (static_cast<double>(draft_.gpu.multiprocessors) * kGpuCacheBytesPerCycle);
