@@ -3,31 +3,19 @@
 #include <algorithm>
 
 #include "kernel/symbols.h"
-#include "loops/launches.h"
 #include "loops/traverse.h"
-#include "lower/cpu/nests.h"
 #include "lower/cpu/prefetch.h"
 #include "lower/cpu/updates.h"
-#include "lower/gpu/launches.h"
+#include "lower/device.h"
 #include "lower/long_sums.h"
 #include "lower/winograd_guard.h"
-#include "schedule/gpu/legality.h"
-#include "schedule/steps/bind.h"
 #include "schedule/steps/prefetch.h"
 #include "schedule/steps/unroll.h"
 #include "schedule/steps/vectorize.h"
 #include "support/error.h"
-#include "support/log.h"
 
 namespace hone {
 namespace {
-
-// In operations after unrolling: LLVM takes seconds over this many.
-constexpr int64_t kMaxCodeSize = 60000;
-// Past this, the last tiles of symbolic axes get fewer variants.
-constexpr int64_t kCodeSizeWithVariants = 12000;
-
-constexpr Logger kLog("schedule");
 
 // The stages that lead to `stage`, as a kernel of their own whose inputs are the weights.
 ArgumentSource preparationOf(const Kernel& kernel, const Stage& stage) {
@@ -42,25 +30,6 @@ ArgumentSource preparationOf(const Kernel& kernel, const Stage& stage) {
     ++position;
   }
   return {std::move(parameters), std::move(preparation)};
-}
-
-Stmt buildWithinLimits(const ScheduleState& state, const std::set<std::string>& precomputed,
-                       const Shape& outputShape, bool hasSymbols) {
-  if (state.isForGpu()) {
-    return buildLaunches(state, precomputed, outputShape);
-  }
-  for (TileVariants variants : {TileVariants::All, TileVariants::Whole}) {
-    try {
-      const int64_t limit = variants == TileVariants::All ? kCodeSizeWithVariants : kMaxCodeSize;
-      if (Stmt body = hasSymbols ? buildLoopNests(state, precomputed, outputShape, variants) : nullptr;
-          body && codeSize(body) <= limit) {
-        return body;
-      }
-    } catch (const UserError& error) {
-      kLog.debug("trying fewer variants: {}", error.what());
-    }
-  }
-  return buildLoopNests(state, precomputed, outputShape, TileVariants::None);
 }
 
 // Adds a buffer for each parameter and compile-time stage that `isWanted`.
@@ -102,14 +71,14 @@ LoweredKernel lowerAsWritten(const Kernel& kernel, const Schedule& schedule, Saf
   for (const Step& step : schedule.steps) {
     state.apply(step);
   }
-  checkLegality(state);
+  const DeviceLowering& device = loweringOf(schedule);
+  device.checkLegality(state);
   if (safeguards == Safeguards::On) {
     cutLongSums(state);
   }
 
   const Kernel& rewritten = state.kernel();
-  const std::set<std::string> precomputed =
-      state.isForGpu() ? compileTimeTensorsOnGpu(state) : compileTimeTensors(rewritten);
+  const std::set<std::string> precomputed = device.precomputed(state);
   const auto isReadAtRunTime = [&](const std::string& tensor) {
     return std::ranges::any_of(rewritten.readersOf(tensor),
                                [&](const Stage* s) { return !precomputed.contains(s->name); });
@@ -120,7 +89,7 @@ LoweredKernel lowerAsWritten(const Kernel& kernel, const Schedule& schedule, Saf
   addArguments(rewritten, precomputed, isReadAtRunTime, lowered);
 
   Stmt body =
-      buildWithinLimits(state, precomputed, kernel.output().type().shape, !lowered.program.symbols.empty());
+      device.buildLoops(state, precomputed, kernel.output().type().shape, !lowered.program.symbols.empty());
   if (codeSize(body) > kMaxCodeSize) {
     state.blame<UnrollStep, VectorizeStep>(
         {}, fmt::format("the schedule unrolls to more than {} operations", kMaxCodeSize));
@@ -144,14 +113,6 @@ LoweredKernel lowerAsWritten(const Kernel& kernel, const Schedule& schedule, Saf
   return lowered;
 }
 
-void requireFit(const LoopProgram& program, const Schedule& schedule, const Target& target) {
-  try {
-    checkFits(program, target);
-  } catch (const UserError& error) {
-    refuse(*std::ranges::find_if(schedule.steps, &Step::is<BindStep>), error.what());
-  }
-}
-
 }  // namespace
 
 LoweredKernel lower(const Kernel& kernel, const Schedule& schedule) {
@@ -160,13 +121,13 @@ LoweredKernel lower(const Kernel& kernel, const Schedule& schedule) {
 
 LoweredKernel lower(const Kernel& kernel, const Schedule& schedule, const Target& target) {
   LoweredKernel lowered = lower(kernel, schedule);
-  requireFit(lowered.program, schedule, target);
+  loweringOf(schedule).checkFits(schedule, lowered.program, target);
   return lowered;
 }
 
 LoopProgram loopsToEstimate(const Kernel& kernel, const Schedule& schedule, const Target& target) {
   LoopProgram program = lowerAsWritten(kernel, schedule, Safeguards::Off).program;
-  requireFit(program, schedule, target);
+  loweringOf(schedule).checkFits(schedule, program, target);
   return program;
 }
 

@@ -1,4 +1,4 @@
-#include "schedule/gpu/legality.h"
+#include "schedule/legality.h"
 
 #include <algorithm>
 
@@ -141,10 +141,7 @@ void checkLoops(const ScheduleState& state, const Stage& stage, const StageSched
 
 }  // namespace
 
-void checkLegality(const ScheduleState& state) {
-  if (state.isForGpu()) {
-    return checkGpuLegality(state);
-  }
+void checkCpuLegality(const ScheduleState& state) {
   state.refuseStepsFor(StepKind::Devices::Gpu,
                        "this step is for GPUs, and the schedule binds no loop to one");
   const std::set<std::string> precomputed = compileTimeTensors(state.kernel());

@@ -108,7 +108,4 @@ Expr bodyAt(const Stage& stage, const std::vector<Expr>& point);
 // The stage whose loops are the outermost around this one.
 const Stage& rootOf(const ScheduleState& state, const Stage& stage);
 
-// Checks what no single step can: throws UserError unless the finished schedule computes the kernel.
-void checkLegality(const ScheduleState& state);
-
 }  // namespace hone

@@ -7,6 +7,7 @@
 
 #include "cost/analysis/operations.h"
 #include "cost/lstm/nests.h"
+#include "lower/device.h"
 #include "support/bytes.h"
 
 namespace hone {
@@ -276,7 +277,7 @@ Features encodeProgram(const Kernel& kernel, const Schedule& schedule, const Fea
   for (const Step& step : schedule.steps) {
     state.apply(step);
   }
-  checkLegality(state);
+  loweringOf(schedule).checkLegality(state);
   Features features;
   for (const ScheduledNest& nest : scheduledNests(state)) {
     StatementEncoder(nest, context, features.values).encode(nest.stage == &state.kernel().output());

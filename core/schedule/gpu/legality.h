@@ -17,7 +17,7 @@ bool isSharedAt(const StageSchedule& host, size_t position);
 // As compileTimeTensors, less the copies that a launch makes.
 std::set<std::string> compileTimeTensorsOnGpu(const ScheduleState& state);
 
-// Takes the place of checkLegality. No such schedule can break a dependence: threads combine their parts of a
+// As checkCpuLegality. No such schedule can break a dependence: threads combine their parts of a
 // reduction, and every other element has one writer.
 void checkGpuLegality(const ScheduleState& state);
 
