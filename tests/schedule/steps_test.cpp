@@ -1,7 +1,10 @@
 #include <QTest>
 #include <set>
 
+#include "kernel/evaluate.h"
 #include "kernel/text.h"
+#include "loops/interpret.h"
+#include "loops/text.h"
 #include "lower/lower.h"
 #include "schedule/state.h"
 #include "schedule/steps/list.h"
@@ -30,6 +33,7 @@ cache_read product b j/16 k j
 fuse out y x
 rfactor out k 8
 rfactor out k 8192 32
+reorder_storage pad n c y x
 split out i 28 6
 reorder out j.0 i.0
 compute_at product out i.0
@@ -103,6 +107,24 @@ class StepsTest : public QObject {
          {"split out i -4", "split out i 68719476737", "rfactor product k 0", "rfactor product k 0 4",
           "pack b 1/0 0 1", "cache_read product b j/0 k j", "prefetch product b 0"}) {
       QVERIFY2(refusalOf(line).find("from 1 to 2^36") != std::string::npos, line);
+    }
+  }
+
+  void reorderingStorageChangesTheLayoutAndNoValue() {
+    const char* const text = R"(kernel 1
+input a: i32[3, 4, 5, 2]
+rows[x: 3, y: 4, z: 5] = sum(k: 2) a[x, y, z, k]
+out[z: 5, x: 3, y: 3] = rows[x, y, z] - rows[x, y + 1, 4 - z])";
+    const Kernel kernel = parseKernel(text);
+    const std::vector inputs{Tensor::random(kernel.parameters[0].type, 1)};
+    const LoopProgram loops = lower(kernel, parseSchedule("schedule 1\nreorder_storage rows z x y")).program;
+    QVERIFY(toText(loops).find("allocate rows: i32[5, 3, 4]") != std::string::npos);
+    QVERIFY(std::ranges::equal(interpret(loops, inputs).bytes(), evaluate(kernel, inputs).bytes()));
+    for (const auto& [steps, reason] : {std::pair("reorder_storage out x y z", "is fixed"),
+                                        {"reorder_storage rows z x x", "each axis once"},
+                                        {"reorder_storage rows k z x y", "each axis once"},
+                                        {"unroll rows k\nreorder_storage rows z x y", "must come before"}}) {
+      QVERIFY2(refusalOf(steps, text).find(reason) != std::string::npos, steps);
     }
   }
 

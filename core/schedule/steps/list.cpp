@@ -21,6 +21,7 @@
 #include "schedule/steps/parallel.h"
 #include "schedule/steps/prefetch.h"
 #include "schedule/steps/reorder.h"
+#include "schedule/steps/reorder_storage.h"
 #include "schedule/steps/rfactor.h"
 #include "schedule/steps/split.h"
 #include "schedule/steps/tensorize.h"
@@ -50,6 +51,7 @@ constexpr std::array kSteps{
     entryOf<CacheReadStep>(),
     entryOf<FuseStep>(),
     entryOf<RfactorStep>(),
+    entryOf<ReorderStorageStep>(),
     entryOf<SplitStep>(),
     entryOf<ReorderStep>(),
     entryOf<ComputeAtStep>(),
