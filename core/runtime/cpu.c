@@ -63,6 +63,7 @@ struct Feature {
 /* Otherwise, code for AArch64 keeps to the base instruction set, which includes NEON. */
 static const struct Feature kFeatures[] = {
     {"dotprod", AT_HWCAP, HWCAP_ASIMDDP},
+    {"i8mm", AT_HWCAP2, HWCAP2_I8MM},
 };
 
 static int isPresent(const struct Feature* feature) {

@@ -18,6 +18,7 @@ constexpr auto kInstructions = std::to_array<DotInstruction>({
     {DotBytes, "vpdpbusd", X86_64, "avx512vnni", 4, "llvm.x86.avx512.vpdpbusd.128", 32, kAccumulated},
     {DotBytes, "vpdpbusd", X86_64, "avxvnni", 8, "llvm.x86.avx512.vpdpbusd.256", 32, kAccumulated},
     {DotBytes, "vpdpbusd", X86_64, "avxvnni", 4, "llvm.x86.avx512.vpdpbusd.128", 32, kAccumulated},
+    {DotBytes, "usdot", AArch64, "i8mm", 4, "llvm.aarch64.neon.usdot", 8, kAccumulated},
     {DotSignedBytes, "sdot", AArch64, "dotprod", 4, "llvm.aarch64.neon.sdot", 8, kAccumulated},
     {DotBytesSaturating, "pmaddubsw", X86_64, "avx512bw", 16, "llvm.x86.avx512.pmaddubs.w.512", 8, kHalves},
     {DotBytesSaturating, "pmaddubsw", X86_64, "avx2", 8, "llvm.x86.avx2.pmadd.ub.sw", 8, kHalves},

@@ -1,5 +1,7 @@
 """Targets, and libraries for another architecture."""
 
+import re
+
 import numpy as np
 import pytest
 from onnx import numpy_helper
@@ -47,7 +49,16 @@ def test_an_arm_library_gives_the_same_numbers(tmp_path, sample_inputs, target):
     assert_refused("run", tmp_path / "model.so", naming=["is for aarch64"])
 
 
-def test_int8_on_arm_takes_the_dot_product_and_needs_it(tmp_path, sample_inputs):
+@pytest.mark.parametrize(
+    ("target", "instruction", "feature", "older"),
+    [
+        ("cortex-a76", r"\bsdot", "dotprod", "cortex-a53"),
+        ("neoverse-v1", r"\b(us|su)dot", "i8mm", "cortex-a76"),
+    ],
+)
+def test_int8_on_arm_takes_the_dot_product_and_needs_it(
+    tmp_path, sample_inputs, target, instruction, feature, older
+):
     np.savez(tmp_path / "samples.npz", **sample_inputs)
     plan = tmp_path / "plan.json"
     calibration = [
@@ -58,12 +69,13 @@ def test_int8_on_arm_takes_the_dot_product_and_needs_it(tmp_path, sample_inputs)
         plan,
     ]
     compile_model(tmp_path, SAMPLE, "--quantize", "int8", *calibration)
-    assert error_under_emulation(tmp_path, sample_inputs, "cortex-a76", "--quantization", plan) < 1e-3
-    with pytest.raises(RuntimeError, match="this CPU lacks dotprod"):
-        run_emulated(tmp_path / "model.so", *sample_inputs.values(), cpu="cortex-a53")
-    flags = ["--target", "cortex-a76", "--quantization", plan]
+    assert error_under_emulation(tmp_path, sample_inputs, target, "--quantization", plan) < 1e-3
+    with pytest.raises(RuntimeError, match=f"this CPU lacks {feature}"):
+        run_emulated(tmp_path / "model.so", *sample_inputs.values(), cpu=older)
+    flags = ["--target", target, "--quantization", plan]
     kernel = max(hone_json("inspect", SAMPLE, *flags)["kernels"], key=lambda kernel: kernel["flops"])
-    assert "sdot" in hone("inspect", SAMPLE, *flags, "--kernel", kernel["name"], "--show", "assembly").stdout
+    assembly = hone("inspect", SAMPLE, *flags, "--kernel", kernel["name"], "--show", "assembly").stdout
+    assert re.search(instruction, assembly)
 
 
 @pytest.mark.parametrize(
