@@ -7,9 +7,8 @@
 
 #include "codegen/backend.h"
 #include "codegen/cpu/kernel_function.h"
-#include "codegen/gpu/device.h"
+#include "codegen/emitter.h"
 #include "codegen/targets.h"
-#include "loops/launches.h"
 #include "runtime/pool.h"
 #include "sketch/cpu/preparation.h"
 #include "support/bytes.h"
@@ -30,22 +29,10 @@ T checked(llvm::Expected<T> result) {
   return std::move(*result);
 }
 
-Tensor runOnce(const LoopProgram& program, const Target& target, std::span<const Tensor> inputs,
-               const ThreadPool& pool, const SymbolValues& sizes) {
-  if (runsOnGpu(program)) {
-    return runOnGpu(program, target, inputs);
-  }
-  const TensorType& type = program.buffers.back().type;
-  Tensor output({type.dtype, bindSymbols(type.shape, sizes)});
-  std::vector<int64_t> values = fixedExtents(bindSymbols(program.symbols, sizes));
-  std::vector<void*> buffers;
-  for (const Tensor& input : inputs) {
-    buffers.push_back(input.data());
-  }
-  buffers.push_back(output.data());
-  buffers.push_back(values.data());
-  JitKernel(program, target).run(buffers, pool);
-  return output;
+Tensor runLowered(const LoweredKernel& lowered, const Target& target, std::span<const Tensor> arguments,
+                  const ThreadPool& pool, const SymbolValues& sizes) {
+  const std::vector<Tensor> prepared = prepareArguments(lowered, arguments, pool);
+  return emitterOf(lowered.program).runOnce(lowered.program, target, prepared, pool, sizes);
 }
 
 }  // namespace
@@ -136,14 +123,12 @@ std::vector<Tensor> prepareArguments(const LoweredKernel& lowered, std::span<con
 
 Tensor prepareWeight(const Kernel& preparation, std::span<const Tensor> sources, const ThreadPool& pool) {
   static const Target kHost = resolveTarget("host");
-  const LoweredKernel lowered = lowerPreparation(preparation, kHost);
-  return runOnce(lowered.program, kHost, prepareArguments(lowered, sources, pool), pool, {});
+  return runLowered(lowerPreparation(preparation, kHost), kHost, sources, pool, {});
 }
 
 Tensor runKernel(const Kernel& kernel, const Schedule& schedule, const Target& target,
                  std::span<const Tensor> arguments, const ThreadPool& pool, const SymbolValues& sizes) {
-  const LoweredKernel lowered = lower(kernel, schedule);
-  return runOnce(lowered.program, target, prepareArguments(lowered, arguments, pool), pool, sizes);
+  return runLowered(lower(kernel, schedule), target, arguments, pool, sizes);
 }
 
 }  // namespace hone

@@ -2,17 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <optional>
 #include <thread>
 
+#include "codegen/emitter.h"
 #include "codegen/library/interface.h"
-#include "codegen/library/kernel_object.h"
 #include "codegen/library/link.h"
 #include "codegen/library/model_module.h"
 #include "codegen/library/preparations.h"
 #include "codegen/library/weights.h"
 #include "codegen/targets.h"
-#include "loops/launches.h"
 #include "support/files.h"
 #include "support/parallel.h"
 #include "support/replace_file.h"
@@ -23,12 +21,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// A routine has neither kind of code.
-struct FunctionCode {
-  KernelObject cpu;
-  std::optional<GpuCode> gpu;
-};
-
 std::vector<FunctionCode> generateFunctions(const Plan& plan, const Target& target,
                                             const Progress& progress) {
   std::vector<FunctionCode> functions(plan.functions.size());
@@ -38,10 +30,8 @@ std::vector<FunctionCode> generateFunctions(const Plan& plan, const Target& targ
     (std::this_thread::get_id() == jobThread ? progress : silent)
         .update("Generating code", 0.6 * static_cast<double>(i) / static_cast<double>(functions.size()));
     const LoopProgram& program = plan.functions[i].program;
-    if (runsOnGpu(program)) {
-      functions[i].gpu = generateGpuCode(program, target);
-    } else if (plan.functions[i].routine.empty()) {
-      functions[i].cpu = kernelObjectOf(functionSymbol(plan, i), program, target);
+    if (plan.functions[i].routine.empty()) {
+      functions[i] = emitterOf(program).generate(functionSymbol(plan, i), program, target);
     }
   });
   return functions;
