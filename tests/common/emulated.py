@@ -38,6 +38,6 @@ def hot_loops(assembly):
     """For each innermost loop with vector multiply-adds: their count, and that of its stack accesses."""
     loops = re.findall(r"(?ms)^(\.LBB\w+):((?:(?!^\.LBB).)*?)^\s+(?:b\.\w+|cbn?z\s+\w+,)\s+\1$", assembly)
     stack = "sp|x29" if re.search(r"(mov|add)\s+x29, sp", assembly) else "sp"  # Else x29 is no frame pointer.
-    patterns = r"\b(?:fmla|sdot)\s+v", rf"\b(?:ld|st)\w+\s+q.*\[(?:{stack})\b"
+    patterns = r"\b(?:fmla|sdot|usdot|sudot)\s+v", rf"\b(?:ld|st)\w+\s+q.*\[(?:{stack})\b"
     counts = [tuple(len(re.findall(pattern, body)) for pattern in patterns) for _, body in loops]
     return [count for count in counts if count[0] > 0]
