@@ -1,7 +1,8 @@
 """A library's file holds each weight once, and its first session prepares the rest for the process."""
 
-import os
+import multiprocessing
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -67,18 +68,24 @@ def test_sessions_share_what_the_first_prepared(tmp_path):
             assert_same(second.run([subject.x]), subject.expected)
 
 
-def test_threads_and_children_may_race_to_be_first(tmp_path):
+def test_threads_may_race_to_be_first(tmp_path):
     subject = Subject(tmp_path, "winograd")
     with ThreadPoolExecutor(4) as pool:
         for _ in range(5):
             for done in [pool.submit(subject.check, threads) for threads in (1, 2, 3, 1)]:
                 done.result()
-    with Session(subject.library, 2):
-        if (child := os.fork()) == 0:
-            status = 1
-            try:
-                subject.check()
-                status = 0
-            finally:
-                os._exit(status)
-        assert os.waitpid(child, 0)[1] == 0
+
+
+def test_a_child_forked_while_another_thread_prepares_begins_again(tmp_path):
+    subject = Subject(tmp_path, "winograd")
+    for _ in range(5):
+        before = resident_bytes("RssAnon")
+        first = threading.Thread(target=subject.check)
+        first.start()
+        while first.is_alive() and resident_bytes("RssAnon") < before + subject.file.stat().st_size:
+            pass
+        child = multiprocessing.get_context("fork").Process(target=subject.check, daemon=True)
+        child.start()
+        first.join()
+        child.join(60)
+        assert child.exitcode == 0
