@@ -12,7 +12,7 @@ namespace hone {
 // How one of a lowered kernel's arguments comes from the kernel's own.
 struct ArgumentSource {
   std::vector<int> parameters;  // Positions among the kernel's parameters; one, unless it is prepared.
-  // Set for a packed or transformed weight: computes it from those parameters, once, at compile time.
+  // Set for a packed or transformed weight: computes it from those parameters, once, before any run.
   std::optional<Kernel> preparation;
 };
 

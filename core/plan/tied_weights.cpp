@@ -1,6 +1,8 @@
 #include "plan/tied_weights.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <unordered_map>
 
 #include "expr/traverse.h"
@@ -17,7 +19,7 @@ constexpr int64_t kRowsAtOnce = 16;
 class MatrixView {
  public:
   MatrixView(const Tensor& matrix, bool isTransposed)
-      : data_(reinterpret_cast<const char*>(matrix.data())),
+      : matrix_(matrix),
         bytes_(byteSize(matrix.type().dtype)),
         rows_(fixedExtent(matrix.type().shape[isTransposed ? 1 : 0])),
         columns_(fixedExtent(matrix.type().shape[isTransposed ? 0 : 1])),
@@ -26,17 +28,21 @@ class MatrixView {
   uint64_t hashOfSamples() const {
     uint64_t hash = hashCombine(rows_, columns_);
     for (int64_t i = 0; i < kSamples; ++i) {
-      hash = hashCombine(hash, hashText(at(i * rows_ / kSamples, i % columns_)));
+      hash = hashCombine(hash, bitsAt(i * rows_ / kSamples, i % columns_));
     }
     return hash;
   }
 
-  // Of a view of the same type.
-  bool operator==(const MatrixView& other) const {
+  bool isCopyOf(const MatrixView& other) const {
+    const auto types = std::pair(other.matrix_.type().dtype, matrix_.type().dtype);
+    if (matrix_.data() == other.matrix_.data() || rows_ != other.rows_ || columns_ != other.columns_ ||
+        (types.first != types.second && types != std::pair(DType::Float16, DType::Float32))) {
+      return false;
+    }
     for (int64_t first = 0; first < rows_; first += kRowsAtOnce) {
       for (int64_t column = 0; column < columns_; ++column) {
         for (int64_t row = first; row < std::min(first + kRowsAtOnce, rows_); ++row) {
-          if (at(row, column) != other.at(row, column)) {
+          if (bitsAt(row, column) != other.bitsAt(row, column)) {
             return false;
           }
         }
@@ -46,18 +52,23 @@ class MatrixView {
   }
 
  private:
-  std::string_view at(int64_t row, int64_t column) const {
-    return {data_ + (isTransposed_ ? column * rows_ + row : row * columns_ + column) * bytes_, bytes_};
+  // A float16 gives those of its float32.
+  uint64_t bitsAt(int64_t row, int64_t column) const {
+    const int64_t index = isTransposed_ ? column * rows_ + row : row * columns_ + column;
+    if (matrix_.type().dtype == DType::Float16) {
+      return std::bit_cast<uint32_t>(static_cast<float>(matrix_.at(index).real));
+    }
+    uint64_t bits = 0;
+    std::memcpy(&bits, matrix_.data() + index * bytes_, bytes_);
+    return bits;
   }
 
-  const char* data_;
-  size_t bytes_;
+  const Tensor& matrix_;
+  int64_t bytes_;
   int64_t rows_;
   int64_t columns_;
   bool isTransposed_;
 };
-
-TensorType transposed(const TensorType& type) { return {type.dtype, {type.shape[1], type.shape[0]}}; }
 
 Kernel copyOf(const TensorType& type) {
   const Parameter matrix{"matrix", type};
@@ -65,36 +76,42 @@ Kernel copyOf(const TensorType& type) {
           {{"copy", {{"i", type.shape[0]}, {"j", type.shape[1]}}, matrix({variable("i"), variable("j")})}}};
 }
 
-Kernel withTransposedParameter(Kernel kernel, size_t position) {
+void replaceSource(WeightBlock& block, size_t position, const Tensor& original, bool isTransposed) {
+  Kernel kernel = block.preparation ? *block.preparation : copyOf(block.sources[0].type());
   Parameter& matrix = kernel.parameters[position];
-  matrix.type = transposed(matrix.type);
+  matrix.type = original.type();
   for (Stage& stage : kernel.stages) {
-    stage.body =
-        replaceLoads(stage.body, matrix.name, [&](const Expr& read) { return matrix({read[1], read[0]}); });
+    stage.body = replaceLoads(stage.body, matrix.name, [&](const Expr& read) {
+      return cast(read->type, isTransposed ? matrix({read[1], read[0]}) : matrix(read->args));
+    });
   }
-  return kernel;
+  block.preparation = std::make_shared<const Kernel>(std::move(kernel));
+  block.sources[position] = original;
+}
+
+using Originals = std::unordered_map<uint64_t, Tensor>;  // By the hash of their samples.
+
+void tieSource(WeightBlock& block, size_t position, Originals& originals) {
+  const Tensor source = block.sources[position];
+  for (const bool isTransposed : {false, true}) {
+    const MatrixView view(source, isTransposed);
+    const auto original = originals.find(view.hashOfSamples());
+    if (original != originals.end() && view.isCopyOf({original->second, false})) {
+      return replaceSource(block, position, original->second, isTransposed);
+    }
+  }
+  originals.try_emplace(MatrixView(source, false).hashOfSamples(), source);
 }
 
 }  // namespace
 
-void tieTransposedWeights(std::vector<WeightBlock>& blocks) {
-  std::unordered_map<uint64_t, Tensor> earlier;  // By the hash of their samples.
+void tieWeights(std::vector<WeightBlock>& blocks) {
+  Originals originals;
   for (WeightBlock& block : blocks) {
     for (size_t i = 0; i < block.sources.size(); ++i) {
-      Tensor& source = block.sources[i];
-      if (source.type().rank() != 2 || source.type().elementCount() == 0) {
-        continue;
+      if (const TensorType& type = block.sources[i].type(); type.rank() == 2 && type.elementCount() != 0) {
+        tieSource(block, i, originals);
       }
-      const MatrixView turned(source, true);
-      const auto twin = earlier.find(turned.hashOfSamples());
-      if (twin == earlier.end() || twin->second.data() == source.data() ||
-          twin->second.type() != transposed(source.type()) || MatrixView(twin->second, false) != turned) {
-        earlier.try_emplace(MatrixView(source, false).hashOfSamples(), source);
-        continue;
-      }
-      block.preparation = std::make_shared<const Kernel>(
-          withTransposedParameter(block.preparation ? *block.preparation : copyOf(source.type()), i));
-      source = twin->second;
     }
   }
 }

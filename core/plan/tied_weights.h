@@ -7,8 +7,8 @@
 namespace hone {
 
 // A language model often uses one matrix as its embedding and, transposed, as its last layer. Where a block's
-// source is an earlier source transposed, this makes the block a preparation of that one. Values are
-// compared, since it may be the exporter or a pass that made the second copy.
-void tieTransposedWeights(std::vector<WeightBlock>& blocks);
+// source is an earlier one transposed or widened from float16, this makes the block a preparation of that
+// one. Values are compared, since it may be the exporter or a pass that made the second copy.
+void tieWeights(std::vector<WeightBlock>& blocks);
 
 }  // namespace hone

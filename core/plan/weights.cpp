@@ -50,7 +50,9 @@ void WeightPool::prepareWhatIsTooLarge(int64_t weightBytes, std::vector<size_t> 
 }
 
 WeightLayout WeightPool::finish() {
-  tieTransposedWeights(blocks_);
+  tieWeights(blocks_);
+  // A block that has become a preparation can no longer serve as a plain source.
+  std::erase_if(positions_, [&](const auto& entry) { return blocks_[entry.second].preparation != nullptr; });
   // A form counts against its largest source; the others are such as scales. The order is that of first use,
   // so that equal models give equal files.
   std::map<Identity, size_t> weightOf;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "runtime/weights.h"
 
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
@@ -16,7 +17,23 @@ enum { kNotPrepared = 0, kPrepared = -1, kNanosecondsBetweenLooks = 1000000 };
    child that was forked meanwhile, whereas this tells the child to begin again. */
 static atomic_long state = kNotPrepared;
 
-/* Advice is for the whole pages in the range, and nothing depends on its being taken. */
+/* An unpacker, or a tool for huge pages, moves a library into memory that could not be read back once it had
+   been dropped. Linux's pagemap has a word for each page, and one bit of that says whether a file holds it.
+ */
+static int isBackedByFile(const volatile char* address) {
+  enum { kFileBit = 61 };
+  uint64_t entry = 0;
+  (void)*address; /* The bit is set only while the page is mapped. */
+  const int file = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+  if (file >= 0) {
+    syscall(SYS_pread64, file, &entry, sizeof entry,
+            (uintptr_t)address / getauxval(AT_PAGESZ) * sizeof entry);
+    close(file);
+  }
+  return (int)(entry >> kFileBit & 1);
+}
+
+/* For the whole pages in the range. The system may decline it. */
 static void advise(char* start, int64_t bytes, int advice) {
   const int64_t page = (int64_t)getauxval(AT_PAGESZ);
   const int64_t skipped = (int64_t)(-(uintptr_t)start % page);
@@ -37,10 +54,12 @@ static int prepare(const struct hone_weights* weights, struct hone_pool* pool, i
                                        .pool = pool};
   /* With small pages, the faults would take longer than the work. */
   advise(weights->prepared, weights->preparedBytes, MADV_HUGEPAGE);
+  const int dropsSources =
+      weights->preparationCount > 0 && isBackedByFile(weights->stored + weights->storedBytes / 2);
   for (int64_t i = 0; i < weights->preparationCount; ++i) {
     weights->preparations[i].kernel(weights->preparations[i].buffers, &context);
     /* What it read is seldom needed again, and comes back from the file if it is. */
-    advise(weights->stored, weights->storedBytes, MADV_DONTNEED);
+    advise(weights->stored, dropsSources ? weights->storedBytes : 0, MADV_DONTNEED);
   }
   free(scratch);
   return 0;

@@ -1,5 +1,7 @@
 """A library's file holds each weight once, and its first session prepares the rest for the process."""
 
+import ctypes
+import mmap
 import multiprocessing
 import re
 import threading
@@ -20,6 +22,7 @@ TIED = """g (int64[24] x) => (float[24,5003] y) {
     t = Transpose(w)
     y = MatMul(e, t)
 }"""
+MAP_FIXED = 0x10
 RANDOM = np.random.default_rng(0)
 CASES = {
     "winograd": (CONVOLUTION, (256, 256, 3, 3), RANDOM.standard_normal((1, 256, 28, 28), np.float32)),
@@ -68,6 +71,21 @@ def test_sessions_share_what_the_first_prepared(tmp_path):
             assert_same(second.run([subject.x]), subject.expected)
 
 
+def test_weights_that_a_tool_moved_out_of_their_file_are_kept(tmp_path):
+    subject = Subject(tmp_path, "tied")
+    ctypes.CDLL(subject.library)
+    mappings = [
+        line for line in Path("/proc/self/maps").read_text().splitlines() if str(subject.library) in line
+    ]
+    start, end = (int(address, 16) for address in mappings[-1].split()[0].split("-"))
+    weights = ctypes.string_at(start, end - start)
+    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | MAP_FIXED
+    place, size, no_offset = ctypes.c_void_p(start), ctypes.c_size_t(len(weights)), ctypes.c_long(0)
+    ctypes.CDLL(None).mmap(place, size, mmap.PROT_READ | mmap.PROT_WRITE, flags, -1, no_offset)
+    ctypes.memmove(place, weights, len(weights))
+    subject.check()
+
+
 def test_threads_may_race_to_be_first(tmp_path):
     subject = Subject(tmp_path, "winograd")
     with ThreadPoolExecutor(4) as pool:
@@ -80,7 +98,7 @@ def test_a_child_forked_while_another_thread_prepares_begins_again(tmp_path):
     subject = Subject(tmp_path, "winograd")
     for _ in range(5):
         before = resident_bytes("RssAnon")
-        first = threading.Thread(target=subject.check)
+        first = threading.Thread(target=lambda: Session(subject.library, 2).close())
         first.start()
         while first.is_alive() and resident_bytes("RssAnon") < before + subject.file.stat().st_size:
             pass

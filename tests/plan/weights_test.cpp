@@ -87,6 +87,38 @@ class WeightsTest : public QObject {
     }
   }
 
+  void aWidenedCopyIsMadeFromTheNarrowOne() {
+    const Tensor narrow = Tensor::random({DType::Float16, {512, 256}}, 1);
+    Tensor wide({DType::Float32, {512, 256}});
+    for (int64_t i = 0; float& value : wide.values<float>()) {
+      value = static_cast<float>(narrow.realAt(i++));
+    }
+    for (const Tensor& head : {wide, transposeOf(wide)}) {
+      WeightPool pool;
+      pool.add({narrow});
+      const size_t second = pool.add({head});
+      const WeightLayout layout = pool.finish();
+      QCOMPARE(layout.storedBytes, narrow.type().byteCount());
+      QCOMPARE(relativeError(evaluate(*layout.blocks[second].preparation, std::vector{narrow}), head), 0.0);
+    }
+  }
+
+  void nothingIsPreparedFromWhatIsPrepared() {
+    const Tensor embedding = matrixOf(256, 512);
+    const Tensor head = transposeOf(embedding);
+    WeightPool pool;
+    pool.add({head.reshaped({256, 512})}, formWithRows(1024));
+    pool.add({embedding});
+    pool.add({head});
+    const WeightLayout layout = pool.finish();
+    QVERIFY(layout.blocks[0].isPrepared());
+    for (const WeightBlock& block : layout.blocks) {
+      for (const size_t source : block.preparedFrom) {
+        QVERIFY(!layout.blocks[source].preparation);
+      }
+    }
+  }
+
   void oneOtherValueKeepsMatricesApart() {
     const Tensor embedding = matrixOf(512, 256);
     const Tensor head = transposeOf(embedding);
