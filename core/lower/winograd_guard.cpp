@@ -27,7 +27,7 @@ constexpr int64_t kChannelBlock = 32;
 constexpr int64_t kMaxInlinedNodes = 20000;
 // Keeps the squares of a dead channel's scale from being subnormal, which is slow on some CPUs.
 constexpr double kLeastScale = 0x1p-30;
-// A filter skips a channel if its weights for it have less than this share of the mean filter's energy.
+// A filter skips a channel if that has less than this much of its usual share in a filter's energy.
 constexpr double kLeastReadShare = 1e-4;
 
 // The results along a side whose centres are *probes*, which stand for the tile's ordinary pixels. Every
@@ -91,69 +91,58 @@ class TileGuard {
     for (int64_t i = 0; i < std::ssize(probes) * groups; ++i) {
       isSafe = both(isSafe, lessEqual(least, element("energy", {i / groups, i % groups}) * groups));
     }
-    const Stmt secondTest = unlessFiltersVouch(probes, least, buildDirectSums());
+    const Stmt secondTest =
+        repeat("filters", ceilDiv(filters_, lanes_), unlessFiltersVouch(probes, least, buildDirectSums()));
     return shared("energy", {probes.size() + 1},
                   makeBlock({buildEnergies(probes), sumLanes("energy", std::ssize(probes) + 1, groups),
                              makeIf(unary(Op::Not, isSafe), secondTest)}));
   }
 
   std::vector<GuardWeight> weights() const {
-    return {{named("scales"), scales()}, {named("samples"), samples()}};
+    const auto [c, k] = std::array{variable("c"), variable("k")};
+    const Axis channels = tiles_.channelAxis();
+    const Axis filters = tiles_.filterAxis();
+    Kernel kernel = use_.direct;
+    const auto add = [&](const char* name, std::vector<Axis> axes, const Expr& term,
+                         std::vector<Axis> over = {}) {
+      const Reducer reducer = over.empty() ? Reducer::None : Reducer::Sum;
+      kernel.stages.push_back({kernel.freshName(name), std::move(axes), term, reducer, std::move(over)});
+      return kernel.output();
+    };
+    const auto oneIf = [](const Expr& condition) { return cast(DType::Float32, condition); };
+    const Expr tap = weightAt(k, c, variable("r"), variable("s"));
+    const Stage taps = add("taps", {filters, channels}, tap * tap / (kWinogradTaps * kWinogradTaps),
+                           {{"r", kWinogradTaps}, {"s", kWinogradTaps}});
+    const Stage strengths = add("strengths", {filters}, taps({k, c}), {channels});
+    const Expr isLiving = less(0, strengths({k}));
+    const Expr share = select(isLiving, taps({k, c}) / strengths({k}), 0);
+    const Stage shares = add("shares", {channels}, share, {filters});
+    const Expr isRead =
+        less(shares({c}) * constant(DType::Float32, kLeastReadShare / static_cast<double>(filters_)), share);
+
+    // 1 where a filter reads a channel. One whose weights are all zero has no error, and passes as reading
+    // all.
+    const Expr filter = min(variable("block") * lanes_ + variable("lane"), filters_ - 1);
+    add("reads", {{"block", ceilDiv(filters_, lanes_)}, channels, {"lane", lanes_}},
+        cast(DType::UInt8, substitute(either(isRead, unary(Op::Not, isLiving)), {{"k", filter}})));
+    const Kernel reads = kernel;
+
+    // For each channel, the root mean square of the weights that read it: in row 0 for whole tiles, and in
+    // row 1 for probes, which leave out a channel that any filter skips.
+    const Stage squares = add("squares", {channels}, taps({k, c}), {filters});
+    const Stage readers = add("readers", {channels}, oneIf(isRead), {filters});
+    const Stage living = add("living", {}, oneIf(isLiving), {filters});
+    const Expr counts = either(less(variable("row"), 1), lessEqual(living({}), readers({c})));
+    const Expr scale =
+        max(unary(Op::Sqrt, squares({c}) / max(readers({c}), 1)), constant(DType::Float32, kLeastScale));
+    add("scales", {{"row", 2}, {"c", roundUp(channels_, lanes_)}},
+        select(less(c, channels_), select(counts, scale, 0), 0));
+    return {{named("scales"), kernel}, {named("reads"), reads}};
   }
 
  private:
   Expr weightAt(const Expr& filter, const Expr& channel, const Expr& row, const Expr& column) const {
     return load(use_.convolution.weights, DType::Float32, {filter, channel, row, column});
-  }
-
-  Stage total(const char* name, std::vector<Axis> axes, const Expr& term, std::vector<Axis> over) const {
-    return Stage{use_.direct.freshName(name), std::move(axes), term, Reducer::Sum, std::move(over)};
-  }
-
-  // The mean square of a filter's taps on the channel c.
-  Stage meanSquares(std::vector<Axis> axes, const Expr& filter) const {
-    const Expr tap = weightAt(filter, variable("c"), variable("r"), variable("s"));
-    return total("taps", std::move(axes), tap * tap / (kWinogradTaps * kWinogradTaps),
-                 {{"r", kWinogradTaps}, {"s", kWinogradTaps}});
-  }
-
-  Kernel computing(std::initializer_list<Stage> stages) const {
-    Kernel kernel = use_.direct;
-    kernel.stages.insert(kernel.stages.end(), stages);
-    return kernel;
-  }
-
-  // For each channel, the root mean square of the weights that read it: in row 0 for whole tiles, and in row
-  // 1 for probes. A channel that most filters skip says nothing of most results, so probes leave it out.
-  Kernel scales() const {
-    const auto [c, k] = std::array{variable("c"), variable("k")};
-    const Axis channels = tiles_.channelAxis();
-    const Axis filters = tiles_.filterAxis();
-    const auto oneIf = [](const Expr& condition) { return cast(DType::Float32, condition); };
-    const Stage taps = meanSquares({filters, channels}, k);
-    const Stage squares = total("squares", {channels}, taps({k, c}), {filters});
-    const Expr leastRead =
-        squares({c}) * constant(DType::Float32, kLeastReadShare / static_cast<double>(filters_));
-    const Stage readers = total("readers", {channels}, oneIf(less(leastRead, taps({k, c}))), {filters});
-    const Stage strengths = total("strengths", {filters}, taps({k, c}), {channels});
-    const Stage living = total("living", {}, oneIf(less(0, strengths({k}))), {filters});
-    const Expr counts = either(less(variable("row"), 1), less(living({}), readers({c}) * 2));
-    const Expr scale =
-        max(unary(Op::Sqrt, squares({c}) / max(readers({c}), 1)), constant(DType::Float32, kLeastScale));
-    return computing({taps,
-                      squares,
-                      readers,
-                      strengths,
-                      living,
-                      {use_.direct.freshName("scales"),
-                       {{"row", 2}, {"c", roundUp(channels_, lanes_)}},
-                       select(less(c, channels_), select(counts, scale, 0), 0)}});
-  }
-
-  // The mean squares of one filter for each lane. An odd stride keeps out of step with blocks of filters.
-  Kernel samples() const {
-    const Expr filter = floorMod(variable("lane") * (filters_ / lanes_ | 1), filters_);
-    return computing({meanSquares({tiles_.channelAxis(), {"lane", lanes_}}, filter)});
   }
 
   Expr element(std::string_view buffer, std::vector<Expr> indices) const {
@@ -193,14 +182,16 @@ class TileGuard {
   Stmt addTo(const Expr& sum, const Expr& term) const { return makeStore(sum, sum + term, stage_); }
   static Expr zero() { return constant(DType::Float32, 0.0); }
 
+  Stmt waitForLanes() const { return isForGpu_ ? makeBarrier() : makeBlock({}); }
+
   // Leaves each row as `parts` sums, in its first lanes.
   Stmt sumLanes(std::string_view buffer, int64_t rows, int64_t parts) const {
-    const Stmt wait = isForGpu_ ? makeBarrier() : makeBlock({});
-    std::vector<Stmt> rounds{wait};
+    std::vector<Stmt> rounds{waitForLanes()};
     for (int64_t half = lanes_ / 2; half >= parts; half /= 2) {
       const Expr row = counter("row");
       const Stmt add = addTo(element(buffer, {row, lane_}), element(buffer, {row, lane_ + half}));
-      rounds.insert(rounds.end(), {repeat("row", rows, firstLanes(half, add), LoopKind::Unrolled), wait});
+      rounds.insert(rounds.end(),
+                    {repeat("row", rows, firstLanes(half, add), LoopKind::Unrolled), waitForLanes()});
     }
     return makeBlock(std::move(rounds));
   }
@@ -265,28 +256,30 @@ class TileGuard {
                                 repeat("row", rows, keep, LoopKind::Unrolled)}));
   }
 
-  // Sparse weights have no channels that most filters read, so no tile passes the first test. Here a sample
-  // of the filters weighs each probe by its own weights, and a clear majority must find it strong enough.
+  // Sparse weights have no channels that every filter reads, so no tile passes the first test. Here each of a
+  // block of filters measures the probes by the channels that it does read.
   Stmt unlessFiltersVouch(const std::vector<Expr>& probes, const Expr& least, Stmt otherwise) const {
-    const auto [c, row] = std::array{counter("c"), counter("row")};
+    const Expr c = counter("c");
+    const Expr reads =
+        cast(DType::Float32, load(named("reads"), DType::UInt8, {counter("filters"), c, lane_}));
     std::vector<Stmt> measures;
-    Expr isVouched = isFinite(least);
+    Expr vouches = isFinite(least);
     for (size_t probe = 0; probe < probes.size(); ++probe) {
-      const Expr value = placed(probes[probe], {{"c", c}});
-      measures.push_back(addTo(own("seen", probe), element("samples", {c, lane_}) * (value * value)));
-      isVouched = both(isVouched, lessEqual(lanes_ * 5 / 8, element("votes", {probe, 0})));
+      const Expr value = placed(probes[probe], {{"c", c}}) * element("scales", {0, c});
+      measures.push_back(addTo(own("seen", probe), reads * (value * value)));
+      vouches = both(vouches, lessEqual(least, own("seen", probe)));
     }
-    const Expr vote = cast(DType::Float32, lessEqual(least, own("seen", row)));
-    const Stmt keep = eachLane(makeStore(element("votes", {row, lane_}), vote, stage_));
-    const Stmt voting = registers("seen", std::ssize(probes),
-                                  makeBlock({repeat("c", channels_, eachLane(makeBlock(measures))),
-                                             repeat("row", std::ssize(probes), keep, LoopKind::Unrolled)}));
-    return shared("votes", {probes.size()},
-                  makeBlock({voting, sumLanes("votes", std::ssize(probes), 1),
-                             makeIf(unary(Op::Not, isVouched), std::move(otherwise))}));
+    const Stmt vote = makeStore(element("votes", {0, lane_}), cast(DType::Float32, vouches), stage_);
+    const Stmt voting = registers(
+        "seen", std::ssize(probes),
+        makeBlock({repeat("c", channels_, eachLane(makeBlock(measures))), waitForLanes(), eachLane(vote)}));
+    return shared("votes", {1},
+                  makeBlock({voting, sumLanes("votes", 1, 1),
+                             makeIf(less(element("votes", {0, 0}), lanes_), std::move(otherwise))}));
   }
 
-  // It reads the weights as the library stores them, so each tap's are first put side by side.
+  // For one block of filters. It reads the weights as the library stores them, so each tap's are first put
+  // side by side.
   Stmt buildDirectSums() const {
     const int64_t size = use_.tileSize;
     const auto [i, j, r, s] = std::array{counter("i"), counter("j"), counter("r"), counter("s")};
@@ -323,9 +316,7 @@ class TileGuard {
     const Stmt stores =
         makeIf(substitute(scatter.guard, point), eachLane(makeIf(less(filter, filters_), store)));
     const int64_t side = fixedExtent(output.axes[1].extent);
-    return shared("sums", {size, size},
-                  repeat("filters", ceilDiv(filters_, lanes_),
-                         makeBlock({wholeSums, repeat("i", side, repeat("j", side, stores))})));
+    return shared("sums", {size, size}, makeBlock({wholeSums, repeat("i", side, repeat("j", side, stores))}));
   }
 
   const ScheduleState& state_;

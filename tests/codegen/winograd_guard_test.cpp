@@ -343,6 +343,50 @@ class WinogradGuardTest : public QObject {
     }
   }
 
+  // Most results are then huge, and would let the others' errors pass unless those are judged by themselves.
+  void aFewFiltersThatSkipAHugeChannelAreGuarded() {
+    const Layer layer{.channels = 64, .filters = 64};
+    for (const int64_t hugeChannels : {1, 48}) {
+      const std::vector<Tensor> arguments = layer.arguments();
+      for (int64_t i = 0; float& weight : arguments[1].values<float>()) {
+        weight = i / 9 % 64 < hugeChannels && i / 9 / 64 >= 60 ? 0 : weight;
+        ++i;
+      }
+      Compiled compiled(layer, guessFor(layer, targetFor(0), 4), targetFor(0), arguments);
+      for (int64_t i = 0; float& value : arguments[0].values<float>()) {
+        value = i++ % 64 < hugeChannels ? 3e9F : value;
+      }
+      arguments[0].values<float>()[(6 * layer.width + 5) * 64 + 63] = 1e7F;
+      const Tensor all = compiled.run();
+      const std::vector<double> reference = layer.reference(arguments);
+      Tensor few({DType::Float32, {layer.height * layer.width * 4}});
+      std::vector<double> expected;
+      for (int64_t i = 0; float& value : few.values<float>()) {
+        const int64_t position = i / 4 * 64 + 60 + i % 4;
+        value = all.values<float>()[position];
+        expected.push_back(reference[position]);
+        ++i;
+      }
+      QCOMPARE(faultIn(few, expected), "");
+    }
+  }
+
+  void deadAndFaintFiltersStayWithWinograd() {
+    const Layer layer{.channels = 64, .filters = 64};
+    const std::vector<Tensor> arguments = layer.arguments();
+    Dice dice{std::mt19937_64(1)};
+    for (int64_t kernel = 0; kernel < 64 * 64; ++kernel) {
+      const int64_t filter = kernel / 64;
+      const float scale = filter % 8 == 0 || dice.between(0, 1) == 0 ? 0 : filter % 8 == 1 ? 1e-6F : 1;
+      for (float& weight : arguments[1].values<float>().subspan(kernel * 9, 9)) {
+        weight *= scale;
+      }
+    }
+    Compiled compiled(layer, guessFor(layer, targetFor(0), 4), targetFor(0), arguments);
+    compiled.spoilDirectWeights();
+    QCOMPARE(faultIn(compiled.run(), layer.reference(arguments)), "");
+  }
+
   void regionsAndUnevenChannelsAreNoticed() {
     const Layer layer{.height = 24, .width = 24};
     const auto check = [&](const char* what,
