@@ -94,7 +94,8 @@ hone_fuzzer(schedule hone_sketch)
 set(HONE_TEST_PYTHON "${HONE_CACHE_DIR}/venv-test/bin/python" CACHE FILEPATH
   "A Python with the packages of tools/requirements/test.txt")
 set(environment
-  "HONE_BIN_DIR=${PROJECT_BINARY_DIR}/bin" "HONE_SAMPLE_MODEL=${HONE_SAMPLE_MODEL}" "HONE_SHARED_DIR=${HONE_SHARED_DIR}")
+  "HONE_BIN_DIR=${PROJECT_BINARY_DIR}/bin" "HONE_SAMPLE_MODEL=${HONE_SAMPLE_MODEL}" "HONE_SHARED_DIR=${HONE_SHARED_DIR}"
+  OPENBLAS_NUM_THREADS=1)  # NumPy's idle threads would spin on the cores that the other tests need.
 foreach(folder c_api cli conformance)
   file(GLOB scripts CONFIGURE_DEPENDS "${folder}/*_test.py")
   foreach(script IN LISTS scripts)

@@ -32,7 +32,7 @@ void checkAttachment(const ScheduleState& state, const Stage& stage, const Attac
     state.blame<ComputeAtStep>({stage.name, place.stage, place.loop}, reason);
   };
   if (precomputed.contains(stage.name)) {
-    fail("the stage depends only on weights, so it is computed at compile time and has no place");
+    fail("the stage depends only on weights, so it is computed once, before any run, and has no place");
   }
   const StageSchedule& host = state.scheduleOf(place.stage);
   if (host.loops[host.positionOf(place.loop)].kind == LoopKind::Vectorized) {
@@ -59,7 +59,7 @@ void checkFusion(const ScheduleState& state, const Stage& stage, const Attachmen
   const StageSchedule& own = state.scheduleOf(stage.name);
   const size_t shared = host.positionOf(place.loop) + 1;
   if (precomputed.contains(stage.name) || precomputed.contains(place.stage)) {
-    fail("a stage that depends only on weights is computed at compile time, and has no loops to fuse");
+    fail("a stage that depends only on weights is computed before any run, and has no loops to fuse");
   }
   // Dependences start from a reduction's terms, so they would not protect the value that it starts with.
   const auto isEmpty = [](const Axis& axis) { return axis.extent == 0; };

@@ -96,7 +96,7 @@ class ScheduleState {
 };
 
 // The weights, and the stages other than the output that depend on weights alone, and on no symbol: these are
-// computed once, at compile time.
+// computed once, before any run.
 std::set<std::string> compileTimeTensors(const Kernel& kernel);
 
 // Whether only the output reads the stage, and element by element, so that the two can share their loops.
