@@ -16,7 +16,6 @@ enum class CacheState : uint8_t {
 };
 
 std::string_view nameOf(CacheState state);
-CacheState cacheStateNamed(std::string_view name);  // Throws UserError, listing the names.
 
 // A user's say in how trials are timed. What is unset adapts to the kernel.
 struct MeasureOptions {
