@@ -471,5 +471,17 @@
         <source>End by timing the whole model, with and without the records</source>
         <translation>结束时为整个模型计时，分别使用和不使用调优记录</translation>
     </message>
+    <message>
+        <source>Calibrate on only the first so many samples, which is quicker</source>
+        <translation>只用最前面的这些样本校准，这样更快</translation>
+    </message>
+    <message>
+        <source>Samples to use</source>
+        <translation>使用的样本数</translation>
+    </message>
+    <message>
+        <source>All</source>
+        <translation>全部</translation>
+    </message>
 </context>
 </TS>

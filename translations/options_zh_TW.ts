@@ -471,5 +471,17 @@
         <source>End by timing the whole model, with and without the records</source>
         <translation>結束時為整個模型計時，分別使用和不使用調校紀錄</translation>
     </message>
+    <message>
+        <source>Calibrate on only the first so many samples, which is quicker</source>
+        <translation>只用最前面的這些樣本校準，這樣更快</translation>
+    </message>
+    <message>
+        <source>Samples to use</source>
+        <translation>使用的樣本數</translation>
+    </message>
+    <message>
+        <source>All</source>
+        <translation>全部</translation>
+    </message>
 </context>
 </TS>

@@ -188,6 +188,12 @@ def test_ranges_and_noise_are_what_numpy_finds(quantize):
     np.testing.assert_allclose(clipped, np.percentile(SAMPLES, [1, 99]), atol=0.01)
 
 
+def test_calibration_can_keep_to_the_first_samples(quantize):
+    flags = ["--no-layer-timing", "--calibration-method", "minmax"]
+    assert quantize(*flags, "--max-samples", 3) == quantize(*flags, samples=SAMPLES[:3])
+    assert quantize(*flags, "--max-samples", 999)["samples"] == len(SAMPLES)
+
+
 def test_a_layer_stays_in_float_for_each_reason(quantize):
     ratios = sorted(layer["snr_db"] for layer in quantize("--no-layer-timing")["layers"])
     report = quantize("--min-snr", ratios[1], "--float-layer", "strided")

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -20,6 +21,7 @@ struct QuantizeOptions {
   double leastSignalToNoise = 20;     // In decibels. A layer below it stays in float.
   std::set<std::string> floatLayers;  // By name.
   bool timesLayers = true;            // If not, every layer that is accurate enough is quantised.
+  std::optional<size_t> mostSamples;  // The file's later samples are left out.
 
   bool operator==(const QuantizeOptions& other) const = default;
 };
