@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -83,6 +84,22 @@ def test_reading_a_protected_copy_leaves_nothing_in_a_writers_way(tmp_path, tune
     copy.chmod(0o644)
     hone(*tune, copy, "--trials", 1, launcher=HEEDING_MODES)
     assert [run["trials"] for run in hone_json("runs", copy)] == [2, 1]
+
+
+@pytest.mark.parametrize("with_a_log", [False, True])
+def test_a_protected_file_of_the_first_version_is_read_unchanged(tmp_path, with_a_log):
+    database = tmp_path / "r.db"
+    with closing(sqlite3.connect(database, isolation_level=None)) as connection:
+        connection.executescript(Path(__file__).with_name("records_version1.sql").read_text())
+        connection.execute(
+            "INSERT INTO runs VALUES (7, '', 'old.onnx', 't', 1, 'xgb', 'beam', 0, '{}', '', 0)"
+        )
+    if with_a_log:
+        leave_asking_for_a_log(database)
+    before = database.read_bytes()
+    database.chmod(0o444)
+    assert "old.onnx" in hone("runs", database, launcher=HEEDING_MODES).stdout
+    assert database.read_bytes() == before and list(tmp_path.iterdir()) == [database]
 
 
 @pytest.mark.parametrize("name", ["r.db-wal", "r.db-shm"])
