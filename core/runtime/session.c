@@ -8,9 +8,8 @@
 
 #include "runtime/cpu.h"
 #include "runtime/gpu/api.h"
+#include "runtime/thread_limit.h"
 #include "runtime/weights.h"
-
-enum { kMaxThreads = 1024 };
 
 /* NOLINTBEGIN(readability-identifier-naming): these names are shared with generated code. */
 int hone_rt_abi_version(void) { return 1; }
@@ -74,8 +73,8 @@ struct hone_session* hone_rt_create(int threads) {
       return NULL;
     }
   }
-  if (threads < 0 || threads > kMaxThreads) {
-    hone_rt_fail("threads must be from 0 to %d, not %d", kMaxThreads, threads);
+  if (threads < 0 || threads > kHoneMostThreads) {
+    hone_rt_fail("threads must be from 0 to %d, not %d", kHoneMostThreads, threads);
     return NULL;
   }
   threads = threads == 0 ? hone_rt_usable_cores() : threads;

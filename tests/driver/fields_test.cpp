@@ -1,12 +1,9 @@
 #include <QTest>
 #include <set>
 
-#include "codegen/targets.h"
-#include "driver/options/shared_fields.h"
 #include "driver/project/export_command.h"
 #include "driver/project/project_file.h"
-#include "driver/run/library.h"
-#include "support/files.h"
+#include "support/error.h"
 #include "tests/common/other_value.h"
 
 namespace hone::testing {
@@ -85,18 +82,6 @@ class FieldsTest : public QObject {
     QCOMPARE(refusalOf(fieldNamed(fields, "method"), "kl"), "");
     QVERIFY(budget == TuningBudget({.seconds = 0.1, .trials = 2147483647}));
     QCOMPARE(quantizing.method, CalibrationMethod::Divergence);
-  }
-
-  void theMostThreadsAreThoseOfALibrary() {
-    const TemporaryFolder folder;
-    writeFile(folder.path() / "map.hk", "kernel 1\ninput a: f32[4]\nout[i: 4] = a[i]\n");
-    compile(openModel(folder.path() / "map.hk"), {.target = resolveTarget("host")}, folder.path() / "map.so");
-    try {
-      Library(folder.path() / "map.so", kMostThreads + 1);
-      QFAIL("the library took more threads");
-    } catch (const UserError& error) {
-      QVERIFY2(QString(error.what()).contains(QString("from 0 to %1,").arg(kMostThreads)), error.what());
-    }
   }
 };
 

@@ -1,5 +1,7 @@
 #include "driver/options/shared_fields.h"
 
+#include "runtime/thread_limit.h"
+
 namespace hone {
 
 Field targetField(std::string& target) {
@@ -24,7 +26,7 @@ Field threadsField(int& threads, const char* help) {
           .help = help,
           .label = Field::tr("Threads"),
           .unset = Field::tr("Every core"),
-          .range = {.most = kMostThreads},
+          .range = {.most = static_cast<int>(kHoneMostThreads)},
           .inRun = Field::InRun::Apart};
 }
 

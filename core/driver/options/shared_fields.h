@@ -8,8 +8,6 @@
 // Rows that several tables have.
 namespace hone {
 
-inline constexpr int kMostThreads = 1024;  // That a library runs on.
-
 Field targetField(std::string& target);  // As for resolveTarget.
 Field threadsField(int& threads, const char* help);
 Field librarySizeField(int64_t& bytes);
