@@ -468,6 +468,10 @@ Free software under the GNU GPL, version 3 or later.</source>
         <source>The model has no kernel named %1. Kernels &gt; Set-Aside Schedules has the text.</source>
         <translation>模型中没有名为 %1 的内核。草稿内容见“内核 &gt; 搁置的调度”。</translation>
     </message>
+    <message>
+        <source>The size limit cannot be met</source>
+        <translation>无法满足大小上限</translation>
+    </message>
 </context>
 <context>
     <name>hone::SettingsDialog</name>

@@ -468,6 +468,10 @@ Free software under the GNU GPL, version 3 or later.</source>
         <source>The model has no kernel named %1. Kernels &gt; Set-Aside Schedules has the text.</source>
         <translation>模型中沒有名為 %1 的核心函式。草稿內容請見「核心函式 &gt; 擱置的排程」。</translation>
     </message>
+    <message>
+        <source>The size limit cannot be met</source>
+        <translation>無法滿足大小上限</translation>
+    </message>
 </context>
 <context>
     <name>hone::SettingsDialog</name>

@@ -108,6 +108,23 @@ class TuningTest : public QObject {
 
   void cleanup() { forgetStudioState(); }
 
+  void tuningKeepsToTheSizeLimit() {
+    Tuner user(model_);
+    user.limitTo(2);
+    user.type("maxLibraryBytes", "0.01");
+    const Messages& messages = user.document().messages();
+    user.waitUntil("the limit is refused", [&] { return !messages.findings().empty(); });
+    QCOMPARE(messages.findings().constFirst().headline, "The size limit cannot be met");
+    QVERIFY(!user.document().schedules().empty());
+
+    user.type("maxLibraryBytes", "2.5");
+    user.waitUntil("the problem is withdrawn", [&] { return messages.findings().empty(); });
+    QCOMPARE(user.document().compileOptions().maxLibraryBytes, 2'500'000);
+    user.click("startTuningButton");
+    user.waitForStored({1});
+    QCOMPARE(listRuns(user.database()).at(0).options.at("max-library-size"), "2500000");
+  }
+
   void predictsByBeamAndShowsTheTree() {
     Tuner user(model_);
     user.click("moreSettings");

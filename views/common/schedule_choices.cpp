@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "driver/compile/size_limit.h"
 #include "support/error.h"
 #include "views/common/document.h"
 #include "views/common/text.h"
@@ -21,6 +22,7 @@ struct ScheduleChoices::Outcome {
   std::vector<UnfitSchedule> unfit;
   std::vector<ChosenSchedule> schedules;
   std::optional<Problem> recordsProblem;
+  std::optional<Problem> sizeProblem;
 };
 
 ScheduleChoices::ScheduleChoices(Document& document) : document_(document) {
@@ -29,10 +31,19 @@ ScheduleChoices::ScheduleChoices(Document& document) : document_(document) {
   });
 }
 
-// An unreadable records file must not leave the kernels with nothing to show.
+// Neither a limit that is too small nor an unreadable records file may leave the kernels with nothing to
+// show.
 ScheduleChoices::Outcome ScheduleChoices::chooseOrFallBack(const Model& model, const Project& settings) {
   Outcome outcome{findUnfitSchedules(settings, model)};
   CompileOptions options = compileOptionsOf(settings, outcome.unfit);
+  try {
+    if (options.maxLibraryBytes != 0) {
+      shareOutSize(model, options.target, options.maxLibraryBytes);
+    }
+  } catch (const UserError& error) {
+    outcome.sizeProblem = Problem{toQString(error.what())};
+    options.maxLibraryBytes = 0;
+  }
   try {
     outcome.schedules = chooseSchedules(model, options);
   } catch (const UserError& error) {
@@ -65,7 +76,8 @@ void ScheduleChoices::adopt(const Outcome& outcome) {
   const QString unfitHeadline = tr("An edited schedule is not used");
   const QString recordsHeadline = tr("Could not use the tuning records");
   const QString planHeadline = tr("The model runs in float");
-  for (const QString& headline : {planHeadline, unfitHeadline, recordsHeadline}) {
+  const QString sizeHeadline = tr("The size limit cannot be met");
+  for (const QString& headline : {planHeadline, unfitHeadline, recordsHeadline, sizeHeadline}) {
     messages.withdraw(headline);
   }
   if (model.lacksItsPlan) {
@@ -76,6 +88,9 @@ void ScheduleChoices::adopt(const Outcome& outcome) {
   }
   if (outcome.recordsProblem) {
     messages.report(recordsHeadline, *outcome.recordsProblem);
+  }
+  if (outcome.sizeProblem) {
+    messages.report(sizeHeadline, *outcome.sizeProblem);
   }
   emit changed();
 }
