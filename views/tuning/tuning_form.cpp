@@ -1,5 +1,6 @@
 #include "views/tuning/tuning_form.h"
 
+#include <QComboBox>
 #include <QFormLayout>
 #include <QMenu>
 #include <QPushButton>
@@ -14,6 +15,7 @@ namespace hone {
 namespace {
 
 constexpr int kMostSeeds = 20;
+constexpr int kNarrowestChoice = 80;  // One as wide as its longest item would not fit a narrow panel.
 
 template <typename Widget>
 Widget* named(const char* id) {
@@ -67,6 +69,9 @@ TuningForm::TuningForm(Document& document)
   });
   for (QAbstractSpinBox* box : findChildren<QAbstractSpinBox*>()) {
     box->setKeyboardTracking(false);  // Each change of the threads chooses the schedules again.
+  }
+  for (QComboBox* box : findChildren<QComboBox*>()) {
+    box->setMinimumWidth(kNarrowestChoice);
   }
   connect(&editors_, &FieldEditors::edited, this, &TuningForm::followEdit);
   connect(records_, &FileField::chosen, this, [this] {
