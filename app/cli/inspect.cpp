@@ -159,7 +159,7 @@ void printKernel(const Model& model, const InspectFlags& flags) {
   const size_t position = positionOf(*flags.kernel, kernelNames(model), "kernel");
   const CompileOptions options = flags.settings.compileOptions();
   const ChosenSchedule chosen = chooseSchedules(model, options)[position];
-  const KernelListing listing = listKernel(*model.tasks[position].kernel, chosen.schedule, options.target);
+  const KernelListing listing = listKernel(*model.tasks[position].general, chosen.schedule, options.target);
   Json result = {{"name", *flags.kernel}, {"tuned", chosen.tuned}};
   std::vector<std::string_view> texts;
   for (const std::string& level : flags.levels) {

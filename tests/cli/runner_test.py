@@ -110,6 +110,15 @@ def test_the_runner_replaces_no_device(tmp_path):
     assert_refused("runner", "-o", tmp_path / "pipe", naming=["device"])
 
 
+def test_a_runner_is_given_the_sizes_of_open_dimensions(tuning, runner):
+    tuning[1].write_text(
+        "kernel 3\nestimate $0: 45\ninput a: f32[$0, 64]\ntwice[i: $0, k: 64] = sum(r: 2) a[i, k]\n"
+        "out[i: $0, j: $0] = sum(k: 64) twice[i, k] * a[j, k]"
+    )
+    result = hone_json(*tuning, "--runner", runner, "--trials", 4, "--threads", 1)
+    assert (result["trials"], result["failed_trials"]) == (4, 0)
+
+
 def test_a_runner_that_stalls_costs_no_trial(tuning, runner):
     command = [HONE, *tuning, "--trials", "30", "--threads", "1", "--timeout", "3", "--runner", runner]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as tuner:

@@ -15,6 +15,7 @@
 #include "app/studio/problems_dock.h"
 #include "app/studio/workspace_stack.h"
 #include "driver/inspect/profile.h"
+#include "expr/symbol.h"
 #include "studio/studio_user.h"
 #include "support/files.h"
 #include "support/log.h"
@@ -165,10 +166,11 @@ class WindowTest : public QObject {
     writeOnnx(path("open.onnx"), kOpenBatchModel);
     StudioUser user;
     user.open(path("open.onnx"));
-    QCOMPARE(inputType(user), "f32[$0@1, 8]");
+    QCOMPARE(inputType(user), "f32[$0, 8]");
     user.press(Qt::Key_I, Qt::ControlModifier);
     user.type("typical:x", "7 8");
-    QCOMPARE(inputType(user), "f32[$0@7, 8]");
+    QCOMPARE(inputType(user), "f32[$0, 8]");
+    QCOMPARE(typicalExtent(user.document().model()->finalGraph().inputs().at(0)->type.shape[0]), 7);
 
     user.press(Qt::Key_I, Qt::ControlModifier);
     user.fill("typical:x", "");

@@ -24,7 +24,7 @@ std::optional<std::set<NodeId>> kernelsOnGpu(const Document& document) {
   }
   std::set<NodeId> nodes;
   for (size_t task = 0; task < model->tasks.size(); ++task) {
-    if (isForGpu(document.schedules()[task].schedule)) {
+    if (document.schedules()[task].device == Processor::Gpu) {
       nodes.insert(model->tasks[task].nodes.begin(), model->tasks[task].nodes.end());
     }
   }

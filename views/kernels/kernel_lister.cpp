@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/control.h"
+#include "kernel/symbols.h"
 #include "loops/launches.h"
 #include "sketch/template.h"
 #include "support/text.h"
@@ -16,7 +17,7 @@ std::optional<LoopTrace> readAndTrace(const Kernel& kernel, const Target& target
   reading.schedule = parseSchedule(reading.text.toStdString());
   reading.hasOpenFactors = hasOpenFactors(reading.schedule);
   if (reading.hasOpenFactors) {
-    const Sketch sketch = templateSketch(kernel, reading.schedule, target);
+    const Sketch sketch = templateSketch(bindSymbols(kernel), reading.schedule, target);
     reading.schedule = sketch.instantiate(sketch.guess);
   }
   LoopTrace trace = traceLoops(kernel, reading.schedule, target, progress);

@@ -201,7 +201,7 @@ void KernelsWorkspace::refreshListings() {
   for (CodeView* view : {loops_->view(), llvmIr_, assembly_}) {
     view->setStale(true);
   }
-  lister_.list(document().model()->tasks[*task_].kernel, subject.schedule, document().target());
+  lister_.list(document().model()->tasks[*task_].general, subject.schedule, document().target());
 }
 
 void KernelsWorkspace::clearListings(const QString& message) {

@@ -11,11 +11,10 @@
 #include <cmath>
 
 #include "codegen/targets.h"
-#include "driver/compile/partition.h"
+#include "driver/compile/task_sketches.h"
 #include "driver/inspect/listing.h"
 #include "loops/passes.h"
 #include "lower/lower.h"
-#include "sketch/sketch.h"
 #include "store/records.h"
 #include "support/error.h"
 #include "views/common/diff_view.h"
@@ -64,7 +63,7 @@ QComboBox* makeChooser(const char* id, const QString& name, QAbstractItemModel* 
 ScheduleComparison::ScheduleComparison(Document& document, int task, const std::optional<Schedule>& edit,
                                        QWidget* parent)
     : QDialog(parent),
-      kernel_(document.model()->tasks[task].kernel),
+      kernel_(document.model()->tasks[task].general),
       target_(document.target()),
       first_(makeChooser("firstSchedule", tr("Left schedule"), &titles_)),
       second_(makeChooser("secondSchedule", tr("Right schedule"), &titles_)),
@@ -131,7 +130,7 @@ ScheduleComparison::Choices ScheduleComparison::gather(const Model& model, int t
     choices.first = std::exchange(choices.second, static_cast<int>(choices.titles.size()));
     add(title, toText(schedule));
   };
-  addFavourite(tr("Default"), defaultSchedule(*subject.kernel, targetFor(subject, options.target)));
+  addFavourite(tr("Default"), defaultScheduleOf(subject, options.target));
   const std::map<std::string, Schedule> kept = std::exchange(options.schedules, {});
   std::vector<std::pair<QString, TrialRow>> trials;
   try {

@@ -30,7 +30,7 @@ QRegularExpression compile(const Grammar& grammar) {
 
 const QRegularExpression& patternOf(Language language) {
   static const std::array kPatterns = {
-      compile({.keyword = R"(^(?:kernel|input|weight)\b|\bsum(?=\()|\b(?:max|min)(?=\(\w+:))",
+      compile({.keyword = R"(^(?:kernel|estimate|input|weight)\b|\bsum(?=\()|\b(?:max|min)(?=\(\w+:))",
                .type = kElementType,
                .name = kCall}),
       compile({.keyword = R"(^\s*\w+)", .name = R"(\?\w*)"}),

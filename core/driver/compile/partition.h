@@ -6,8 +6,6 @@
 // Which of a model's kernels go to a target's GPU. Routines and control flow never do.
 namespace hone {
 
-inline GpuObstacle gpuObstacleOf(const Task& task) { return task.gpuObstacle; }
-
 // What the task is scheduled for, and takes its records from: without the GPU, if it cannot run there.
 inline Target targetFor(const Task& task, const Target& target) {
   return target.hasGpu() && task.gpuObstacle != GpuObstacle::None ? target.withoutGpu() : target;

@@ -47,8 +47,7 @@ std::vector<UnfitSchedule> findUnfitSchedules(const Project& project, const Mode
       continue;
     }
     try {
-      isForGpu(schedule) ? lower(*task->general, schedule, resolveTarget(project.target))
-                         : lower(*task->kernel, schedule);
+      lower(*task->general, schedule, resolveTarget(project.target));
     } catch (const UserError& error) {
       unfit.push_back({name, error.what()});
     }

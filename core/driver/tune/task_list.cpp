@@ -4,7 +4,6 @@
 #include <charconv>
 #include <set>
 
-#include "driver/compile/partition.h"
 #include "support/require.h"
 
 namespace hone {
@@ -54,11 +53,11 @@ std::vector<size_t> chosenTasks(const Model& model, const TuneOptions& options) 
   // A kernel that stays on the CPU takes the CPU's records, so it belongs in a run for that.
   for (const size_t position : options.target.hasGpu() ? std::vector(positions) : std::vector<size_t>()) {
     const Task& task = model.tasks[position];
-    if (const GpuObstacle obstacle = gpuObstacleOf(task); obstacle != GpuObstacle::None) {
+    if (task.gpuObstacle != GpuObstacle::None) {
       std::erase(positions, position);
-      require(chosen.empty() && !positions.empty(),
-              "{} {} stays on the CPU, as {}; tune it without a GPU target",
-              chosen.empty() ? "no kernel runs on the GPU:" : "the task", task.name, describe(obstacle));
+      require(
+          chosen.empty() && !positions.empty(), "{} {} stays on the CPU, as {}; tune it without a GPU target",
+          chosen.empty() ? "no kernel runs on the GPU:" : "the task", task.name, describe(task.gpuObstacle));
     }
   }
   return positions;

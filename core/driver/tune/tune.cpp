@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "driver/compile/size_limit.h"
+#include "driver/compile/task_sketches.h"
 #include "driver/tune/checked_options.h"
 #include "driver/tune/measuring.h"
 #include "driver/tune/model_timing.h"
@@ -69,13 +70,14 @@ std::vector<TuningTask> tasksToTune(const Model& model, std::span<const size_t> 
   std::vector<TuningTask> tasks;
   for (const size_t position : positions) {
     const Task& task = model.tasks[position];
-    std::vector<Sketch> sketches =
-        shares.empty() ? deriveSketches(*task.kernel, options.target) : shares[position].sketches;
+    std::vector<Sketch> sketches = withGeneralDefault(
+        shares.empty() ? deriveSketches(*task.kernel, options.target) : shares[position].sketches,
+        *task.general);
     // The other sketches are made for networks' kernels, on which this one would only waste trials.
     if (model.isLoopProgram() && !options.target.hasGpu()) {
       sketches.push_back(loopSketch(*task.kernel, options.target));
     }
-    tasks.emplace_back(task.name, task.kernel, static_cast<int>(task.nodes.size()),
+    tasks.emplace_back(task.name, task.general, static_cast<int>(task.nodes.size()),
                        spaceOf(task, std::move(sketches), options));
   }
   return tasks;
