@@ -10,6 +10,7 @@
 #include "app/cli/reading_report.h"
 #include "app/cli/report.h"
 #include "driver/inspect/listing.h"
+#include "driver/model/kernel_key.h"
 #include "graph/control.h"
 #include "support/error.h"
 
@@ -108,6 +109,7 @@ void printSummaryAsJson(const Model& model) {
   for (const Task& task : model.tasks) {
     Json& kernel = summary["kernels"].emplace_back(
         describeTensor(task.name, resultType(model, task), model.dimensionNames));
+    kernel["key"] = keyOf(task);
     kernel["uses"] = task.nodes.size();
     kernel["flops"] = task.flops;
   }

@@ -58,6 +58,31 @@ def test_project_saved_by_a_windows_editor(tmp_path):
     assert hone_json("compile", "--project", project, "-o", tmp_path / "m.so")["kernels"] == 1
 
 
+def test_a_schedule_stays_with_its_kernel_when_names_shift(tmp_path):
+    def save(inputs, outputs, nodes):
+        return save_model(tmp_path, model_from_text(f"g ({inputs}) => ({outputs}) {{ {nodes} }}"), "m.onnx")
+
+    def compile_with(*keys):
+        project = {"hone_project": 3, "model": "m.onnx", "schedules": {key: ["schedule 1"] for key in keys}}
+        (tmp_path / "p.hone").write_text(json.dumps(project))
+        result = hone("compile", "--project", tmp_path / "p.hone", "-o", tmp_path / "m.so", "--json")
+        kept = [each["kernel"] for each in json.loads(result.stdout)["schedules"] if each["source"] == "user"]
+        return kept, result.stderr
+
+    [kernel] = hone_json("inspect", save("float[8] x", "float[8] y", "y = Relu(x)"))["kernels"]
+    assert compile_with(kernel["key"]) == (["relu"], "")
+    kept, warnings = compile_with(kernel["key"], "relu")
+    assert kept == ["relu"] and "another schedule" in warnings
+
+    save("float[5] a, float[8] x", "float[5] b, float[8] y", "b = Relu(a)  y = Relu(x)")
+    assert compile_with(kernel["key"]) == (["relu_2"], "")
+    assert compile_with("relu") == (["relu"], "")
+
+    save("float[9] x", "float[9] y", "y = Relu(x)")
+    kept, warnings = compile_with(kernel["key"])
+    assert kept == [] and "no such kernel" in warnings
+
+
 def test_what_cannot_be_used_is_named(tmp_path):
     schedules = {"gone": ["schedule 1"], "exp_relu": ["schedule 1", "vectorize nothing here"]}
     project = save_project(tmp_path, schedules=schedules, tuning_records="absent.db")

@@ -10,6 +10,7 @@
 #include "driver/compile/task_sketches.h"
 #include "driver/inspect/listing.h"
 #include "driver/inspect/profile.h"
+#include "driver/model/kernel_key.h"
 #include "driver/run/library.h"
 #include "driver/verify/verify.h"
 #include "kernel/text.h"
@@ -112,10 +113,26 @@ class VariantsTest : public QObject {
     QVERIFY(variants[1].schedule == defaultScheduleOf(model.tasks[0], target));
   }
 
+  void aUsersScheduleIsForOneVariant() {
+    const Model model = withVariantForFewRows(product());
+    const Task& task = model.tasks[0];
+    const auto sourcesWith = [&](const std::string& key) {
+      const auto variants =
+          chooseVariants(model, {.target = resolveTarget("host"), .schedules = {{key, {}}}}).at(0);
+      return std::pair(variants.at(0).source, variants.at(1).source);
+    };
+    using enum ScheduleSource;
+    QVERIFY(sourcesWith(keyOf(task, task.variants[0])) == std::pair(User, NoRecord));
+    QVERIFY(sourcesWith(keyOf(task)) == std::pair(NoRecord, User));
+    QVERIFY(sourcesWith(task.name) == std::pair(NoRecord, User));
+  }
+
   void variantsShareEqualWeights() {
     const Model model = withVariantForFewRows(product());
     const auto bytesWith = [&](const std::string& forFew) {
-      return compile(model, tunedTo(model, {forFew, kPacked}), folder_.path() / "product.so").libraryBytes;
+      const CompileReport report =
+          compile(model, tunedTo(model, {forFew, kPacked}), folder_.path() / "product.so");
+      return report.libraryBytes + report.preparedBytes;
     };
     constexpr int64_t kWeightBytes = kDepth * 64 * sizeof(float);
     QVERIFY(bytesWith(kPackedOtherwise) - bytesWith(kInLanes) > kWeightBytes / 2);

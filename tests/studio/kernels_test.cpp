@@ -12,6 +12,7 @@
 #include <QTreeView>
 
 #include "driver/inspect/profile.h"
+#include "driver/model/kernel_key.h"
 #include "driver/tune/tune.h"
 #include "studio/studio_user.h"
 #include "support/files.h"
@@ -259,7 +260,8 @@ class KernelsTest : public QObject {
 
     user.click("keepScheduleButton");
     user.waitUntil("it is kept", [&] { return user.cell(0, TaskTableModel::Tuned) == "Kept"; });
-    QVERIFY(user.document().compileOptions().schedules.at("out") == parseSchedule(kTiled));
+    QVERIFY(user.document().compileOptions().schedules.at(keyOf(user.document().model()->tasks.at(0))) ==
+            parseSchedule(kTiled));
     QCOMPARE(user.scheduleTitle(), "Schedule (kept)");
 
     user.choose("dropSchedule");

@@ -256,6 +256,27 @@ class LostWorkTest : public QObject {
     QVERIFY(user.document().messages().findings().isEmpty());
   }
 
+  void aKeptScheduleStaysWithItsKernel() {
+    const QString commented = "schedule 1\n# Why it is so.\n";
+    Project byName{.model = toPath(path("m.onnx"))};
+    byName.work.noteKeptText("exp_relu", commented.toStdString(), byName.schedules["exp_relu"]);
+    writeProject(byName, toPath(path("p.hone")));
+    User user(path("p.hone"));
+    const auto sourceWithShapes = [&](const std::string& shapes) {
+      Project changed = user.document().settings();
+      changed.opening.inputShapes = shapes;
+      user.document().setSettings(changed);
+      user.waitUntilOpen();
+      return user.document().schedules().at(0).source;
+    };
+    QCOMPARE(sourceWithShapes(""), ScheduleSource::User);
+    QCOMPARE(sourceWithShapes("x:[6,8]"), ScheduleSource::NoRecord);
+    user.choose("showSetAside");
+    QCOMPARE(user.textOf("setAsideText"), commented);
+    QCOMPARE(sourceWithShapes(""), ScheduleSource::User);
+    QCOMPARE(user.schedule(), commented);
+  }
+
   void aScheduleThatMakesWayIsSetAside() {
     const QString commented = "schedule 1\n# Why it is so.\n";
     User user(path("m.onnx"));

@@ -4,6 +4,7 @@
 #include <QFileInfo>
 
 #include "codegen/targets.h"
+#include "driver/model/kernel_key.h"
 #include "support/error.h"
 #include "views/common/document_state.h"
 #include "views/common/settings.h"
@@ -34,6 +35,9 @@ void Document::setSettings(Project settings) {
   } catch (const UserError& error) {
     messages().report(tr("Could not change the target"), {toQString(error.what())});
     return;
+  }
+  if (model()) {
+    resolveKernelNames(settings, *model());  // Before other shapes or passes give the names to other kernels.
   }
   state_->settings = settings;
   state_->schedules.forgiveEditsSince(earlier);
@@ -81,11 +85,13 @@ void Document::setPassEnabled(const std::string& pass, bool enabled) {
 
 void Document::setSchedule(const std::string& task, const std::optional<Schedule>& schedule) {
   Project changed = settings();
+  const Task* found = model() ? taskWithKey(*model(), task) : nullptr;
+  const std::string key = found != nullptr ? keyAmong(changed.schedules, *found) : task;
   if (schedule) {
-    changed.schedules[task] = *schedule;
+    changed.schedules[key] = *schedule;
   } else {
-    changed.schedules.erase(task);
-    editWork([&](UserWork& work) { work.keptTexts.erase(task); });
+    changed.schedules.erase(key);
+    editWork([&](UserWork& work) { work.keptTexts.erase(key); });
   }
   setSettings(changed);
 }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "driver/compile/size_limit.h"
+#include "driver/model/kernel_key.h"
 #include "support/error.h"
 #include "views/common/document.h"
 #include "views/common/text.h"
@@ -11,9 +12,9 @@
 namespace hone {
 namespace {
 
-std::optional<NodeId> firstNodeOf(const Model& model, const std::string& taskName) {
-  const auto task = std::ranges::find(model.tasks, taskName, &Task::name);
-  return task == model.tasks.end() ? std::nullopt : std::optional(task->nodes.front());
+std::optional<NodeId> firstNodeOf(const Model& model, const std::string& key) {
+  const Task* task = taskWithKey(model, key);
+  return task == nullptr ? std::nullopt : std::optional(task->nodes.front());
 }
 
 }  // namespace
@@ -84,7 +85,7 @@ void ScheduleChoices::adopt(const Outcome& outcome) {
     messages.warn(planHeadline, tr("It was calibrated with other weights. Quantise it again."));
   }
   for (const UnfitSchedule& edit : unfit_) {
-    messages.warn(unfitHeadline, toQString(edit.task + ": " + edit.reason), firstNodeOf(model, edit.task));
+    messages.warn(unfitHeadline, toQString(edit.task + ": " + edit.reason), firstNodeOf(model, edit.key));
   }
   if (outcome.recordsProblem) {
     messages.report(recordsHeadline, *outcome.recordsProblem);
@@ -103,9 +104,9 @@ void ScheduleChoices::clear() {
 void ScheduleChoices::forgiveEditsSince(const Project& earlier) {
   const Project& settings = document_.settings();
   std::erase_if(unfit_, [&](const UnfitSchedule& unfit) {
-    const auto edit = settings.schedules.find(unfit.task);
-    return edit == settings.schedules.end() || !earlier.schedules.contains(unfit.task) ||
-           edit->second != earlier.schedules.at(unfit.task);
+    const auto edit = settings.schedules.find(unfit.key);
+    return edit == settings.schedules.end() || !earlier.schedules.contains(unfit.key) ||
+           edit->second != earlier.schedules.at(unfit.key);
   });
 }
 

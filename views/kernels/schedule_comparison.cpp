@@ -13,6 +13,7 @@
 #include "codegen/targets.h"
 #include "driver/compile/task_sketches.h"
 #include "driver/inspect/listing.h"
+#include "driver/model/kernel_key.h"
 #include "loops/passes.h"
 #include "lower/lower.h"
 #include "store/records.h"
@@ -159,8 +160,8 @@ ScheduleComparison::Choices ScheduleComparison::gather(const Model& model, int t
   } catch (const UserError& error) {
     choices.problem = tr("Could not read the trials: %1").arg(toQString(error.what()));
   }
-  if (kept.contains(subject.name)) {
-    addFavourite(tr("Kept for export"), kept.at(subject.name));
+  if (const auto own = kept.find(keyAmong(kept, subject)); own != kept.end()) {
+    addFavourite(tr("Kept for export"), own->second);
   }
   if (edit) {
     addFavourite(tr("In the editor"), *edit);

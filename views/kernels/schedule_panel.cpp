@@ -6,6 +6,7 @@
 #include <QScopedValueRollback>
 #include <QToolButton>
 
+#include "driver/model/kernel_key.h"
 #include "driver/tune/try_schedule.h"
 #include "measure/measurer.h"
 #include "views/common/text.h"
@@ -105,12 +106,14 @@ const ChosenSchedule* SchedulePanel::chosen() const {
   return task_ && *task_ < std::ssize(document_.schedules()) ? &document_.schedules()[*task_] : nullptr;
 }
 
+std::string SchedulePanel::keptKey() const { return keyAmong(document_.settings().schedules, task()); }
+
 QString SchedulePanel::chosenText() const {
   if (chosen() == nullptr) {
     return {};
   }
   const Schedule& schedule = chosen()->schedule;
-  return toQString(chosen()->source == ScheduleSource::User ? document_.work().textOfKept(name_, schedule)
+  return toQString(chosen()->source == ScheduleSource::User ? document_.work().textOfKept(keptKey(), schedule)
                                                             : toText(schedule));
 }
 
@@ -251,7 +254,7 @@ void SchedulePanel::updateState() {
   keep_->setEnabled(mayBeLegal && mayBeKept && isEdited());
   revert_->setEnabled(isEdited());
   drop_->setEnabled(task_ && document_.model() && *task_ < std::ssize(document_.model()->tasks) &&
-                    document_.settings().schedules.contains(task().name));
+                    document_.settings().schedules.contains(keptKey()));
   emit titleChanged(title());
 }
 
@@ -312,7 +315,7 @@ void SchedulePanel::showResult(const TryResult& result, const Schedule& schedule
 void SchedulePanel::keep() {
   setDraft(std::nullopt);
   document_.editWork(
-      [this](UserWork& work) { work.noteKeptText(name_, text_.toStdString(), reading_->schedule); });
+      [this](UserWork& work) { work.noteKeptText(keptKey(), text_.toStdString(), reading_->schedule); });
   say(tr("Export will use this schedule."));
   document_.setSchedule(task().name, reading_->schedule);
   updateState();
@@ -320,7 +323,8 @@ void SchedulePanel::keep() {
 
 // It lives on as a draft, so that nothing is lost.
 void SchedulePanel::drop() {
-  const std::string kept = document_.work().textOfKept(name_, document_.settings().schedules.at(name_));
+  const std::string kept =
+      document_.work().textOfKept(keptKey(), document_.settings().schedules.at(keptKey()));
   if (isEdited()) {
     document_.editWork([&](UserWork& work) { work.setAside.push_back({name_, kept}); });
     announceSetAside();

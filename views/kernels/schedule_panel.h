@@ -46,6 +46,7 @@ class SchedulePanel : public QWidget {
 
   const Task& task() const { return document_.model()->tasks[*task_]; }
   const ChosenSchedule* chosen() const;
+  std::string keptKey() const;
   QString chosenText() const;
   std::optional<QString> edit() const;  // The draft, or else the trial.
   bool isEdited() const { return document_.work().drafts.contains(name_) || trials_.contains(name_); }

@@ -5,8 +5,8 @@
 #include <QDialogButtonBox>
 #include <QPlainTextEdit>
 #include <QPushButton>
-#include <algorithm>
 
+#include "driver/model/kernel_key.h"
 #include "views/common/text.h"
 #include "views/kernels/code_pane.h"
 
@@ -59,7 +59,7 @@ void SetAsideDialog::listEntries() {
   entries_.clear();
   const auto add = [this](const ScheduleDraft& draft, Entry::Place place, const QString& title) {
     entries_.push_back({draft, place});
-    list_->addItem(title.arg(toQString(draft.task)));
+    list_->addItem(title.arg(toQString(nameInKey(draft.task))));
   };
   for (const ScheduleDraft& draft : project.work.setAside) {
     add(draft, Entry::Place::SetAside, tr("%1: it made way for another schedule"));
@@ -68,7 +68,7 @@ void SetAsideDialog::listEntries() {
     add(draft, Entry::Place::Drafts, tr("%1: a draft for a kernel that the model now lacks"));
   }
   for (const auto& [task, schedule] : project.schedules) {
-    if (std::ranges::find(model.tasks, task, &Task::name) == model.tasks.end()) {
+    if (taskWithKey(model, task) == nullptr) {
       add({task, project.work.textOfKept(task, schedule)}, Entry::Place::Kept,
           tr("%1: kept for a kernel that the model now lacks"));
     }

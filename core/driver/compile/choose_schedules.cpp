@@ -8,6 +8,7 @@
 #include "driver/compile/size_limit.h"
 #include "driver/compile/stored_kernels.h"
 #include "driver/compile/task_sketches.h"
+#include "driver/model/kernel_key.h"
 #include "kernel/symbols.h"
 #include "store/records.h"
 #include "support/error.h"
@@ -114,10 +115,11 @@ class RecordChooser {
 // `share` is null if the size has no limit.
 ChosenSchedule chooseFor(const Task& task, const Variant& variant, const SizeShare* share,
                          const CompileOptions& options, std::optional<RecordChooser>& records) {
-  const bool isTypical = &variant == &task.variants.back();
-  if (const auto own = options.schedules.find(task.name); isTypical && own != options.schedules.end()) {
+  if (const auto own = options.schedules.find(keyAmong(options.schedules, task, variant));
+      own != options.schedules.end()) {
     return {.variant = variant, .schedule = own->second, .source = ScheduleSource::User};
   }
+  const bool isTypical = &variant == &task.variants.back();
   const Kernel general = task.kernelOf(variant);
   const Target target = targetFor(task, options.target);
   const Sketch first = withGeneralDefault(
@@ -135,9 +137,9 @@ ChosenSchedule chooseFor(const Task& task, const Variant& variant, const SizeSha
 }  // namespace
 
 std::vector<std::vector<ChosenSchedule>> chooseVariants(const Model& model, const CompileOptions& options) {
-  for (const auto& [name, schedule] : options.schedules) {
-    if (std::ranges::count(model.tasks, name, &Task::name) == 0) {
-      throw UserError("a schedule is given for '{}', but the model has no such kernel", name);
+  for (const auto& [key, schedule] : options.schedules) {
+    if (taskWithKey(model, key) == nullptr) {
+      throw UserError("a schedule is given for '{}', but the model has no such kernel", key);
     }
   }
   std::optional<RecordChooser> records;

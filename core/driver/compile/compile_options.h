@@ -15,7 +15,7 @@ struct CompileOptions : LibraryOptions {
   Target target;
   std::filesystem::path tuningRecords;  // Empty for none.
   int threads = 0;                      // Picks the records tuned for the nearest count; 0 is every core.
-  std::map<std::string, Schedule> schedules;  // The user's own, by task name. They outrank records.
+  std::map<std::string, Schedule> schedules;  // The user's own, by their kernels' keys. They outrank records.
   std::optional<int64_t> run;                 // Takes records from this run only.
 };
 

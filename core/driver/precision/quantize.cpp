@@ -31,7 +31,7 @@ class LayerTimer {
   LayerTimer(const Model& model, const CompileOptions& options, const Sample& inputs,
              QuantizationReport& report)
       : model_(model), options_(options), inputs_(inputs), report_(report) {
-    options_.schedules.clear();  // They go by kernels' names, which quantising changes.
+    options_.schedules.clear();  // They belong to kernels that quantising changes.
     for (size_t layer = 0; layer < report.layers.size(); ++layer) {
       byName_[report.layers[layer].name] = layer;
       for (const NodeId origin : graphBeforeQuantizing(model).node(report.layers[layer].node).origins) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codegen/targets.h"
+#include "driver/model/kernel_key.h"
 #include "driver/project/project.h"
 #include "driver/project/project_json.h"
 #include "lower/lower.h"
@@ -38,18 +39,39 @@ Field keptSchedulesField(Project& project) {
                      [&](const Json& schedules) { readSchedules(project, schedules); }}};
 }
 
+void resolveKernelNames(Project& project, const Model& model) {
+  for (const Task& task : model.tasks) {
+    const auto rekey = [&](auto& entries) {
+      if (auto entry = entries.extract(task.name)) {
+        entries.insert_or_assign(keyOf(task), std::move(entry.mapped()));
+      }
+    };
+    if (keyAmong(project.schedules, task) == task.name) {
+      rekey(project.schedules);
+      rekey(project.work.keptTexts);
+    }
+  }
+}
+
 std::vector<UnfitSchedule> findUnfitSchedules(const Project& project, const Model& model) {
   std::vector<UnfitSchedule> unfit;
-  for (const auto& [name, schedule] : project.schedules) {
-    const auto task = std::ranges::find(model.tasks, name, &Task::name);
-    if (task == model.tasks.end()) {
-      unfit.push_back({name, "the model has no kernel of that name"});
+  for (const auto& [key, schedule] : project.schedules) {
+    const Task* task = taskWithKey(model, key);
+    if (task == nullptr) {
+      unfit.push_back(
+          {key, nameInKey(key), "the model has no such kernel; shapes and passes change a model's kernels"});
+      continue;
+    }
+    if (std::ranges::none_of(task->variants, [&](const Variant& variant) {
+          return keyAmong(project.schedules, *task, variant) == key;
+        })) {
+      unfit.push_back({key, task->name, "the project has another schedule for the same kernel"});
       continue;
     }
     try {
       lower(*task->general, schedule, resolveTarget(project.target));
     } catch (const UserError& error) {
-      unfit.push_back({name, error.what()});
+      unfit.push_back({key, task->name, error.what()});
     }
   }
   return unfit;

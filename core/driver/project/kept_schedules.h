@@ -13,9 +13,13 @@ struct Project;
 
 Field keptSchedulesField(Project& project);
 
+// Gives each schedule that has only its kernel's name the key of that kernel, which it then stays with.
+void resolveKernelNames(Project& project, const Model& model);
+
 // Other shapes or passes can leave a schedule without its kernel. It stays in the project, but is not used.
 struct UnfitSchedule {
-  std::string task;
+  std::string key;
+  std::string task;  // The name of its kernel, or the one that it had.
   std::string reason;
 };
 std::vector<UnfitSchedule> findUnfitSchedules(const Project& project, const Model& model);

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "driver/model/kernel_key.h"
+
 namespace hone {
 namespace {
 
 std::vector<ScheduleDraft> textsOf(const Project& project) {
   std::vector<ScheduleDraft> texts = project.work.setAside;
   for (const auto& [task, schedule] : project.schedules) {
-    texts.push_back({task, project.work.textOfKept(task, schedule)});
+    texts.push_back({nameInKey(task), project.work.textOfKept(task, schedule)});
   }
   for (const auto& [task, text] : project.work.drafts) {
     texts.push_back({task, text});

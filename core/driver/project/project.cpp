@@ -45,7 +45,7 @@ CompileOptions compileOptionsOf(const Project& project, const std::vector<UnfitS
   options.threads = project.threads;
   options.schedules = project.schedules;
   for (const UnfitSchedule& schedule : unfit) {
-    options.schedules.erase(schedule.task);
+    options.schedules.erase(schedule.key);
   }
   // The records file has a name from the start, but exists only after the first run. A chosen run needs it.
   if (std::error_code absent; project.run || std::filesystem::exists(project.tuningRecords, absent)) {

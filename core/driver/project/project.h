@@ -25,7 +25,7 @@ struct Project {
   std::filesystem::path tuningRecords;  // Empty for none. It need not exist yet.
   std::optional<int64_t> run;           // The one run whose records count; unset for all.
   LibraryOptions library;
-  std::map<std::string, Schedule> schedules;  // The user's own, by task name.
+  std::map<std::string, Schedule> schedules;  // The user's own, by their kernels' keys.
   UserWork work;
 
   bool operator==(const Project& other) const = default;
