@@ -88,7 +88,7 @@ class RecordChooser {
     Schedule schedule;
     try {
       schedule = parseSchedule(record.schedule);
-      if (storedWeightBytes(general, schedule, target) > mostWeightBytes) {
+      if (bytesOfWeightForms(general, schedule, target) > mostWeightBytes) {
         passOver(chosen, {Reason::TooLarge, fmt::format("run {}", record.run)});
         return;
       }

@@ -58,7 +58,7 @@ bool shrink(std::vector<Choice>& choices) {
 Choice choiceFor(const Task& task, const Target& target) {
   Choice choice{.uses = std::ssize(task.nodes)};
   for (Sketch& sketch : deriveSketches(*task.kernel, targetFor(task, target), SketchSet::All)) {
-    const int64_t bytes = storedWeightBytes(*task.kernel, sketch.instantiate(sketch.guess), target);
+    const int64_t bytes = bytesOfWeightForms(*task.kernel, sketch.instantiate(sketch.guess), target);
     choice.options.push_back({std::move(sketch), bytes + bytes / kPaddingShare});
   }
   return choice;
@@ -66,7 +66,7 @@ Choice choiceFor(const Task& task, const Target& target) {
 
 }  // namespace
 
-int64_t storedWeightBytes(const Kernel& kernel, const Schedule& schedule, const Target& target) {
+int64_t bytesOfWeightForms(const Kernel& kernel, const Schedule& schedule, const Target& target) {
   int64_t bytes = 0;
   for (const ArgumentSource& source : lower(kernel, schedule, target).arguments) {
     if (source.preparation) {

@@ -11,7 +11,7 @@
 namespace hone {
 
 // All the forms of its weights that one use of the kernel reads, whether they are stored or prepared.
-int64_t storedWeightBytes(const Kernel& kernel, const Schedule& schedule, const Target& target);
+int64_t bytesOfWeightForms(const Kernel& kernel, const Schedule& schedule, const Target& target);
 
 struct SizeShare {
   std::vector<Sketch> sketches;  // Those that fit, the most promising first.

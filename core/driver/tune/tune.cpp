@@ -192,7 +192,7 @@ TuneReport tune(const Model& model, const TuneOptions& given, const TuneObserver
   Experience experience = experienceOf(tasks, options);
   for (size_t i = 0; i < tasks.size() && !shares.empty(); ++i) {
     std::erase_if(tasks[i].inherited, [&](const Choice& choice) {
-      return storedWeightBytes(*tasks[i].kernel, tasks[i].scheduleOf(choice), options.target) >
+      return bytesOfWeightForms(*tasks[i].kernel, tasks[i].scheduleOf(choice), options.target) >
              shares[positions[i]].weightBytes;
     });
   }
