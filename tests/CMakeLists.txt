@@ -2,6 +2,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 cmake_path(SET default_shared_dir NORMALIZE "${PROJECT_SOURCE_DIR}/../shared")
 set(HONE_SHARED_DIR "${default_shared_dir}" CACHE PATH "Outside test models; their tests skip when it is absent")
 
+# Here, since Qt Test defines macros that name the folder.
+hone_precompile(test HEADERS <QTest> USES Qt6::Test)
+
 add_library(hone_testing INTERFACE)
 target_link_libraries(hone_testing INTERFACE hone_common Qt6::Test)
 target_include_directories(hone_testing INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
