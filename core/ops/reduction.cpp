@@ -47,11 +47,12 @@ Operand defineExtreme(const Call& call) {
                        reduction.at(call.inputs[0]));
 }
 
-// With the attribute "centres", the result is subtracted from the data.
+// With the attribute "centres", the result is subtracted from the data. With "divides_first" too, the model
+// divides each term by the count.
 Operand defineMean(const Call& call) {
   if (call.attributes.contains("centres")) {
     const Reduction reduction = reductionOf(call);
-    return reduction.addCentre(reduction.at(call.inputs[0]));
+    return reduction.addCentre(reduction.at(call.inputs[0]), call.attributes.contains("divides_first"));
   }
   const Expr count = reductionOf(call).count();
   return addMap(call.stages, "mean", defineSum(call),
@@ -179,7 +180,7 @@ Operand Reduction::addMean(const std::string& stem, Expr body) const {
 }
 
 // The median of three elements far apart is no lone outlier.
-Operand Reduction::addCentre(const Expr& body) const {
+Operand Reduction::addCentre(const Expr& body, bool dividesFirst) const {
   // Round fractions of an axis that joins several channels would be the same pixel in each.
   const auto sample = [&](int parts) {
     constexpr int kPartsInAll = 257;
@@ -193,7 +194,10 @@ Operand Reduction::addCentre(const Expr& body) const {
   const Expr median = max(min(early, late), min(max(early, late), middle));
   const Expr typical =
       own(addEach("typical", select(less(0, count()), select(isFinite(median), median, 0), 0)));
-  return addEach("mean", typical + own(addMean("offset", body - typical)));
+  const Expr terms = cast(body->type, count());
+  const Operand offset = dividesFirst ? add("offset", Reducer::Sum, body / terms - typical / terms)
+                                      : addMean("offset", body - typical);
+  return addEach("mean", typical + own(offset));
 }
 
 Operand addPositionOfExtreme(const Reduction& reduction, Reducer reducer, const Expr& value,

@@ -25,8 +25,9 @@ class Reduction {
   Operand addEach(const std::string& stem, Expr body) const;  // Of the results' shape, reducing nothing.
   Operand addMean(const std::string& stem, Expr body) const;
   // For a mean that is subtracted from the data, where a division by the deviation may magnify its last bit.
-  // It sums the differences from a typical element, so that it is exact on flat data.
-  Operand addCentre(const Expr& body) const;
+  // It sums the differences from a typical element, so that it is exact on flat data. A sum that
+  // `dividesFirst` cannot overflow, and is 0 with no terms.
+  Operand addCentre(const Expr& body, bool dividesFirst = false) const;
 
  private:
   StageBuilder& stages_;

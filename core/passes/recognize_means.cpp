@@ -93,8 +93,8 @@ std::optional<Step> stepAt(const Graph& graph, const Node& node, Ratio& ratio) {
   const auto input = [&](size_t position) -> const Node& { return graph.node(node.inputs[position]); };
   if (node.op == "ReduceMean" || node.op == "ReduceSum") {
     const Integers& axes = integersOf(node.attributes, "axes");
-    for (int64_t axis : axes) {
-      ratio.multiply(node.op == "ReduceSum" ? input(0).type.shape[axis] : 1, false);
+    for (int64_t axis : node.op == "ReduceSum" ? axes : Integers()) {
+      ratio.multiply(input(0).type.shape[axis], false);
     }
     return Step{&node, 0, axes};
   }
@@ -130,15 +130,30 @@ std::optional<Mean> findMean(const Graph& graph, NodeId id, NodeId data, bool is
                                                                                    : std::nullopt;
 }
 
-NodeId emitMean(Rewriter& graph, const Mean& mean) {
+// Means that begin alike share those nodes, since no later pass would merge them.
+using Emitted =
+    std::map<std::pair<NodeId, NodeId>, NodeId>;  // By the node that it stands for, and its input.
+
+NodeId emitMean(Rewriter& graph, const Mean& mean, Emitted& emitted) {
   NodeId id = graph.node(mean.steps.back().node->id).inputs[mean.steps.back().operand];
+  bool isScaled = false;
   for (const auto& [node, operand, axes] : std::views::reverse(mean.steps)) {
-    if (axes) {
-      const int64_t keepsRank = node->op == "AveragePool" ? 1 : integerOf(node->attributes, "keepdims");
-      id = graph.emit("ReduceMean", {id}, {{"axes", *axes}, {"keepdims", keepsRank}, {"centres", 1}});
-    } else if (keepsValues(*node)) {
-      id = graph.emit(node->op, {id}, node->attributes);
+    if (!axes && !keepsValues(*node)) {
+      isScaled = isScaled || node->op != "Neg";
+      continue;
     }
+    const auto [known, isNew] = emitted.try_emplace({node->id, id});
+    if (isNew && axes) {
+      const int64_t keepsRank = node->op == "AveragePool" ? 1 : integerOf(node->attributes, "keepdims");
+      Attributes attributes{{"axes", *axes}, {"keepdims", keepsRank}, {"centres", 1}};
+      if (isScaled) {
+        attributes["divides_first"] = 1;
+      }
+      known->second = graph.emit("ReduceMean", {id}, attributes);
+    } else if (isNew) {
+      known->second = graph.emit(node->op, {id}, node->attributes);
+    }
+    id = known->second;
   }
   return mean.isNegated ? graph.emit("Neg", {id}) : id;
 }
@@ -156,8 +171,8 @@ decltype(Rule::apply) centringRule(const Graph& graph) {
       }
     }
   }
-  return [means = std::move(means)](Rewriter& rewriter, const Node& node) {
-    return means.contains(node.id) ? emitMean(rewriter, means.at(node.id)) : Replacement();
+  return [means = std::move(means), emitted = Emitted()](Rewriter& rewriter, const Node& node) mutable {
+    return means.contains(node.id) ? emitMean(rewriter, means.at(node.id), emitted) : Replacement();
   };
 }
 

@@ -100,6 +100,23 @@ def test_a_mean_may_be_a_pool_or_be_added(tmp_path, nodes):
     assert_flat_data_gives_zero(library_of_centring(tmp_path, nodes))
 
 
+def test_a_sum_of_fractions_neither_overflows_nor_divides_by_nothing(tmp_path):
+    nodes = MEANS["a sum of fractions"] + " d = Sub(x, m) e = ReduceSum(d, space) y = Add(m, e)"
+    with Session(library_of_centring(tmp_path, nodes, "1,2,height,width")) as session:
+        huge = np.float32([2e38, 2e38, 0, 0, 1e38, -1e38, 1e38, -1e38]).reshape(1, 2, 2, 2)
+        np.testing.assert_allclose(session.run([huge])[0].ravel(), [1e38, 0], atol=1e32)
+        assert session.run([np.ones((1, 2, 3, 0), np.float32)])[0].ravel().tolist() == [0, 0]
+
+
+def test_a_mean_that_is_used_twice_is_taken_once(tmp_path):
+    nodes = (
+        "a = ReduceMean<axes=[3]>(x) m = ReduceMean<axes=[2]>(a) d = Sub(x, a) e = Sub(x, m) y = Mul(d, e)"
+    )
+    library_of_centring(tmp_path, nodes)
+    graph = hone("inspect", tmp_path / "model.onnx", "--after", "recognize-functions").stdout
+    assert graph.count("= ReduceMean") == 2
+
+
 @pytest.mark.parametrize("shape", ["1,2,301,427", "1,2,height,width"])
 def test_a_sum_over_another_count_is_no_mean(tmp_path, shape):
     nodes = SIZES + "k = Mul(h, w) n = Sub(k, one) t = ReduceSum(x, space) m = Div(t, n) y = Sub(x, m)"
