@@ -40,7 +40,8 @@ int64_t imageBytes(const TensorType& type) {
 
 // Of an anchor in a chain, which therefore gives images of a fixed size.
 Link linkOf(const Node& node, const Graph& graph) {
-  const bool isPool = hasTrait(node, Trait::Pool);
+  // A SumPool lies between the powers of an LpPool, and chaining it is not known to pay.
+  const bool isPool = hasTrait(node, Trait::Pool) && node.op != "SumPool";
   const Shape& shape = node.type.shape;
   if ((!isPool && node.op != "Conv") || node.type.dtype != DType::Float32 ||
       integerOf(node.attributes, "channels_last") == 0 || fixedExtent(shape[3]) < kFewestChannels) {
