@@ -9,10 +9,15 @@
 // Products with symbols in them are multiplied out, so an atom of a Linear may be a product of other atoms.
 namespace hone {
 
-// Throws UserError unless the value and its negation fit in an i64.
+class IndexOverflow : public UserError {
+ public:
+  IndexOverflow() : UserError("arithmetic on dimensions overflows") {}
+};
+
+// Throws IndexOverflow unless the value and its negation fit in an i64.
 inline int64_t narrowed(__int128 value) {
   if (value > INT64_MAX || value < -INT64_MAX) {
-    throw UserError("arithmetic on dimensions overflows");
+    throw IndexOverflow();
   }
   return static_cast<int64_t>(value);
 }

@@ -1,6 +1,7 @@
 #include "expr/simplify.h"
 
 #include "expr/compare.h"
+#include "expr/polynomial.h"
 #include "expr/traverse.h"
 
 namespace hone {
@@ -13,13 +14,17 @@ Expr simplify(const Expr& expr, const VariableBounds& bounds) {
     const Interval range = bounds.of(expr->name);
     return range.isPoint() ? range.low : expr;
   }
-  if (expr->isIndex) {
-    // The old node, where it is the same, saves rebuilding everything above it.
-    const Expr canonical = toExpr(linearize(expr, bounds), bounds);
-    return canonical == expr ? expr : canonical;
-  }
-  if (isComparison(expr->op) && expr[0]->isIndex && expr[1]->isIndex) {
-    return compareWithZero(expr->op, linearize(expr[0], bounds) - linearize(expr[1], bounds), bounds);
+  try {
+    if (expr->isIndex) {
+      // The old node, where it is the same, saves rebuilding everything above it.
+      const Expr canonical = toExpr(linearize(expr, bounds), bounds);
+      return canonical == expr ? expr : canonical;
+    }
+    if (isComparison(expr->op) && expr[0]->isIndex && expr[1]->isIndex) {
+      return compareWithZero(expr->op, linearize(expr[0], bounds) - linearize(expr[1], bounds), bounds);
+    }
+  } catch (const IndexOverflow&) {
+    return expr;  // Such as a hash of an index, which is meant to wrap.
   }
   if (expr->op == Op::Select) {
     // Decide first, so that a long chain of selects costs only the branch that is taken.

@@ -43,6 +43,11 @@ class SimplifyTest : public QObject {
   Q_OBJECT
 
  private slots:
+  void anIndexThatWrapsIsLeftAlone() {
+    const Expr hash = parse("(x * 1000000007 + 1) * 998244353 * 1664525");
+    QVERIFY(simplify(hash, boundsOfXY()) == hash);
+  }
+
   void boundsRemoveDivisionsAndTests() {
     const auto simplified = [](const char* text) {
       return QString::fromStdString(toText(simplify(parse(text), boundsOfXY())));
