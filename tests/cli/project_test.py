@@ -83,6 +83,14 @@ def test_a_schedule_stays_with_its_kernel_when_names_shift(tmp_path):
     assert kept == [] and "no such kernel" in warnings
 
 
+def test_a_key_is_the_same_at_any_typical_shape_and_in_every_release(tmp_path):
+    graph = "g (float[m] a, float[n] x) => (float[m] b, float[n] y) { b = Relu(a)  y = Relu(x) }"
+    model = save_model(tmp_path, model_from_text(graph))
+    for shapes in ("a:[8] x:[64]", "a:[100] x:[2]"):
+        kernels = hone_json("inspect", model, "--typical-shapes", shapes)["kernels"]
+        assert [kernel["key"] for kernel in kernels] == ["relu#09a542a249e57d62", "relu_2#09a542a249e57d63"]
+
+
 def test_what_cannot_be_used_is_named(tmp_path):
     schedules = {"gone": ["schedule 1"], "exp_relu": ["schedule 1", "vectorize nothing here"]}
     project = save_project(tmp_path, schedules=schedules, tuning_records="absent.db")

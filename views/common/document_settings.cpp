@@ -36,8 +36,9 @@ void Document::setSettings(Project settings) {
     messages().report(tr("Could not change the target"), {toQString(error.what())});
     return;
   }
-  if (model()) {
-    resolveKernelNames(settings, *model());  // Before other shapes or passes give the names to other kernels.
+  // Before other shapes or passes give the names to other kernels.
+  if (model() && settings.opening != earlier.opening) {
+    resolveKernelNames(settings, *model(), state_->schedules.unfit());
   }
   state_->settings = settings;
   state_->schedules.forgiveEditsSince(earlier);

@@ -14,11 +14,12 @@ std::string_view fingerprintIn(std::string_view key) {
 
 }  // namespace
 
-std::string keyOf(const Task& task) { return task.name + '#' + task.fingerprint; }
+std::string keyOf(const Task& task) { return task.name + '#' + task.contentHash; }
 
 std::string keyOf(const Task& task, const Variant& variant) {
-  return &variant == &task.variants.back() ? keyOf(task)
-                                           : task.name + '#' + fingerprintOf(task.kernelOf(variant));
+  return variant.sizes == task.variants.back().sizes
+             ? keyOf(task)
+             : task.name + '#' + fingerprintOf(task.kernelOf(variant));
 }
 
 std::string nameInKey(std::string_view key) { return std::string(key.substr(0, key.find('#'))); }

@@ -10,8 +10,8 @@
 #include "kernel/symbols.h"
 #include "kernel/text.h"
 #include "passes/quantization/passes.h"
-#include "plan/kernel_label.h"
 #include "support/extension.h"
+#include "support/hash.h"
 
 namespace hone {
 namespace {
@@ -28,10 +28,24 @@ std::string nameStem(const Node& node) {
   return stem.empty() ? "copy" : stem;
 }
 
+// Projects store these, so neither the text's format nor the estimates count. Kernels that differ only in
+// their estimates are told apart by their order.
+std::string contentHashOf(const Kernel& kernel, std::unordered_map<uint64_t, int>& earlier) {
+  const std::string text = toText(kernel);
+  const std::string_view estimate = "estimate $";
+  size_t start = text.find('\n') + 1;
+  while (text.compare(start, estimate.size(), estimate) == 0) {
+    start = text.find('\n', start) + 1;
+  }
+  const uint64_t hash = hashText(std::string_view(text).substr(start));
+  return fmt::format("{:016x}", hash + earlier[hash]++);
+}
+
 std::vector<Task> tasksOf(const Graph& graph) {
   std::vector<Task> tasks;
   std::unordered_map<std::string, size_t> positions;
   std::unordered_map<std::string, int> uses;
+  std::unordered_map<uint64_t, int> hashes;
   forEachNodeWithin(graph, [&](const Graph&, const NodePtr& node) {
     if (node->op != kKernelOp) {
       return;
@@ -47,7 +61,7 @@ std::vector<Task> tasksOf(const Graph& graph) {
                        .kernel = typical,
                        .flops = countFlops(*typical),
                        .general = call.kernel,
-                       .fingerprint = fingerprintOf(*call.kernel),
+                       .contentHash = contentHashOf(*call.kernel, hashes),
                        .variants = {{.sizes = estimatesOf(*call.kernel)}},
                        .gpuObstacle = gpuObstacleOf(*call.kernel)});
     }

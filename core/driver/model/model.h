@@ -33,7 +33,7 @@ struct Task {
   std::vector<NodeId> nodes;              // Those of the final graph that run it.
   double flops = 0;                       // Of one run.
   std::shared_ptr<const Kernel> general;  // With its symbols: what is measured, listed and exported.
-  std::string fingerprint;                // Of `general`. Unlike the name, it follows from nothing else.
+  std::string contentHash;                // Of `general`. Unlike the name, it follows from nothing else.
   // A run takes the first whose guard holds. The last is the typical one, which takes whatever is left.
   std::vector<Variant> variants;
   GpuObstacle gpuObstacle = GpuObstacle::None;

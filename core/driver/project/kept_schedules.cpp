@@ -39,14 +39,15 @@ Field keptSchedulesField(Project& project) {
                      [&](const Json& schedules) { readSchedules(project, schedules); }}};
 }
 
-void resolveKernelNames(Project& project, const Model& model) {
+void resolveKernelNames(Project& project, const Model& model, const std::vector<UnfitSchedule>& unfit) {
   for (const Task& task : model.tasks) {
     const auto rekey = [&](auto& entries) {
       if (auto entry = entries.extract(task.name)) {
         entries.insert_or_assign(keyOf(task), std::move(entry.mapped()));
       }
     };
-    if (keyAmong(project.schedules, task) == task.name) {
+    if (keyAmong(project.schedules, task) == task.name &&
+        std::ranges::count(unfit, task.name, &UnfitSchedule::key) == 0) {
       rekey(project.schedules);
       rekey(project.work.keptTexts);
     }

@@ -13,9 +13,6 @@ struct Project;
 
 Field keptSchedulesField(Project& project);
 
-// Gives each schedule that has only its kernel's name the key of that kernel, which it then stays with.
-void resolveKernelNames(Project& project, const Model& model);
-
 // Other shapes or passes can leave a schedule without its kernel. It stays in the project, but is not used.
 struct UnfitSchedule {
   std::string key;
@@ -23,5 +20,9 @@ struct UnfitSchedule {
   std::string reason;
 };
 std::vector<UnfitSchedule> findUnfitSchedules(const Project& project, const Model& model);
+
+// Gives each schedule that has only its kernel's name the key of that kernel, which it then stays with. One
+// that is `unfit` was made for another kernel, and keeps the name.
+void resolveKernelNames(Project& project, const Model& model, const std::vector<UnfitSchedule>& unfit);
 
 }  // namespace hone
