@@ -464,7 +464,7 @@
         <translation>结束时为整个模型计时</translation>
     </message>
     <message>
-        <source>Time each layer, to leave in float those that int8 slows down</source>
+        <source>Time each layer and leave in float those that int8 slows down</source>
         <translation>为每层计时，让用 int8 反而更慢的层保持浮点</translation>
     </message>
     <message>

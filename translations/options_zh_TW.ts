@@ -464,7 +464,7 @@
         <translation>結束時為整個模型計時</translation>
     </message>
     <message>
-        <source>Time each layer, to leave in float those that int8 slows down</source>
+        <source>Time each layer and leave in float those that int8 slows down</source>
         <translation>為每層計時，讓用 int8 反而更慢的層保持浮點</translation>
     </message>
     <message>

@@ -12,7 +12,6 @@ namespace hone::cli {
 namespace {
 
 constexpr std::array kChoiceNames{"int8", "float: faster", "float: more accurate", "float: as asked"};
-constexpr std::array kChoiceKeys{"int8", "float_faster", "float_accuracy", "float_requested"};
 
 Json milliseconds(std::optional<double> seconds) { return seconds ? Json(*seconds * 1e3) : Json(); }
 
@@ -67,7 +66,7 @@ Json describeQuantization(const std::optional<QuantizationReport>& report) {
                       {"snr_db", layer.signalToNoise},
                       {"float_ms", milliseconds(layer.floatSeconds)},
                       {"int8_ms", milliseconds(layer.int8Seconds)},
-                      {"choice", kChoiceKeys.at(static_cast<size_t>(layer.choice))}});
+                      {"choice", LayerReport::kChoiceKeys.at(static_cast<size_t>(layer.choice))}});
   }
   return {{"samples", report->samples},
           {"snr_db", report->signalToNoise ? Json(*report->signalToNoise) : Json()},

@@ -28,7 +28,9 @@ template <typename Number>
 FieldValue numberOrText(const std::string& text) {
   Number number{};
   const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), last, number);
+  // Some programs pad the counts that they print.
+  const auto [end, error] =
+      std::from_chars(text.data() + std::min(text.find_first_not_of(" +"), text.size()), last, number);
   return error == std::errc() && end == last ? FieldValue(number) : FieldValue(text);
 }
 

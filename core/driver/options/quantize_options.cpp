@@ -64,7 +64,7 @@ Fields fieldsOf(QuantizeOptions& options) {
       {.name = "layer_timing",
        .member = &options.timesLayers,
        .flag = "--no-layer-timing",
-       .help = Field::tr("Time each layer, to leave in float those that int8 slows down"),
+       .help = Field::tr("Time each layer and leave in float those that int8 slows down"),
        .label = Field::tr("Leave a layer in float where that is faster")},
   };
 }

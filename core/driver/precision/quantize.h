@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <set>
 #include <string>
@@ -12,6 +13,8 @@ namespace hone {
 
 struct LayerReport {
   enum class Choice : uint8_t { Int8, Slower, Inaccurate, ByUser };
+  // Their words in JSON.
+  static constexpr std::array kChoiceKeys{"int8", "float_faster", "float_accuracy", "float_requested"};
 
   std::string name;
   std::string op;

@@ -21,7 +21,7 @@ Fields layerFields(LayerReport& layer) {
       {.name = "int8_seconds", .member = &layer.int8Seconds},
       {.name = "choice",
        .member = &layer.choice,
-       .choices = {{"int8"}, {"float_faster"}, {"float_accuracy"}, {"float_requested"}}},
+       .choices = {LayerReport::kChoiceKeys.begin(), LayerReport::kChoiceKeys.end()}},
   };
 }
 
