@@ -16,6 +16,8 @@ function(hone_precompile kind)
   set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON CXX_COMPILER_LAUNCHER "")
   target_link_libraries(${name} PRIVATE hone_common ${arg_USES})
   target_precompile_headers(${name} PRIVATE ${core_headers} ${arg_HEADERS})
+  # A source waits for the custom targets that it depends on, but not for the libraries.
+  add_custom_target(${name}_ready DEPENDS ${name})
   # The result holds this checkout's path, so ccache is told to go by this file instead. It also looks at each header.
   file(CONFIGURE OUTPUT CMakeFiles/${name}.dir/cmake_pch.hxx.pch.sum CONTENT "${core_headers};${arg_HEADERS}")
 endfunction()
@@ -38,7 +40,7 @@ function(hone_use_precompiled target)
     get_target_property(folder precompiled_${kind} BINARY_DIR)
     set(header "${folder}/CMakeFiles/precompiled_${kind}.dir/cmake_pch.hxx.pch")
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include-pch '${header}'>")
-    add_dependencies(${target} precompiled_${kind})
+    add_dependencies(${target} precompiled_${kind}_ready)
   endif()
 endfunction()
 
