@@ -182,18 +182,27 @@ class TileGuard {
   Stmt addTo(const Expr& sum, const Expr& term) const { return makeStore(sum, sum + term, stage_); }
   static Expr zero() { return constant(DType::Float32, 0.0); }
 
-  Stmt waitForLanes() const { return isForGpu_ ? makeBarrier() : makeBlock({}); }
-
   // Leaves each row as `parts` sums, in its first lanes.
   Stmt sumLanes(std::string_view buffer, int64_t rows, int64_t parts) const {
-    std::vector<Stmt> rounds{waitForLanes()};
+    const Stmt wait = isForGpu_ ? makeBarrier() : makeBlock({});
+    std::vector<Stmt> rounds{wait};
     for (int64_t half = lanes_ / 2; half >= parts; half /= 2) {
       const Expr row = counter("row");
       const Stmt add = addTo(element(buffer, {row, lane_}), element(buffer, {row, lane_ + half}));
-      rounds.insert(rounds.end(),
-                    {repeat("row", rows, firstLanes(half, add), LoopKind::Unrolled), waitForLanes()});
+      rounds.insert(rounds.end(), {repeat("row", rows, firstLanes(half, add), LoopKind::Unrolled), wait});
     }
     return makeBlock(std::move(rounds));
+  }
+
+  // A GPU's threads each go their own way, so `body` must not make them wait for each other.
+  Stmt unlessInEveryLane(const Expr& holds, Stmt body) const {
+    if (isForGpu_) {
+      return makeIf(unary(Op::Not, holds), std::move(body));
+    }
+    const Stmt vote = makeStore(element("votes", {0, lane_}), cast(DType::Float32, holds), stage_);
+    return shared("votes", {1},
+                  makeBlock({eachLane(vote), sumLanes("votes", 1, 1),
+                             makeIf(less(element("votes", {0, 0}), lanes_), std::move(body))}));
   }
 
   // The stage as the schedule leaves it, if all of it is in memory. Its axes may have been fused.
@@ -269,13 +278,9 @@ class TileGuard {
       measures.push_back(addTo(own("seen", probe), reads * (value * value)));
       vouches = both(vouches, lessEqual(least, own("seen", probe)));
     }
-    const Stmt vote = makeStore(element("votes", {0, lane_}), cast(DType::Float32, vouches), stage_);
-    const Stmt voting = registers(
-        "seen", std::ssize(probes),
-        makeBlock({repeat("c", channels_, eachLane(makeBlock(measures))), waitForLanes(), eachLane(vote)}));
-    return shared("votes", {1},
-                  makeBlock({voting, sumLanes("votes", 1, 1),
-                             makeIf(less(element("votes", {0, 0}), lanes_), std::move(otherwise))}));
+    return registers("seen", std::ssize(probes),
+                     makeBlock({repeat("c", channels_, eachLane(makeBlock(measures))),
+                                unlessInEveryLane(vouches, std::move(otherwise))}));
   }
 
   // For one block of filters. It reads the weights as the library stores them, so each tap's are first put
