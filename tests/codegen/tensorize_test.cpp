@@ -144,7 +144,7 @@ class TensorizeTest : public QObject {
     const auto refuses = [](const Kernel& kernel, std::vector<std::string> operands,
                             std::string_view reason) {
       try {
-        lower(kernel, {{{"tensorize", std::move(operands)}}});
+        lower(kernel, {{{"tensorize", operands}}});
         return false;
       } catch (const UserError& error) {
         return std::string_view(error.what()).find(reason) != std::string_view::npos;

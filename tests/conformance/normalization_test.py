@@ -12,7 +12,8 @@ EPSILON = 1e-5
 SPELLED_OUT = """m = ReduceMean<axes={0}>(x) d = Sub(x, m) q = Mul(d, d) v = ReduceMean<axes={0}>(q)
     e = Add(v, epsilon) r = Sqrt(e) y = Div(d, r)"""
 BY_SUMS = """s = Shape<start=2>(x) c = ReduceProd(s) n = Cast<to=1>(c) t = ReduceSum(x, space) m = Div(t, n)
-    d = Sub(x, m) q = Mul(d, d) u = ReduceSum(q, space) v = Div(u, n) e = Add(v, epsilon) r = Sqrt(e) y = Div(d, r)"""
+    d = Sub(x, m) q = Mul(d, d) u = ReduceSum(q, space) v = Div(u, n)
+    e = Add(v, epsilon) r = Sqrt(e) y = Div(d, r)"""
 # Each operator, and the axes over which it normalises.
 NORMS = {
     "instance": ("y = InstanceNormalization(x, ones, zeros)", (2, 3)),
