@@ -10,15 +10,16 @@ namespace hone {
 
 // The type of one element. The pairs that exist are the rows of the table in type.cpp.
 struct DType {
-  enum class Kind : uint8_t { Bool, Signed, Unsigned, Float };
+  // A BrainFloat is the upper part of a float32.
+  enum class Kind : uint8_t { Bool, Signed, Unsigned, Float, BrainFloat };
 
   constexpr DType() = default;
   constexpr DType(Kind ofKind, int ofBits) : kind(ofKind), bits(static_cast<uint8_t>(ofBits)) {}
   constexpr auto operator<=>(const DType&) const = default;
 
   // NOLINTBEGIN(readability-identifier-naming): they are used as enumerators are.
-  static const DType Bool, Int8, Int16, Int32, Int64, UInt8, UInt16, UInt32, UInt64, Float16, Float32,
-      Float64;
+  static const DType Bool, Int8, Int16, Int32, Int64, UInt8, UInt16, UInt32, UInt64, Float16, BFloat16,
+      Float32, Float64;
   // NOLINTEND(readability-identifier-naming)
 
   Kind kind = Kind::Float;
@@ -35,10 +36,12 @@ inline constexpr DType DType::UInt16{Kind::Unsigned, 16};
 inline constexpr DType DType::UInt32{Kind::Unsigned, 32};
 inline constexpr DType DType::UInt64{Kind::Unsigned, 64};
 inline constexpr DType DType::Float16{Kind::Float, 16};
+inline constexpr DType DType::BFloat16{Kind::BrainFloat, 16};
 inline constexpr DType DType::Float32{Kind::Float, 32};
 inline constexpr DType DType::Float64{Kind::Float, 64};
 
-constexpr bool isFloat(DType type) { return type.kind == DType::Kind::Float; }
+constexpr bool isFloat(DType type) { return type.kind == DType::Kind::Float || type == DType::BFloat16; }
+constexpr bool isHalfFloat(DType type) { return isFloat(type) && type.bits == 16; }  // Float16 or bfloat16.
 constexpr bool isSigned(DType type) { return type.kind == DType::Kind::Signed; }
 constexpr bool isUnsigned(DType type) { return type.kind == DType::Kind::Unsigned; }
 constexpr int byteSize(DType type) { return (type.bits + 7) / 8; }
