@@ -37,6 +37,11 @@ Project projectOf(const CompileFlags& flags) {
     if (!given.library.soname.empty()) {
       project.library.soname = given.library.soname;
     }
+    // Samples that give only data are not needed to write the same library.
+    std::erase_if(project.opening.samples, [&](const std::filesystem::path& file) {
+      std::error_code absent;
+      return !project.opening.plansForSamples && !std::filesystem::exists(file, absent);
+    });
     return project;
   }
   if (given.model.empty()) {
@@ -131,6 +136,7 @@ void runCompile(const CompileFlags& flags) {
              report.header.string(), stopwatch.seconds());
   fmt::print("Target {}; {} of {} kernels tuned; {:.1f} MB of working memory.\n", fullNameOf(options.target),
              report.tunedKernels, report.kernels, report.arenaBytes / 1e6);
+  printPlannedSizes(model);
   if (report.preparedBytes != 0) {
     fmt::print("A process's first session prepares {:.1f} MB of weights in memory.\n",
                report.preparedBytes / 1e6);

@@ -22,6 +22,7 @@ Json withExportFields(Json result, const ExportReport& report) {
   }
   if (report.verification) {
     result["check"] = toJson(*report.verification);
+    result["check"]["samples"] = report.checkedSamples;
     result["time_ms"] = millisecondsJson(report.time.value());
   }
   return result;
@@ -37,9 +38,12 @@ void printExport(const ExportReport& report) {
   }
   if (report.time) {
     const std::optional<Difference>& drift = report.verification.value().fromUnoptimised;
-    fmt::print("It agrees with {} on random inputs, and takes {:.3f} ms on {} thread{}.\n",
-               drift ? "the reference kernel by kernel" : "the unoptimised graph", report.time->median * 1e3,
-               report.threads, report.threads == 1 ? "" : "s");
+    const size_t samples = report.checkedSamples;
+    const std::string inputs =
+        samples == 0 ? "random inputs" : fmt::format("{} sample{}", samples, samples == 1 ? "" : "s");
+    fmt::print("It agrees with {} on {}, and takes {:.3f} ms on {} thread{}.\n",
+               drift ? "the reference kernel by kernel" : "the unoptimised graph", inputs,
+               report.time->median * 1e3, report.threads, report.threads == 1 ? "" : "s");
     if (drift) {
       fmt::print("The model rounds, and an output is up to {:.3g} from the unoptimised graph's.\n",
                  drift->maxError);

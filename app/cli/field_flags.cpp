@@ -25,7 +25,7 @@ std::string helpOf(const Field& field) {
   if (field.unset != nullptr && (byDefault.empty() || byDefault == "0")) {
     byDefault = uncapitalised(field.unset);
   }
-  return field.help + std::string(field.member.kind == Kind::Texts ? "; may be repeated" : "") +
+  return field.help + std::string(field.member.isList() ? "; may be repeated" : "") +
          (byDefault.empty() ? "" : " (default: " + byDefault + ")");
 }
 
@@ -43,7 +43,7 @@ CLI::Option* addUngroupedFlag(CLI::App& command, const Field& field) {
     return command.add_flag_callback(
         flag, [field, opposite = !field.value().get<bool>()] { field.setValue(opposite); }, helpOf(field));
   }
-  if (field.member.kind == Kind::Texts) {
+  if (field.member.isList()) {
     const auto setItems = [field](const std::vector<std::string>& items) { field.setValue(items); };
     return command.add_option_function<std::vector<std::string>>(flag, setItems, helpOf(field))
         ->type_name(valueNameOf(field))

@@ -66,14 +66,6 @@ std::map<std::string, int> countOperators(const Graph& graph) {
   return counts;
 }
 
-double totalFlops(const Model& model) {
-  double flops = 0;
-  for (const Task& task : model.tasks) {
-    flops += task.flops * static_cast<double>(task.nodes.size());
-  }
-  return flops;
-}
-
 const TensorType& resultType(const Model& model, const Task& task) {
   return graphHolding(model.finalGraph(), task.nodes.front())->node(task.nodes.front()).type;
 }
@@ -89,9 +81,9 @@ std::vector<std::string> tensorRow(const char* role, const std::string& name, co
 
 void printSummaryAsJson(const Model& model) {
   const Graph& graph = model.finalGraph();
-  Json summary = {{"inputs", Json::array()},    {"outputs", Json::array()},
-                  {"flops", totalFlops(model)}, {"operators", countOperators(model.steps.front().graph)},
-                  {"passes", Json::array()},    {"kernels", Json::array()}};
+  Json summary = {{"inputs", Json::array()}, {"outputs", Json::array()},
+                  {"flops", model.flops()},  {"operators", countOperators(model.steps.front().graph)},
+                  {"passes", Json::array()}, {"kernels", Json::array()}};
   for (const NodePtr& input : graph.inputs()) {
     summary["inputs"].push_back(describeTensor(input->name, input->type, model.dimensionNames));
   }
@@ -144,7 +136,8 @@ void printSummaryAsText(const Model& model) {
     printTable(*table);
     fmt::print("\n");
   }
-  fmt::print("One run takes {:.3f} MFLOP.\n", totalFlops(model) / 1e6);
+  fmt::print("One run takes {:.3f} MFLOP.\n", model.flops() / 1e6);
+  printPlannedSizes(model);
 }
 
 void printGraph(const Model& model, const InspectFlags& flags) {

@@ -7,6 +7,7 @@
 #include "app/cli/field_flags.h"
 #include "driver/precision/plan_file.h"
 #include "driver/run/library.h"
+#include "support/require.h"
 
 namespace hone::cli {
 namespace {
@@ -24,12 +25,19 @@ void QuantizeFlags::addTo(CLI::App& command) {
   std::vector<CLI::Option*> others = addFlags(command, fieldsOf(options));
   others.push_back(
       command
+          .add_option_function<std::string>(
+              "--calibration", [this](const std::string& file) { options.calibration = file; },
+              "Calibrate on these inputs, stacked along a first dimension, in place of --samples")
+          ->type_name("FILE.npz"));
+  others.push_back(
+      command
           .add_option("--save-quantization", savedPlan, "Write the ranges and choices, for --quantization")
           ->type_name("FILE"));
   for (CLI::Option* other : others) {
     other->needs(quantize)->group(quantize->get_group());
   }
-  quantize->excludes("--quantization")->needs("--calibration");
+  quantize->excludes("--quantization");
+  parsed = &command;
 }
 
 void QuantizeFlags::checkFiles(const InputFiles& inputs) const {
@@ -37,6 +45,8 @@ void QuantizeFlags::checkFiles(const InputFiles& inputs) const {
     requireReplaceable(savedPlan, FileKind::QuantizationPlan, inputs);
   }
   if (!type.empty()) {
+    require(isGiven(*parsed, "--samples") || isGiven(*parsed, "--calibration"),
+            "--quantize needs real inputs: give --samples or --calibration");
     requireCanLoadCompiled();
   }
 }

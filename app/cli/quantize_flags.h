@@ -15,9 +15,11 @@ struct QuantizeFlags {
   std::string type;
   std::string savedPlan;
   QuantizeOptions options;
+  const CLI::App* parsed = nullptr;
 
   void addTo(CLI::App& command);
-  // Throws UserError if the plan cannot be saved, or the temporary folder cannot run the calibration.
+  // Throws UserError if there are no samples, the plan cannot be saved, or the temporary folder cannot run
+  // the calibration.
   void checkFiles(const InputFiles& inputs) const;
   // If they ask for it, quantises `model`, and saves the plan.
   std::optional<QuantizationReport> apply(Model& model, const CompileOptions& compiling,

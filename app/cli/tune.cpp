@@ -6,7 +6,7 @@
 
 #include "app/cli/interrupt.h"
 #include "app/cli/progress_bar.h"
-#include "app/cli/report.h"
+#include "app/cli/reading_report.h"
 #include "app/cli/tune_flags.h"
 
 namespace hone::cli {
@@ -32,7 +32,7 @@ void listTasks(const Model& model, bool asJson) {
   asJson ? printJson(list) : printTable(table);
 }
 
-void printAsJson(const TuneReport& report, const std::string& database, bool stopped) {
+Json toJson(const TuneReport& report, const std::string& database, bool stopped) {
   const bool isPredicted = report.predictions > 0;
   Json model;
   if (report.model) {
@@ -41,17 +41,17 @@ void printAsJson(const TuneReport& report, const std::string& database, bool sto
              {"relative_error", report.model->relativeError},
              {"withdrawn_records", report.model->withdrawn}};
   }
-  printJson({{"database", database},
-             {"run", report.run},
-             {"trials", report.trials},
-             {"failed_trials", report.failedTrials},
-             {"predicted_records", report.predictions},
-             {"seconds", report.seconds},
-             {"stopped", stopped},
-             {"default_ms", isPredicted ? Json() : Json(report.defaultSeconds * 1e3)},
-             {"tuned_ms", isPredicted ? Json() : Json(report.tunedSeconds * 1e3)},
-             {"predicted_speedup", isPredicted ? Json(report.defaultSeconds / report.tunedSeconds) : Json()},
-             {"model", model}});
+  return {{"database", database},
+          {"run", report.run},
+          {"trials", report.trials},
+          {"failed_trials", report.failedTrials},
+          {"predicted_records", report.predictions},
+          {"seconds", report.seconds},
+          {"stopped", stopped},
+          {"default_ms", isPredicted ? Json() : Json(report.defaultSeconds * 1e3)},
+          {"tuned_ms", isPredicted ? Json() : Json(report.tunedSeconds * 1e3)},
+          {"predicted_speedup", isPredicted ? Json(report.defaultSeconds / report.tunedSeconds) : Json()},
+          {"model", model}};
 }
 
 void printAsText(const TuneReport& report, const std::string& database, bool stopped) {
@@ -95,6 +95,7 @@ void runTune(const TuneFlags& flags) {
   if (!flags.json && !flags.listsTasks()) {
     bar.clear();
     printQuantization(quantization);
+    printPlannedSizes(model);
   }
   if (flags.listsTasks()) {
     bar.clear();
@@ -115,7 +116,11 @@ void runTune(const TuneFlags& flags) {
            stop);
   bar.clear();
 
-  (flags.json ? printAsJson : printAsText)(report, flags.output, stop.stop_requested());
+  if (flags.json) {
+    printJson(withHowItWasRead(toJson(report, flags.output, stop.stop_requested()), model));
+  } else {
+    printAsText(report, flags.output, stop.stop_requested());
+  }
   if (options.resume && !options.predictsOnly && !hasNewTrials && !stop.stop_requested()) {
     fmt::print(
         stderr,

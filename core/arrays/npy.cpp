@@ -63,7 +63,7 @@ std::vector<int64_t> parseExtents(std::string_view tuple) {
 }
 
 Header takeHeader(std::string_view& bytes) {
-  if (!bytes.starts_with(kMagic)) {
+  if (!isNpy(bytes)) {
     throw UserError("it is not a NumPy array");
   }
   const int version = static_cast<uint8_t>(take(bytes, kMagic.size() + 2)[kMagic.size()]);
@@ -108,6 +108,14 @@ int64_t fortranPosition(int64_t position, const std::vector<int64_t>& extents) {
 }
 
 }  // namespace
+
+bool isNpy(std::string_view start) { return start.starts_with(kMagic); }
+
+TensorType typeOfNpy(std::string_view start) {
+  const Header header = takeHeader(start);
+  dataBytes(header);  // It refuses a shape that is too large.
+  return {header.dtype, shapeOf(header.extents)};
+}
 
 Tensor parseNpy(std::string_view bytes) {
   const Header header = takeHeader(bytes);

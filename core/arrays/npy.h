@@ -11,6 +11,10 @@ namespace hone {
 // Throws UserError with the reason.
 Tensor parseNpy(std::string_view bytes);
 
+// These need only the start of the file, up to the end of its header.
+bool isNpy(std::string_view start);
+TensorType typeOfNpy(std::string_view start);
+
 std::string toNpy(const Tensor& tensor);
 
 }  // namespace hone

@@ -89,14 +89,6 @@ void verifyStage(const Kernel& kernel, const Stage& stage, const std::set<std::s
   forEachNode(stage.update->value, check);
 }
 
-int countFloatOperations(const Expr& expr) {
-  int count = 0;
-  forEachNode(expr, [&](const Expr& node) {
-    count += isFloat(node->type) && (isBinary(node->op) || isUnary(node->op)) ? 1 : 0;
-  });
-  return count;
-}
-
 void collectLoads(const Expr& expr, std::vector<Expr>& loads) {
   if (expr->op == Op::Load) {
     loads.push_back(expr);
@@ -240,22 +232,6 @@ void dropUnreadStages(Kernel& kernel) {
     }
   }
   std::erase_if(kernel.stages, [&](const Stage& stage) { return !needed.contains(stage.name); });
-}
-
-double countFlops(const Kernel& kernel) {
-  double flops = 0;
-  for (const Stage& stage : kernel.stages) {
-    const bool sumsIntegerProducts =
-        stage.reducer == Reducer::Sum && stage.body->op == Op::Mul && !isFloat(stage.body->type);
-    const int perPoint = countFloatOperations(stage.body) +
-                         (stage.isReduction() && isFloat(stage.body->type) ? 1 : 0) +
-                         (sumsIntegerProducts ? 2 : 0);
-    flops += perPoint * pointCount(stage.axes) * pointCount(stage.reduceAxes);
-    if (stage.update) {
-      flops += countFloatOperations(stage.update->value) * pointCount(stage.update->axes);
-    }
-  }
-  return flops;
 }
 
 void verify(const Kernel& kernel) {

@@ -10,8 +10,9 @@ struct Kernel;
 struct KernelLabel {
   std::string name;
   std::string fingerprint;
-  double flops = 0;  // Of one call.
+  double flops = 0;  // Of one call, at the typical sizes.
   bool tuned = false;
+  std::string flopsFormula;  // The text of flopsFormulaOf; empty for a routine.
 };
 
 // Tells whether a library's kernel is a given model's. It covers stages and shapes, not weights.

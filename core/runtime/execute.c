@@ -123,7 +123,8 @@ static const int64_t* call(struct hone_session* session, const int64_t* at) {
     callRoutine(session, (Routine)hone_rt_model.functions[at[1]], bufferCount);
   }
   if (session->observer.notify != NULL) {
-    session->observer.notify(session->observer.state, at[2] + 1, session->arguments[bufferCount - 1]);
+    session->observer.notify(session->observer.state, at[2] + 1, session->arguments[bufferCount - 1],
+                             session->numbers);
   }
   return operand;
 }

@@ -55,7 +55,7 @@ def test_dimension_with_no_value(tmp_path):
     [
         ("image:[1,3]", ["image", "pixels"]),
         ("pixels:[1,3,3]", ["pixels"]),
-        ("pixels:[-1,3]", ["-1"]),
+        ("pixels:[-2,3]", ["-2"]),
         ("pixels:[1,3", ["pixels:[1,3", "brackets"]),
     ],
 )
@@ -70,7 +70,7 @@ def test_wrong_input_shapes_flag(tmp_path, shapes, cause):
         ({"lfet": LEFT, "right": RIGHT}, ["'lfet'", "'left'"]),
         ({"left": LEFT}, ["'right'"]),
         ({"left": LEFT.T, "right": RIGHT}, ["'left'", "shape", "[4, 3, 2]", "[2, 3, 4]"]),
-        ({"left": LEFT, "right": RIGHT.astype(np.float64)}, ["'right'", "type", "f64", "f32"]),
+        ({"left": LEFT, "right": RIGHT.astype(np.int64)}, ["'right'", "type", "i64", "f32"]),
         ({"left": LEFT, "right": RIGHT.astype(np.complex64)}, ["'right'", "<c8"]),
         ({"left": LEFT, "right": np.array([{}, {}])}, ["'right'", "|O"]),
     ],

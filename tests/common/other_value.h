@@ -23,6 +23,8 @@ inline FieldValue otherValueFor(const Field& field) {
       return number + 0.5;
     case Kind::Path:
       return "/other/" + std::string(field.name);
+    case Kind::Paths:
+      return field.valueOf("/other/" + std::string(field.name));
     default:
       return field.valueOf("other");
   }

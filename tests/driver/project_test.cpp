@@ -11,14 +11,15 @@ namespace fs = std::filesystem;
 
 Project withEveryKindOfWork(const fs::path& folder) {
   Project project{.model = folder / "net.cfg",
-                  .opening = {.darknetBatchNorm = DarknetBatchNorm::Fork},
+                  .opening = {.darknetBatchNorm = DarknetBatchNorm::Fork,
+                              .samples = {folder / "data/samples.npz", folder / "in.npz"}},
                   .library = {.soname = "libnet.so.1"}};
   const std::string typed = "schedule 1\n# Why.\nunroll out i\n";
   project.work.noteKeptText("out", typed, project.schedules["out"] = parseSchedule(typed));
   project.work.drafts = {{"empty", ""}, {"wrong", "split \"四\" ?[2,\n\n\t\\"}, {"whole", "schedule 1\n"}};
   project.work.setAside = {{"out", "first"}, {"out", "second\n"}};
   project.work.calibration = {
-      .options = {folder / "data/samples.npz", CalibrationMethod::Divergence, 99.5, 7, -3.5, {}, false},
+      .options = {{}, CalibrationMethod::Divergence, 99.5, 7, -3.5, {}, false},
       .report =
           {.layers = {{"a", "Conv", 0, {-0.1, 1e30}, 41.25, 1e-3 / 3, 2e-4, LayerReport::Choice::ByUser}, {}},
            .weightBits = 7,
@@ -86,6 +87,15 @@ class ProjectTest : public QObject {
     QCOMPARE(parse(2, R"("tuning_budget": {"trials": 5})").work.tuningBudget.seconds, 300.0);
     QVERIFY_THROWS_EXCEPTION(UserError, parse(2, R"("tuning_budget": 0)"));
     QVERIFY_THROWS_EXCEPTION(UserError, parse(0, R"("threads": 1)"));
+
+    const Project sampled = parse(3, R"("run_input": {"source": "arrays", "arrays": "/run.npz"},
+                                        "calibration": {"options": {"samples": "/all.npz", "max_samples": 9}})");
+    QVERIFY(sampled.opening.samples == std::vector<fs::path>({"/all.npz", "/run.npz"}));
+    QVERIFY(sampled.work.runRequest.inputs == "/run.npz" &&
+            sampled.work.calibration.options.mostSamples == 9);
+    QVERIFY(!sampled.opening.plansForSamples && fingerprintOf(sampled) == fingerprintOf({}));
+    QVERIFY(parseProject(toText(sampled, {}), {}) == sampled);
+    QVERIFY_THROWS_EXCEPTION(UserError, parse(3, R"("calibration": {"options": {"samples": 1}})"));
   }
 
   void theFirstFormatOpensWhole() {

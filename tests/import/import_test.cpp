@@ -82,10 +82,15 @@ class ImportTest : public QObject {
     QCOMPARE(parseInputShapes(" a:[1,3, 224],  input:0 : [7] b[0]:[] "),
              (InputShapes{{"a", {1, 3, 224}}, {"input:0", {7}}, {"b[0]", {}}}));
     QVERIFY(parseInputShapes("").empty());
-    VERIFY_REFUSED(parseInputShapes("[1,2]"), "needs a name");
-    VERIFY_REFUSED(parseInputShapes("a:[1,2"), "needs a name");
-    VERIFY_REFUSED(parseInputShapes("a:[1,-1]"), "'-1' is not a size");
-    VERIFY_REFUSED(parseInputShapes("a:[1x3]"), "'1x3' is not a size");
+    for (const char* text : {"1x3x-1", "(1, 3, ?)", "[1 3 None]", "1 × 3 × ?", "1,3,-1"}) {
+      QCOMPARE(parseInputShapes(text), (InputShapes{{"", {1, 3, -1}}}));
+    }
+    QCOMPARE(parseInputShapes("in:0:1x3 x1:(2,),x:4,5; past + 1=9"),
+             (InputShapes{{"in:0", {1, 3}}, {"x1", {2}}, {"x", {4, 5}}, {"past + 1", {9}}}));
+    VERIFY_REFUSED(parseInputShapes("a:[1] [1,2]"), "stands alone");
+    VERIFY_REFUSED(parseInputShapes("a:[1,2"), "needs sizes");
+    VERIFY_REFUSED(parseInputShapes("a:1xb"), "needs sizes");
+    VERIFY_REFUSED(parseInputShapes("a:[1,-2]"), "'-2' is not a size");
     VERIFY_REFUSED(parseInputShapes("a:[1] a:[2]"), "has a shape already");
   }
 

@@ -67,6 +67,7 @@ std::string descriptionJson(const Plan& plan, const Target& target) {
     kernels.push_back({{"name", label.name},
                        {"fingerprint", label.fingerprint},
                        {"flops", label.flops},
+                       {"flops_formula", label.flopsFormula},
                        {"tuned", label.tuned}});
   }
   return asciiText({{"inputs", portsJson(plan.inputs)},

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "codegen/library/export.h"
+#include "expr/text.h"
+#include "kernel/flops.h"
 #include "support/extension.h"
 #include "support/replace_file.h"
 #include "support/require.h"
@@ -62,7 +64,8 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
     }
     kernels.push_back(lowerTask(task, variants, options.target));
     const ChosenSchedule& chosen = report.schedules.emplace_back(variants.back());
-    labels.push_back({task.name, fingerprintOf(*task.kernel), task.flops, chosen.tuned});
+    labels.push_back({task.name, fingerprintOf(*task.kernel), task.flops, chosen.tuned,
+                      toText(flopsFormulaOf(*task.general))});
     report.tunedKernels += chosen.tuned ? 1 : 0;
   }
   const Plan plan =

@@ -1,9 +1,11 @@
 #include "driver/compile/export.h"
 
+#include <algorithm>
 #include <array>
 
 #include "codegen/targets.h"
 #include "driver/compile/export_examples.h"
+#include "driver/model/given_sizes.h"
 #include "driver/run/run_inputs.h"
 #include "support/edited_source.h"
 #include "support/files.h"
@@ -17,21 +19,30 @@ namespace fs = std::filesystem;
 void check(const fs::path& finished, const Model& model, const ExportOptions& output, ExportReport& report,
            const Progress& progress) {
   Library library(finished, report.threads);
-  const std::vector<Tensor> inputs = runnableInputs(library);
-  report.verification =
-      verifyLibrary(library, inputs, {}, &model, toleranceFor(model), partOf(progress, 0, 0.8));
-  if (!report.verification->agrees()) {
-    throw ExportRefused(output.library, report.verification->divergence.value());
+  const Sample inputs = typicalInputs(model, library);
+  const Progress checking = partOf(progress, 0, 0.8);
+  const auto verify = [&](const Sample& sample, const std::string& source, const Progress& part) {
+    report.verification = verifyLibrary(library, sample, {}, &model, toleranceFor(model), part);
+    if (!report.verification->agrees()) {
+      throw ExportRefused(output.library, source, report.verification->divergence.value());
+    }
+  };
+  if (model.samples.empty()) {
+    verify(inputs, "random inputs", checking);
+  }
+  const auto share = 1 / static_cast<double>(std::max<size_t>(model.samples.size(), 1));
+  for (const fs::path& file : model.samples) {
+    const double done = share * static_cast<double>(report.checkedSamples++);
+    verify(openSamples(model, file).read(1)[0], file.string(), partOf(checking, done, done + share));
   }
   report.time = timeLibraries(std::array{&library}, inputs, 0, partOf(progress, 0.8, 1))[0];
 }
 
 }  // namespace
 
-ExportRefused::ExportRefused(const fs::path& library, Divergence found)
-    : std::runtime_error(
-          fmt::format("{} was not written: on random inputs it disagrees with the unoptimised graph. {}",
-                      library.string(), toText(found))),
+ExportRefused::ExportRefused(const fs::path& library, std::string_view inputs, Divergence found)
+    : std::runtime_error(fmt::format("{} was not written: on {} it disagrees with the unoptimised graph. {}",
+                                     library.string(), inputs, toText(found))),
       divergence(std::move(found)) {}
 
 void requireExportable(const ExportOptions& output, const InputFiles& inputs) {

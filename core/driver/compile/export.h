@@ -26,12 +26,13 @@ struct ExportReport {
   std::optional<Verification> verification;
   std::optional<TimeStatistics> time;
   int threads = 0;
+  size_t checkedSamples = 0;  // With none, the inputs were random.
 };
 
 // The library failed its check, and no file was replaced.
 class ExportRefused : public std::runtime_error {
  public:
-  ExportRefused(const std::filesystem::path& library, Divergence found);
+  ExportRefused(const std::filesystem::path& library, std::string_view inputs, Divergence found);
 
   Divergence divergence;
 };

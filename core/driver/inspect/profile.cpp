@@ -4,6 +4,7 @@
 
 #include "driver/run/library_timing.h"
 #include "driver/run/run_inputs.h"
+#include "expr/parser.h"
 #include "graph/control.h"
 #include "graph/storage.h"
 #include "support/progress_part.h"
@@ -16,14 +17,61 @@ constexpr int kMinRuns = 5;
 constexpr int kMaxRuns = 1000;
 constexpr size_t kMaxSamples = 20'000'000;  // Runs beyond these would only fill memory.
 
+// A kernel's arithmetic at the sizes of each call.
+class FlopCounter {
+ public:
+  // A kernel with no formula is known only at the typical sizes.
+  FlopCounter(const KernelLabel& kernel, bool isTypical)
+      : formula_(constant(DType::Float64, isTypical ? kernel.flops : 0.0)) {
+    SymbolValues symbols;
+    renameSymbols(kernel.flopsFormula,
+                  [&](const std::string& name) { return symbols.emplace(name, 1).first->first; });
+    for (const auto& [name, estimate] : symbols) {
+      positions_[name] = std::stoull(name.substr(1));
+    }
+    if (!kernel.flopsFormula.empty()) {
+      formula_ = Parser(kernel.flopsFormula, {}, symbols).expression();
+    }
+  }
+
+  double flopsAt(const int64_t* symbols) const {
+    SymbolValues values;
+    for (const auto& [name, position] : positions_) {
+      values[name] = symbols[position];
+    }
+    return bindSymbols(formula_, values)->value.real;
+  }
+
+ private:
+  Expr formula_;
+  std::map<std::string, size_t> positions_;
+};
+
 struct CallSamples {
   std::vector<double> seconds;  // In each run.
   int64_t repeats = 0;          // In one run.
+  double flops = 0;             // Likewise.
 };
 
-std::vector<CallSamples> sampleCalls(Library& library, std::span<const Tensor> inputs, int runs,
-                                     const Progress& progress) {
-  std::vector<CallSamples> samples(library.description().calls.size(), {std::vector<double>(runs)});
+void countWork(Library& library, std::span<const Tensor> inputs, std::span<CallSamples> samples) {
+  const LibraryDescription& description = library.description();
+  const bool isTypical = std::ranges::equal(inputs, description.inputs, {}, &Tensor::type, typicalType);
+  std::vector<FlopCounter> counters;
+  for (const KernelLabel& kernel : description.kernels) {
+    counters.emplace_back(kernel, isTypical);
+  }
+  const Library::Observer count = [&](size_t finished, std::byte*) {
+    if (finished > 0) {
+      ++samples[finished - 1].repeats;
+      samples[finished - 1].flops +=
+          counters[description.calls[finished - 1]].flopsAt(library.observedSymbols());
+    }
+  };
+  library.run(inputs, count, /*readsResults=*/false);
+}
+
+void timeCalls(Library& library, std::span<const Tensor> inputs, std::span<CallSamples> samples, int runs,
+               const Progress& progress) {
   const Stopwatch clock;
   double last = 0;
   int run = 0;
@@ -31,22 +79,23 @@ std::vector<CallSamples> sampleCalls(Library& library, std::span<const Tensor> i
     const double now = clock.seconds();
     if (finished > 0) {
       samples[finished - 1].seconds[run] += now - last;
-      samples[finished - 1].repeats += run == 0 ? 1 : 0;
     }
     last = now;
   };
+  std::ranges::for_each(samples, [&](CallSamples& call) { call.seconds.resize(runs); });
   for (; run < runs; ++run) {
     progress.update("Profiling", static_cast<double>(run) / runs);
     library.run(inputs, mark, /*readsResults=*/false);
   }
-  return samples;
 }
 
 }  // namespace
 
 Profile profileLibrary(Library& library, std::span<const Tensor> inputs, int runs, const Progress& progress) {
   const LibraryDescription& description = library.description();
-  const double roughSeconds = warmUp(library, inputs);
+  std::vector<CallSamples> calls(description.calls.size());
+  countWork(library, inputs, calls);  // It also pages in the weights.
+  const double roughSeconds = timeOnce(library, inputs);
   if (runs == 0) {
     runs = static_cast<int>(std::clamp<double>(kSeconds / roughSeconds, kMinRuns, kMaxRuns));
   }
@@ -54,13 +103,13 @@ Profile profileLibrary(Library& library, std::span<const Tensor> inputs, int run
   for (const KernelLabel& kernel : description.kernels) {
     profile.tasks.push_back({.name = kernel.name, .tuned = kernel.tuned});
   }
-  const bool isTypical = std::ranges::equal(inputs, description.inputs, {}, &Tensor::type, typicalType);
-  for (CallSamples& samples : sampleCalls(library, inputs, profile.runs, progress)) {
+  timeCalls(library, inputs, calls, profile.runs, progress);
+  for (CallSamples& samples : calls) {
     const size_t kernel = description.calls[profile.callSeconds.size()];
     const double seconds = profile.callSeconds.emplace_back(statisticsOf(std::move(samples.seconds)).median);
     TaskProfile& task = profile.tasks[kernel];
     task.uses += samples.repeats;
-    task.flops += isTypical ? description.kernels[kernel].flops * static_cast<double>(samples.repeats) : 0;
+    task.flops += samples.flops;
     task.seconds += seconds;
     profile.seconds += seconds;
   }
@@ -72,7 +121,7 @@ Profile profileLibrary(Library& library, std::span<const Tensor> inputs, int run
 
 Profile profileModel(const Model& model, const CompileOptions& options, const Progress& progress) {
   Library library = loadCompiled(model, options, partOf(progress, 0, 0.7));
-  Profile profile = profileLibrary(library, runnableInputs(library), 0, partOf(progress, 0.7, 1));
+  Profile profile = profileLibrary(library, typicalInputs(model, library), 0, partOf(progress, 0.7, 1));
   size_t call = 0;
   forEachNodeWithin(model.finalGraph(), [&](const Graph&, const NodePtr& node) {
     if (isCall(*node)) {

@@ -14,7 +14,7 @@ struct TaskProfile {
   std::string name;
   int64_t uses = 0;
   bool tuned = false;
-  double flops = 0;    // Of all its uses in one run of the model; 0 unless the shapes are the typical ones.
+  double flops = 0;    // Of all its uses in one run of the model, at the sizes that they had.
   double seconds = 0;  // Of all its uses.
   double share = 0;    // Of the time in kernels, from 0 to 1.
 
@@ -37,7 +37,7 @@ struct Profile {
 Profile profileLibrary(Library& library, std::span<const Tensor> inputs, int runs = 0,
                        const Progress& progress = {});
 
-// Compiles the model as an export would, and profiles it on random inputs and `options.threads` threads.
+// Compiles the model as an export would, and profiles it on typicalInputs and `options.threads` threads.
 // Throws UserError if this machine cannot run the target.
 Profile profileModel(const Model& model, const CompileOptions& options, const Progress& progress = {});
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "driver/model/given_sizes.h"
+#include "driver/model/run_time_sizes.h"
 #include "graph/control.h"
 #include "import/darknet/import.h"
 #include "import/hk/kernel_file.h"
@@ -72,6 +74,7 @@ std::vector<Task> tasksOf(const Graph& graph) {
 
 void planFinalGraph(Model& model) {
   model.tasks = tasksOf(model.finalGraph());
+  model.repeats = repeatsOf(model);
   model.memory = planMemory(model.finalGraph());
   if (!model.isLoopProgram()) {
     std::ranges::copy(model.memory.rewrites, std::back_inserter(model.steps.back().rewrites));
@@ -81,7 +84,10 @@ void planFinalGraph(Model& model) {
 // It also notes in `model` how the file was read.
 ImportedModel importFile(Model& model, const InputShapes& inputShapes, const OpenOptions& given) {
   const std::filesystem::path& file = model.file;
-  const ImportOptions options{inputShapes, given.typicalShapes, given.outputTensors};
+  ImportOptions options{inputShapes, given.typicalShapes, given.outputTensors};
+  if (given.plansForSamples && !given.samples.empty()) {
+    options.sample = typicalSampleIn(given.samples[0]);
+  }
   if (formatOf(file) == ModelFormat::Darknet) {
     DarknetModel network = importDarknet(file, given.weights, given.darknetBatchNorm, options);
     model.darknetBatchNorm = network.batchNorm;
@@ -108,6 +114,22 @@ bool Model::roundsToSteps() const {
   return std::ranges::any_of(tasks, [](const Task& task) { return hone::roundsToSteps(*task.kernel); });
 }
 
+int64_t Model::runsOf(const Task& task) const {
+  int64_t runs = 0;
+  for (const NodeId node : task.nodes) {
+    runs += repeats.contains(node) ? repeats.at(node) : 1;
+  }
+  return runs;
+}
+
+double Model::flops() const {
+  double flops = 0;
+  for (const Task& task : tasks) {
+    flops += task.flops * static_cast<double>(runsOf(task));
+  }
+  return flops;
+}
+
 const ArenaOffsets& Model::offsetsAfter(const PassStep& step) const {
   static const ArenaOffsets kNone;
   return &step == &steps.back() ? memory.offsets : kNone;
@@ -132,13 +154,17 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
   Model model{.file = file,
               .disabledPasses = options.disabledPasses,
               .choices = options.choices,
-              .isComplete = false};
+              .isComplete = false,
+              .samples = options.samples,
+              .plansForSamples = options.plansForSamples};
+  InputShapes typical;
   const auto report = [&] {
     if (options.onStep) {
       options.onStep(model);
     }
   };
   const auto begin = [&](ImportedModel imported) {
+    typical = std::move(imported.typicalShapes);
     model.scopes = std::move(imported.scopes);
     model.tensorNames = std::move(imported.tensorNames);
     model.dimensionNames = std::move(imported.dimensionNames);
@@ -152,7 +178,12 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
     begin(refusal.partial());
     throw;
   }
+  const bool followsSample =
+      noteGivenSizes(model, typical, options.typicalShapes.empty() && !typical.empty());
   if (!model.isLoopProgram()) {
+    if (followsSample) {
+      measureRunTimeSizes(model, progress);
+    }
     model.lacksItsPlan = !wasCalibratedOn(options.quantization, model.steps[0].graph);
     const QuantizationPlan plan = model.lacksItsPlan ? QuantizationPlan() : options.quantization;
     extendByPipeline(model.steps, {options.disabledPasses, plan, options.choices}, progress, report);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -55,9 +56,19 @@ struct Model {
   std::map<NodeId, std::string> tensorNames;          // Likewise.
   bool lacksItsPlan = false;  // It stays in float, since the quantisation plan was for other weights.
   std::optional<BatchNormChoice> darknetBatchNorm;  // Set for a Darknet network that has batch norms.
+  std::vector<std::filesystem::path> samples;       // These two as in OpenOptions.
+  bool plansForSamples = true;
+  // The values of the inputs' symbols for the typical shapes, if those were given, and then for each sample
+  // of other sizes. The first are the estimates. None is 0. Empty if all were guessed, or if none is open.
+  std::vector<SymbolValues> givenSizes;
+  std::set<std::string> guessedSymbols;  // Those of the inputs whose estimates nobody gave.
+  std::map<NodeId, int64_t> iterations;  // By loop: how many the first sample ran in all, if it was run.
+  std::map<NodeId, int64_t> repeats;     // As repeatsOf gives them.
 
   bool isLoopProgram() const { return formatOf(file) == ModelFormat::Kernel; }
   bool roundsToSteps() const;  // As a quantised one does, where a last bit can change all that follows.
+  int64_t runsOf(const Task& task) const;  // In a typical run of the model: a loop's iterations count.
+  double flops() const;                    // Of such a run.
   const Graph& finalGraph() const { return steps.back().graph; }
   const ArenaOffsets& offsetsAfter(const PassStep& step) const;  // Of one of `steps`; only the last has any.
 };
@@ -73,6 +84,9 @@ struct OpenOptions {
   QuantizationPlan quantization;
   DarknetBatchNorm darknetBatchNorm = DarknetBatchNorm::Automatic;
   ChoiceOverrides choices;
+  // Files of real inputs. With no typical shapes, the first gives those.
+  std::vector<std::filesystem::path> samples;
+  bool plansForSamples = true;  // If not, they give only data, and opening does not read them.
 };
 
 // Opens an `.onnx` model, a Darknet `.cfg` or an `.hk` kernel.

@@ -12,8 +12,8 @@ struct ExportOptions {
   std::filesystem::path library;
   bool cExample = false;
   bool pythonLoader = false;
-  // Where this machine can run the library: compare it with the unoptimised graph on random inputs, and time
-  // it.
+  // Where this machine can run the library: compare it with the unoptimised graph on the samples or on random
+  // inputs, and time it.
   bool check = false;
 };
 

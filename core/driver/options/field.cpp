@@ -98,8 +98,8 @@ FieldValue Field::value() const {
 }
 
 std::string Field::text() const {
-  return member.kind == Kind::Texts ? fmt::to_string(fmt::join(value().get<std::vector<std::string>>(), ","))
-                                    : textOf(value());
+  return member.isList() ? fmt::to_string(fmt::join(value().get<std::vector<std::string>>(), ","))
+                         : textOf(value());
 }
 
 void Field::setValue(const FieldValue& value) const { member.set(checked(*this, value)); }
@@ -111,6 +111,7 @@ FieldValue Field::valueOf(const std::string& text) const {
     case Kind::Real:
       return numberOrText<double>(text);
     case Kind::Texts:
+    case Kind::Paths:
       return FieldValue::array({text});
     default:
       return text;

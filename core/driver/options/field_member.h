@@ -18,7 +18,7 @@ using FieldValue = nlohmann::ordered_json;
 
 // Reads and writes one member of a struct, whatever its type. The struct must outlive it.
 struct FieldMember {
-  enum class Kind : uint8_t { Switch, Whole, Real, Text, Path, Texts, Enumerator, Other };
+  enum class Kind : uint8_t { Switch, Whole, Real, Text, Path, Texts, Paths, Enumerator, Other };
 
   FieldMember() = default;
 
@@ -41,6 +41,8 @@ struct FieldMember {
   // For a type with a JSON form of its own.
   FieldMember(std::function<FieldValue()> read, std::function<void(const FieldValue&)> write)
       : get(std::move(read)), set(std::move(write)) {}
+
+  bool isList() const { return kind == Kind::Texts || kind == Kind::Paths; }
 
   Kind kind = Kind::Other;
   bool isOptional = false;
@@ -68,6 +70,8 @@ struct FieldMember {
       kind = Kind::Path;
     } else if constexpr (std::same_as<typename Value::value_type, std::string>) {
       kind = Kind::Texts;
+    } else if constexpr (std::same_as<typename Value::value_type, std::filesystem::path>) {
+      kind = Kind::Paths;
     }
   }
 

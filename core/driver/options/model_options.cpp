@@ -30,12 +30,26 @@ Fields fieldsOf(ModelOptions& options) {
        .member = &options.inputShapes,
        .flag = "--input-shapes",
        .valueName = "SHAPES",
-       .help = "Fix open dimensions: \"a:[1,3,224,224] b:[1]\"; ? leaves one open"},
+       .help = "Fix open dimensions: \"a:[1,3,224,224] b:1x8 batch=4\"; ? or -1 leaves one open"},
       {.name = "typical_shapes",
        .member = &options.typicalShapes,
        .flag = "--typical-shapes",
        .valueName = "SHAPES",
        .help = "The shapes to tune for, where dimensions stay open"},
+      {.name = "samples",
+       .member = &options.samples,
+       .flag = "--samples",
+       .valueName = "IN.npz",
+       .help =
+           Field::tr("Real inputs: the sizes to plan for, and the data for checks, timing and calibration"),
+       .label = Field::tr("Samples"),
+       .unset = Field::tr("None"),
+       .fileFilter = Field::tr("NumPy arrays (*.npz *.npy)")},
+      {.name = "plan_for_samples",
+       .member = &options.plansForSamples,
+       .flag = "--no-sample-sizes",
+       .help = Field::tr("Plan for the samples' sizes, besides using their data"),
+       .label = Field::tr("Plan for the samples' sizes")},
       {.name = "output_tensors",
        .member = &options.outputTensors,
        .flag = "--output-tensors",
@@ -60,7 +74,9 @@ OpenOptions openOptionsOf(const ModelOptions& options) {
           .outputTensors = options.outputTensors,
           .weights = options.weights,
           .quantization = options.quantization,
-          .darknetBatchNorm = options.darknetBatchNorm};
+          .darknetBatchNorm = options.darknetBatchNorm,
+          .samples = options.samples,
+          .plansForSamples = options.plansForSamples};
 }
 
 }  // namespace hone

@@ -17,6 +17,8 @@ struct ModelOptions {
   DarknetBatchNorm darknetBatchNorm = DarknetBatchNorm::Automatic;
   std::string inputShapes;  // These two as for parseInputShapes.
   std::string typicalShapes;
+  std::vector<std::filesystem::path> samples;  // These two as in OpenOptions.
+  bool plansForSamples = true;
   std::vector<std::string> outputTensors;  // Empty for the model's own outputs.
   PassIds disabledPasses;
   QuantizationPlan quantization;

@@ -15,14 +15,6 @@ Field weightBitsField(int& bits) {
 
 Fields fieldsOf(QuantizeOptions& options) {
   return {
-      {.name = "samples",
-       .member = &options.calibration,
-       .flag = "--calibration",
-       .valueName = "FILE.npz",
-       .help = Field::tr(
-           "Real inputs, stacked along a first dimension, in arrays named after the model's inputs"),
-       .label = Field::tr("Samples"),
-       .fileFilter = Field::tr("NumPy archives (*.npz)")},
       {.name = "max_samples",
        .member = &options.mostSamples,
        .flag = "--max-samples",

@@ -14,14 +14,14 @@ struct Field;
 enum class CalibrationMethod : uint8_t { MinMax, Percentile, Divergence };
 
 struct QuantizeOptions {
-  std::filesystem::path calibration;  // An `.npz` file of samples.
+  std::filesystem::path calibration;  // If set, it serves in place of the model's samples. No project has it.
   CalibrationMethod method = CalibrationMethod::Percentile;
   double percentile = 99.999;
   int weightBits = 8;
   double leastSignalToNoise = 20;     // In decibels. A layer below it stays in float.
   std::set<std::string> floatLayers;  // By name.
   bool timesLayers = true;            // If not, every layer that is accurate enough is quantised.
-  std::optional<size_t> mostSamples;  // The file's later samples are left out.
+  std::optional<size_t> mostSamples;  // Later samples are left out.
 
   bool operator==(const QuantizeOptions& other) const = default;
 };

@@ -31,7 +31,7 @@ struct RunRequest {
   enum class Reference : uint8_t { None, Unoptimised, Arrays };
 
   Source source = Source::Random;
-  std::filesystem::path inputs;
+  std::filesystem::path inputs;  // Which of the model's samples.
   PictureOptions picture;
   std::filesystem::path labels;  // Empty for none.
   Reference reference = Reference::Unoptimised;

@@ -1,5 +1,7 @@
 #include "driver/precision/calibration.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -48,6 +50,13 @@ class NoiseMeter {
   double noise_ = 0;
 };
 
+std::vector<std::string> filesOf(const Model& model, const QuantizeOptions& options) {
+  if (!options.calibration.empty()) {
+    return {options.calibration};
+  }
+  return {model.samples.begin(), model.samples.end()};
+}
+
 Library loadOnHost(const Model& model, const Progress& progress) {
   return loadCompiled(model, {.target = resolveTarget("host")}, progress);
 }
@@ -85,6 +94,7 @@ void findRanges(const Model& model, std::span<const Sample> samples, const Quant
   std::ranges::transform(layers, inputs.begin(), [&](const LayerReport& layer) {
     return graphBeforeQuantizing(model).node(layer.node).inputs[0];
   });
+  const std::vector<std::string> files = filesOf(model, options);
   Library probe = loadProbe(model, {}, inputs, {}, partOf(progress, 0, 0.4));
   forEachSample(probe, samples, SIZE_MAX, partOf(progress, 0.4, 0.6),
                 [&](const Sample& sample, const std::vector<Tensor>& values) {
@@ -96,7 +106,7 @@ void findRanges(const Model& model, std::span<const Sample> samples, const Quant
                       isFinite &= std::isfinite(value);
                     }
                     require(isFinite, "{}: sample {} gives the layer '{}' an input that is not finite",
-                            options.calibration.string(), &sample - samples.data(), layer.name);
+                            fmt::join(files, ", "), &sample - samples.data(), layer.name);
                     layer.inputRange = range;
                   }
                 });
@@ -152,6 +162,19 @@ const Graph& graphBeforeQuantizing(const Model& model) {
   const auto step = std::ranges::find(model.steps, kCalibratePass, &PassStep::pass);
   require(step != model.steps.end(), "a kernel file has no weights to quantise");
   return std::prev(step)->graph;
+}
+
+std::vector<Sample> calibrationSamples(const Model& model, const QuantizeOptions& options) {
+  const size_t most = options.mostSamples.value_or(SIZE_MAX);
+  std::vector<Sample> samples;
+  for (const std::string& file : filesOf(model, options)) {
+    if (samples.size() < most) {
+      std::ranges::move(SampleFile(file, inputsOf(model), Stacking::ByBatch).read(most - samples.size()),
+                        std::back_inserter(samples));
+    }
+  }
+  require(!samples.empty(), "quantising needs samples of real inputs");
+  return samples;
 }
 
 void calibrateLayers(const Model& model, std::span<const Sample> samples, const QuantizeOptions& options,

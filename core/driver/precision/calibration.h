@@ -1,12 +1,15 @@
 #pragma once
 
 #include "driver/precision/quantize.h"
-#include "driver/precision/samples.h"
+#include "driver/run/samples.h"
 
 // The parts of studyQuantization that concern accuracy. They run on this machine, whatever the target.
 namespace hone {
 
 const Graph& graphBeforeQuantizing(const Model& model);
+
+// Those of the options' file if they name one, or else the model's. Throws UserError if there are none.
+std::vector<Sample> calibrationSamples(const Model& model, const QuantizeOptions& options);
 
 // Sets each layer's input range, and then its signal-to-noise ratio.
 void calibrateLayers(const Model& model, std::span<const Sample> samples, const QuantizeOptions& options,

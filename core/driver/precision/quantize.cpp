@@ -163,8 +163,7 @@ QuantizationReport studyQuantization(const Model& model, QuantizeOptions options
     require(std::ranges::count(report.layers, name, &LayerReport::name) != 0,
             "the model has no layer '{}'; its first is '{}'", name, report.layers[0].name);
   }
-  std::vector<Sample> samples = readSamples(options.calibration, inputsOf(model));
-  samples.resize(std::min(samples.size(), options.mostSamples.value_or(SIZE_MAX)));
+  const std::vector<Sample> samples = calibrationSamples(model, options);
   report.samples = samples.size();
   calibrateLayers(model, samples, options, report.layers, partOf(progress, 0, 0.4));
   for (LayerReport& layer : report.layers) {

@@ -29,9 +29,9 @@ std::string flagsFor(const Fields& changed) {
     }
     if (field.member.kind == Kind::Switch) {
       flags += fmt::format(" {}", field.flag);
-    } else if (field.member.kind == Kind::Texts) {
+    } else if (field.member.isList()) {
       for (const std::string& item : field.value().get<std::vector<std::string>>()) {
-        flags += flagWith(field.flag, item);
+        flags += flagWith(field.flag, field.member.kind == Kind::Paths ? absoluteText(item) : item);
       }
     } else {
       flags +=

@@ -5,7 +5,7 @@
 
 namespace hone {
 
-// The project's model, weights and records, followed by `others`.
+// The project's model, weights, records and samples, followed by `others`.
 InputFiles inputFilesOf(const Project& project, const InputFiles& others = {});
 
 }  // namespace hone

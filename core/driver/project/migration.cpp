@@ -1,5 +1,6 @@
 #include "driver/project/migration.h"
 
+#include <algorithm>
 #include <array>
 
 #include "support/error.h"
@@ -29,8 +30,28 @@ void toFormat3(Json& project) {
   }
 }
 
+// The files that Quantise and Run each had become the model's samples. They gave no sizes, and must not start
+// to, since records and kept schedules go by the typical ones.
+void toFormat4(Json& project) {
+  Json samples = Json::array();
+  const Json::json_pointer calibration("/calibration/options/samples");
+  for (const Json::json_pointer& key : {calibration, Json::json_pointer("/run_input/arrays")}) {
+    if (project.contains(key) && project[key].is_string() && project[key] != "" &&
+        std::ranges::count(samples, project[key]) == 0) {
+      samples.push_back(project[key]);
+    }
+  }
+  if (project.contains(calibration) && project[calibration].is_string()) {
+    project[calibration.parent_pointer()].erase(calibration.back());
+  }
+  if (!samples.empty()) {
+    project["samples"] = samples;
+    project["plan_for_samples"] = false;
+  }
+}
+
 // A new format adds its step at the end.
-constexpr std::array kSteps{toFormat2, toFormat3};
+constexpr std::array kSteps{toFormat2, toFormat3, toFormat4};
 constexpr size_t kNewestFormat = kSteps.size() + 1;
 
 }  // namespace

@@ -49,6 +49,13 @@ std::string fingerprintOf(const Project& project) {
   Project settings{.opening = project.opening, .target = project.target, .threads = project.threads};
   settings.opening.weights = project.opening.weights.filename();
   settings.opening.quantization = {};
+  settings.opening.samples.clear();
+  settings.opening.plansForSamples = true;
+  for (const fs::path& file : project.opening.samples) {
+    if (project.opening.plansForSamples) {
+      settings.opening.samples.push_back(file.filename());
+    }
+  }
   return fmt::format("{:x}", hashText(jsonText(writeFields(changedFieldsOf(settings), {}))));
 }
 

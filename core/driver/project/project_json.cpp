@@ -26,9 +26,23 @@ std::string storedPath(const fs::path& file, const fs::path& folder) {
   return (levelsUp > kMostLevelsUp || climbsToRoot ? fs::absolute(file) : relative).string();
 }
 
-fs::path readPath(const Json& value, const fs::path& folder) {
-  const fs::path path = value.get<std::string>();
-  return path.empty() || path.is_absolute() ? path : (realFolder(folder) / path).lexically_normal();
+std::string readPath(const fs::path& path, const fs::path& folder) {
+  return (path.empty() || path.is_absolute() ? path : (realFolder(folder) / path).lexically_normal())
+      .string();
+}
+
+// The field's value, with `change` applied to each path in it.
+Json withPaths(const Field& field, const Json& value, const fs::path& folder,
+               std::string (*change)(const fs::path& file, const fs::path& folder)) {
+  if (field.member.kind != FieldMember::Kind::Paths) {
+    return field.member.kind == FieldMember::Kind::Path ? Json(change(value.get<std::string>(), folder))
+                                                        : value;
+  }
+  Json list = Json::array();
+  for (const std::string& file : value.get<std::vector<std::string>>()) {
+    list.push_back(change(file, folder));
+  }
+  return list;
 }
 
 }  // namespace
@@ -48,8 +62,7 @@ Json writeFields(const Fields& fields, const fs::path& folder) {
     if (!field.nested.empty()) {
       value = writeFields(field.nested, folder);
     } else {
-      value = field.member.kind == FieldMember::Kind::Path ? Json(storedPath(field.text(), folder))
-                                                           : field.value();
+      value = withPaths(field, field.value(), folder, storedPath);
     }
   }
   return object;
@@ -64,8 +77,7 @@ void readFields(const Fields& fields, const Json& object, const fs::path& folder
     if (!field->nested.empty()) {
       readFields(field->nested, value, folder);
     } else {
-      field->setValue(field->member.kind == FieldMember::Kind::Path ? Json(readPath(value, folder).string())
-                                                                    : value);
+      field->setValue(withPaths(*field, value, folder, readPath));
     }
   });
 }

@@ -5,8 +5,7 @@
 namespace hone {
 
 std::vector<std::filesystem::path> UserWork::files() const {
-  return {calibration.options.calibration, runRequest.inputs, runRequest.picture.file, runRequest.labels,
-          runRequest.expected};
+  return {runRequest.inputs, runRequest.picture.file, runRequest.labels, runRequest.expected};
 }
 
 void UserWork::setDraftAside(const std::string& task) {

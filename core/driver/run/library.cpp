@@ -54,8 +54,8 @@ LibraryDescription parseDescription(const char* text) {
                                  .calls = json.value("calls", std::vector<size_t>()),
                                  .canBeObserved = json.value("observer", 0) == kHoneObserverVersion};
   for (const nlohmann::json& kernel : json.value("kernels", nlohmann::json::array())) {
-    description.kernels.push_back(
-        {kernel.at("name"), kernel.at("fingerprint"), kernel.at("flops"), kernel.at("tuned")});
+    description.kernels.push_back({kernel.at("name"), kernel.at("fingerprint"), kernel.at("flops"),
+                                   kernel.at("tuned"), kernel.value("flops_formula", "")});
   }
   return description;
 }
@@ -93,8 +93,8 @@ class SharedObject {
 // is held until the run is over.
 class Watch {
  public:
-  Watch(void* session, const Library::Observer& observer, bool readsResults)
-      : hook_(*static_cast<hone_observer*>(session)), observer_(observer) {
+  Watch(void* session, const Library::Observer& observer, bool readsResults, const int64_t*& symbols)
+      : hook_(*static_cast<hone_observer*>(session)), observer_(observer), symbols_(symbols) {
     hook_ = {notify, this, readsResults ? 1 : 0};
   }
   ~Watch() { hook_ = {}; }
@@ -106,8 +106,9 @@ class Watch {
   }
 
  private:
-  static void notify(void* state, int64_t finishedCall, void* result) {
+  static void notify(void* state, int64_t finishedCall, void* result, const int64_t* symbols) {
     auto& self = *static_cast<Watch*>(state);
+    self.symbols_ = symbols;
     try {
       if (!self.error_) {
         self.observer_(finishedCall, static_cast<std::byte*>(result));
@@ -119,6 +120,7 @@ class Watch {
 
   hone_observer& hook_;
   const Library::Observer& observer_;
+  const int64_t*& symbols_;
   std::exception_ptr error_;
 };
 
@@ -168,6 +170,7 @@ struct Library::Loaded {
   const char* (*lastError)() = object.function<const char*()>("last_error");
   LibraryDescription description = object.describe();
   std::shared_ptr<void> session;  // After the object, so that it ends first.
+  const int64_t* observedSymbols = nullptr;
 };
 
 Library::Library(const std::filesystem::path& file, int threads) : loaded_(new Loaded{SharedObject(file)}) {
@@ -185,6 +188,8 @@ Library::~Library() = default;
 
 const LibraryDescription& Library::description() const { return loaded_->description; }
 
+const int64_t* Library::observedSymbols() const { return loaded_->observedSymbols; }
+
 std::vector<Tensor> Library::run(std::span<const Tensor> inputs, const Observer& observer,
                                  bool readsResults) {
   std::optional<Watch> watch;
@@ -194,7 +199,7 @@ std::vector<Tensor> Library::run(std::span<const Tensor> inputs, const Observer&
           "{} was made by another version of Hone, so its kernels cannot be watched; compile it again",
           loaded_->object.file().string());
     }
-    watch.emplace(loaded_->session.get(), observer, readsResults);
+    watch.emplace(loaded_->session.get(), observer, readsResults, loaded_->observedSymbols);
   }
   std::vector<std::vector<int64_t>> shapes(inputs.size());
   std::vector<CTensor> given(inputs.size());

@@ -70,6 +70,8 @@ class Library {
   // for an observer that `readsResults`.
   std::vector<Tensor> run(std::span<const Tensor> inputs, const Observer& observer = {},
                           bool readsResults = true);
+  // For an observer: the finished call's values for the symbols of its KernelLabel::flopsFormula.
+  const int64_t* observedSymbols() const;
 
  private:
   struct Loaded;

@@ -14,12 +14,6 @@ constexpr int kMinRuns = 5;
 constexpr int kMaxRuns = 10'000;
 constexpr int kTurns = 5;
 
-double timeOnce(Library& library, std::span<const Tensor> inputs) {
-  const Stopwatch stopwatch;
-  library.run(inputs);
-  return stopwatch.seconds();
-}
-
 }  // namespace
 
 TimeStatistics statisticsOf(std::vector<double> seconds) {
@@ -36,6 +30,12 @@ TimeStatistics statisticsOf(std::vector<double> seconds) {
           .min = seconds.front(),
           .deviation = std::sqrt(squares / static_cast<double>(count)),
           .runs = static_cast<int>(count)};
+}
+
+double timeOnce(Library& library, std::span<const Tensor> inputs) {
+  const Stopwatch stopwatch;
+  library.run(inputs);
+  return stopwatch.seconds();
 }
 
 double warmUp(Library& library, std::span<const Tensor> inputs) {

@@ -19,6 +19,7 @@ struct TimeStatistics {
 
 TimeStatistics statisticsOf(std::vector<double> seconds);  // Of one or more.
 
+double timeOnce(Library& library, std::span<const Tensor> inputs);  // In seconds.
 // Pages in the weights, and returns the rough seconds of one run.
 double warmUp(Library& library, std::span<const Tensor> inputs);
 

@@ -7,8 +7,9 @@
 #include <cmath>
 #include <optional>
 
-#include "arrays/npz.h"
+#include "driver/model/given_sizes.h"
 #include "expr/bounds.h"
+#include "import/model/input_shapes.h"
 #include "support/error.h"
 #include "support/replace_file.h"
 
@@ -59,19 +60,37 @@ bool isAllFinite(const Tensor& tensor) {
   return true;
 }
 
-std::vector<NamedType> withShapes(std::vector<NamedType> inputs,
-                                  const std::map<std::string, std::vector<int64_t>>& shapes) {
-  for (const auto& [name, extents] : shapes) {
+std::vector<onnx_import::FileInput> declarationsOf(const std::vector<NamedType>& ports) {
+  std::vector<onnx_import::FileInput> inputs;
+  for (const NamedType& port : ports) {
+    auto& shape = inputs.emplace_back(onnx_import::FileInput{port.name}).shape.emplace(port.type.rank());
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      if (const std::optional<int64_t> size = port.type.shape[axis].asInteger()) {
+        shape[axis] = *size;
+      } else {
+        shape[axis] = port.dimensionNames.at(axis);
+      }
+    }
+  }
+  return inputs;
+}
+
+std::vector<NamedType> withShapes(std::vector<NamedType> inputs, const InputShapes& shapes) {
+  for (auto [name, extents] : onnx_import::shapesByInput(shapes, declarationsOf(inputs), "--input-shapes")) {
     const auto input = std::ranges::find(inputs, name, &NamedType::name);
     if (input == inputs.end()) {
       throw UserError("the model has no input named '{}'. Its inputs are: {}", name, describe(inputs));
+    }
+    for (size_t axis = 0; axis < std::min(extents.size(), input->type.shape.size()); ++axis) {
+      if (extents[axis] == onnx_import::kOpenDimension) {
+        extents[axis] = typicalExtent(input->type.shape[axis]);
+      }
     }
     double bytes = byteSize(input->type.dtype);
     for (int64_t extent : extents) {
       bytes *= static_cast<double>(std::max<int64_t>(extent, 1));
     }
-    if (!mayBeEqual(shapeOf(extents), input->type.shape) || bytes > kMaxRandomBytes ||
-        std::ranges::any_of(extents, [](int64_t extent) { return extent < 0; })) {
+    if (!mayBeEqual(shapeOf(extents), input->type.shape) || bytes > kMaxRandomBytes) {
       throw UserError("[{}] is no shape for random values of the input {}, which may take up to {} GB",
                       fmt::join(extents, ", "), describe(*input), kMaxRandomBytes / 1e9);
     }
@@ -127,30 +146,24 @@ std::vector<Tensor> randomInputs(const std::vector<NamedType>& inputs) {
   return values;
 }
 
-std::vector<Tensor> readInputs(const std::filesystem::path& file, const std::vector<NamedType>& inputs) {
-  const NamedTensors arrays = readNpz(file);
-  for (const auto& [name, array] : arrays) {
-    if (std::ranges::find(inputs, name, &NamedType::name) == inputs.end()) {
-      throw UserError("{}: the model has no input named '{}'. Its inputs are: {}", file.string(), name,
-                      describe(inputs));
+Sample readInputs(const std::filesystem::path& file, const std::vector<NamedType>& inputs,
+                  Stacking stacking) {
+  const SampleFile samples(file, inputs, stacking);
+  samples.warnOfUnusedArrays();
+  return samples.read(1)[0];
+}
+
+Sample typicalInputs(const Model& model, Library& library) {
+  if (model.samples.empty()) {
+    return runnableInputs(library);
+  }
+  for (const std::filesystem::path& file : model.samples) {
+    if (const SampleFile samples = openSamples(model, file);
+        std::ranges::equal(samples.types(), library.inputs(), {}, {}, typicalType)) {
+      return samples.read(1)[0];
     }
   }
-  std::vector<Tensor> values;
-  for (const NamedType& input : inputs) {
-    const auto array = arrays.find(input.name);
-    if (array == arrays.end()) {
-      throw UserError("{}: there is no array for the input {}", file.string(), describe(input));
-    }
-    // The library would refuse these too, but it cannot name the file.
-    if (const TensorType& given = array->second.type();
-        given.dtype != input.type.dtype || !mayBeEqual(given.shape, input.type.shape)) {
-      throw UserError("{}: the input '{}' has the wrong {}: it is {}, and the model takes {}", file.string(),
-                      input.name, given.dtype != input.type.dtype ? "type" : "shape", toText(given),
-                      typeText(input));
-    }
-    values.push_back(array->second);
-  }
-  return values;
+  return openSamples(model, model.samples[0]).read(1)[0];
 }
 
 std::vector<Tensor> readExpected(const std::filesystem::path& file, const std::vector<NamedType>& outputs) {

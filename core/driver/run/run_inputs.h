@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "driver/run/library.h"
+#include "driver/run/samples.h"
 
 namespace hone {
 
@@ -12,13 +12,18 @@ namespace hone {
 std::vector<Tensor> randomInputs(const std::vector<NamedType>& inputs);
 
 // The same, but integers may be indices, masks or sizes, so their range is narrowed until the library takes
-// them and gives finite outputs. `shapes` replace the typical ones, by name. Throws UserError if no run
-// succeeds.
+// them and gives finite outputs. `shapes`, as parseInputShapes gives them, replace the typical ones. Throws
+// UserError if no run succeeds.
 std::vector<Tensor> runnableInputs(Library& library,
                                    const std::map<std::string, std::vector<int64_t>>& shapes = {});
 
-// From an `.npz` file, by name. Throws UserError unless names, types and shapes fit the model's.
-std::vector<Tensor> readInputs(const std::filesystem::path& file, const std::vector<NamedType>& inputs);
+// The first sample of a file, as SampleFile reads it. It warns of arrays that are not used.
+Sample readInputs(const std::filesystem::path& file, const std::vector<NamedType>& inputs,
+                  Stacking stacking = Stacking::None);
+
+// What to time and profile a model's library on: its first sample at the typical sizes, or else its first
+// sample, or else runnableInputs.
+Sample typicalInputs(const Model& model, Library& library);
 
 // From an `.npz` file whose arrays go by the outputs' names, as output_N or as arr_N. An output that it lacks
 // is a null tensor. Throws UserError on an unknown name, another shape, or no array at all.

@@ -78,14 +78,10 @@ void withdraw(TuningTask& task, RunLog& log, const RunClock& clock) {
 }  // namespace
 
 double secondsToTimeModel(const Model& model) {
-  double flops = 0;
-  for (const Task& task : model.tasks) {
-    flops += task.flops * static_cast<double>(task.nodes.size());
-  }
   const double compiling = kSecondsToCompileKernel * static_cast<double>(model.tasks.size()) +
                            static_cast<double>(weightBytesOf(model)) / kWeightBytesPerSecond;
   return kCompilations * compiling +
-         std::max(4 * kProfileTurns * kTurnSeconds, kMinModelRuns * flops / kFlopsPerSecond);
+         std::max(4 * kProfileTurns * kTurnSeconds, kMinModelRuns * model.flops() / kFlopsPerSecond);
 }
 
 ModelTiming timeWholeModel(const Model& model, const TuneOptions& options, std::span<TuningTask> tasks,
@@ -94,7 +90,7 @@ ModelTiming timeWholeModel(const Model& model, const TuneOptions& options, std::
   const Progress progress{.stop = stop};
   const CompileOptions untuned{.target = options.target, .threads = options.threads};
   Library plain = loadCompiled(model, untuned, progress);
-  const std::vector<Tensor> inputs = runnableInputs(plain);
+  const std::vector<Tensor> inputs = typicalInputs(model, plain);
   std::optional<Library> tuned;
   const auto compileChampions = [&] {
     tuned.reset();

@@ -2,6 +2,7 @@
 
 #include "expr/text.h"
 #include "import/convert/emit_arithmetic.h"
+#include "import/convert/largest_index.h"
 #include "ops/indexing.h"
 
 namespace hone::onnx_import {
@@ -127,6 +128,11 @@ void requireIndices(NodeImport& in, NodeId indices, const Shape& low, const Shap
     return;
   }
   if (!in.graph().isKnown(indices)) {
+    for (size_t entry = 0; entry < high.size(); ++entry) {
+      if (const Expr largest = largestIndex(in.graph(), indices, entry, high.size())) {
+        in.graph().guessSoThat(lessEqual(canonical(largest + 1), high[entry]));
+      }
+    }
     const NodeId fit = in.emit(
         "IndicesFit", {indices},
         {{"low", dimensionsAttribute(canonical(low))}, {"high", dimensionsAttribute(canonical(high))}});

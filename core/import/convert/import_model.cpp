@@ -19,7 +19,7 @@ using NodeImporter = std::function<void(GraphBuilder&, const FileNode&, const Te
 ImportedModel importWith(const ModelFile& file, const ImportOptions& options, const NodeImporter& importOne) {
   const TensorNames used = usedTensors(file);
   const std::vector<const FileNode*> nodes = sortNodes(file.nodes);
-  ImportedModel model;
+  ImportedModel model{.typicalShapes = options.typicalShapes};
   const auto addNodes = [&](GraphBuilder& graph) {
     model.scopes.assign(graph.nextId(), {});
     model.tensorNames.clear();
@@ -102,13 +102,19 @@ void importOrMark(GraphBuilder& graph, const FileNode& node, int64_t opset, cons
   throw UnsupportedModel(list, std::move(partial));
 }
 
-}  // namespace
+// A cut may have dropped the input or the dimension that a key names.
+InputShapes shapesOfKeptInputs(const InputShapes& given, const std::vector<FileInput>& inputs,
+                               const std::vector<std::string>& dropped, std::string_view flag) {
+  InputShapes shapes = shapesByInput(given, inputs, flag);
+  std::erase_if(shapes, [&](const auto& shape) {
+    const bool namesNoInput = std::ranges::count(inputs, shape.first, &FileInput::name) == 0;
+    return std::ranges::count(dropped, shape.first) > 0 ||
+           (!dropped.empty() && namesNoInput && shape.second.size() == 1);
+  });
+  return shapes;
+}
 
-ImportedModel importModelFile(const ModelFile& file, ImportOptions options) {
-  for (const std::string& input : file.droppedInputs) {
-    options.inputShapes.erase(input);
-    options.typicalShapes.erase(input);
-  }
+ImportedModel importOrRefuse(const ModelFile& file, const ImportOptions& options) {
   // One in a subgraph counts only once import reaches it, since a branch that is never taken may hold
   // anything.
   const bool isUnsupported = std::ranges::any_of(file.nodes, [&](const FileNode& node) {
@@ -123,6 +129,25 @@ ImportedModel importModelFile(const ModelFile& file, ImportOptions options) {
     });
   } catch (const UnsupportedNode&) {
     refuseWithPartialGraph(file, options);
+  }
+}
+
+}  // namespace
+
+ImportedModel importModelFile(const ModelFile& file, ImportOptions options) {
+  options.inputShapes =
+      shapesOfKeptInputs(options.inputShapes, file.inputs, file.droppedInputs, "--input-shapes");
+  const std::vector<FileInput> inputs = withFixedShapes(file.inputs, options.inputShapes);
+  if (!options.typicalShapes.empty() || !options.sample) {
+    options.typicalShapes =
+        shapesOfKeptInputs(options.typicalShapes, inputs, file.droppedInputs, "--typical-shapes");
+    return importOrRefuse(file, options);
+  }
+  options.typicalShapes = options.sample->shapesFor(inputs);
+  try {
+    return importOrRefuse(file, options);
+  } catch (const UnfitSizes& error) {
+    throw UserError("the shapes in {} do not fit: {}", options.sample->name, error.reason);
   }
 }
 

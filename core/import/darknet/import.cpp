@@ -346,7 +346,7 @@ hone::DarknetModel hone::importDarknet(const std::filesystem::path& config, std:
       weights = weightsBeside(config);
     }
     const BatchNormChoice choice = chooseBatchNorm(batchNorm, sections, weights);
-    Translation translation(sections[0], options.inputShapes.contains(kInput), choice.formula);
+    Translation translation(sections[0], !options.inputShapes.empty(), choice.formula);
     std::for_each(sections.begin() + 1, sections.end(),
                   [&](const Section& section) { translation.add(section); });
     const bool hasBatchNorm = translation.hasBatchNorm();

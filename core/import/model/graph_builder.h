@@ -77,6 +77,8 @@ class GraphBuilder {
   // Throws UserError if the condition is false at compile time; else the run fails where it is.
   void requireThat(const Expr& holds, std::string_view reason);
   void requireTrue(NodeId boolScalar, std::string_view reason);
+  // For what a run checks in some other way: the guessed sizes will meet it, if they can.
+  void guessSoThat(const Expr& holds) { memory_->inputs.noteRequirement({holds}, false); }
 
   // Makes open dimensions that meet in broadcasting the same, leaving out the last `skipped` of each operand.
   void alignOperands(std::span<NodeId> operands, size_t skipped = 0);

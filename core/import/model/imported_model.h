@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,15 +13,29 @@
 
 namespace hone {
 
+namespace onnx_import {
+struct FileInput;
+}
+
+// By an input's name. As the user gives them, a key may also be a dimension's name, with one size, or be
+// empty, for a model's only input.
 using InputShapes = std::map<std::string, std::vector<int64_t>>;
 
-// Reads "a:[1,3,224,224] b:[1]".
+// Reads "a:[1,3,224,224] b:1x8 batch=4", or a shape alone.
 InputShapes parseInputShapes(std::string_view text);
+
+// A real input. It gives the typical shapes where ImportOptions has none.
+struct TypicalSample {
+  std::string name;
+  // It gets the inputs with their fixed sizes, and returns the shapes by name.
+  std::function<InputShapes(const std::vector<onnx_import::FileInput>&)> shapesFor;
+};
 
 struct ImportOptions {
   InputShapes inputShapes;                 // Fixed sizes.
   InputShapes typicalShapes;               // What to tune for, where a dimension stays open.
   std::vector<std::string> outputTensors;  // Unless empty, these replace the model's outputs.
+  std::optional<TypicalSample> sample;
 };
 
 struct ImportedModel {
@@ -28,7 +44,8 @@ struct ImportedModel {
   std::vector<std::string> scopes;
   std::map<std::string, std::string> dimensionNames;  // By symbol: what the file calls it, if anything.
   std::map<NodeId, std::string>
-      tensorNames;  // For the main graph: the first of the file's tensors that a node is.
+      tensorNames;            // For the main graph: the first of the file's tensors that a node is.
+  InputShapes typicalShapes;  // Those that were given, by input.
 };
 
 // A model with operators that Hone lacks.

@@ -27,7 +27,9 @@ void checkGiven(const std::vector<FileInput>& inputs, const InputShapes& given, 
       for (const FileInput& known : inputs) {
         names.push_back(fmt::format("'{}'", known.name));
       }
-      throw UserError("{} names '{}', but the model's inputs are: {}", flag, name, fmt::join(names, ", "));
+      throw UserError("{} names '{}', {} the model's inputs are: {}", flag, name,
+                      extents.size() == 1 ? "which is no open dimension, and" : "but",
+                      fmt::join(names, ", "));
     }
     if (input->shape && input->shape->size() != extents.size()) {
       throw UserError("{} gives '{}' {} dimensions, but it has the shape {}", flag, name, extents.size(),
@@ -71,7 +73,8 @@ void InputDimensions::addInput(const FileInput& input, const InputShapes& fixed,
           "--input-shapes and --typical-shapes differ in its rank");
   Integers counted;
   for (size_t axis = 0; axis < rank; ++axis) {
-    Dimension dimension{.input = input.name, .axis = axis, .sameAs = dimensions_.size()};
+    Dimension dimension{
+        .input = input.name, .axis = axis, .sameAs = dimensions_.size(), .isOfFloats = isFloat(input.dtype)};
     if (const auto* name = input.shape ? std::get_if<std::string>(&(*input.shape)[axis]) : nullptr) {
       dimension.name = isName(*name) ? *name : "";
     } else if (input.shape) {
@@ -87,6 +90,7 @@ void InputDimensions::addInput(const FileInput& input, const InputShapes& fixed,
               "--typical-shapes gives its dimension {} the size {}, but it is fixed at {}", axis,
               (*usual)[axis], dimension.typical);
       dimension.typical = std::max<int64_t>((*usual)[axis], 1);
+      hasEmptyTypical_ = hasEmptyTypical_ || ((*usual)[axis] == 0 && !dimension.fixed);
       dimension.isTypicalGiven = true;
     }
     counted.push_back(dimension.isTypicalGiven ? dimension.typical : 1);
@@ -163,7 +167,7 @@ std::string InputDimensions::describe(size_t position) const {
   const bool isAmbiguous = std::ranges::any_of(dimensions_, [&](const Dimension& other) {
     return other.name == dimension.name && rootOf(other.sameAs) != rootOf(position);
   });
-  return dimension.name.empty() || isAmbiguous ? fmt::format("{}.shape[{}]", dimension.input, dimension.axis)
+  return dimension.name.empty() || isAmbiguous ? nameByPosition(dimension.input, dimension.axis)
                                                : dimension.name;
 }
 
@@ -254,17 +258,19 @@ bool InputDimensions::applyEqualities() {
 }
 
 bool InputDimensions::fitTypicalValues() {
-  SymbolValues guesses;
+  Guesses guesses;
   for (size_t position = 0; position < dimensions_.size(); ++position) {
-    if (rootOf(position) == position && !dimensions_[position].isTypicalGiven) {
-      guesses[extentOf(position)->name] = dimensions_[position].typical;
+    const Dimension& dimension = dimensions_[position];
+    if (rootOf(position) == position && !dimension.fixed && (!dimension.isTypicalGiven || hasEmptyTypical_)) {
+      guesses[extentOf(position)->name] = {dimension.typical, dimension.isTypicalGiven, dimension.isOfFloats};
     }
   }
-  const SymbolValues chosen = chooseTypicalValues(guesses, requirements_, sizes_);
-  for (const auto& [name, value] : chosen) {
-    dimensions_[*positionOf(variable(name))].typical = value;
+  bool hasChanged = false;
+  for (const auto& [name, value] : chooseTypicalValues(guesses, requirements_, sizes_)) {
+    hasChanged =
+        std::exchange(dimensions_[*positionOf(variable(name))].typical, value) != value || hasChanged;
   }
-  return chosen != guesses;
+  return hasChanged;
 }
 
 bool InputDimensions::refine() {

@@ -6,14 +6,10 @@
 #include <vector>
 
 #include "expr/traverse.h"
-#include "import/model/imported_model.h"
-#include "import/model/model_file.h"
+#include "import/model/input_shapes.h"
 #include "import/model/typical_shapes.h"
 
 namespace hone::onnx_import {
-
-// In InputShapes, where it is written "?": the dimension stays open, whatever the file says.
-constexpr int64_t kOpenDimension = -1;
 
 // The dimensions of the model's inputs. Each open one starts as a symbol of its own, since files give one
 // name to unrelated sizes as well as several names to one. What the operators require of them then joins
@@ -52,6 +48,7 @@ class InputDimensions {
     std::optional<int64_t> fixed;
     int64_t typical = 1;
     bool isTypicalGiven = false;
+    bool isOfFloats = false;
   };
 
   void addInput(const FileInput& input, const InputShapes& fixed, const InputShapes& typical);
@@ -70,6 +67,7 @@ class InputDimensions {
   std::vector<std::pair<size_t, int64_t>> fixedValues_;
   std::vector<Requirement> requirements_;
   std::vector<Expr> sizes_;
+  bool hasEmptyTypical_ = false;  // A 0 has become 1, so other given sizes may have to follow it.
 };
 
 }  // namespace hone::onnx_import

@@ -1,13 +1,14 @@
 #include "import/model/typical_shapes.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cmath>
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "expr/traverse.h"
-#include "support/error.h"
 
 namespace hone::onnx_import {
 namespace {
@@ -15,6 +16,12 @@ namespace {
 constexpr int64_t kSequenceLength = 128;
 constexpr int64_t kImageSide = 224;
 constexpr int64_t kVolumeSide = 32;
+constexpr int64_t kClipLength = 8;
+// What is left of a signal after its strides: too little, and what it is then lengthened to give.
+constexpr int64_t kFewFrames = 3;
+constexpr int64_t kOrdinaryFrames = 64;
+constexpr int64_t kOrdinaryMapSide = 7;
+constexpr int64_t kLongestGuess = 1 << 20;
 constexpr int64_t kLargestTried = 1024;
 constexpr int64_t kMaxEvaluations = 1'000'000;
 constexpr double kWeightOfWish = 1e-4;
@@ -22,19 +29,24 @@ constexpr double kWeightOfWish = 1e-4;
 // Moves one symbol at a time, or all that have one value (an image's two sides), while that mends something.
 class Search {
  public:
-  explicit Search(SymbolValues values) : values_(std::move(values)) {
+  explicit Search(const Guesses& guesses) : guesses_(guesses) {
     for (int64_t value = 1; value <= kLargestTried; ++value) {
       candidates_.insert(value);
+    }
+    for (const auto& [name, guess] : guesses) {
+      values_[name] = guess.value;
+      for (int64_t step = 0; guess.value > kLargestTried && step < kLargestTried; ++step) {
+        candidates_.insert(guess.value + step);
+      }
     }
   }
 
   void want(const Expr& condition, double weight) {
-    weights_[condition] = std::max(weights_[condition], weight);
-    forEachNode(condition, [&](const Expr& node) {
-      if (const int64_t value = node.asInteger().value_or(0); value > kLargestTried && value < 1 << 20) {
-        candidates_.insert(value);
-      }
-    });
+    double& known = weights_[condition];
+    if (known == 0) {
+      addCandidatesOf(condition);
+    }
+    known = std::max(known, weight);
   }
 
   SymbolValues run() && {
@@ -57,6 +69,17 @@ class Search {
     SymbolValues values;
     double faults = 0;
   };
+
+  // A condition that fails is often mended by the value that one of its parts has, such as a sum of lengths.
+  void addCandidatesOf(const Expr& condition) {
+    const bool fails = bindSymbols(condition, values_).asInteger() != 1;
+    forEachNode(condition, [&](const Expr& node) {
+      const int64_t value = (fails ? bindSymbols(node, values_) : node).asInteger().value_or(0);
+      if (value > kLargestTried && value < kLongestGuess) {
+        candidates_.insert(value);
+      }
+    });
+  }
 
   double faultsAt(const SymbolValues& values, double enough = HUGE_VAL) {
     double faults = 0;
@@ -101,6 +124,9 @@ class Search {
     std::vector<int64_t> nearest(candidates_.begin(), candidates_.end());
     std::ranges::sort(nearest, {},
                       [&](int64_t x) { return std::abs(std::log(static_cast<double>(x) / now)); });
+    if (std::ranges::any_of(symbols, [&](const std::string& name) { return guesses_.at(name).isGiven; })) {
+      std::erase_if(nearest, [&](int64_t x) { return x < values_.at(symbols[0]); });
+    }
     SymbolValues values = values_;
     for (size_t i = 0; i < nearest.size() && best.faults > 0 && evaluations_ < kMaxEvaluations; ++i) {
       for (const std::string& name : symbols) {
@@ -112,13 +138,94 @@ class Search {
     }
   }
 
+  const Guesses& guesses_;
   SymbolValues values_;
   std::unordered_map<Expr, double, ExprHash> weights_;
   std::set<int64_t> candidates_;
   int64_t evaluations_ = 0;
 };
 
+using Sizes = std::unordered_set<Expr, ExprHash>;
+
+SymbolValues searchFrom(const Guesses& guesses, const std::vector<Requirement>& requirements,
+                        const Sizes& sizes) {
+  Search search(guesses);
+  for (const Requirement& requirement : requirements) {
+    search.want(requirement.holds, requirement.alwaysHolds ? 1 : kWeightOfWish);
+  }
+  for (const Expr& size : sizes) {
+    search.want(less(0, size), kWeightOfWish);
+  }
+  // A length of 1 would fit anything that it is broadcast against.
+  for (const auto& [name, guess] : guesses) {
+    if (guess.value > 1) {
+      search.want(less(1, variable(name)), kWeightOfWish);
+    }
+  }
+  return std::move(search).run();
+}
+
+const Requirement* firstBroken(const std::vector<Requirement>& requirements, const SymbolValues& values) {
+  const auto broken = std::ranges::find_if(requirements, [&](const Requirement& requirement) {
+    return requirement.alwaysHolds && bindSymbols(requirement.holds, values).asInteger() != 1;
+  });
+  return broken == requirements.end() ? nullptr : &*broken;
+}
+
+// Those that grow with the symbol without end, unlike a remainder or a size with a cap.
+Shape sizesThatFollow(const std::string& name, const Sizes& sizes, SymbolValues values) {
+  constexpr int64_t kHuge = 1 << 26;
+  constexpr int64_t kLongestStride = 1 << 14;
+  const auto valueAt = [&](const Expr& size, int64_t length) {
+    values[name] = length;
+    return bindSymbols(size, values).asInteger().value_or(0);
+  };
+  Shape following;
+  std::ranges::copy_if(sizes, std::back_inserter(following), [&](const Expr& size) {
+    return usesVariable(size, name) &&
+           valueAt(size, kHuge) - valueAt(size, kHuge / 2) >= kHuge / 2 / kLongestStride;
+  });
+  return following;
+}
+
+int64_t smallestOf(const Shape& sizes, const SymbolValues& values) {
+  int64_t smallest = INT64_MAX;
+  for (const Expr& size : bindSymbols(sizes, values)) {
+    smallest = std::min(smallest, size.asInteger().value_or(INT64_MAX));
+  }
+  return smallest;
+}
+
+// Doubles each signal's length that leaves next to nothing after the model's strides, until it leaves an
+// ordinary amount. A picture may well end as one pixel, unless it had to be enlarged to leave even that.
+Guesses withLongerSignals(Guesses guesses, const SymbolValues& chosen, const Sizes& sizes) {
+  for (auto& [name, guess] : guesses) {
+    const bool isSequence = guess.value == kSequenceLength;
+    const bool wasEnlarged = guess.value > 1 && chosen.at(name) > guess.value;
+    if (guess.isGiven || !guess.isOfFloats || !(isSequence || wasEnlarged)) {
+      continue;
+    }
+    const Shape following = sizesThatFollow(name, sizes, chosen);
+    if (smallestOf(following, chosen) > kFewFrames) {
+      continue;
+    }
+    SymbolValues values = chosen;
+    for (values[name] = guess.value; values[name] < kLongestGuess; values[name] *= 2) {
+      if (smallestOf(following, values) >= (isSequence ? kOrdinaryFrames : kOrdinaryMapSide)) {
+        guess.value = values[name];
+        break;
+      }
+    }
+  }
+  return guesses;
+}
+
 }  // namespace
+
+UnfitSizes::UnfitSizes(bool areGuessed, std::string why)
+    : UserError("{}: {}. Give input shapes that the model accepts with --typical-shapes or --samples",
+                areGuessed ? "no typical shapes were found that fit" : "the typical shapes do not fit", why),
+      reason(std::move(why)) {}
 
 int64_t guessTypicalExtent(std::string_view name, size_t axis, size_t rank) {
   std::string lower(name);
@@ -131,28 +238,27 @@ int64_t guessTypicalExtent(std::string_view name, size_t axis, size_t rank) {
     return kSequenceLength;
   }
   if (axis == 0) {
-    return 1;
+    const bool isLength =
+        lower == "t" || std::ranges::any_of(std::array{"time", "step", "frame", "token"}, mentions);
+    return !isLength ? 1 : rank < 4 ? kSequenceLength : kClipLength;
   }
   return rank == 4 ? kImageSide : rank > 4 ? kVolumeSide : kSequenceLength;
 }
 
-SymbolValues chooseTypicalValues(SymbolValues guesses, const std::vector<Requirement>& requirements,
+SymbolValues chooseTypicalValues(const Guesses& guesses, const std::vector<Requirement>& requirements,
                                  const std::vector<Expr>& sizes) {
-  const bool areGuessed = !guesses.empty();
-  Search search(std::move(guesses));
-  for (const Requirement& requirement : requirements) {
-    search.want(requirement.holds, requirement.alwaysHolds ? 1 : kWeightOfWish);
-  }
-  for (const Expr& size : sizes) {
-    search.want(less(0, size), kWeightOfWish);
-  }
-  SymbolValues chosen = std::move(search).run();
-  for (const Requirement& requirement : requirements) {
-    if (requirement.alwaysHolds && bindSymbols(requirement.holds, chosen).asInteger() != 1) {
-      throw UserError("{}: {}. Give input shapes that the model accepts with --typical-shapes",
-                      areGuessed ? "no typical shapes were found that fit" : "the typical shapes do not fit",
-                      requirement.message);
+  const Sizes distinct(sizes.begin(), sizes.end());
+  SymbolValues chosen = searchFrom(guesses, requirements, distinct);
+  const Guesses longer = withLongerSignals(guesses, chosen, distinct);
+  if (longer != guesses) {
+    if (SymbolValues better = searchFrom(longer, requirements, distinct);
+        firstBroken(requirements, better) == nullptr) {
+      return better;
     }
+  }
+  if (const Requirement* broken = firstBroken(requirements, chosen)) {
+    throw UnfitSizes(std::ranges::any_of(guesses, [](const auto& guess) { return !guess.second.isGiven; }),
+                     broken->message);
   }
   return chosen;
 }

@@ -132,7 +132,7 @@ static int runObserved(struct hone_gpu_session* session, int64_t number, const s
                            observer->readsResults ? call->resultBytes : 0)) {
     return 1;
   }
-  observer->notify(observer->state, call->position + 1, result);
+  observer->notify(observer->state, call->position + 1, result, NULL);
   return 0;
 }
 
