@@ -28,15 +28,20 @@ void printOperators(bool asJson) {
   if (asJson) {
     printJson({{"converted", support.converted},
                {"through_functions", support.throughFunctions},
-               {"unsupported", support.unsupported}});
+               {"unsupported", support.unsupported},
+               {"onnx_runtime", support.ofOnnxRuntime}});
     return;
   }
-  fmt::print("# Operators\n\nThose of ONNX's default domain, as `hone operators` prints them.\n\n");
+  fmt::print(
+      "# Operators\n\nThose of ONNX's default domain, and then those of ONNX Runtime, as `hone operators` "
+      "prints them.\n\n");
   printSection("Supported directly", support.converted);
   fmt::print("\n");
   printSection("Supported through ONNX's function bodies", support.throughFunctions);
   fmt::print("\n");
   printSection("Not supported", support.unsupported);
+  fmt::print("\n");
+  printSection("ONNX Runtime's own operators that are supported", support.ofOnnxRuntime);
 }
 
 }  // namespace

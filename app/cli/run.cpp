@@ -234,8 +234,9 @@ void addRunCommand(CLI::App& app) {
   command.add_option("--quantization", flags->quantization, "The plan that --model was quantised by")
       ->type_name("FILE")
       ->needs("--model");
-  command.add_option("--rtol", flags->relativeTolerance,
-                     "Relative tolerance (default: 0.001, or 0.005 for a --model in float16)");
+  command.add_option(
+      "--rtol", flags->relativeTolerance,
+      "Relative tolerance (default: 0.001, or for a --model 0.005 in float16 and 0.04 in bfloat16)");
   command.add_option("--atol", flags->absoluteTolerance,
                      "Absolute tolerance (default: rtol times the reference's root mean square)");
   command.add_option("--top", flags->top, "Print this many of the best classes (default with --labels: 5)")

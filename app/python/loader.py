@@ -25,6 +25,9 @@ PREFIX = "hone"
 # By ONNX's TensorProto.DataType.
 DTYPES = {1: "f4", 2: "u1", 3: "i1", 4: "u2", 5: "i2", 6: "i4", 7: "i8", 9: "?"}
 DTYPES.update({10: "f2", 11: "f8", 12: "u4", 13: "u8"})
+# NumPy lacks bfloat16, so a Session takes and gives its two bytes as they are.
+BFLOAT16 = 16
+DTYPES[BFLOAT16] = "V2"
 _DTYPE_NUMBERS = {np.dtype(name): number for number, name in DTYPES.items()}
 
 
@@ -44,7 +47,10 @@ class Model:
         self.inputs, self.outputs = self._session.description["inputs"], self._session.description["outputs"]
 
     def run(self, *arrays: Any) -> list[NDArray[Any]]:
-        """The outputs, in the model's order. Fixed sizes must match; floats round to the input's type."""
+        """The outputs, in the model's order. Fixed sizes must match; floats round to the input's type.
+
+        A bfloat16 output comes as float32.
+        """
         names = [port["name"] for port in self.inputs]
         if len(arrays) == 1 and isinstance(arrays[0], Mapping):
             if set(arrays[0]) != set(names):
@@ -57,7 +63,7 @@ class Model:
             if self._session is None:
                 raise ValueError("the model is closed")
             try:
-                return self._session.run(converted)
+                return list(map(_widened, self._session.run(converted)))
             except RuntimeError as error:
                 raise ValueError(*error.args) from None
 
@@ -189,8 +195,25 @@ def _name_of_version(file: Path) -> str:
     return f"{file.parent}/{spelling}{file.name}"
 
 
+def _bfloat16(array: NDArray[Any]) -> NDArray[Any]:
+    """The nearest values, with halves going to even."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        exact = array.astype(np.float64)
+        last_place = np.maximum(np.frexp(exact)[1] - 8, -133)
+        rounded = np.ldexp(np.rint(np.ldexp(exact, -last_place)), last_place).astype(np.float32)
+    return np.asarray(rounded.view(np.uint32) >> 16, np.uint16).view(DTYPES[BFLOAT16])
+
+
+def _widened(array: NDArray[Any]) -> NDArray[Any]:
+    if array.dtype != DTYPES[BFLOAT16]:
+        return array
+    return np.asarray(array.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
+
+
 def _converted(values: Any, port: Mapping[str, Any]) -> NDArray[Any]:
     array, dtype = np.asarray(values), np.dtype(DTYPES[port["dtype"]])
+    if port["dtype"] == BFLOAT16:
+        return array if array.dtype == dtype else _bfloat16(array)
     converted = np.asarray(array, dtype, order="C")
     if not (array.dtype.kind == dtype.kind == "f" or np.array_equal(array, converted)):
         raise ValueError(f"input {port['name']!r} is {dtype}, which cannot hold these {array.dtype} values")

@@ -15,6 +15,7 @@ constexpr uint32_t kHalfInfinity = 0x7c00;
 constexpr uint32_t kHalfNan = 0x7e00;
 constexpr uint32_t kSmallestNormalHalf = 0x400;
 constexpr uint32_t kFloatInfinity = 0x7f800000;
+constexpr uint32_t kFloatQuietBit = 0x400000;
 
 bool hasConversions(const llvm::IRBuilder<>& builder) {
   const llvm::Function& function = *builder.GetInsertBlock()->getParent();
@@ -40,16 +41,30 @@ Value* floatRoundedToOdd(llvm::IRBuilder<>& builder, Value* value) {
   return builder.CreateBitCast(odd, nearest->getType());
 }
 
+Value* floatToBFloat16Bits(llvm::IRBuilder<>& builder, Value* value) {
+  Value* bits = builder.CreateBitCast(value, withElements(value, builder.getInt32Ty()));
+  Value* isOdd = builder.CreateAnd(builder.CreateLShr(bits, 16), 1);
+  Value* raised =
+      builder.CreateAdd(builder.CreateAdd(bits, llvm::ConstantInt::get(bits->getType(), 0x7fff)), isOdd);
+  // Rounding could turn a NaN into an infinity or a zero.
+  Value* result = builder.CreateSelect(builder.CreateFCmpUNO(value, value),
+                                       builder.CreateOr(bits, kFloatQuietBit), raised);
+  return builder.CreateTrunc(builder.CreateLShr(result, 16), withElements(value, builder.getInt16Ty()));
+}
+
 }  // namespace
 
-Value* emitHalfFromBits(llvm::IRBuilder<>& builder, Value* bits) {
+Value* emitHalfFromBits(llvm::IRBuilder<>& builder, Value* bits, DType type) {
   const llvm::IRBuilder<>::FastMathFlagGuard guard(builder);
   builder.clearFastMathFlags();
   llvm::Type* floats = withElements(bits, builder.getFloatTy());
+  llvm::Type* words = withElements(bits, builder.getInt32Ty());
+  if (type == DType::BFloat16) {
+    return builder.CreateBitCast(builder.CreateShl(builder.CreateZExt(bits, words), 16), floats);
+  }
   if (hasConversions(builder)) {
     return builder.CreateFPExt(builder.CreateBitCast(bits, withElements(bits, builder.getHalfTy())), floats);
   }
-  llvm::Type* words = withElements(bits, builder.getInt32Ty());
   const auto word = [&](uint32_t value) { return llvm::ConstantInt::get(words, value); };
   Value* wide = builder.CreateZExt(bits, words);
   Value* magnitude = builder.CreateAnd(wide, kHalfSign - 1);
@@ -65,11 +80,14 @@ Value* emitHalfFromBits(llvm::IRBuilder<>& builder, Value* bits) {
       builder.CreateOr(result, builder.CreateShl(builder.CreateAnd(wide, kHalfSign), 16)), floats);
 }
 
-Value* emitHalfToBits(llvm::IRBuilder<>& builder, Value* value) {
+Value* emitHalfToBits(llvm::IRBuilder<>& builder, Value* value, DType type) {
   const llvm::IRBuilder<>::FastMathFlagGuard guard(builder);
   builder.clearFastMathFlags();
   if (value->getType()->getScalarType()->isDoubleTy()) {
     value = floatRoundedToOdd(builder, value);
+  }
+  if (type == DType::BFloat16) {
+    return floatToBFloat16Bits(builder, value);
   }
   llvm::Type* shorts = withElements(value, builder.getInt16Ty());
   if (hasConversions(builder)) {

@@ -2,12 +2,14 @@
 
 #include <llvm/IR/IRBuilder.h>
 
-// Between a float16's bits, as i16, and wider floats; scalars or vectors. On a CPU with no instruction for it
-// LLVM would call its own runtime library, which an exported library does not have.
+#include "expr/type.h"
+
+// Between the bits of a float16 or a bfloat16, as i16, and wider floats; scalars or vectors. On a CPU with no
+// instruction for it LLVM would call its own runtime library, which an exported library does not have.
 namespace hone {
 
-llvm::Value* emitHalfFromBits(llvm::IRBuilder<>& builder, llvm::Value* bits);  // Gives a float.
-// Rounds a float or a double to the nearest float16, halves to even.
-llvm::Value* emitHalfToBits(llvm::IRBuilder<>& builder, llvm::Value* value);
+llvm::Value* emitHalfFromBits(llvm::IRBuilder<>& builder, llvm::Value* bits, DType type);  // Gives a float.
+// Rounds a float or a double to the nearest value of `type`, halves to even.
+llvm::Value* emitHalfToBits(llvm::IRBuilder<>& builder, llvm::Value* value, DType type);
 
 }  // namespace hone

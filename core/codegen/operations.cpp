@@ -134,13 +134,13 @@ Value* emitInteger(llvm::IRBuilder<>& builder, Op op, bool hasSign, Value* a, Va
   // clang-format on
 }
 
-Value* roundedToHalf(llvm::IRBuilder<>& builder, Value* value) {
-  return emitHalfFromBits(builder, emitHalfToBits(builder, value));
+Value* roundedToHalf(llvm::IRBuilder<>& builder, Value* value, DType type) {
+  return emitHalfFromBits(builder, emitHalfToBits(builder, value, type), type);
 }
 
 Value* emitReinterpretation(llvm::IRBuilder<>& builder, Value* value, DType from, DType to) {
-  if (from == DType::Float16 || to == DType::Float16) {
-    return to == DType::Float16 ? emitHalfFromBits(builder, value) : emitHalfToBits(builder, value);
+  if (isHalfFloat(from) || isHalfFloat(to)) {
+    return isHalfFloat(to) ? emitHalfFromBits(builder, value, to) : emitHalfToBits(builder, value, from);
   }
   return builder.CreateBitCast(value, value->getType()->getWithNewType(llvmType(builder.getContext(), to)));
 }
@@ -190,7 +190,7 @@ Value* emitOperation(llvm::IRBuilder<>& builder, Op op, DType type, Value* a, Va
   }
   Value* result = emitReal(builder, op, a, b);
   const bool isExact = isComparison(op) || op == Op::Min || op == Op::Max || op == Op::Neg || op == Op::Abs;
-  return type == DType::Float16 && !isExact ? roundedToHalf(builder, result) : result;
+  return isHalfFloat(type) && !isExact ? roundedToHalf(builder, result, type) : result;
 }
 
 Value* emitConversion(llvm::IRBuilder<>& builder, Value* value, DType from, DType to, int lanes) {
@@ -199,10 +199,11 @@ Value* emitConversion(llvm::IRBuilder<>& builder, Value* value, DType from, DTyp
     Value* zero = llvm::Constant::getNullValue(value->getType());
     return isFloat(from) ? builder.CreateFCmpUNE(value, zero) : builder.CreateICmpNE(value, zero);
   }
-  if (to == DType::Float16) {
-    // An integer that a float must round is too large for a half anyway.
+  if (isHalfFloat(to)) {
+    // An integer that a float must round is too large for a float16 anyway.
+    const DType between = to == DType::Float16 || byteSize(from) <= 2 ? DType::Float32 : DType::Float64;
     return roundedToHalf(builder,
-                         isFloat(from) ? value : emitConversion(builder, value, from, DType::Float32, lanes));
+                         isFloat(from) ? value : emitConversion(builder, value, from, between, lanes), to);
   }
   if (isFloat(from) && !isFloat(to) && byteSize(to) <= 2) {
     return emitNarrowInteger(builder, value, to, type);

@@ -6,7 +6,7 @@
 #include "expr/type.h"
 
 // expr/scalar.h's operations as LLVM instructions, on scalars or vectors. In a register a bool is an i1,
-// and a float16 is a float that has been rounded to one.
+// and a float16 or a bfloat16 is a float that has been rounded to one.
 namespace hone {
 
 llvm::Type* llvmType(llvm::LLVMContext& context, DType type, int lanes = 1);

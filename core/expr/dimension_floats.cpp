@@ -52,7 +52,7 @@ std::optional<Fraction> combineFractions(Op op, const Fraction& a, const Fractio
 }
 
 std::optional<Fraction> fractionOf(const Expr& expr) {
-  if (expr->type == DType::Float16) {
+  if (isHalfFloat(expr->type)) {
     return std::nullopt;
   }
   if (expr->op == Op::Const) {

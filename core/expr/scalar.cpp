@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -11,6 +12,25 @@
 
 namespace hone {
 namespace {
+
+class BFloat16 {
+ public:
+  BFloat16() = default;
+  // The nearest one, halves to even. A NaN keeps its sign and the start of its payload.
+  explicit BFloat16(double value) {
+    constexpr int kLowestExponent = std::numeric_limits<float>::min_exponent - 1;
+    constexpr int kFractionBits = 7;
+    if (std::isfinite(value) && value != 0) {
+      const int lastPlace = std::max(std::ilogb(value), kLowestExponent) - kFractionBits;
+      value = std::ldexp(std::nearbyint(std::ldexp(value, -lastPlace)), lastPlace);
+    }
+    bits_ = std::bit_cast<uint32_t>(static_cast<float>(value)) >> 16;
+  }
+  explicit operator double() const { return std::bit_cast<float>(uint32_t{bits_} << 16); }
+
+ private:
+  uint16_t bits_ = 0;
+};
 
 // Calls `function` with a value of the first of the C++ types that has that many bytes, or else of the last.
 template <typename First, typename... Rest, typename Function>
@@ -26,6 +46,9 @@ auto withSize(int bytes, Function function) {
 // Calls `function` with a value of the C++ type that stores `type`.
 template <typename Function>
 auto withStorage(DType type, Function function) {
+  if (type == DType::BFloat16) {
+    return function(BFloat16());
+  }
   const int bytes = byteSize(type);
   return isFloat(type)    ? withSize<float, double, _Float16>(bytes, function)
          : isSigned(type) ? withSize<int64_t, int32_t, int16_t, int8_t>(bytes, function)

@@ -22,6 +22,9 @@ std::string constantText(DType type, Scalar value) {
   }
   if (std::isnan(value.real) &&
       std::bit_cast<uint64_t>(std::fabs(value.real)) != std::bit_cast<uint64_t>(std::nan(""))) {
+    if (type == DType::BFloat16) {  // Sixteen bits would read back as a float16.
+      return fmt::format("{}({})", nameOf(type), constantText(DType::Float32, value));
+    }
     return fmt::format("{}({})", spellingOf(Op::FromBits),
                        constantText(resultTypeOf(Op::ToBits, type), applyOp(Op::ToBits, type, value)));
   }

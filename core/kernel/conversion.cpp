@@ -12,6 +12,11 @@ Tensor converted(const Tensor& tensor, DType to) {
     std::ranges::copy(tensor.values<_Float16>(), result.values<float>().begin());
     return result;
   }
+  if (from == DType::BFloat16 && to == DType::Float32) {
+    std::ranges::transform(tensor.values<uint16_t>(), result.values<uint32_t>().begin(),
+                           [](uint32_t bits) { return bits << 16; });
+    return result;
+  }
   for (int64_t i = 0, count = tensor.type().elementCount(); i < count; ++i) {
     writeScalar(result.data(), to, i, convert(tensor.at(i), from, to));
   }
@@ -19,7 +24,7 @@ Tensor converted(const Tensor& tensor, DType to) {
 }
 
 Tensor widened(const Tensor& tensor) {
-  return tensor.type().dtype == DType::Float16 ? converted(tensor, DType::Float32) : tensor;
+  return isHalfFloat(tensor.type().dtype) ? converted(tensor, DType::Float32) : tensor;
 }
 
 }  // namespace hone

@@ -7,7 +7,7 @@ namespace hone {
 // A new tensor, even if the type is the same, with each element converted as by a cast.
 Tensor converted(const Tensor& tensor, DType to);
 
-// A float16 tensor as float32, and any other as it is.
+// A float16 or bfloat16 tensor as float32, and any other as it is.
 Tensor widened(const Tensor& tensor);
 
 }  // namespace hone

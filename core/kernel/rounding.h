@@ -9,16 +9,22 @@ namespace hone {
 
 // How far a right result may be from another, relative to its own magnitude plus the tensor's typical one.
 // The first lies between the error of Winograd's transforms, near 1e-5, and that of one term missing from a
-// sum of ten thousand, near 1e-2. The second is a few of float16's steps, which the last bit of a sum can
+// sum of ten thousand, near 1e-2. The others are a few of their type's steps, which the last bit of a sum can
 // tip.
 inline constexpr double kFloatTolerance = 1e-3;
 inline constexpr double kFloat16Tolerance = 5e-3;
+inline constexpr double kBFloat16Tolerance = 4e-2;
 
-inline bool roundsToFloat16(const Kernel& kernel) {
-  return std::ranges::any_of(kernel.stages, [](const Stage& stage) {
-    return anyNode(stage.body,
-                   [](const Expr& node) { return node->type == DType::Float16 && node->op != Op::Load; });
-  });
+inline double toleranceOf(const Kernel& kernel) {
+  const auto roundsTo = [&](DType type) {
+    return std::ranges::any_of(kernel.stages, [&](const Stage& stage) {
+      return anyNode(stage.body,
+                     [&](const Expr& node) { return node->type == type && node->op != Op::Load; });
+    });
+  };
+  return roundsTo(DType::BFloat16)  ? kBFloat16Tolerance
+         : roundsTo(DType::Float16) ? kFloat16Tolerance
+                                    : kFloatTolerance;
 }
 
 // Whether it rounds floats to whole steps, as quantising does.

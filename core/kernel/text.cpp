@@ -50,7 +50,7 @@ std::string stageText(const Stage& stage) {
 }
 
 bool fitsFirstFormat(const Kernel& kernel) {
-  const auto isNewType = [](DType type) { return type == DType::Float16 || type == DType::UInt64; };
+  const auto isNewType = [](DType type) { return isHalfFloat(type) || type == DType::UInt64; };
   const auto isNew = [&](const Expr& node) {
     return isNewType(node->type) || isBitwise(node->op) || node->op == Op::Join ||
            node->op == Op::WidenBytes || isDot(node->op) || node->op == Op::ToBits ||
@@ -103,7 +103,7 @@ Parameter parseParameter(Parser& parser, bool isWeight) {
   const std::string typeName = parser.identifier();
   const auto dtype = dtypeNamed(typeName);
   if (!dtype) {
-    throw UserError("'{}' is not a type; use f16 to f64, i8 to i64, u8 to u64, or bool", typeName);
+    throw UserError("'{}' is not a type; use f16 to f64, bf16, i8 to i64, u8 to u64, or bool", typeName);
   }
   parser.require("[");
   parameter.type = {*dtype, checkedShape(parser.expressions("]"))};

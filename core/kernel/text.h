@@ -15,7 +15,7 @@ namespace hone {
 //   product[i: 64, j: 16] = sum(k: 32) a[i, k] * b[k, j]
 //   out[i: 64, j: 16] = max(product[i, j], 0.0)
 //
-// Format 2 adds updates, products, f16, u64, bitwise operations and more functions, and format 3 the
+// Format 2 adds updates, products, f16, bf16, u64, bitwise operations and more functions, and format 3 the
 // estimates of symbols. A kernel's text is the key of its records, so it is written in the first format that
 // holds it.
 //

@@ -80,7 +80,7 @@ bool isClose(double actual, double expected, double typicalMagnitude, double tol
 }
 
 std::optional<int64_t> findPoison(const Tensor& output) {
-  if (output.type().dtype == DType::Float16) {
+  if (isHalfFloat(output.type().dtype)) {
     const std::span<uint16_t> bits = output.values<uint16_t>();
     const auto poisoned = std::ranges::find(bits, static_cast<uint16_t>(kPoison));
     return poisoned != bits.end() ? std::optional(poisoned - bits.begin()) : std::nullopt;
@@ -128,7 +128,7 @@ OutputCheck::OutputCheck(const Kernel& kernel, std::span<const Tensor> arguments
     : points_(samplePoints(kernel)),
       expected_(widened(evaluateAt(kernel, arguments, points_))),
       typicalMagnitude_(rootMeanSquare(expected_)),
-      tolerance_(roundsToFloat16(kernel) ? kFloat16Tolerance : kFloatTolerance),
+      tolerance_(toleranceOf(kernel)),
       mayBeStepOff_(mayRoundEitherWay(kernel)) {}
 
 void OutputCheck::poison(const Tensor& output) {

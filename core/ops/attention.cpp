@@ -69,14 +69,14 @@ Expr maskAt(const Call& call, const Operand& mask, const Axes& batch, const Axis
   return transposed.broadcastAt(joined(batch, {key, row}));
 }
 
-Expr roundedToHalf(const Expr& value) { return cast(value->type, cast(DType::Float16, value)); }
+Expr roundedTo(DType type, const Expr& value) { return cast(value->type, cast(type, value)); }
 
 Expr applyStep(const std::string& step, const Expr& score, const std::function<Expr()>& nextOperand) {
   if (step == kTanhStep) {
     return unary(Op::Tanh, score);
   }
-  if (step == kHalfStep) {
-    return roundedToHalf(score);
+  if (const std::optional<DType> type = dtypeNamed(step)) {
+    return roundedTo(*type, score);
   }
   const Expr first = nextOperand();
   if (step == kKeepStep || step == kDropStep) {
@@ -144,10 +144,10 @@ Operand defineAttention(const Call& call) {
   // The largest score adds 1 to the total, so only a row of zeros has less.
   const Operand share = stages.add("share", joined(batch, {row}), 1 / max(at(total, {row}), 1));
   // Unless they are rounded, the shares wait until there are fewer elements to multiply.
-  const Operand weights = !form.roundsWeights
-                              ? powers
-                              : stages.add("weights", joined(batch, {key, row}),
-                                           roundedToHalf(at(powers, {key, row}) * at(share, {row})));
+  const Operand weights =
+      !form.weightsType ? powers
+                        : stages.add("weights", joined(batch, {key, row}),
+                                     roundedTo(*form.weightsType, at(powers, {key, row}) * at(share, {row})));
   const Axes natural = joined(batch, {row, column});
   const Operand mixed = stages.addReduction("mixed", natural, Reducer::Sum, {key},
                                             at(weights, {key, row}) * at(values, {key, column}));
@@ -156,7 +156,7 @@ Operand defineAttention(const Call& call) {
     axes.push_back(natural.at(d));
   }
   const Expr sum = at(mixed, {row, column});
-  return stages.add("attention", axes, form.roundsWeights ? sum : sum * at(share, {row}));
+  return stages.add("attention", axes, form.weightsType ? sum : sum * at(share, {row}));
 }
 
 }  // namespace
@@ -164,7 +164,7 @@ Operand defineAttention(const Call& call) {
 AttentionForm AttentionForm::of(const Attributes& attributes) {
   AttentionForm form{.scale = realOf(attributes, "scale"),
                      .zeroRows = static_cast<ZeroRows>(integerOf(attributes, "zero_rows")),
-                     .roundsWeights = integerOf(attributes, "rounds_weights") != 0,
+                     .weightsType = dtypeNamed(textOf(attributes, "rounds_weights")),
                      .order = integersOf(attributes, "order")};
   for (size_t operand = 0; operand < kViews; ++operand) {
     const auto list = [&](std::string_view part) {
@@ -183,7 +183,7 @@ Attributes AttentionForm::attributes() const {
   Attributes result{{"scale", scale},
                     {"steps", fmt::format("{}", fmt::join(steps, " "))},
                     {"zero_rows", static_cast<int64_t>(zeroRows)},
-                    {"rounds_weights", roundsWeights ? 1 : 0},
+                    {"rounds_weights", std::string(weightsType ? nameOf(*weightsType) : "")},
                     {"order", order}};
   for (size_t operand = 0; operand < kViews; ++operand) {
     const std::string role(kRoles.at(operand));

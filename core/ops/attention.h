@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -23,9 +24,8 @@ struct OperandView {
 };
 
 // What is done to the scores before the softmax. Each is named as its operator, and takes the node's next
-// operand, except for these.
+// operand, except for these, and for the name of a type, which rounds to it.
 inline constexpr std::string_view kTanhStep = "Tanh";  // No operand.
-inline constexpr std::string_view kHalfStep = "Half";  // Rounds to float16; no operand.
 inline constexpr std::string_view kKeepStep = "Keep";  // Where(condition, scores, other)
 inline constexpr std::string_view kDropStep = "Drop";  // Where(condition, other, scores)
 
@@ -40,8 +40,8 @@ struct AttentionForm {
   double scale = 1;
   std::vector<std::string> steps;
   ZeroRows zeroRows = ZeroRows::None;
-  bool roundsWeights = false;  // The softmax, to float16.
-  Integers order;              // Of the result's dimensions, as Transpose has it.
+  std::optional<DType> weightsType;  // What the softmax is rounded to.
+  Integers order;                    // Of the result's dimensions, as Transpose has it.
 
   static AttentionForm of(const Attributes& attributes);
   Attributes attributes() const;

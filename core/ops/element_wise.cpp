@@ -128,11 +128,18 @@ Expr where(const Elements& x, const Call& call) {
 
 DType targetType(const Call& call) { return dtypeNamed(call.text("to")).value(); }
 
+Expr roundToHalf(const Elements& x, const Call& call) {
+  return cast(targetType(call), cast(dtypeNamed(call.text("half")).value(), x[0]));
+}
+
 Expr bitCast(const Elements& x, const Call& call) {
   const DType from = x[0]->type;
   const DType to = targetType(call);
   require(byteSize(from) == byteSize(to), "{} and {} differ in size", nameOf(from), nameOf(to));
   const Expr bits = isFloat(from) ? unary(Op::ToBits, x[0]) : cast(unsignedOfSize(byteSize(from)), x[0]);
+  if (to == DType::BFloat16) {
+    return cast(to, unary(Op::FromBits, binary(Op::Join, constant(DType::UInt16, Scalar{}), bits)));
+  }
   return isFloat(to) ? unary(Op::FromBits, bits) : cast(to, bits);
 }
 
@@ -163,8 +170,7 @@ std::vector<Operator> elementWiseOperators() {
   return {
       elementWise("Identity", 1, Any, [](auto& x, auto&) { return x[0]; }, {MovesElements}),
       elementWise("Cast", 1, Any, [](auto& x, auto& call) { return cast(targetType(call), x[0]); }),
-      elementWise(kRoundToHalfOp, 1, Any,
-                  [](auto& x, auto& call) { return cast(targetType(call), cast(DType::Float16, x[0])); }),
+      elementWise(kRoundToHalfOp, 1, Any, roundToHalf),
       elementWise("BitCast", 1, Any, bitCast),
       elementWise("OnesLike", 1, Any, [](auto&, auto& call) { return constant(targetType(call), 1.0); }),
       elementWise("Where", 3, Any, where),

@@ -11,11 +11,11 @@ constexpr const char* kImplicitAttribute = "implicit";
 
 }  // namespace
 
-DType widened(DType type) { return type == DType::Float16 ? DType::Float32 : type; }
+DType widened(DType type) { return isHalfFloat(type) ? DType::Float32 : type; }
 
 Node widened(Node node) {
   for (const char* name : {"to", "dtype"}) {
-    if (node.type.dtype == DType::Float16 && node.attributes.contains(name)) {
+    if (isHalfFloat(node.type.dtype) && node.attributes.contains(name)) {
       node.attributes[name] = std::string(nameOf(DType::Float32));
     }
   }

@@ -4,14 +4,16 @@
 
 #include "graph/graph.h"
 
-// A file's float16 is a type of storage: its operators compute in float32, and hand on what they compute.
-// The importer checks types as the file has them, and then makes the graph say so (keep_float32.h).
+// A file's float16 and bfloat16 are types of storage: their operators compute in float32, and hand on what
+// they compute. The importer checks types as the file has them, and then makes the graph say so
+// (keep_float32.h).
 namespace hone {
 
-// A file's own Cast to float16. While a graph is being imported, no other node rounds to that type.
+// A file's own Cast to the type "half", given as the type "to". While a graph is being imported, no other
+// node rounds to 16 bits.
 inline constexpr std::string_view kRoundToHalfOp = "RoundToHalf";
 
-// These give float32 in place of float16, and leave every other type as it is.
+// These give float32 in place of those two, and leave every other type as it is.
 DType widened(DType type);
 Node widened(Node node);  // Its results, but not its subgraphs or a Constant's value.
 
@@ -20,7 +22,7 @@ Attributes implicitCastTo(DType type);
 bool isImplicitWidening(const Node& node);
 
 // Whether `product` multiplies the operand by one vector. Reading that operand then takes all of its time, so
-// float16 weights are best widened as they are loaded.
+// narrow weights are best widened as they are loaded.
 bool readsEachWeightOnce(const Graph& graph, const Node& product, NodeId operand);
 
 }  // namespace hone

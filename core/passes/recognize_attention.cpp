@@ -29,16 +29,18 @@ bool regroupsBatch(const Rewriter& graph, const Node& node) {
                             std::span(graph.input(node).type.shape).last(2));
 }
 
-// Float16 models cast their scores and weights to and fro, and the operator must round where they do.
+// Models in 16 bits cast their scores and weights to and fro, and the operator must round where they do.
 bool castsHalf(const Rewriter& graph, const Node& node) {
-  return node.op == "Cast" &&
-         std::set{node.type.dtype, graph.input(node).type.dtype} == std::set{DType::Float16, DType::Float32};
+  if (node.op != "Cast") {
+    return false;
+  }
+  const DType from = graph.input(node).type.dtype;
+  return from != node.type.dtype && widened(from) == widened(node.type.dtype);
 }
 
 NodeId emitWidened(Rewriter& graph, NodeId id) {
-  return graph.node(id).type.dtype == DType::Float16
-             ? graph.emit("Cast", {id}, implicitCastTo(DType::Float32))
-             : id;
+  return isHalfFloat(graph.node(id).type.dtype) ? graph.emit("Cast", {id}, implicitCastTo(DType::Float32))
+                                                : id;
 }
 
 bool isOverLastAxis(const Rewriter& graph, const Node& node) {
@@ -54,7 +56,12 @@ class Match {
   bool findFrom(const Node& mix) {
     const Node* weights = &graph_.input(mix);
     while (isPrivate(*weights) && (regroupsBatch(graph_, *weights) || castsHalf(graph_, *weights))) {
-      form_.roundsWeights |= weights->type.dtype == DType::Float16;
+      if (const DType type = weights->type.dtype; isHalfFloat(type)) {
+        if (form_.weightsType.value_or(type) != type) {
+          return false;
+        }
+        form_.weightsType = type;
+      }
       weights = &graph_.input(*weights);
     }
     const Node& softmax = withoutGuard(*weights);
@@ -141,8 +148,8 @@ class Match {
     }
     if (castsHalf(graph_, node)) {
       const bool isFound = leadsThere(graph_.input(node));
-      if (isFound && node.type.dtype == DType::Float16) {
-        form_.steps.emplace_back(kHalfStep);
+      if (isFound && isHalfFloat(node.type.dtype)) {
+        form_.steps.emplace_back(nameOf(node.type.dtype));
       }
       return isFound;
     }

@@ -36,7 +36,7 @@ class MatrixView {
   bool isCopyOf(const MatrixView& other) const {
     const auto types = std::pair(other.matrix_.type().dtype, matrix_.type().dtype);
     if (matrix_.data() == other.matrix_.data() || rows_ != other.rows_ || columns_ != other.columns_ ||
-        (types.first != types.second && types != std::pair(DType::Float16, DType::Float32))) {
+        (types.first != types.second && !(isHalfFloat(types.first) && types.second == DType::Float32))) {
       return false;
     }
     for (int64_t first = 0; first < rows_; first += kRowsAtOnce) {
@@ -52,10 +52,10 @@ class MatrixView {
   }
 
  private:
-  // A float16 gives those of its float32.
+  // A narrower float gives those of its float32.
   uint64_t bitsAt(int64_t row, int64_t column) const {
     const int64_t index = isTransposed_ ? column * rows_ + row : row * columns_ + column;
-    if (matrix_.type().dtype == DType::Float16) {
+    if (isHalfFloat(matrix_.type().dtype)) {
       return std::bit_cast<uint32_t>(static_cast<float>(matrix_.at(index).real));
     }
     uint64_t bits = 0;

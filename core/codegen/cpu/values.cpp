@@ -4,6 +4,7 @@
 
 #include "codegen/cancellation.h"
 #include "codegen/cpu/dot.h"
+#include "codegen/half.h"
 #include "codegen/operations.h"
 #include "expr/linear.h"
 #include "expr/traverse.h"
@@ -17,7 +18,7 @@ using llvm::Value;
 constexpr int kWidestLoadBytes = 128;
 
 DType storedAs(DType type) {
-  return type == DType::Bool || type == DType::Float16 ? unsignedOfSize(byteSize(type)) : type;
+  return type == DType::Bool || isHalfFloat(type) ? unsignedOfSize(byteSize(type)) : type;
 }
 
 bool isDense(const Expr& index) { return index->lanes == 1 || (index->op == Op::Ramp && index[1] == 1); }
@@ -144,8 +145,8 @@ Value* ValueEmitter::emitLoad(const Expr& load, Value* guard) {
       value = builder_.CreateInsertElement(value, element, lane);
     }
   }
-  if (load->type == DType::Float16) {
-    return emitOperation(builder_, Op::FromBits, stored, value, nullptr);
+  if (isHalfFloat(load->type)) {
+    return emitHalfFromBits(builder_, value, load->type);
   }
   return stored == load->type ? value : emitConversion(builder_, value, stored, load->type, load->lanes);
 }
@@ -187,8 +188,8 @@ Value* ValueEmitter::emit(const Expr& expr, Value* guard) {
     case Op::Cast:
       return emitConversion(builder_, emit(expr[0], guard), expr[0]->type, expr->type, expr->lanes);
     case Op::ToBits:
-      // A float16 that is only moved is never converted, which would cost time and could change a NaN.
-      if (expr[0]->op == Op::Load && expr[0]->type == DType::Float16) {
+      // Sixteen bits that are only moved are never converted, which would cost time and could change a NaN.
+      if (expr[0]->op == Op::Load && isHalfFloat(expr[0]->type)) {
         return emit(load(expr[0]->name, expr->type, expr[0]->args), guard);
       }
       return emitOperation(builder_, expr->op, expr[0]->type, emit(expr[0], guard), nullptr);
@@ -230,9 +231,9 @@ void ValueEmitter::emitStore(const std::string& buffer, const Expr& index, const
   if (roundsExactValue(value)) {
     builder_.clearFastMathFlags();
   }
-  Value* result = builder_.CreateZExtOrBitCast(
-      emit(value->type == DType::Float16 ? unary(Op::ToBits, value) : value, mask),
-      llvmType(builder_.getContext(), stored, value->lanes));
+  Value* result =
+      builder_.CreateZExtOrBitCast(emit(isHalfFloat(value->type) ? unary(Op::ToBits, value) : value, mask),
+                                   llvmType(builder_.getContext(), stored, value->lanes));
   if (mask != nullptr) {
     if (isDense(index)) {
       builder_.CreateMaskedStore(result, addressOf(buffer, index[0], mask), alignment, mask);

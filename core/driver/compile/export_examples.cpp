@@ -88,7 +88,7 @@ std::string cLiteral(std::string_view text) {
   return literal + '"';
 }
 
-// C has no portable float16, so the example keeps its bits in integers.
+// C has no portable floats of 16 bits, so the example keeps their bits in integers.
 std::string cType(DType type) {
   if (type == DType::Float32 || type == DType::Float64) {
     return type == DType::Float32 ? "float" : "double";
@@ -98,8 +98,8 @@ std::string cType(DType type) {
 
 // printf's conversion, and the type that it takes.
 std::pair<const char*, const char*> printedAs(DType type) {
-  if (type == DType::Float16 || type == DType::UInt64) {
-    return {type == DType::Float16 ? "0x%04llx" : "%llu", "unsigned long long"};
+  if (isHalfFloat(type) || type == DType::UInt64) {
+    return {isHalfFloat(type) ? "0x%04llx" : "%llu", "unsigned long long"};
   }
   return isFloat(type) ? std::pair<const char*, const char*>("%.7g", "double")
                        : std::pair<const char*, const char*>("%lld", "long long");

@@ -10,7 +10,7 @@
 namespace hone {
 namespace {
 
-// Of the norm of an output, in a model that never rounds to float16.
+// Of the norm of an output, in a model that never rounds to 16 bits.
 constexpr double kMaxRelativeError = 1e-4;
 
 }  // namespace

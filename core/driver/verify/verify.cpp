@@ -78,8 +78,11 @@ Divergence locate(Library& library, std::span<const Tensor> inputs, std::span<co
 bool Verification::agrees() const { return !firstMismatch(*this); }
 
 Tolerance toleranceFor(const Model& model) {
-  const auto isCoarse = [](const Task& task) { return roundsToFloat16(*task.kernel); };
-  return {.relative = std::ranges::any_of(model.tasks, isCoarse) ? kFloat16Tolerance : kFloatTolerance};
+  double relative = kFloatTolerance;
+  for (const Task& task : model.tasks) {
+    relative = std::max(relative, toleranceOf(*task.kernel));
+  }
+  return {.relative = relative};
 }
 
 Verification verifyLibrary(Library& library, std::span<const Tensor> inputs, std::span<const Tensor> expected,

@@ -4,12 +4,12 @@
 #include <limits>
 
 #include "import/convert/emit_arithmetic.h"
+#include "import/convert/emit_heads.h"
 
 namespace hone::onnx_import {
 namespace {
 
 enum Input : uint8_t { kQueries, kKeys, kValues, kMask, kPastKeys, kPastValues, kLengths, kInputCount };
-enum Dimension : uint8_t { kBatch, kHeads, kTokens, kDepth, kRank };
 
 constexpr double kMasked = -std::numeric_limits<double>::infinity();
 
@@ -31,7 +31,7 @@ class AttentionImport {
     keyCount_ = in_.typeOf(keys).shape[kTokens];
 
     const NodeId scaled = apply("Mul", {queries, number(scale())});
-    const NodeId scores = apply("MatMul", {scaled, transpose(forEachHead(keys), {0, 1, 3, 2})});
+    const NodeId scores = apply("MatMul", {scaled, emitTranspose(in_, forEachHead(keys), {0, 1, 3, 2})});
     const NodeId capped = softCapped(scores);
     const NodeId logits = keepVisible(masked(capped));
     const NodeId largest = emitReduction(in_, "ReduceMax", logits, {kDepth}, true);
@@ -39,8 +39,7 @@ class AttentionImport {
                                            in_.emit("Softmax", {logits}, {{"axes", Integers{kDepth}}})});
     NodeId result = apply("MatMul", {weights, forEachHead(values)});
     if (in_.type().rank() != kRank) {
-      const Expr width = canonical(shape_[kHeads] * in_.typeOf(result).shape[kDepth]);
-      result = in_.emitReshape(transpose(result, {0, 2, 1, 3}), {shape_[kBatch], shape_[kTokens], width});
+      result = emitJoinedHeads(in_, result);
     }
     const int64_t mode = in_.integer("qk_matmul_output_mode", 0);
     require(mode >= 0 && mode <= 3, "its qk_matmul_output_mode is {}, and must be from 0 to 3", mode);
@@ -56,9 +55,6 @@ class AttentionImport {
     return in_.emit(op, std::move(inputs), {});
   }
   NodeId number(double value) { return emitScalar(in_, type_, value); }
-  NodeId transpose(NodeId id, const Integers& order) {
-    return in_.emit("Transpose", {id}, {{"perm", order}});
-  }
   NodeId likeQueries(NodeId id) { return emitCast(in_, id, type_); }
 
   NodeId byHeads(Input position, const std::string& attribute) {
@@ -66,14 +62,8 @@ class AttentionImport {
     const int64_t heads = in_.integer(attribute, 0);
     require(shape.size() == in_.type().shape.size() && (shape.size() == 3 || shape.size() == kRank),
             "Q, K and V must all have 3 dimensions, or all 4");
-    if (shape.size() == kRank) {
-      return in_.input(position);
-    }
-    const int64_t width = constantExtent(shape[2], "the width of Q, K and V");
-    require(heads > 0 && width % heads == 0, "{} is {}, which does not divide the width {}", attribute, heads,
-            width);
-    return transpose(in_.emitReshape(in_.input(position), {shape[0], shape[1], heads, width / heads}),
-                     {0, 2, 1, 3});
+    return shape.size() == kRank ? in_.input(position)
+                                 : emitSplitHeads(in_, in_.input(position), heads, attribute);
   }
 
   NodeId afterPast(Input past, NodeId current) {
@@ -144,13 +134,6 @@ class AttentionImport {
     return isBoolean ? keepWhere(mask, scores) : apply("Add", {scores, mask});
   }
 
-  NodeId positions(const Expr& count) {
-    const Attribute size = count.asInteger() ? Attribute(fixedExtent(count)) : Attribute(Shape{count});
-    return in_.emit(
-        "Range", {},
-        {{"start", int64_t{0}}, {"delta", int64_t{1}}, {"count", size}, {"dtype", std::string("i64")}});
-  }
-
   // The causal mask, the window and the padding. The last query is level with the last key that is in use.
   NodeId keepVisible(NodeId scores) {
     const int64_t before = in_.integer("left_window_size", -1);
@@ -160,7 +143,7 @@ class AttentionImport {
     if (before < 0 && after < 0 && !in_.hasInput(kLengths)) {
       return scores;
     }
-    const NodeId keys = positions(keyCount_);
+    const NodeId keys = emitPositions(in_, keyCount_);
     std::optional<NodeId> lengths;
     std::vector<NodeId> conditions;
     Expr offset = in_.hasInput(kPastKeys) ? in_.type(kPastKeys).shape[kTokens] : Expr(0);
@@ -171,7 +154,7 @@ class AttentionImport {
       offset = -shape_[kTokens];
     }
     const auto queriesPlus = [&](int64_t distance) {
-      const NodeId rows = in_.emitReshape(positions(shape_[kTokens]), {shape_[kTokens], 1});
+      const NodeId rows = in_.emitReshape(emitPositions(in_, shape_[kTokens]), {shape_[kTokens], 1});
       const NodeId moved = apply("Add", {rows, in_.emitScalar(canonical(offset + distance))});
       return lengths ? apply("Add", {moved, *lengths}) : moved;
     };

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "import/convert/emit_arithmetic.h"
-#include "ops/half_precision.h"
 
 namespace hone::onnx_import {
 namespace {
@@ -35,7 +34,6 @@ Results convertMean(NodeImport& in) {
 }
 
 NodeId emitConversion(NodeImport& in, std::string_view op, NodeId value, DType type) {
-  in.ignore({"saturate", "round_mode"});  // They concern 8-bit floats.
   return in.emit(op, {value}, {{"to", std::string(nameOf(type))}});
 }
 
@@ -43,19 +41,22 @@ DType targetType(NodeImport& in) { return supportedType(required(in.find<int64_t
 
 // The Casts in ONNX's definition of an operator only make its types agree.
 Results emitFileCast(NodeImport& in, DType type) {
-  const bool rounds = type == DType::Float16 && !in.node().definesOperator;
-  return {emitConversion(in, rounds ? kRoundToHalfOp : "Cast", in.input(0), type)};
+  in.ignore({"saturate", "round_mode"});  // They concern 8-bit floats.
+  const bool rounds = isHalfFloat(type) && !in.node().definesOperator;
+  return {rounds ? emitRoundedToHalf(in, in.input(0), type) : emitConversion(in, "Cast", in.input(0), type)};
 }
 
 Results convertBitCast(NodeImport& in) {
-  const NodeId value = in.type().dtype == DType::Float16 ? emitRoundedToHalf(in, in.input(0)) : in.input(0);
+  const DType type = in.type().dtype;
+  const NodeId value = isHalfFloat(type) ? emitRoundedToHalf(in, in.input(0), type) : in.input(0);
   return {emitConversion(in, in.op(), value, targetType(in))};
 }
 
 double largestFinite(DType type) {
-  return type == DType::Float16   ? 65504
-         : type == DType::Float32 ? std::numeric_limits<float>::max()
-                                  : std::numeric_limits<double>::max();
+  return type == DType::Float16    ? 65504
+         : type == DType::BFloat16 ? 0x1.fep127
+         : type == DType::Float32  ? std::numeric_limits<float>::max()
+                                   : std::numeric_limits<double>::max();
 }
 
 // A missing bound is the end of the declared type, so it too clips a float's infinity.

@@ -1,5 +1,7 @@
 // Statistics are worked out in float32 or better, which is all that the attribute "stash_type" asks for.
 
+#include "import/convert/convert_normalization.h"
+
 #include <algorithm>
 
 #include "import/convert/emit_arithmetic.h"
@@ -12,10 +14,6 @@ double epsilonOf(NodeImport& in) { return in.real("epsilon", 1e-5F); }
 int rankWithChannels(NodeImport& in) {
   require(in.type().rank() >= 2, "its input {} has no channel dimension", toText(in.type()));
   return in.type().rank();
-}
-
-NodeId inputLikeFirst(NodeImport& in, size_t position) {
-  return emitCast(in, in.input(position), in.type().dtype);
 }
 
 // It normalises by the batch's own statistics, and gives the running ones moved toward those.
@@ -57,27 +55,25 @@ Results convertBatchNormalization(NodeImport& in) {
   return {in.emit(in.op(), {{"epsilon", epsilonOf(in)}})};
 }
 
-Results convertLayerNormalization(NodeImport& in) {
+// The result has the type of the scale. ONNX Runtime's own LayerNormalization, from before opset 17, lets
+// that differ from the input's too.
+Results convertAlongLastAxes(NodeImport& in, std::string_view op) {
   const DType stash = supportedType(in.integer("stash_type", onnxCodeOf(DType::Float32)));
+  std::vector<NodeId> operands{in.input(0), inputLikeFirst(in, 1)};
+  if (in.hasInput(2)) {
+    operands.push_back(inputLikeFirst(in, 2));
+  }
   const int64_t axis = normalizeAxis(in.integer("axis", -1), in.type().rank());
-  Results results{in.emit(in.op(), {{"axis", axis}, {"epsilon", epsilonOf(in)}})};
-  if (in.hasOutput(1) || in.hasOutput(2)) {
-    const Integers axes = axesFrom(axis, in.type().rank());
-    const NodeId x = in.input(0);
-    results.push_back(emitCast(in, emitReduction(in, "ReduceMean", x, axes, true), stash));
-    const NodeId epsilon = emitScalar(in, in.type().dtype, epsilonOf(in));
-    const NodeId variance = in.emit("Add", {emitReduction(in, "ReduceVariance", x, axes, true), epsilon}, {});
-    results.push_back(emitCast(in, in.emit("Reciprocal", {in.emit("Sqrt", {variance}, {})}, {}), stash));
+  Results results = emitNormalization(in, op, operands, axis, epsilonOf(in));
+  for (size_t i = 0; i < results.size(); ++i) {
+    results[i] = emitCast(in, results[i], i == 0 ? in.type(1).dtype : stash);
   }
   return results;
 }
 
-// The result has the type of the scale.
 Results convertRmsNormalization(NodeImport& in) {
-  in.ignore({"stash_type"});
-  const Attributes attributes{{"axis", normalizeAxis(in.integer("axis", -1), in.type().rank())},
-                              {"epsilon", epsilonOf(in)}};
-  return {emitCast(in, in.emit(in.op(), {in.input(0), inputLikeFirst(in, 1)}, attributes), in.type(1).dtype)};
+  const Results results = convertAlongLastAxes(in, "RMSNormalization");
+  return {results.front(), results.back()};  // It has no output for a mean.
 }
 
 Results convertInstanceNormalization(NodeImport& in) {
@@ -124,11 +120,33 @@ Results convertLocalResponseNormalization(NodeImport& in) {
 
 }  // namespace
 
+Results emitNormalization(NodeImport& in, std::string_view op, const std::vector<NodeId>& operands,
+                          int64_t axis, double epsilon) {
+  const NodeId result = in.emit(op, operands, {{"axis", axis}, {"epsilon", epsilon}});
+  if (!in.hasOutput(1) && !in.hasOutput(2)) {
+    return {result};
+  }
+  const NodeId x = operands[0];
+  const TensorType type = in.typeOf(x);
+  const auto reduced = [&](std::string_view reduction, NodeId value) {
+    return emitReduction(in, reduction, value, axesFrom(axis, type.rank()), true);
+  };
+  const bool isCentred = op == "LayerNormalization";
+  const NodeId power =
+      isCentred ? reduced("ReduceVariance", x) : reduced("ReduceMean", in.emit("Mul", {x, x}, {}));
+  const NodeId mean =
+      isCentred ? reduced("ReduceMean", x) : in.emitFill(in.typeOf(power).shape, type.dtype, 0.0);
+  const NodeId deviation =
+      in.emit("Sqrt", {in.emit("Add", {power, emitScalar(in, type.dtype, epsilon)}, {})}, {});
+  return {result, mean, in.emit("Reciprocal", {deviation}, {})};
+}
+
 std::vector<Converter> normalizationConverters() {
   return {
       {"BatchNormalization", 5, convertBatchNormalization},
-      {"LayerNormalization", 3, convertLayerNormalization},
+      {"LayerNormalization", 3, [](NodeImport& in) { return convertAlongLastAxes(in, in.op()); }},
       {"RMSNormalization", 2, convertRmsNormalization},
+      {"SimplifiedLayerNormalization", 2, convertRmsNormalization},  // ONNX Runtime's name for it.
       {"InstanceNormalization", 3, convertInstanceNormalization},
       {"GroupNormalization", 3, convertGroupNormalization},
       {"MeanVarianceNormalization", 1, convertMeanVarianceNormalization},

@@ -1,5 +1,7 @@
 // Quantized products are ordinary ones of i32.
 
+#include "import/convert/convert_quantization.h"
+
 #include <functional>
 
 #include "import/convert/convert_window.h"
@@ -55,18 +57,18 @@ Results convertQuantizeLinear(NodeImport& in) {
       typeAttribute(in, "precision", isFloat(in.type(1).dtype) ? in.type(1).dtype : DType::Float64);
   NodeId values = in.input(0);
   NodeId scale = emitCast(in, linearParameter(in, 1), precision);
-  if (in.integer("precision", 0) == onnxCodeOf(DType::Float16)) {
-    values = emitRoundedToHalf(
-        in, in.emit("Div", {emitRoundedToHalf(in, values), emitRoundedToHalf(in, scale)}, {}));
+  if (in.integer("precision", 0) != 0 && isHalfFloat(precision)) {
+    const auto rounded = [&](NodeId id) { return emitRoundedToHalf(in, id, precision); };
+    values = rounded(in.emit("Div", {rounded(values), rounded(scale)}, {}));
     scale = emitScalar(in, precision, 1);
   }
-  return {in.emit(in.op(), {values, scale, in.hasInput(2) ? linearParameter(in, 2) : emitScalar(in, type, 0)},
-                  {})};
+  return {in.emit("QuantizeLinear",
+                  {values, scale, in.hasInput(2) ? linearParameter(in, 2) : emitScalar(in, type, 0)}, {})};
 }
 
 Results convertDequantizeLinear(NodeImport& in) {
   const DType type = typeAttribute(in, "output_dtype", in.type(1).dtype);
-  return {in.emit(in.op(),
+  return {in.emit("DequantizeLinear",
                   {in.input(0), emitCast(in, linearParameter(in, 1), type),
                    in.hasInput(2) ? linearParameter(in, 2) : emitScalar(in, in.type().dtype, 0)},
                   {})};
@@ -92,16 +94,21 @@ Results convertDynamicQuantizeLinear(NodeImport& in) {
 // Shapes the input at a position to broadcast against one factor of a product.
 using Shaper = std::function<NodeId(size_t position)>;
 
+NodeId emitWide(NodeImport& in, NodeId values) {
+  const DType type = in.typeOf(values).dtype;
+  require(!isFloat(type) && type != DType::Bool && byteSize(type) <= 2,
+          "its factors must hold 8-bit or 16-bit integers, not {}", nameOf(type));
+  return emitCast(in, values, DType::Int32);
+}
+
+NodeId emitCentred(NodeImport& in, NodeId wide, NodeId zero) {
+  const NodeId centred = in.emit("Sub", {wide, emitCast(in, zero, DType::Int32)}, {});
+  return in.requireShape(centred, in.typeOf(wide).shape, "input less its zero point");
+}
+
 NodeId lessZeroPoint(NodeImport& in, size_t position, size_t zeroPosition, const Shaper& shaped) {
-  const TensorType type = in.type(position);
-  require(!isFloat(type.dtype) && type.dtype != DType::Bool && byteSize(type.dtype) <= 2,
-          "its input {} must hold 8-bit or 16-bit integers, not {}", position, nameOf(type.dtype));
-  const NodeId wide = emitCast(in, in.input(position), DType::Int32);
-  if (!in.hasInput(zeroPosition)) {
-    return wide;
-  }
-  const NodeId centred = in.emit("Sub", {wide, emitCast(in, shaped(zeroPosition), DType::Int32)}, {});
-  return in.requireShape(centred, type.shape, "input less its zero point");
+  const NodeId wide = emitWide(in, in.input(position));
+  return in.hasInput(zeroPosition) ? emitCentred(in, wide, shaped(zeroPosition)) : wide;
 }
 
 // A vector has one value for each row. Anything else broadcasts as it is.
@@ -150,7 +157,7 @@ Results convertQLinearMatMul(NodeImport& in) {
 NodeId emitIntegerConvolution(NodeImport& in, size_t weightPosition, size_t weightZeroPosition) {
   const NodeId input = lessZeroPoint(in, 0, 2, std::bind_front(perTensor, std::ref(in)));
   return emitConvolution(
-      in, input, lessZeroPoint(in, weightPosition, weightZeroPosition, byFilter(in, weightPosition, 0)));
+      in, {input, lessZeroPoint(in, weightPosition, weightZeroPosition, byFilter(in, weightPosition, 0))});
 }
 
 Results convertQLinearConv(NodeImport& in) {
@@ -163,7 +170,34 @@ Results convertQLinearConv(NodeImport& in) {
   return {requantized(in, sums, inputScale, byChannel(4), byChannel)};
 }
 
+// Spelled as ONNX Runtime's dynamic quantiser does, before its optimiser fuses the steps.
+NodeId scaledProduct(NodeImport& in, NodeId left, NodeId leftScale, const QuantizedInputs& right) {
+  const NodeId sums =
+      in.emit("MatMul", {left, lessZeroPoint(in, right.values, right.zero, byColumn(in))}, {});
+  const NodeId scale = in.emit("Mul", {leftScale, byColumn(in)(right.scale)}, {});
+  return in.emit("Mul", {emitCast(in, sums, in.typeOf(scale).dtype), scale}, {});
+}
+
+Results convertDynamicQuantizeMatMul(NodeImport& in) {
+  const Results data = convertDynamicQuantizeLinear(in);
+  const NodeId centred = emitCentred(in, emitWide(in, data[0]), data[2]);
+  return {emitPlusInput(in, scaledProduct(in, centred, data[1], {1, 2, 3}), 4)};
+}
+
+Results convertMatMulIntegerToFloat(NodeImport& in) {
+  return {emitPlusInput(in, emitScaledProduct(in, {0, 2, 4}, {1, 3, 5}), 6)};
+}
+
 }  // namespace
+
+NodeId emitScaledProduct(NodeImport& in, const QuantizedInputs& left, const QuantizedInputs& right) {
+  const NodeId centred = lessZeroPoint(in, left.values, left.zero, byRow(in));
+  return scaledProduct(in, centred, byColumn(in)(left.scale), right);
+}
+
+NodeId emitDequantized(NodeImport& in, NodeId values, const QuantizedInputs& source) {
+  return in.emit("DequantizeLinear", {values, perTensor(in, source.scale), perTensor(in, source.zero)}, {});
+}
 
 std::vector<Converter> quantizationConverters() {
   return {
@@ -174,6 +208,8 @@ std::vector<Converter> quantizationConverters() {
       {"QLinearMatMul", 8, convertQLinearMatMul},
       {"ConvInteger", 4, [](NodeImport& in) { return Results{emitIntegerConvolution(in, 1, 3)}; }},
       {"QLinearConv", 9, convertQLinearConv},
+      {"com.microsoft.DynamicQuantizeMatMul", 5, convertDynamicQuantizeMatMul},
+      {"com.microsoft.MatMulIntegerToFloat", 7, convertMatMulIntegerToFloat},
   };
 }
 

@@ -72,7 +72,9 @@ Results convertDft(NodeImport& in) {
 }
 
 Results convertStft(NodeImport& in) {
-  const TensorType type = in.type();
+  // PyTorch leaves out the last axis of a real signal.
+  const NodeId signal = emitWithTrailingOnes(in, in.input(0), in.type().rank() == 2 ? 1 : 0);
+  const TensorType type = in.typeOf(signal);
   requireSignal(type);
   require(type.rank() == 3, "its signal {} must be a batch, samples and parts", toText(type));
   require(!in.hasInput(2) || in.type(2).rank() == 1, "its window must be a vector");
@@ -84,8 +86,7 @@ Results convertStft(NodeImport& in) {
   if (given) {
     in.requireThat(equal(given, length), "its frame_length is not the size of its window");
   }
-  NodeId frames =
-      in.emit("Frames", {in.input(0)}, {{"length", dimensionsAttribute({length})}, {"step", step}});
+  NodeId frames = in.emit("Frames", {signal}, {{"length", dimensionsAttribute({length})}, {"step", step}});
   if (in.hasInput(2)) {
     frames = in.emit("Mul", {frames, emitWithTrailingOnes(in, in.input(2), 1)}, {});
   }

@@ -24,8 +24,8 @@ Integers listOf(NodeImport& in, const std::string& name, size_t count, int64_t l
 }
 
 struct Geometry {
-  Geometry(NodeImport& in, Integers windowSizes)
-      : inputs(spatialExtents(in.type())),
+  Geometry(NodeImport& in, NodeId input, Integers windowSizes)
+      : inputs(spatialExtents(in.typeOf(input))),
         sizes(std::move(windowSizes)),
         strides(listOf(in, "strides", inputs.size(), 1)),
         dilations(listOf(in, "dilations", inputs.size(), 1)),
@@ -75,11 +75,11 @@ struct Geometry {
   Shape after;
 };
 
-Geometry filterGeometry(NodeImport& in, NodeId weight) {
+Geometry filterGeometry(NodeImport& in, NodeId input, NodeId weight) {
   const Integers sizes = constantExtents(spatialExtents(in.typeOf(weight)), "the size of its filters");
   require(in.find<Integers>("kernel_shape").value_or(sizes) == sizes,
           "its kernel_shape is not that of its weight {}", toText(in.typeOf(weight)));
-  return {in, sizes};
+  return {in, input, sizes};
 }
 
 Attributes withGroups(NodeImport& in, const Geometry& geometry) {
@@ -88,14 +88,20 @@ Attributes withGroups(NodeImport& in, const Geometry& geometry) {
   return geometry.with({{"group", groups}});
 }
 
-Attributes convolutionAttributes(NodeImport& in, NodeId weight) {
-  Geometry geometry = filterGeometry(in, weight);
+Attributes convolutionAttributes(NodeImport& in, NodeId input, NodeId weight) {
+  Geometry geometry = filterGeometry(in, input, weight);
   geometry.padIfSame();
   return withGroups(in, geometry);
 }
 
+Results convertConv(NodeImport& in) {
+  const NodeId weight = in.input(1);
+  return {in.emit("Conv", convolutionAttributes(in, in.input(0), weight))};
+}
+
 Results convertConvTranspose(NodeImport& in) {
-  Geometry geometry = filterGeometry(in, in.input(1));
+  const NodeId weight = in.input(1);
+  Geometry geometry = filterGeometry(in, in.input(0), weight);
   const size_t count = geometry.inputs.size();
   const Integers extra = listOf(in, "output_padding", count, 0);
   // Some exporters put the batch and the channels in front.
@@ -114,7 +120,7 @@ Results convertConvTranspose(NodeImport& in) {
 }
 
 Attributes poolAttributes(NodeImport& in) {
-  Geometry geometry(in, required(in.find<Integers>("kernel_shape"), "kernel_shape"));
+  Geometry geometry(in, in.input(0), required(in.find<Integers>("kernel_shape"), "kernel_shape"));
   geometry.padIfSame();
   return geometry.with({{"kernel_shape", geometry.sizes}, {"ceil_mode", in.integer("ceil_mode", 0)}});
 }
@@ -155,14 +161,13 @@ Results emitNorm(NodeImport& in, std::string_view sum, const Attributes& attribu
 
 }  // namespace
 
-NodeId emitConvolution(NodeImport& in, NodeId input, NodeId weight) {
-  return in.emit("Conv", {input, weight}, convolutionAttributes(in, weight));
+NodeId emitConvolution(NodeImport& in, const std::vector<NodeId>& operands) {
+  return in.emit("Conv", operands, convolutionAttributes(in, operands[0], operands[1]));
 }
 
 std::vector<Converter> windowConverters() {
   return {
-      {"Conv", 3,
-       [](NodeImport& in) { return Results{in.emit("Conv", convolutionAttributes(in, in.input(1)))}; }},
+      {"Conv", 3, convertConv},
       {"ConvTranspose", 3, convertConvTranspose},
       {"MaxPool", 1, convertMaxPool},
       {"AveragePool", 1, convertAveragePool},

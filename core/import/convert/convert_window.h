@@ -4,7 +4,7 @@
 
 namespace hone::onnx_import {
 
-// A Conv without a bias, with the attributes of the node that `in` reads.
-NodeId emitConvolution(NodeImport& in, NodeId input, NodeId weight);
+// A Conv of an input, a weight and perhaps a bias, with the attributes of the node that `in` reads.
+NodeId emitConvolution(NodeImport& in, const std::vector<NodeId>& operands);
 
 }  // namespace hone::onnx_import

@@ -17,6 +17,7 @@ struct Converter {
 };
 
 const Converter* findConverter(std::string_view op);
+std::vector<std::string> convertedOperators();  // In no order.
 
 // The families, one a file.
 std::vector<Converter> mathConverters();
@@ -35,5 +36,9 @@ std::vector<Converter> attentionConverters();
 std::vector<Converter> controlConverters();
 std::vector<Converter> recurrentConverters();
 std::vector<Converter> windowConverters();
+// ONNX Runtime's own operators, which its optimisers write.
+std::vector<Converter> ortMathConverters();
+std::vector<Converter> ortNormalizationConverters();
+std::vector<Converter> ortAttentionConverters();
 
 }  // namespace hone::onnx_import

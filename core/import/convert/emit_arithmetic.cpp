@@ -1,5 +1,8 @@
 #include "import/convert/emit_arithmetic.h"
 
+#include <algorithm>
+
+#include "import/convert/convert_indexing.h"
 #include "ops/half_precision.h"
 
 namespace hone::onnx_import {
@@ -13,8 +16,33 @@ NodeId emitCast(NodeImport& in, NodeId value, DType type) {
                                         : in.emit("Cast", {value}, {{"to", std::string(nameOf(type))}});
 }
 
-NodeId emitRoundedToHalf(NodeImport& in, NodeId value) {
-  return in.emit(kRoundToHalfOp, {value}, {{"to", std::string(nameOf(DType::Float16))}});
+NodeId emitRoundedToHalf(NodeImport& in, NodeId value, DType type) {
+  const std::string name(nameOf(type));
+  return in.emit(kRoundToHalfOp, {value}, {{"to", name}, {"half", name}});
+}
+
+NodeId inputLikeFirst(NodeImport& in, size_t position) {
+  return emitCast(in, in.input(position), in.type().dtype);
+}
+
+NodeId emitPlusInput(NodeImport& in, NodeId value, size_t position) {
+  return in.hasInput(position) ? in.emit("Add", {value, in.input(position)}, {}) : value;
+}
+
+NodeId emitTranspose(NodeImport& in, NodeId value, const Integers& order) {
+  return std::ranges::is_sorted(order) ? value : in.emit("Transpose", {value}, {{"perm", order}});
+}
+
+NodeId emitPositions(NodeImport& in, const Expr& count) {
+  const Attribute size = count.asInteger() ? Attribute(fixedExtent(count)) : Attribute(Shape{count});
+  return in.emit(
+      "Range", {},
+      {{"start", int64_t{0}}, {"delta", int64_t{1}}, {"count", size}, {"dtype", std::string("i64")}});
+}
+
+NodeId emitRows(NodeImport& in, NodeId table, NodeId indices, std::string_view role) {
+  requireIndices(in, indices, {0}, {in.typeOf(table).shape[0]}, role);
+  return in.emit("Take", {table, indices}, {{"axis", int64_t{0}}});
 }
 
 NodeId emitWithTrailingOnes(NodeImport& in, NodeId value, int64_t count) {

@@ -121,9 +121,17 @@ class BodyWriter {
 
 }  // namespace
 
+std::vector<std::string> quantizedOperators() {
+  std::vector names{std::string(kGemm), std::string(kLstm)};
+  for (std::string_view op : kFloatOperators) {
+    names.push_back(fmt::format("{}{}", kPrefix, op));
+  }
+  return names;
+}
+
 bool isQuantizedOperator(const std::string& op) {
-  return op == kGemm || op == kLstm ||
-         (op.starts_with(kPrefix) && std::ranges::count(kFloatOperators, op.substr(kPrefix.size())) != 0);
+  static const std::vector<std::string> kNames = quantizedOperators();
+  return std::ranges::count(kNames, op) != 0;
 }
 
 ModelFile quantizedOperatorBody(const FileNode& node) { return BodyWriter(node).write(); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "import/model/model_file.h"
 
@@ -8,6 +9,7 @@
 // between DequantizeLinear and QuantizeLinear, and is imported as that.
 namespace hone::onnx_import {
 
+std::vector<std::string> quantizedOperators();
 bool isQuantizedOperator(const std::string& op);
 
 // The nodes that stand for `node`, at the result's own opset. Throws UserError if it is malformed.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <span>
 #include <unordered_set>
 
@@ -92,11 +93,16 @@ void refuseUnsupportedOperators(const ModelFile& file) {
 hone::OperatorSupport hone::supportedOperators() {
   using namespace onnx_import;
   OperatorSupport support;
-  for (const std::string& op : onnxOperators()) {
+  const std::vector<std::string> standard = onnxOperators();
+  for (const std::string& op : standard) {
     (findConverter(op) != nullptr        ? support.converted
      : hasFunctionBody(op, kNewestOpset) ? support.throughFunctions
                                          : support.unsupported)
         .push_back(op);
   }
+  support.ofOnnxRuntime = quantizedOperators();
+  std::ranges::copy_if(convertedOperators(), std::back_inserter(support.ofOnnxRuntime),
+                       [&](const std::string& op) { return !std::ranges::binary_search(standard, op); });
+  std::ranges::sort(support.ofOnnxRuntime);
   return support;
 }

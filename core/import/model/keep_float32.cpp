@@ -12,7 +12,7 @@
 namespace hone::onnx_import {
 namespace {
 
-bool isHalf(const Node& node) { return node.type.dtype == DType::Float16; }
+bool isHalf(const Node& node) { return isHalfFloat(node.type.dtype); }
 
 // Whether each element of its result is 0 or an element of an operand.
 bool onlyMoves(const Node& node) {
@@ -20,8 +20,8 @@ bool onlyMoves(const Node& node) {
          (!node.attributes.contains("reduction") || textOf(node.attributes, "reduction") == "none");
 }
 
-// The nodes that some user could read as float16. A kernel would lay out any other constant as float32
-// anyway.
+// The nodes that some user could read as they are stored. A kernel would lay out any other constant as
+// float32 anyway.
 std::unordered_set<NodeId> constantsKeptNarrow(const Graph& graph) {
   std::unordered_set<NodeId> kept;
   for (const NodePtr& node : graph.nodes()) {
@@ -40,7 +40,7 @@ std::unordered_set<NodeId> constantsKeptNarrow(const Graph& graph) {
 // What a graph shares with its subgraphs.
 struct Shared {
   NodeId nextId = 0;
-  // By their float16 bytes. Branches that read one weight must still share it in the library.
+  // By their narrow bytes. Branches that read one weight must still share it in the library.
   std::unordered_map<const std::byte*, Tensor> weights;
 };
 
@@ -93,6 +93,7 @@ class Widener {
     }
     if (node.op == kRoundToHalfOp) {
       node.op = "Cast";
+      node.attributes.erase("half");
       return node;
     }
     const auto isAsDeclared = [&](NodeId id) { return result_.node(id).type == source_.node(id).type; };

@@ -20,7 +20,7 @@ bool lacksFunction(const Expr& node) {
          (op == Op::Rem && isFloat(node->type)) || isDot(op) || op == Op::Join || op == Op::WidenBytes;
 }
 
-bool lacksType(const Expr& node) { return node->type == DType::Float16 || node->type == DType::Float64; }
+bool lacksType(const Expr& node) { return isFloat(node->type) && node->type != DType::Float32; }
 
 }  // namespace
 
@@ -50,7 +50,7 @@ GpuObstacle gpuObstacleOf(const Kernel& kernel) {
 
 std::string_view describe(GpuObstacle obstacle) {
   constexpr auto kReasons = std::to_array<std::string_view>(
-      {"", "it has an open dimension", "it updates elements in order", "it computes in f16 or f64",
+      {"", "it has an open dimension", "it updates elements in order", "it computes in f16, bf16 or f64",
        "it uses a function that GPU code lacks", "it has an empty tensor", "it reads more than 48 tensors"});
   return kReasons.at(static_cast<size_t>(obstacle));
 }
