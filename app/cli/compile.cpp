@@ -127,7 +127,7 @@ void runCompile(const CompileFlags& flags) {
         {"tuned_kernels", report.tunedKernels}, {"schedules", describeSchedules(model, report.schedules)},
         {"library_bytes", report.libraryBytes}, {"prepared_bytes", report.preparedBytes},
         {"arena_bytes", report.arenaBytes},     {"quantization", describeQuantization(quantization)},
-        {"seconds", stopwatch.seconds()}};
+        {"variants", report.variants},          {"seconds", stopwatch.seconds()}};
     printJson(withHowItWasRead(withExportFields(result, exported), model));
     return;
   }

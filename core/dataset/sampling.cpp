@@ -58,7 +58,7 @@ DatasetProgram drawProgram(const DatasetSettings& settings, int64_t number) {
   DatasetProgram program{.number = number,
                          .kernel = toText(kernel),
                          .threads = dice.happens(0.5) ? settings.threads : 1,
-                         .baseline = toText(loops.instantiate(loops.guess))};
+                         .baseline = toText(loops.guessed())};
   std::set<std::string> seen{program.baseline};
   for (int draw = 0; draw < kMaxDraws && program.samples.size() < kSequencesPerProgram; ++draw) {
     const bool isDefault = draw == 0;

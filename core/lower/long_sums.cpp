@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "expr/simplify.h"
+#include "expr/symbol.h"
 #include "support/arithmetic.h"
 
 namespace hone {
@@ -84,6 +85,11 @@ void cutIfLong(ScheduleState& state, const Stage& stage) {
     carry.period = iterations;
   } else if (iterations > 1 && !isSharedLoop(state, stage, position)) {
     carry.loop += ".block";
+    // An open loop is marked for its few typical steps. A product's whole block would be far too much code.
+    if (loop.kind == LoopKind::Unrolled && iterations > kOfPlainSums.block &&
+        hasSymbols(stage.allAxes()[loop.axis].extent)) {
+      schedule.loops[position].kind = LoopKind::Serial;
+    }
     schedule.loops.insert(schedule.loops.begin() + static_cast<ptrdiff_t>(position),
                           {.name = carry.loop, .axis = loop.axis, .step = loop.step * iterations});
     if (schedule.accumulatedAt == loop.name) {

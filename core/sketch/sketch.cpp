@@ -32,12 +32,13 @@ struct Candidate {
 // One way through the rules: the steps that rewrite the kernel, and then a rule for each of its stages.
 class Derivation {
  public:
-  Derivation(const Kernel& kernel, const Target& target)
-      : state_(kernel), target_(target), prefix_(inlineCheapStages(state_)) {
+  Derivation(const Kernel& kernel, const Target& target, const Schedule& packedLike)
+      : state_(kernel), target_(target), packedLike_(packedLike), prefix_(inlineCheapStages(state_)) {
     tensorizeProducts(state_, target, prefix_);
   }
 
   const Kernel& kernel() const { return state_.kernel(); }
+  const Schedule& packedLike() const { return packedLike_; }
 
   Derivation after(const std::vector<Step>& steps) const {
     Derivation next = *this;
@@ -64,7 +65,7 @@ class Derivation {
     addToEach(appliesConstantMatrix, scheduleUnrolled);
     for (auto stage = kernel().stages.rbegin(); stage != kernel().stages.rend(); ++stage) {
       if (stage->isReduction() && !covered_.contains(stage->name)) {
-        ReductionRule rule(kernel(), *stage, covered_, target_);
+        ReductionRule rule(kernel(), *stage, covered_, target_, packedLike_);
         std::ranges::copy(rule.mergingSteps(), std::back_inserter(mergingSteps_));
         add(std::move(rule));
       }
@@ -81,7 +82,7 @@ class Derivation {
   // Schedules its one reduction a row at a time; see ReductionRule::writeByRows.
   Derivation& addByRows(std::optional<Stage> above, bool isLast) {
     const ReductionRule rule(kernel(), *std::ranges::find_if(kernel().stages, &Stage::isReduction), {},
-                             target_, true);
+                             target_, packedLike_, true);
     covered_.merge(rule.stagesCovered());
     cycles_ += rule.estimatedCycles();
     rules_.emplace_back([=, last = kernel().output()](SketchWriter& writer) {
@@ -124,6 +125,7 @@ class Derivation {
 
   ScheduleState state_;
   Target target_;
+  Schedule packedLike_;
   Schedule prefix_;
   std::set<std::string> covered_;
   std::vector<SketchWriter::Rule> rules_;
@@ -142,18 +144,19 @@ void addWinograd(const Derivation& start, const WinogradCandidate& convolution, 
     }
     Derivation rewritten = start.after({AlgorithmStep{convolution.stage, size}});
     // The largest tiles cost accuracy, and long builds, so they must be both estimated and measured fastest.
-    candidates.push_back(rewritten.add(WinogradRule(rewritten.kernel(), names, target))
+    candidates.push_back(rewritten.add(WinogradRule(rewritten.kernel(), names, target, start.packedLike()))
                              .finish(fmt::format("winograd{}", size),
                                      size == 6 ? Standing::OnlyIfMeasured : Standing::Estimated));
   }
 }
 
 // The links a row at a time, with a window sliding over each; or else one after another, each of them whole.
-std::optional<Candidate> chainOf(const std::vector<Kernel>& links, const Target& target, bool slides) {
+std::optional<Candidate> chainOf(const std::vector<Kernel>& links, const Target& target,
+                                 const Schedule& packedLike, bool slides) {
   std::optional<Derivation> earlier;
   std::optional<Candidate> whole;
   for (const Kernel& link : links) {
-    Derivation next(link, target);
+    Derivation next(link, target, packedLike);
     const auto above = earlier ? std::optional(earlier->kernel().output()) : std::nullopt;
     if (slides && !next.addByRows(above, &link == &links.back()).isCovered()) {
       return std::nullopt;
@@ -164,10 +167,11 @@ std::optional<Candidate> chainOf(const std::vector<Kernel>& links, const Target&
   return whole;
 }
 
-std::vector<Candidate> directCandidates(const Kernel& kernel, const Derivation& start, const Target& target) {
+std::vector<Candidate> directCandidates(const Kernel& kernel, const Derivation& start, const Target& target,
+                                        bool mergesRows) {
   if (const std::vector<Kernel> links = linksOf(kernel); !links.empty()) {
-    std::vector<Candidate> candidates{chainOf(links, target, false).value()};
-    if (std::optional<Candidate> sliding = chainOf(links, target, true)) {
+    std::vector<Candidate> candidates{chainOf(links, target, start.packedLike(), false).value()};
+    if (std::optional<Candidate> sliding = chainOf(links, target, start.packedLike(), true)) {
       sliding->sketch.cycles *= kGainOfSliding;
       candidates.push_back(*std::move(sliding));
     }
@@ -176,7 +180,8 @@ std::vector<Candidate> directCandidates(const Kernel& kernel, const Derivation& 
   Derivation direct = start;
   std::vector<Candidate> candidates{direct.finish("direct")};
   if (!direct.mergingSteps().empty()) {
-    candidates.push_back(start.after(direct.mergingSteps()).finish("merged"));
+    candidates.push_back(start.after(direct.mergingSteps())
+                             .finish("merged", mergesRows ? Standing::Preferred : Standing::Estimated));
     candidates.back().sketch.cycles *= kCostOfMerging;
   }
   return candidates;
@@ -184,16 +189,17 @@ std::vector<Candidate> directCandidates(const Kernel& kernel, const Derivation& 
 
 }  // namespace
 
-std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target, SketchSet keeps) {
+std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target, const SketchWishes& wishes) {
+  const SketchSet keeps = wishes.keeps;
   if (target.hasGpu() && gpuObstacleOf(kernel) == GpuObstacle::None) {
     return deriveGpuSketches(kernel, target.gpu, keeps);
   }
-  const Derivation start(kernel, target);
+  const Derivation start(kernel, target, wishes.packedLike != nullptr ? *wishes.packedLike : Schedule());
   if (const auto rule = RowBlocksRule::match(start.kernel(), target)) {
     // The others would store all that passes between its products.
     return {Derivation(start).add(*rule).finish("row_blocks").sketch};
   }
-  std::vector<Candidate> candidates = directCandidates(kernel, start, target);
+  std::vector<Candidate> candidates = directCandidates(kernel, start, target, wishes.mergesRows);
   for (const Stage& stage : start.kernel().stages) {
     if (const auto convolution = matchWinograd(start.kernel(), stage)) {
       addWinograd(start, *convolution, target, keeps, candidates);
@@ -219,8 +225,7 @@ std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target, S
 }
 
 Schedule defaultSchedule(const Kernel& kernel, const Target& target) {
-  const Sketch sketch = deriveSketches(kernel, target).front();
-  return sketch.instantiate(sketch.guess);
+  return deriveSketches(kernel, target).front().guessed();
 }
 
 }  // namespace hone

@@ -297,7 +297,7 @@ Sketch templateSketch(const Kernel& kernel, const Schedule& schedule, const Targ
   std::mt19937_64 random;
   for (int attempt = 0; attempt < (sketch.knobs.empty() ? 1 : kGuessesTried); ++attempt) {
     try {
-      lower(kernel, sketch.instantiate(sketch.guess), target);
+      lower(kernel, sketch.guessed(), target);
       return sketch;
     } catch (const UserError&) {
       firstRefusal = firstRefusal ? firstRefusal : std::current_exception();

@@ -19,12 +19,18 @@ def open_peer(model: Path, threads: int) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def bind_peer(peer: onnxruntime.InferenceSession, image: np.ndarray) -> Callable[[], object]:
+def bind_feed(peer: onnxruntime.InferenceSession, feed: dict[str, np.ndarray]) -> Callable[[], object]:
     """Binding spares the peer the conversion of arrays on each call, which Hone is spared too."""
     binding = peer.io_binding()
-    binding.bind_cpu_input("image", image)
-    binding.bind_output(peer.get_outputs()[0].name)
+    for name, array in feed.items():
+        binding.bind_cpu_input(name, array)
+    for output in peer.get_outputs():
+        binding.bind_output(output.name)
     return lambda: peer.run_with_iobinding(binding)
+
+
+def bind_peer(peer: onnxruntime.InferenceSession, image: np.ndarray) -> Callable[[], object]:
+    return bind_feed(peer, {"image": image})
 
 
 def openvino_engine(model: Path, threads: int, image: np.ndarray) -> Callable[[], object]:

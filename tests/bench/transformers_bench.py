@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,7 @@ import onnxruntime
 from bench import describe_machine, print_rows, report
 from hone_library import Session, relative_error
 from model_cache import exported_model, say
-from peers import PEER, open_peer
+from peers import PEER, bind_feed, open_peer
 from timing import Timing, time_interleaved
 
 Shape = tuple[int, ...]
@@ -65,14 +64,6 @@ def make_inputs(peer: onnxruntime.InferenceSession, shape: Shape) -> Inputs:
     return inputs
 
 
-def bind_peer(peer: onnxruntime.InferenceSession, inputs: Inputs) -> Callable[[], object]:
-    binding = peer.io_binding()
-    for name, array in inputs.items():
-        binding.bind_cpu_input(name, array)
-    binding.bind_output(peer.get_outputs()[0].name)
-    return lambda: peer.run_with_iobinding(binding)
-
-
 class Subject:
     """One model, with a library for its fixed shape and one for any."""
 
@@ -113,7 +104,7 @@ class Subject:
             for shape in (workload.shape, *workload.timed, *workload.checked):
                 inputs = make_inputs(peer, shape)
                 arrays, reference = list(inputs.values()), peer.run(None, inputs)[0]
-                engines, errors = {PEER: bind_peer(peer, inputs)}, {}
+                engines, errors = {PEER: bind_feed(peer, inputs)}, {}
                 for name in (name for name in sessions if shape == workload.shape or name.endswith("open")):
                     errors[name] = relative_error(sessions[name].run(arrays)[0], reference)
                     engines[name] = sessions[name].bind(arrays)

@@ -168,7 +168,7 @@ class GpuSchedulesTest : public QObject {
     // Planned for as many multiprocessors as a real GPU has, whatever runs it.
     Target target = usesOpenCl ? openCl_ : cuda_;
     target.gpu.multiprocessors = dice.oneOf(std::array{1, 132});
-    for (const Sketch& sketch : deriveSketches(kernel, target, SketchSet::All)) {
+    for (const Sketch& sketch : deriveSketches(kernel, target, {.keeps = SketchSet::All})) {
       const Schedule schedule = sketch.instantiate(guesses ? sketch.guess : randomDecisions(dice, sketch));
       try {
         lower(kernel, schedule, target);

@@ -54,7 +54,7 @@ class LongSumsTest : public QObject {
 
   // The guess of each sketch, and a few legal random points.
   static std::vector<Schedule> schedulesOf(const Kernel& kernel, const Target& target) {
-    std::vector<Sketch> sketches = deriveSketches(kernel, target, SketchSet::All);
+    std::vector<Sketch> sketches = deriveSketches(kernel, target, {.keeps = SketchSet::All});
     if (!target.hasGpu()) {
       sketches.push_back(loopSketch(kernel, target));
     }

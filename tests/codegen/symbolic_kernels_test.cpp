@@ -211,6 +211,16 @@ class SymbolicKernelsTest : public QObject {
     QCOMPARE(inRegisters, updates);
   }
 
+  void anOpenProductThatIsTypicallyShortIsNotUnrolledByWholeBlocks() {
+    const Kernel kernel = parseKernel(R"(kernel 3
+estimate $0: 1
+input a: f32[$0]
+input b: f32[$0, 8]
+out[j: 8] = sum(k: $0) a[k] * b[k, j])");
+    QVERIFY(codeSize(lower(kernel, steps("reorder out k j\nunroll out k\nvectorize out j")).program.body) <
+            100);
+  }
+
   void winogradTakesAnyBatchAndImage() {
     const Kernel kernel = parseKernel(kConvolution);
     for (const Sketch& sketch : deriveSketches(bindSymbols(kernel), targetFor(0))) {

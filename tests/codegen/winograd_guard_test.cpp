@@ -161,7 +161,8 @@ class Compiled {
 };
 
 Sketch winogradSketch(const Layer& layer, const Target& target, int size) {
-  const std::vector<Sketch> sketches = deriveSketches(bindSymbols(layer.kernel()), target, SketchSet::All);
+  const std::vector<Sketch> sketches =
+      deriveSketches(bindSymbols(layer.kernel()), target, {.keeps = SketchSet::All});
   const auto found = std::ranges::find_if(
       sketches, [&](const Sketch& sketch) { return sketch.name.ends_with(fmt::format("winograd{}", size)); });
   expect(found != sketches.end(), "the layer suits Winograd");

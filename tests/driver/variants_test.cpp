@@ -14,7 +14,10 @@
 #include "driver/run/library.h"
 #include "driver/verify/verify.h"
 #include "kernel/text.h"
+#include "loops/traverse.h"
 #include "lower/lower.h"
+#include "schedule/steps/fuse.h"
+#include "schedule/steps/split.h"
 #include "store/run_log.h"
 #include "support/files.h"
 
@@ -42,6 +45,24 @@ compute_at twice out y
 fold_storage twice y
 )";
 
+const char* const kLayer =
+    "(float[batch,rows,200] x, float[200,300] w) => (float[batch,rows,300] y) { y = MatMul(x, w) }";
+
+const ChosenSchedule& pickedAt(const std::vector<ChosenSchedule>& variants, const SymbolValues& sizes) {
+  return *std::find_if(variants.begin(), variants.end() - 1,
+                       [&](const ChosenSchedule& chosen) { return chosen.variant.admits(sizes); });
+}
+
+// The product of the innermost tiles along the result's axes other than its last.
+int64_t rowsInTile(const Schedule& schedule) {
+  int64_t rows = 1;
+  for (const Step& step : schedule.steps) {
+    const auto* split = step.as<SplitStep>();
+    rows *= split != nullptr && split->axis != "j" && split->axis != "k" ? split->sizes.back() : 1;
+  }
+  return rows;
+}
+
 bool haveEqualBits(const Tensor& a, const Tensor& b) { return std::ranges::equal(a.bytes(), b.bytes()); }
 
 }  // namespace
@@ -52,19 +73,31 @@ class VariantsTest : public QObject {
   TemporaryFolder folder_;
   int databases_ = 0;
 
+  Model modelOf(const std::string& text, const InputShapes& typical = {}) const {
+    writeFile(folder_.path() / "model.onnx", testing::modelBytes(text));
+    return openModel(folder_.path() / "model.onnx", {}, {}, {.typicalShapes = typical});
+  }
+
+  // With its typical variant alone.
   Model product() const {
-    writeFile(
-        folder_.path() / "product.onnx",
-        testing::modelBytes(fmt::format(
-            "(float[rows,{0}] x, float[{0},64] w) => (float[rows,64] y) {{ y = MatMul(x, w) }}", kDepth)));
-    return openModel(folder_.path() / "product.onnx", {}, {}, {.typicalShapes = {{"x", {32, kDepth}}}});
+    Model model = modelOf(
+        fmt::format("(float[rows,{0}] x, float[{0},64] w) => (float[rows,64] y) {{ y = MatMul(x, w) }}",
+                    kDepth),
+        {{"x", {32, kDepth}}});
+    model.tasks = tasksOf(model.finalGraph());
+    return model;
   }
 
   static Model withVariantForFewRows(Model model) {
     std::vector<Variant>& variants = model.tasks.at(0).variants;
-    variants.insert(variants.begin(),
-                    {lessEqual(symbolsOf(*model.tasks[0].general).at(0), kFewRows), {{"$0", 1}}});
+    variants.insert(
+        variants.begin(),
+        {lessEqual(symbolsOf(*model.tasks[0].general).at(0), kFewRows), {{"$0", 1}}, VariantKind::Sample});
     return model;
+  }
+
+  static std::vector<ChosenSchedule> variantsOfFirstTask(const Model& model) {
+    return chooseVariants(model, {.target = resolveTarget("x86-64-v3")}).at(0);
   }
 
   // With a record for each variant of the first task, at its own sizes.
@@ -111,6 +144,70 @@ class VariantsTest : public QObject {
     QCOMPARE(variants[1].variant.sizes.at("$0"), 32);
     QVERIFY(variants[0].schedule != variants[1].schedule);
     QVERIFY(variants[1].schedule == defaultScheduleOf(model.tasks[0], target));
+  }
+
+  void noTypicalSizeLeavesAnotherSizeWithoutItsKindOfTile() {
+    for (const int64_t typical : {1, 3, 40, 3000}) {
+      const Model model = modelOf(kLayer, {{"x", {1, typical, 200}}});
+      const std::vector<ChosenSchedule> variants = variantsOfFirstTask(model);
+      QCOMPARE(rowsInTile(pickedAt(variants, {{"$0", 1}, {"$1", 1}}).schedule), 1);
+      QVERIFY(rowsInTile(pickedAt(variants, {{"$0", 1}, {"$1", 500}}).schedule) >= 4);
+      // A batch of single rows is many rows too.
+      const Schedule& forBatch = pickedAt(variants, {{"$0", 64}, {"$1", 1}}).schedule;
+      QVERIFY(rowsInTile(forBatch) >= 4);
+      QVERIFY(std::ranges::any_of(forBatch.steps, [](const Step& step) { return step.is<FuseStep>(); }));
+      QVERIFY(variants.size() <= 5);
+    }
+  }
+
+  void addedVariantsAreRightAndHoldTheWeightsOnce() {
+    const Model model = modelOf(kLayer, {{"x", {1, 1, 200}}});
+    const CompileReport report =
+        compile(model, {.target = resolveTarget("host")}, folder_.path() / "layer.so");
+    QVERIFY(report.variants >= 3);
+    QCOMPARE(report.preparedBytes, 0);
+    Library library = loadCompiled(model, {.target = resolveTarget("host")});
+    for (const auto& [batch, rows] :
+         {std::pair(1, 1), {1, 2}, {1, 7}, {1, 37}, {5, 1}, {3, 11}, {0, 4}, {2, 0}}) {
+      const std::array inputs{Tensor::random({DType::Float32, {batch, rows, 200}}, rows)};
+      QVERIFY(verifyLibrary(library, inputs, {}, &model, {}).agrees());
+    }
+  }
+
+  void aVariantIsAddedOnlyWhereTheSchedulesDiffer() {
+    const std::string relu = "(float[rows,512] x) => (float[rows,512] y) { y = Relu(x) }";
+    QCOMPARE(variantsOfFirstTask(modelOf(relu, {{"x", {300, 512}}})).size(), 1U);
+    // One row is not worth threads, and many are.
+    QCOMPARE(variantsOfFirstTask(modelOf(relu)).size(), 2U);
+    QCOMPARE(modelOf("(float[9,512] x) => (float[9,512] y) { y = Relu(x) }").tasks.at(0).variants.size(), 1U);
+  }
+
+  void aSampleAddsAVariantAndTakesNoneAway() {
+    const Model model = modelOf(kLayer);
+    std::vector<Task> tasks = model.tasks;
+    const SymbolValues sample{{"$0", 1}, {"$1", 200}};
+    addVariants(tasks, model.finalGraph(), std::array{sample});
+    const std::vector<Variant>& variants = tasks.at(0).variants;
+    QCOMPARE(variants.size(), model.tasks[0].variants.size() + 1);
+    QVERIFY(std::ranges::find_if(variants, [&](const Variant& v) { return v.admits(sample); })->sizes ==
+            sample);
+  }
+
+  void scratchDoesNotOutgrowTheResult() {
+    const Model model = modelOf(R"((float[m,64] x, float[n,64] y) => (float[m,n] z) {
+                                     t = Transpose(y)
+                                     z = MatMul(x, t) })");
+    const std::vector<ChosenSchedule> variants = variantsOfFirstTask(model);
+    for (const auto& [rows, columns] : {std::pair(4000, 4000), {1, 1000000}, {1000000, 1}}) {
+      const SymbolValues sizes{{"$0", rows}, {"$1", columns}};
+      int64_t bytes = 0;
+      forEachStatement(pickedAt(variants, sizes).lowered->program.body, [&](const Stmt& statement) {
+        if (statement->kind == StmtKind::Allocate) {
+          bytes += TensorType{statement->type.dtype, bindSymbols(statement->type.shape, sizes)}.byteCount();
+        }
+      });
+      QVERIFY2(bytes < int64_t{rows} * columns, qPrintable(QString::number(bytes)));
+    }
   }
 
   void aUsersScheduleIsForOneVariant() {

@@ -1,11 +1,14 @@
 #include "driver/compile/compile.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "codegen/library/export.h"
 #include "expr/text.h"
 #include "kernel/flops.h"
 #include "support/extension.h"
+#include "support/log.h"
 #include "support/replace_file.h"
 #include "support/require.h"
 #include "support/text.h"
@@ -13,13 +16,16 @@
 namespace hone {
 namespace {
 
+constexpr Logger kLog("compile");
+
 LoweredVariants lowerTask(const Task& task, const std::vector<ChosenSchedule>& variants,
                           const Target& target) {
   try {
     LoweredVariants lowered;
     for (const ChosenSchedule& chosen : variants) {
       lowered.push_back(
-          {chosen.variant.guard, lower(task.kernelOf(chosen.variant), chosen.schedule, target)});
+          {chosen.variant.guard,
+           chosen.lowered ? *chosen.lowered : lower(task.kernelOf(chosen.variant), chosen.schedule, target)});
     }
     return lowered;
   } catch (const UserError& error) {
@@ -56,14 +62,22 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
   std::vector<LoweredVariants> kernels;
   std::vector<KernelLabel> labels;
   std::map<NodeId, size_t> kernelOf;
-  for (const std::vector<ChosenSchedule>& variants : chooseVariants(model, options)) {
+  for (const std::vector<ChosenSchedule>& variants : chooseVariants(model, options, progress.stop)) {
     progress.update("Scheduling", 0);
     const Task& task = model.tasks[kernels.size()];
     for (NodeId node : task.nodes) {
       kernelOf[node] = kernels.size();
     }
     kernels.push_back(lowerTask(task, variants, options.target));
-    const ChosenSchedule& chosen = report.schedules.emplace_back(variants.back());
+    const ChosenSchedule& chosen = report.schedules.emplace_back(*std::ranges::find(
+        variants, VariantKind::Typical, [](const ChosenSchedule& each) { return each.variant.kind; }));
+    report.variants += static_cast<int>(variants.size());
+    for (const ChosenSchedule& each : variants) {
+      kLog.debug("{}: {} for {}, if {}", task.name,
+                 each.tuned ? fmt::format("record from run {}", each.run) : "no record", each.variant.sizes,
+                 toText(each.variant.guard));
+      kLog.trace("{}", toText(each.schedule));
+    }
     labels.push_back({task.name, fingerprintOf(*task.kernel), task.flops, chosen.tuned,
                       toText(flopsFormulaOf(*task.general))});
     report.tunedKernels += chosen.tuned ? 1 : 0;

@@ -11,6 +11,8 @@
 
 namespace hone {
 
+struct LoweredKernel;
+
 enum class ScheduleSource : uint8_t {
   NoRecord,    // The default schedule, for want of a record that applies.
   DefaultWon,  // Tuned, and nothing beat the default schedule.
@@ -36,7 +38,8 @@ struct ChosenSchedule {
   Variant variant;
   Processor device = Processor::Cpu;
   Schedule schedule;
-  bool tuned = false;  // The source is Record, DefaultWon or Predicted.
+  std::shared_ptr<const LoweredKernel> lowered;  // Set if choosing the schedule took lowering it.
+  bool tuned = false;                            // The source is Record, DefaultWon or Predicted.
   ScheduleSource source = ScheduleSource::NoRecord;
   // If it is tuned: the record's run and thread count, and the default schedule's time over its own.
   int64_t run = 0;
@@ -49,10 +52,11 @@ struct ChosenSchedule {
   }
 };
 
-// For each task and each of its variants: the user's schedule, or the best record at the variant's sizes, or
-// else the default schedule. Throws UserError if the database or the run is missing, or a user's schedule
-// names no task.
-std::vector<std::vector<ChosenSchedule>> chooseVariants(const Model& model, const CompileOptions& options);
+// For each task and each variant that it needs: the user's schedule, or the best record at the variant's
+// sizes, or else the default schedule. Throws UserError if the database or the run is missing, or a user's
+// schedule names no task.
+std::vector<std::vector<ChosenSchedule>> chooseVariants(const Model& model, const CompileOptions& options,
+                                                        const std::stop_token& stop = {});
 // The same, for each task's typical variant.
 std::vector<ChosenSchedule> chooseSchedules(const Model& model, const CompileOptions& options);
 
@@ -61,6 +65,7 @@ struct CompileReport {
   std::filesystem::path header;
   int kernels = 0;  // Distinct ones.
   int tunedKernels = 0;
+  int variants = 0;  // Of all kernels together.
   int64_t libraryBytes = 0;
   int64_t preparedBytes = 0;              // Of the weights that its first hone_create computes.
   int64_t arenaBytes = 0;                 // At the typical shapes.

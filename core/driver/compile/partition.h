@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/model/model.h"
+#include "driver/model/task.h"
 #include "target/target.h"
 
 // Which of a model's kernels go to a target's GPU. Routines and control flow never do.

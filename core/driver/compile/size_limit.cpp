@@ -7,14 +7,13 @@
 #include <optional>
 #include <tuple>
 
-#include "driver/compile/partition.h"
-#include "lower/lower.h"
+#include "driver/compile/task_sketches.h"
 #include "support/error.h"
 
 namespace hone {
 namespace {
 
-// Room for the runtime and the tables, and for each kernel's code.
+// Room for the runtime and the tables, and for each variant's code.
 constexpr int64_t kFixedBytes = 64 << 10;
 constexpr int64_t kCodeBytes = 32 << 10;
 // Another register tile than the guess may pad the weights by one part in this many.
@@ -57,8 +56,8 @@ bool shrink(std::vector<Choice>& choices) {
 
 Choice choiceFor(const Task& task, const Target& target) {
   Choice choice{.uses = std::ssize(task.nodes)};
-  for (Sketch& sketch : deriveSketches(*task.kernel, targetFor(task, target), SketchSet::All)) {
-    const int64_t bytes = bytesOfWeightForms(*task.kernel, sketch.instantiate(sketch.guess), target);
+  for (Sketch& sketch : typicalSketchesOf(task, target, SketchSet::All)) {
+    const int64_t bytes = bytesOfWeightForms(*task.kernel, lower(*task.kernel, sketch.guessed(), target));
     choice.options.push_back({std::move(sketch), bytes + bytes / kPaddingShare});
   }
   return choice;
@@ -66,9 +65,9 @@ Choice choiceFor(const Task& task, const Target& target) {
 
 }  // namespace
 
-int64_t bytesOfWeightForms(const Kernel& kernel, const Schedule& schedule, const Target& target) {
+int64_t bytesOfWeightForms(const Kernel& kernel, const LoweredKernel& lowered) {
   int64_t bytes = 0;
-  for (const ArgumentSource& source : lower(kernel, schedule, target).arguments) {
+  for (const ArgumentSource& source : lowered.arguments) {
     if (source.preparation) {
       bytes += source.preparation->output().type().byteCount();
     } else if (const Parameter& parameter = kernel.parameters[source.parameters[0]]; parameter.isWeight) {
@@ -81,10 +80,11 @@ int64_t bytesOfWeightForms(const Kernel& kernel, const Schedule& schedule, const
 std::vector<SizeShare> shareOutSize(const Model& model, const Target& target, int64_t maxLibraryBytes) {
   std::vector<Choice> choices;
   choices.reserve(model.tasks.size());
+  int64_t code = kFixedBytes;
   for (const Task& task : model.tasks) {
     choices.push_back(choiceFor(task, target));
+    code += kCodeBytes * std::ssize(task.variants);
   }
-  const int64_t code = kFixedBytes + kCodeBytes * std::ssize(choices);
   const auto weights = [&] {
     return std::transform_reduce(choices.begin(), choices.end(), int64_t{0}, std::plus(),
                                  std::mem_fn(&Choice::bytes));

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "driver/model/model.h"
+#include "lower/lower.h"
 #include "sketch/sketch.h"
 
 // A limit on a library's file and on its prepared weights, shared out among its kernels. Algorithms differ in
@@ -11,7 +12,7 @@
 namespace hone {
 
 // All the forms of its weights that one use of the kernel reads, whether they are stored or prepared.
-int64_t bytesOfWeightForms(const Kernel& kernel, const Schedule& schedule, const Target& target);
+int64_t bytesOfWeightForms(const Kernel& kernel, const LoweredKernel& lowered);
 
 struct SizeShare {
   std::vector<Sketch> sketches;  // Those that fit, the most promising first.

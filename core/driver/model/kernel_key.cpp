@@ -17,9 +17,8 @@ std::string_view fingerprintIn(std::string_view key) {
 std::string keyOf(const Task& task) { return task.name + '#' + task.contentHash; }
 
 std::string keyOf(const Task& task, const Variant& variant) {
-  return variant.sizes == task.variants.back().sizes
-             ? keyOf(task)
-             : task.name + '#' + fingerprintOf(task.kernelOf(variant));
+  return variant.kind == VariantKind::Typical ? keyOf(task)
+                                              : task.name + '#' + fingerprintOf(task.kernelOf(variant));
 }
 
 std::string nameInKey(std::string_view key) { return std::string(key.substr(0, key.find('#'))); }

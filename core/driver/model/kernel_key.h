@@ -24,7 +24,7 @@ const Task* taskWithKey(const Model& model, std::string_view key);  // Null if t
 // name.
 std::string keyAmong(const KeyedSchedules& schedules, const Task& task, const Variant& variant);
 inline std::string keyAmong(const KeyedSchedules& schedules, const Task& task) {
-  return keyAmong(schedules, task, task.variants.back());
+  return keyAmong(schedules, task, task.typical());
 }
 
 }  // namespace hone

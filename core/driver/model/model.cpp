@@ -1,80 +1,25 @@
 #include "driver/model/model.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "driver/model/given_sizes.h"
 #include "driver/model/run_time_sizes.h"
-#include "graph/control.h"
 #include "import/darknet/import.h"
 #include "import/hk/kernel_file.h"
 #include "kernel/rounding.h"
-#include "kernel/symbols.h"
-#include "kernel/text.h"
 #include "passes/quantization/passes.h"
 #include "support/extension.h"
-#include "support/hash.h"
 
 namespace hone {
 namespace {
 
-constexpr size_t kOperatorsInName = 4;
-
-std::string nameStem(const Node& node) {
-  std::string stem;
-  for (size_t i = 0; i < std::min(node.fusedOps().size(), kOperatorsInName); ++i) {
-    stem += (i == 0 ? "" : "_") + node.fusedOps()[i];
-  }
-  std::ranges::transform(stem, stem.begin(),
-                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return stem.empty() ? "copy" : stem;
-}
-
-// Projects store these, so neither the text's format nor the estimates count. Kernels that differ only in
-// their estimates are told apart by their order.
-std::string contentHashOf(const Kernel& kernel, std::unordered_map<uint64_t, int>& earlier) {
-  const std::string text = toText(kernel);
-  const std::string_view estimate = "estimate $";
-  size_t start = text.find('\n') + 1;
-  while (text.compare(start, estimate.size(), estimate) == 0) {
-    start = text.find('\n', start) + 1;
-  }
-  const uint64_t hash = hashText(std::string_view(text).substr(start));
-  return fmt::format("{:016x}", hash + earlier[hash]++);
-}
-
-std::vector<Task> tasksOf(const Graph& graph) {
-  std::vector<Task> tasks;
-  std::unordered_map<std::string, size_t> positions;
-  std::unordered_map<std::string, int> uses;
-  std::unordered_map<uint64_t, int> hashes;
-  forEachNodeWithin(graph, [&](const Graph&, const NodePtr& node) {
-    if (node->op != kKernelOp) {
-      return;
-    }
-    const KernelCall& call = node->call();
-    const auto [known, isNew] = positions.try_emplace(toText(*call.kernel), tasks.size());
-    if (isNew) {
-      const std::string stem = nameStem(*node);
-      const int number = ++uses[stem];
-      const auto typical =
-          call.symbolValues.empty() ? call.kernel : std::make_shared<const Kernel>(bindSymbols(*call.kernel));
-      tasks.push_back({.name = number == 1 ? stem : fmt::format("{}_{}", stem, number),
-                       .kernel = typical,
-                       .flops = countFlops(*typical),
-                       .general = call.kernel,
-                       .contentHash = contentHashOf(*call.kernel, hashes),
-                       .variants = {{.sizes = estimatesOf(*call.kernel)}},
-                       .gpuObstacle = gpuObstacleOf(*call.kernel)});
-    }
-    tasks[known->second].nodes.push_back(node->id);
-  });
-  return tasks;
-}
-
 void planFinalGraph(Model& model) {
   model.tasks = tasksOf(model.finalGraph());
   model.repeats = repeatsOf(model);
+  // A loop program is about its own schedule, which therefore serves every size.
+  if (!model.isLoopProgram()) {
+    addVariants(model.tasks, model.finalGraph(), model.givenSizes);
+  }
   model.memory = planMemory(model.finalGraph());
   if (!model.isLoopProgram()) {
     std::ranges::copy(model.memory.rewrites, std::back_inserter(model.steps.back().rewrites));

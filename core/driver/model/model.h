@@ -8,39 +8,17 @@
 #include <string>
 #include <vector>
 
+#include "driver/model/task.h"
 #include "import/darknet/batch_norm.h"
 #include "import/onnx/import.h"
-#include "kernel/symbols.h"
 #include "passes/pipeline.h"
 #include "plan/memory.h"
-#include "schedule/gpu/obstacle.h"
 
 namespace hone {
 
 enum class ModelFormat : uint8_t { Onnx, Darknet, Kernel };
 
 ModelFormat formatOf(const std::filesystem::path& model);  // By its extension, in either case.
-
-// A kernel with open sizes may be compiled several times, each for the sizes that its guard admits.
-struct Variant {
-  Expr guard = boolean(true);  // Over the kernel's symbols.
-  SymbolValues sizes;          // The estimates that it is scheduled for.
-};
-
-// One distinct kernel of a model: the unit that is scheduled, tuned and compiled.
-struct Task {
-  std::string name;  // From its operators and unique in the model, such as "conv_add_relu_2".
-  std::shared_ptr<const Kernel> kernel;   // At the typical sizes: what sketches see, and records go by.
-  std::vector<NodeId> nodes;              // Those of the final graph that run it.
-  double flops = 0;                       // Of one run.
-  std::shared_ptr<const Kernel> general;  // With its symbols: what is measured, listed and exported.
-  std::string contentHash;                // Of `general`. Unlike the name, it follows from nothing else.
-  // A run takes the first whose guard holds. The last is the typical one, which takes whatever is left.
-  std::vector<Variant> variants;
-  GpuObstacle gpuObstacle = GpuObstacle::None;
-
-  Kernel kernelOf(const Variant& variant) const { return withEstimates(*general, variant.sizes); }
-};
 
 // A model with every pass run. Immutable, so threads may share it.
 struct Model {

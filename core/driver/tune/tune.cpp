@@ -54,9 +54,7 @@ SearchSpace spaceOf(const Task& task, std::vector<Sketch> sketches, const TuneOp
   if (text == options.templates.end()) {
     return SearchSpace(std::move(sketches));
   }
-  const auto byDefault = [schedule = sketches[0].instantiate(sketches[0].guess)](const Decisions&) {
-    return schedule;
-  };
+  const auto byDefault = [schedule = sketches[0].guessed()](const Decisions&) { return schedule; };
   try {
     return SearchSpace({{.name = "default", .instantiate = byDefault},
                         templateSketch(*task.kernel, parseSchedule(text->second), options.target)});
@@ -71,8 +69,7 @@ std::vector<TuningTask> tasksToTune(const Model& model, std::span<const size_t> 
   for (const size_t position : positions) {
     const Task& task = model.tasks[position];
     std::vector<Sketch> sketches = withGeneralDefault(
-        shares.empty() ? deriveSketches(*task.kernel, options.target) : shares[position].sketches,
-        *task.general);
+        shares.empty() ? typicalSketchesOf(task, options.target) : shares[position].sketches, *task.general);
     // The other sketches are made for networks' kernels, on which this one would only waste trials.
     if (model.isLoopProgram() && !options.target.hasGpu()) {
       sketches.push_back(loopSketch(*task.kernel, options.target));
@@ -192,8 +189,8 @@ TuneReport tune(const Model& model, const TuneOptions& given, const TuneObserver
   Experience experience = experienceOf(tasks, options);
   for (size_t i = 0; i < tasks.size() && !shares.empty(); ++i) {
     std::erase_if(tasks[i].inherited, [&](const Choice& choice) {
-      return bytesOfWeightForms(*tasks[i].kernel, tasks[i].scheduleOf(choice), options.target) >
-             shares[positions[i]].weightBytes;
+      return bytesOfWeightForms(*tasks[i].kernel, lower(*tasks[i].kernel, tasks[i].scheduleOf(choice),
+                                                        options.target)) > shares[positions[i]].weightBytes;
     });
   }
 

@@ -177,8 +177,9 @@ class NestBuilder {
   OpenLoop openLoop(const Stage& stage, const Loop& loop, bool isShared) const {
     const StageSchedule& schedule = state_.scheduleOf(stage.name);
     OpenLoop open{variableOf(stage, loop), loop, stage.allAxes()[loop.axis].extent, isShared};
-    if (const size_t position = schedule.positionOf(loop.name); wantsConstantTiles(state_, stage, position)) {
-      open.variants = variants_;
+    const size_t position = schedule.positionOf(loop.name);
+    open.variants = std::min(variants_, tileVariantsWanted(state_, stage, position));
+    if (open.variants != TileVariants::None) {
       open.next = schedule.loops[schedule.nextOnAxis(position)];
     }
     return open;

@@ -1,7 +1,6 @@
 #include "lower/cpu/open_loops.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "expr/prove.h"
 #include "expr/simplify.h"
@@ -12,7 +11,10 @@ namespace {
 
 constexpr int64_t kNarrowVector = 8;
 constexpr int64_t kWideVector = 16;
-constexpr int64_t kLargestPiece = 4;  // Of unrolled rows; every smaller power of two is a piece too.
+// In unrolled rows. Every smaller size is a piece too.
+constexpr int64_t kPieceOfShortTile = 3;
+constexpr int64_t kPieceOfLongTile = 4;
+constexpr int64_t kLongTile = 8;
 constexpr int64_t kLargestUnrolledTile = 64;
 constexpr int64_t kLargestIdleRoom = 1024;
 
@@ -154,12 +156,13 @@ class OpenLoopBuilder {
              return part({start + floorDiv(rest, unit) * unit, lanes, unit});
            })});
     }
-    int64_t size = std::min(kLargestPiece, static_cast<int64_t>(std::bit_floor<uint64_t>(step_ - 1)));
+    // Each piece is a pass over the operand that rows share, so the last is not cut further.
+    const int64_t size = std::min(step_ - 1, step_ < kLongTile ? kPieceOfShortTile : kPieceOfLongTile);
     std::vector<Stmt> variants{pieces(start, rest, size)};
-    for (; size > 1; size /= 2) {
-      variants.push_back(when(lessEqual(size / 2, floorMod(rest, size)), [&] {
-        return part(fixedSpan(start + floorDiv(rest, size) * size, size / 2));
-      }));
+    for (int64_t last = size - 1; last > 0; --last) {
+      const Expr left = floorMod(rest, size);
+      variants.push_back(when(both(lessEqual(last, left), lessEqual(left, last)),
+                              [&] { return part(fixedSpan(start + floorDiv(rest, size) * size, last)); }));
     }
     return makeBlock(std::move(variants));
   }
@@ -172,11 +175,10 @@ class OpenLoopBuilder {
   const PartBuilder& buildBody_;
 };
 
-bool unrollsWholeAxis(const ScheduleState& state, const Stage& stage, const Expr& extent) {
+bool walksWholeAxis(const ScheduleState& state, const Stage& stage, const Expr& extent, LoopKind kind) {
   const std::vector<Axis> axes = stage.allAxes();
   return std::ranges::any_of(state.scheduleOf(stage.name).loops, [&](const Loop& loop) {
-    return loop.kind == LoopKind::Unrolled && loop.name == axes[loop.axis].name &&
-           axes[loop.axis].extent == extent;
+    return loop.kind == kind && loop.name == axes[loop.axis].name && axes[loop.axis].extent == extent;
   });
 }
 
@@ -195,21 +197,27 @@ Stmt buildOpenLoop(const OpenLoop& open, const Span& span, VariableBounds& bound
                        [&](const Span& lanes) { return buildOpenLoop(open, lanes, bounds, buildBody); });
 }
 
-bool wantsConstantTiles(const ScheduleState& state, const Stage& stage, size_t position) {
+TileVariants tileVariantsWanted(const ScheduleState& state, const Stage& stage, size_t position) {
   const StageSchedule& schedule = state.scheduleOf(stage.name);
   const Loop& loop = schedule.loops[position];
   const size_t next = schedule.nextOnAxis(position);
   if (next == schedule.loops.size()) {
-    return false;
+    return TileVariants::None;
   }
   const Expr extent = stage.allAxes()[loop.axis].extent;
-  const auto unrollsTile = [&](const Stage& producer) {
-    const std::optional<Attachment>& place = state.scheduleOf(producer.name).computedAt;
-    return place && place->stage == stage.name && schedule.positionOf(place->loop) >= position &&
-           schedule.positionOf(place->loop) < next && unrollsWholeAxis(state, producer, extent);
+  const auto someProducerHas = [&](LoopKind kind) {
+    return loop.step <= kLargestUnrolledTile &&
+           std::ranges::any_of(state.kernel().stages, [&](const Stage& producer) {
+             const std::optional<Attachment>& place = state.scheduleOf(producer.name).computedAt;
+             return place && place->stage == stage.name && schedule.positionOf(place->loop) >= position &&
+                    schedule.positionOf(place->loop) < next && walksWholeAxis(state, producer, extent, kind);
+           });
   };
-  return schedule.loops[next].kind != LoopKind::Serial ||
-         (loop.step <= kLargestUnrolledTile && std::ranges::any_of(state.kernel().stages, unrollsTile));
+  if (schedule.loops[next].kind != LoopKind::Serial || someProducerHas(LoopKind::Unrolled)) {
+    return TileVariants::All;
+  }
+  // Masks are slow, so only the last tile should have them.
+  return someProducerHas(LoopKind::Vectorized) ? TileVariants::Whole : TileVariants::None;
 }
 
 }  // namespace hone

@@ -28,7 +28,7 @@ struct OpenLoop {
 Stmt buildOpenLoop(const OpenLoop& open, const Span& span, VariableBounds& bounds,
                    const std::function<Stmt(const Span& part)>& buildBody);
 
-// Whether the tiles of this loop of the stage are unrolled or vectorized, by it or by a stage inside it.
-bool wantsConstantTiles(const ScheduleState& state, const Stage& stage, size_t position);
+// None unless the tiles of this loop of the stage are unrolled or vectorized, by it or by a stage inside it.
+TileVariants tileVariantsWanted(const ScheduleState& state, const Stage& stage, size_t position);
 
 }  // namespace hone

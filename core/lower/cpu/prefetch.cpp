@@ -25,21 +25,40 @@ int64_t usualExtent(const LoopRange& loop) {
   return std::max<int64_t>(typical.value_or(loop.end == Interval::kUnbounded ? 1 : loop.extent()), 1);
 }
 
+// An open axis has a loop over its whole tiles, and beside that its last tile, where the loop's variable is
+// defined as their count. If `child` is either, this is the range that covers both.
+std::optional<LoopRange> rangeWithLastTile(const Stmt& parent, const Stmt& child) {
+  const auto whole = std::ranges::adjacent_find(parent->body, [&](const Stmt& first, const Stmt& second) {
+    return (child == first || child == second) && isSerialLoop(first) && first->ranges[0].limit &&
+           second->kind == StmtKind::Let && second->name == first->ranges[0].variable &&
+           second->body[0]->kind == StmtKind::Let;
+  });
+  if (parent->kind != StmtKind::Block || whole == parent->body.end()) {
+    return std::nullopt;
+  }
+  LoopRange range = (*whole)->ranges[0];
+  range.limit = range.limit + min(whole[1]->body[0]->value, 1);
+  return range;
+}
+
 struct Inserter {
   const std::string& stage;
   const Buffer& tensor;
   int64_t lines;
   std::vector<LoopRange> enclosing;  // Serial and parallel loops, outermost first.
 
-  Stmt insert(const Stmt& statement) {
+  Stmt insert(const Stmt& statement, const std::optional<LoopRange>& withLastTile = std::nullopt) {
     const size_t depth = enclosing.size();
-    if (isSerialLoop(statement) || statement->kind == StmtKind::Parallel) {
+    if (withLastTile) {
+      enclosing.push_back(*withLastTile);
+    } else if (isSerialLoop(statement) || statement->kind == StmtKind::Parallel) {
       enclosing.insert(enclosing.end(), statement->ranges.begin(), statement->ranges.end());
     }
     const std::optional<Linear> address =
         isSerialLoop(statement) ? firstAddress(statement->body[0]) : std::nullopt;
     Stmt result = mapChildren(statement, [&](const Stmt& child) {
-      return address ? makeBlock({prefetchesFor(*address), child}) : insert(child);
+      return address ? makeBlock({prefetchesFor(*address), child})
+                     : insert(child, rangeWithLastTile(statement, child));
     });
     enclosing.resize(depth);
     return result;
@@ -78,24 +97,27 @@ struct Inserter {
     }
     // From the inside out come the loops that walk the block, then those that repeat the walk.
     auto loop = enclosing.rbegin();
-    int64_t steps = 1;
+    int64_t stepsPerPass = 1;
     Expr stepsDone = 0;
-    const auto countLoop = [&] {
-      stepsDone = stepsDone + variable(loop->variable) * steps;
-      steps *= usualExtent(*loop);
-    };
-    for (; loop != enclosing.rend() && stride > 0 && strideOf(*loop) == stride * steps; ++loop) {
-      address.add(Term{variable(loop->variable), -stride * steps});
-      countLoop();
+    for (; loop != enclosing.rend() && stride > 0 && strideOf(*loop) == stride * stepsPerPass; ++loop) {
+      address.add(Term{variable(loop->variable), -stride * stepsPerPass});
+      stepsDone = stepsDone + variable(loop->variable) * stepsPerPass;
+      stepsPerPass *= usualExtent(*loop);
     }
-    const int64_t stepsPerPass = steps;
+    // The next block is spread over as many passes as this run really makes.
+    Expr passes = 1;
+    int64_t usualPasses = 1;
+    int64_t fewestPasses = 1;
     for (; loop != enclosing.rend() && strideOf(*loop) == 0; ++loop) {
-      countLoop();
+      stepsDone = stepsDone + variable(loop->variable) * passes * stepsPerPass;
+      passes = passes * (loop->limit ? max(loop->limit, 1) : Expr(usualExtent(*loop)));
+      usualPasses *= usualExtent(*loop);
+      fewestPasses *= loop->limit ? 1 : usualExtent(*loop);
     }
-    const int64_t perStep = ceilDiv(stride, steps / stepsPerPass);
-    return steps == stepsPerPass
-               ? makeBlock({})
-               : fetch(toExpr(address, {}) + stride * stepsPerPass + stepsDone * perStep, perStep);
+    const Expr next = toExpr(address, {}) + stride * stepsPerPass;
+    return usualPasses == 1 ? makeBlock({})
+                            : fetch(next + stepsDone * floorDiv(passes + (stride - 1), passes),
+                                    ceilDiv(stride, fewestPasses));
   }
 
   int64_t elementsPerLine() const {

@@ -45,12 +45,12 @@ InnerLoops chooseInnerLoops(SketchWriter& writer, const Stage& stage, const std:
 
   const int64_t length = fixedExtent(stage.reduceAxes.back().extent);
   std::vector<int64_t> parts{1};
-  while (hints.reusesOperands && hints.mayBlockReduction &&
+  while (hints.reusesOperands && hints.mayBlockReduction && hints.packedReduceBlock == 0 &&
          length / (parts.back() * 2) >= kShortestReduceBlock) {
     parts.push_back(parts.back() * 2);
   }
   const int64_t blocks = writer.choose("reduce_blocks", parts, largestWithin(parts, hints.reduceBlocks));
-  inner.reduceBlock = blocks == 1 ? 0 : roundUp(ceilDiv(length, blocks), 8);
+  inner.reduceBlock = blocks == 1 ? hints.packedReduceBlock : roundUp(ceilDiv(length, blocks), 8);
   inner.unroll = chooseUnroll(writer, stage.reduceAxes, hints.reusesOperands ? ranked[0] : RegisterTile{});
   if (hints.hasWeights) {
     inner.prefetch = writer.choose("prefetch", {0, 1, 16, 64}, hints.prefetches ? 1 : 0);
@@ -117,7 +117,11 @@ std::vector<AxisLevel> walkOf(const Expr& read, const Stage& stage, size_t vecto
   return walk;
 }
 
-void packWeight(SketchWriter& writer, const Expr& read, const std::vector<AxisLevel>& walk) {
+void packWeight(SketchWriter& writer, const Expr& read, const std::vector<AxisLevel>& walk,
+                const std::optional<SharedPacking>& shared) {
+  if (shared && shared->step.weight == read->name) {
+    return writer.append(shared->step);
+  }
   std::vector<DimensionLevel> levels;
   const auto addWhere = [&](const auto& matches, int64_t step) {
     for (size_t dimension = 0; dimension < read->args.size(); ++dimension) {

@@ -2,6 +2,7 @@
 
 #include "schedule/steps/layout.h"
 #include "sketch/cpu/register_tiles.h"
+#include "sketch/cpu/shared_packing.h"
 
 // What every tiled reduction has inside its cache blocks, whichever rule made those.
 namespace hone {
@@ -22,6 +23,7 @@ struct InnerLoopHints {
   bool prefetches = false;
   bool mayBlockReduction = true;
   int64_t reduceBlocks = 1;
+  int64_t packedReduceBlock = 0;  // Unless it is 0, the weights leave no choice.
 };
 
 InnerLoops chooseInnerLoops(SketchWriter& writer, const Stage& stage, const std::vector<RegisterTile>& ranked,
@@ -37,8 +39,9 @@ Words writeReduceLoops(SketchWriter& writer, const Stage& stage, const InnerLoop
 std::vector<AxisLevel> walkOf(const Expr& read, const Stage& stage, size_t vectorAxis,
                               const InnerLoops& inner, int64_t vectorBlock);
 
-// Stores a weight, each of whose indices is an axis or a constant, in that order.
-void packWeight(SketchWriter& writer, const Expr& read, const std::vector<AxisLevel>& walk);
+// Stores a weight, each of whose indices is an axis or a constant, in that order, unless it is `shared`.
+void packWeight(SketchWriter& writer, const Expr& read, const std::vector<AxisLevel>& walk,
+                const std::optional<SharedPacking>& shared = std::nullopt);
 void prefetchWeight(SketchWriter& writer, const Stage& stage, const std::string& packed,
                     const InnerLoops& inner);
 

@@ -51,7 +51,7 @@ std::vector<int64_t> partChoices(int64_t tiles) {
 }  // namespace
 
 ReductionRule::ReductionRule(const Kernel& kernel, const Stage& reduction, const std::set<std::string>& taken,
-                             const Target& target, bool byRows)
+                             const Target& target, const Schedule& packedLike, bool byRows)
     : target_(target), reduction_(reduction), host_(reduction) {
   std::vector<size_t> longAxes;
   for (size_t axis = 0; axis < reduction.axes.size(); ++axis) {
@@ -66,7 +66,8 @@ ReductionRule::ReductionRule(const Kernel& kernel, const Stage& reduction, const
     return i < longAxes.size() ? std::optional(longAxes[i]) : std::nullopt;
   };
   axes_ = {byRows ? std::nullopt : longAxis(2), longAxis(1), longAxes[0]};
-  tiles_ = rankRegisterTiles(reduction, axes_, target);
+  packing_ = packingIn(packedLike, reduction, axes_.vector);
+  tiles_ = rankRegisterTiles(reduction, axes_, target, packing_ ? packing_->panel : 1);
   if (!taken.contains(kernel.output().name) && feedsOutputElementwise(kernel, reduction)) {
     host_ = kernel.output();
   }
@@ -84,7 +85,11 @@ ReductionRule::ReductionRule(const Kernel& kernel, const Stage& reduction, const
                     .isWeight = precomputed.contains(read->name)};
     const bool isPrivate =
         kernel.readersOf(read->name).size() == 1 && (operand.isWeight || !taken.contains(read->name));
-    (operand.isWeight ? weightBytes_ : dataBytes_) += kernel.typeOf(read->name).byteCount();
+    int64_t bytes = kernel.typeOf(read->name).byteCount();
+    for (size_t i = 3; !operand.isWeight && i < longAxes.size(); ++i) {
+      bytes /= usesVariable(read, reduction.axes[longAxes[i]].name) ? extentOf(longAxes[i]) : 1;
+    }
+    (operand.isWeight ? weightBytes_ : dataBytes_) += bytes;
     sharesData_ |= !operand.followsVectors;
     // Only what the tiles along one side of the result share is worth a copy.
     const bool isShared =
@@ -155,15 +160,19 @@ ReductionRule::Plan ReductionRule::decide(SketchWriter& writer) const {
   // Every tile of rows reads one tile's weights again, while the next tile's are prefetched.
   const int64_t tileWeightBytes = weightBytes_ / extentOf(axes_.vector) * tiles_[0].depth;
   const int64_t halfCache = target_.level2Bytes / 2;
+  const int64_t packedReduceBlock = packing_ ? packing_->reduceBlock : 0;
   const bool outgrowsCache =
-      sharesData_ && axes_.width && 2 * tileWeightBytes + std::min(dataBytes_, halfCache) > 3 * halfCache;
-  const int64_t reduceBlocks = outgrowsCache ? ceilDiv(8 * tileWeightBytes, target_.level2Bytes) : 1;
+      packedReduceBlock != 0 ||
+      (sharesData_ && axes_.width && 2 * tileWeightBytes + std::min(dataBytes_, halfCache) > 3 * halfCache);
+  const int64_t reduceBlocks =
+      outgrowsCache ? std::max<int64_t>(ceilDiv(8 * tileWeightBytes, target_.level2Bytes), 1) : 1;
   Plan plan{.inner = chooseInnerLoops(writer, reduction_, tiles_,
                                       {.reusesOperands = sharesData_ && axes_.width,
                                        .vectorTilesOutside = sharesData_,
                                        .hasWeights = packsWeights,
                                        .prefetches = weightBytes_ > target_.level2Bytes / 4,
-                                       .reduceBlocks = reduceBlocks})};
+                                       .reduceBlocks = reduceBlocks,
+                                       .packedReduceBlock = packedReduceBlock})};
   const RegisterTile& tile = plan.inner.tile;
 
   // A block's data is read again for each vector of weights, so it should stay in the level 2 cache.

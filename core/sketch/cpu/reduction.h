@@ -17,7 +17,7 @@ class ReductionRule {
   // Leaves alone the stages that other rules have `taken`. `byRows` keeps register tiles within one row of an
   // image.
   ReductionRule(const Kernel& kernel, const Stage& reduction, const std::set<std::string>& taken,
-                const Target& target, bool byRows = false);
+                const Target& target, const Schedule& packedLike, bool byRows = false);
 
   std::set<std::string> stagesCovered() const;
   double estimatedCycles() const;
@@ -75,9 +75,10 @@ class ReductionRule {
   Stage host_;  // Owns the outer loops: the output, or the reduction itself.
   std::vector<Operand> operands_;
   int64_t weightBytes_ = 0;
-  int64_t dataBytes_ = 0;
+  int64_t dataBytes_ = 0;    // For one item of a batch.
   bool sharesData_ = false;  // Every vector of a result row reads the same data, as in a matrix product.
   TileAxes axes_;
+  std::optional<SharedPacking> packing_;
   std::vector<RegisterTile> tiles_;
 };
 

@@ -127,7 +127,8 @@ void ReductionRule::writeByRows(SketchWriter& writer, const Stage* above) const 
   for (const Operand& operand : operands_) {
     if (operand.isWeight && !operand.packed.empty()) {
       packWeight(writer, operand.read,
-                 walkOf(operand.read, reduction_, axes_.vector, plan.inner, extentOf(axes_.vector)));
+                 walkOf(operand.read, reduction_, axes_.vector, plan.inner, extentOf(axes_.vector)),
+                 packing_);
     } else if (operand.producer && onlyMovesData(*operand.producer) && !sharesData_) {
       writer.inlineStage(operand.producer->name);
     } else if (operand.producer) {
@@ -184,7 +185,7 @@ void ReductionRule::write(SketchWriter& writer) const {
     const Operand& operand = operands_[i];
     if (operand.isWeight && !operand.packed.empty()) {
       packWeight(writer, operand.read,
-                 walkOf(operand.read, reduction_, axes_.vector, plan.inner, plan.vectors[1]));
+                 walkOf(operand.read, reduction_, axes_.vector, plan.inner, plan.vectors[1]), packing_);
       prefetchWeight(writer, reduction_, operand.packed, plan.inner);
     } else if (const Place place = plan.copies[i]; place != kInPlace) {
       writeCopy(writer, operand, plan,

@@ -120,7 +120,8 @@ int64_t groupSizeOf(const Expr& read, const Axis& axis) {
   return usesVariable(rest, axis.name) ? 0 : size;
 }
 
-std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& axes, const Target& target) {
+std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& axes, const Target& target,
+                                            int64_t panel) {
   const auto extentOf = [&](std::optional<size_t> axis) {
     return axis ? fixedExtent(stage.axes[*axis].extent) : 1;
   };
@@ -173,6 +174,12 @@ std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& 
         tile.cycles = estimate(tile);
       }
     }
+  }
+  const auto cutsPanel = [&](const RegisterTile& tile) {
+    return tile.depth % panel != 0 && tile.depth != whole.depth;
+  };
+  if (!std::ranges::all_of(tiles, cutsPanel)) {
+    std::erase_if(tiles, cutsPanel);
   }
   std::ranges::sort(tiles, {}, [](const RegisterTile& tile) { return std::pair(tile.cycles, codeOf(tile)); });
   tiles.resize(std::min(tiles.size(), kTilesKept));

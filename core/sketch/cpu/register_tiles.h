@@ -35,8 +35,10 @@ inline int64_t lanesOf(const Stage& reduction, const Target& target) {
 // If the read follows the axis only from one group of this many elements to the next; else 0.
 int64_t groupSizeOf(const Expr& read, const Axis& axis);
 
-// The best few tiles that fit the target's registers, fastest first.
-std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& axes, const Target& target);
+// The best few tiles that fit the target's registers, fastest first. Given a `panel`, their depth is a
+// multiple of it, if that of any can be.
+std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& axes, const Target& target,
+                                            int64_t panel = 1);
 
 RegisterTile chooseRegisterTile(SketchWriter& writer, const std::vector<RegisterTile>& ranked);
 

@@ -16,6 +16,7 @@ constexpr int64_t kShortestBlock = 4096;
 // Fewer rows than this do not keep threads busy, nor repay transposing an operand.
 constexpr double kFewRows = 4;
 constexpr double kFewVectors = 16;
+constexpr double kManyResults = 64;
 
 Words namesOf(std::span<const Axis> axes) {
   Words names(axes.size());
@@ -193,10 +194,24 @@ void RfactorRule::writeReduction(SketchWriter& writer, const Reduction& reductio
   }
 }
 
+// The partial results are many times the size of the results, so they are all stored only if those are few.
+void RfactorRule::writeAlone(SketchWriter& writer, const Reduction& reduction) const {
+  const Stage& total = reduction.total;
+  if (pointCount(total.axes) < kManyResults) {
+    return writeReduction(writer, reduction, 1, std::nullopt);
+  }
+  const Attachment place{total.name, total.axes.back().name};
+  writeReduction(writer, reduction, 1, place);
+  writer.computeAt(reduction.partial.name, place);
+  writer.computeAt(reduction.folded.name, place);
+  if (writer.chooseWhether("parallel", cycles_ > kCyclesWorthThreads)) {
+    writer.parallel(total.name, namesOf(total.axes));
+  }
+}
+
 void RfactorRule::write(SketchWriter& writer) const {
   if (!rowAxis_) {
-    std::ranges::for_each(
-        reductions_, [&](const Reduction& reduction) { writeReduction(writer, reduction, 1, std::nullopt); });
+    std::ranges::for_each(reductions_, [&](const Reduction& reduction) { writeAlone(writer, reduction); });
     return;
   }
   const Stage& output = stages_.back();

@@ -31,6 +31,7 @@ class RfactorRule {
   };
 
   void addReduction(const Kernel& kernel, const Stage& stage);
+  void writeAlone(SketchWriter& writer, const Reduction& reduction) const;
   void writeReduction(SketchWriter& writer, const Reduction& reduction, int64_t rows,
                       const std::optional<Attachment>& place) const;
 

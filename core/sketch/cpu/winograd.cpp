@@ -27,7 +27,8 @@ int64_t usableLevel3Bytes(const Target& target) {
 
 }  // namespace
 
-WinogradRule::WinogradRule(const Kernel& rewritten, WinogradStages names, const Target& target)
+WinogradRule::WinogradRule(const Kernel& rewritten, WinogradStages names, const Target& target,
+                           const Schedule& packedLike)
     : target_(target),
       names_(std::move(names)),
       product_(*rewritten.findStage(names_.product)),
@@ -37,7 +38,8 @@ WinogradRule::WinogradRule(const Kernel& rewritten, WinogradStages names, const 
       points_(fixedExtent(product_.axes[1].extent * product_.axes[2].extent)),
       inputChannels_(fixedExtent(product_.reduceAxes[0].extent)),
       outputChannels_(fixedExtent(product_.axes[3].extent)),
-      tiles_(rankRegisterTiles(product_, {.width = 0, .vector = 3}, target)) {
+      packing_(packingIn(packedLike, product_, 3)),
+      tiles_(rankRegisterTiles(product_, {.width = 0, .vector = 3}, target, packing_ ? packing_->panel : 1)) {
   const Stage* data = rewritten.findStage(loadsOf(rewritten.findStage(names_.rows)->body)[0]->name);
   if (data != nullptr && onlyMovesData(*data) && rewritten.readersOf(data->name).size() == 1) {
     padding_ = *data;
@@ -67,9 +69,12 @@ double WinogradRule::estimatedCycles() const {
 
 void WinogradRule::write(SketchWriter& writer) const {
   const int64_t lanes = lanesOf(product_, target_);
-  const InnerLoops inner = chooseInnerLoops(
-      writer, product_, tiles_,
-      {.reusesOperands = true, .vectorTilesOutside = true, .hasWeights = true, .prefetches = true});
+  const InnerLoops inner = chooseInnerLoops(writer, product_, tiles_,
+                                            {.reusesOperands = true,
+                                             .vectorTilesOutside = true,
+                                             .hasWeights = true,
+                                             .prefetches = true,
+                                             .packedReduceBlock = packing_ ? packing_->reduceBlock : 0});
   const RegisterTile& tile = inner.tile;
 
   // Every block streams all the weights, so a block is as large as the level 2 cache allows, and larger still
@@ -115,7 +120,7 @@ void WinogradRule::write(SketchWriter& writer) const {
                    inner.vectorTilesOutside ? Words{vectors[0], rows[0]} : Words{rows[0], vectors[0]},
                    {rows[1], vectors[1]});
   const Expr& weights = product_.body[1];
-  packWeight(writer, weights, walkOf(weights, product_, 3, inner, channelBlock));
+  packWeight(writer, weights, walkOf(weights, product_, 3, inner, channelBlock), packing_);
   prefetchWeight(writer, product_, packedWeights_, inner);
 
   const Words c = writer.split(names_.tiles, "c", {lanes});

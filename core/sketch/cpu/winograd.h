@@ -3,6 +3,7 @@
 #include <set>
 
 #include "schedule/algorithms/winograd.h"
+#include "sketch/cpu/shared_packing.h"
 #include "sketch/rules.h"
 
 namespace hone {
@@ -11,7 +12,8 @@ namespace hone {
 // it is in cache.
 class WinogradRule {
  public:
-  WinogradRule(const Kernel& rewritten, WinogradStages names, const Target& target);
+  WinogradRule(const Kernel& rewritten, WinogradStages names, const Target& target,
+               const Schedule& packedLike);
 
   std::set<std::string> stagesCovered() const;
   double estimatedCycles() const;
@@ -32,6 +34,7 @@ class WinogradRule {
   int64_t points_;  // Of one tile's transform.
   int64_t inputChannels_;
   int64_t outputChannels_;
+  std::optional<SharedPacking> packing_;
   std::vector<RegisterTile> tiles_;
 };
 
