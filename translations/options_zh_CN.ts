@@ -192,6 +192,14 @@
         <translation>文本文件 (*.txt)</translation>
     </message>
     <message>
+        <source>Fixes the numbers that the model&apos;s random operators draw</source>
+        <translation>固定模型的随机算子所生成的数</translation>
+    </message>
+    <message>
+        <source>New each time</source>
+        <translation>每次不同</translation>
+    </message>
+    <message>
         <source>Compare with</source>
         <translation>比较对象</translation>
     </message>

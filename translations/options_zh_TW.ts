@@ -192,6 +192,14 @@
         <translation>文字檔 (*.txt)</translation>
     </message>
     <message>
+        <source>Fixes the numbers that the model&apos;s random operators draw</source>
+        <translation>固定模型的亂數運算子所產生的數值</translation>
+    </message>
+    <message>
+        <source>New each time</source>
+        <translation>每次不同</translation>
+    </message>
+    <message>
         <source>Compare with</source>
         <translation>比較對象</translation>
     </message>

@@ -9,6 +9,7 @@
 #include "app/cli/interrupt.h"
 #include "app/cli/library_report.h"
 #include "app/cli/progress_bar.h"
+#include "driver/options/run_request.h"
 #include "driver/precision/plan_file.h"
 #include "driver/project/input_files.h"
 #include "driver/project/project_file.h"
@@ -38,6 +39,7 @@ struct RunFlags {
   std::optional<std::string> labels;
   std::optional<double> relativeTolerance;
   std::optional<double> absoluteTolerance;
+  RunRequest request;  // Its fields that have flags.
   std::optional<int> top;
   std::optional<int> repeat;
   int threads = 0;
@@ -138,6 +140,7 @@ void timeAsAsked(const RunFlags& flags, Library& library, std::span<const Tensor
   std::optional<Library> baseline;
   if (flags.baseline) {
     libraries.push_back(&baseline.emplace(*flags.baseline, flags.threads));
+    baseline->setSeed(library.seed());
     if (!mayBeEqual(baseline->inputs(), library.inputs())) {
       throw UserError("{} takes other inputs than {}, so they cannot be compared", *flags.baseline,
                       flags.library);
@@ -154,6 +157,7 @@ void runLibrary(const RunFlags& flags) {
   const Project source = sourceOf(flags);
   checkFlags(flags, source);
   Library library(flags.library, flags.threads);
+  library.setSeed(seedOrFresh(flags.request.seed));
   const std::vector<Tensor> inputs = inputsFor(flags, library);
   const auto labels = flags.labels ? readLabels(*flags.labels) : std::vector<std::string>();
   const bool classifies = flags.labels || flags.top;
@@ -242,6 +246,7 @@ void addRunCommand(CLI::App& app) {
   command.add_option("--top", flags->top, "Print this many of the best classes (default with --labels: 5)")
       ->check(CLI::Range(1, kMaxRuns));
   command.add_option("--labels", flags->labels, "The classes' names, one a line")->type_name("FILE");
+  addFlags(command, fieldsOf(flags->request));
   addThreadsFlag(command, flags->threads, "Run on this many threads");
   addJsonFlag(command, flags->json);
   command.callback([flags] { runLibrary(*flags); });

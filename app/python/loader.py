@@ -60,18 +60,31 @@ class Model:
             raise ValueError(f"the model takes {len(names)} inputs, not {len(arrays)}")
         converted = list(map(_converted, arrays, self.inputs))
         with self._lock():
-            if self._session is None:
-                raise ValueError("the model is closed")
             try:
-                return list(map(_widened, self._session.run(converted)))
+                return list(map(_widened, self._open_session().run(converted)))
             except RuntimeError as error:
                 raise ValueError(*error.args) from None
+
+    def seed(self, seed: int) -> None:
+        """The same seed, from 0 to 2**64 - 1, gives the same random numbers in the runs that follow."""
+        with self._lock():
+            self._open_session().seed(seed)
+
+    def trim(self) -> None:
+        """Gives the system back the memory that runs have added. Arrays that `run` returned stay valid."""
+        with self._lock():
+            self._open_session().trim()
 
     def close(self) -> None:
         with self._lock():
             if self._session is not None:
                 self._session.close()
                 self._session = None
+
+    def _open_session(self) -> Session:
+        if self._session is None:
+            raise ValueError("the model is closed")
+        return self._session
 
     def _lock(self) -> threading.Lock:
         """One for each process, since the thread that held the parent's does not live on after a fork."""
@@ -133,6 +146,11 @@ class Session:
             self._run = function("run", ctypes.c_int)
             self._last_error = function("last_error", ctypes.c_char_p)
             self._destroy = function("destroy", None)
+            # Older libraries lack these. They draw no random numbers, and cannot give memory back.
+            self._seed, self._trim = (
+                function(name, None) if hasattr(loaded, f"{PREFIX}_{name}") else lambda *_: None
+                for name in ("seed", "trim")
+            )
             self.description = json.loads(function("describe", ctypes.c_char_p)())
             self._outputs = (Tensor * len(self.description["outputs"]))()
             self._session.value = function("create", ctypes.c_void_p)(ctypes.c_int(threads))
@@ -147,13 +165,23 @@ class Session:
         return [output.copy() for output in self._outputs]
 
     def run_tensors(self, tensors: Sequence[Tensor]) -> list[Tensor]:
-        """The outputs point into the session, and last until its next run."""
+        """The outputs point into the session, and last until its next run or `trim`."""
         self._bind_tensors(tensors)()
         return list(self._outputs)
 
     def bind(self, arrays: Sequence[NDArray[Any]]) -> Callable[[], None]:
         """A function that runs the model on `arrays` and copies nothing, for timing."""
         return self._bind_tensors([Tensor.viewing(np.asarray(array)) for array in arrays])
+
+    def seed(self, seed: int) -> None:
+        if not 0 <= seed < 2**64:
+            raise ValueError(f"a seed is from 0 to 2**64 - 1, not {seed}")
+        self._require_open()
+        self._seed(self._session, ctypes.c_uint64(seed))
+
+    def trim(self) -> None:
+        self._require_open()
+        self._trim(self._session)
 
     def close(self) -> None:
         if self._session:
@@ -169,12 +197,15 @@ class Session:
         arguments = (self._session, inputs, len(inputs), self._outputs, len(self._outputs))
 
         def call() -> None:
-            if not self._handle:
-                raise ValueError("the session is closed")
+            self._require_open()
             if self._run(*arguments) != 0:
                 raise self._failure()
 
         return call
+
+    def _require_open(self) -> None:
+        if not self._handle:
+            raise ValueError("the session is closed")
 
     def _failure(self) -> RuntimeError:
         return RuntimeError(self._last_error().decode(errors="replace"))

@@ -32,13 +32,21 @@ namespace hone {
 constexpr size_t kLoopControls = 2;  // The limit and the condition.
 
 inline bool isControl(const Node& node) { return std::holds_alternative<Control>(node.own); }
-// It may fail the run or define a symbol, so it is never dead.
+// It may fail the run, define a symbol or draw random numbers, so it is never dead.
 bool isEffect(const Node& node);
+bool isCopy(const Node& node);  // An Identity, or a kernel of nothing else.
 
 size_t carriedCount(const Node& loop);
 // The position of the first capture among a node's inputs.
 size_t firstCapture(const Node& control);
 bool definesSymbol(const Node& node, const Expr& dimension);
+
+// The earliest node of the same type whose value `id` is sure to have. It may be `id` itself.
+NodeId unchangedSource(const Graph& graph, NodeId id);
+// If a subgraph's output is one of its inputs, the position of that among the inputs of its If or Loop.
+std::optional<size_t> operandYieldedBy(const Graph& subgraph, size_t output);
+// The input of an If or a Loop that its result always equals, if there is one.
+std::optional<NodeId> passedOn(const Node& control, size_t result);
 
 // Visits each node and then, with the graph that holds them, the nodes of its subgraphs.
 void forEachNodeWithin(const Graph& graph, const std::function<void(const Graph&, const NodePtr&)>& visit);

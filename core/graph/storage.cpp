@@ -6,6 +6,7 @@
 
 #include "expr/symbol.h"
 #include "graph/control.h"
+#include "graph/draw.h"
 #include "support/error.h"
 
 namespace hone {
@@ -46,6 +47,14 @@ std::optional<int> axisOf(const Node& concat, const Graph& graph) {
 }  // namespace
 
 bool isCall(const Node& node) { return node.op == kKernelOp || node.op == kRoutineOp; }
+
+const Node& withoutAliases(const Graph& graph, NodeId id) {
+  const Node* node = &graph.node(id);
+  while (node->op == kReshapeOp || node->op == kDimensionOp) {
+    node = &graph.node(node->inputs[0]);
+  }
+  return *node;
+}
 
 Parts::Parts(const Graph& graph) : graph_(graph) {
   for (const NodePtr& node : graph.nodes()) {
@@ -109,7 +118,8 @@ Storage::Storage(const Graph& graph) : graph_(graph), parts_(graph) {
     const bool isAlias = node->op == kReshapeOp || node->op == kResultOp || node->op == kDimensionOp;
     const Node* owner = isAlias ? owners_.at(node->inputs[0]) : &graph.node(part ? part->whole : node->id);
     owners_[node->id] = owner;
-    if ((isCall(*node) || isControl(*node)) && lastUsers.try_emplace(owner->id, node->id).second) {
+    const bool writes = isCall(*node) || isControl(*node) || node->op == kDrawOp;
+    if (writes && lastUsers.try_emplace(owner->id, node->id).second) {
       firstWrites_[node->id] = written.emplace_back(owner);
     }
     lastUsers[owner->id] = node->id;

@@ -14,6 +14,8 @@ inline constexpr std::string_view kConcatOp = "Concat";
 
 // Whether it runs a function that writes its result: a Kernel or a Routine.
 bool isCall(const Node& node);
+// The node whose bytes `id` has, behind any Reshapes.
+const Node& withoutAliases(const Graph& graph, NodeId id);
 
 // The results that lie inside a Concat's. Such a part is strided, unless every earlier dimension is 1.
 class Parts {

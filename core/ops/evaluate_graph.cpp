@@ -4,10 +4,12 @@
 #include <unordered_map>
 
 #include "graph/control.h"
+#include "graph/draw.h"
 #include "kernel/evaluate.h"
 #include "kernel/symbols.h"
 #include "ops/operator.h"
 #include "ops/routine.h"
+#include "runtime/random.h"
 
 namespace hone {
 namespace {
@@ -96,6 +98,12 @@ class Evaluator {
         const int64_t size = (values[node->id] = valueOf(node->inputs[0])).at(0).integer;
         require(size >= 0, "node '{}': the size {} is negative", node->name, size);
         symbols_[node->defines()[0]->name] = size;
+      } else if (node->op == kDrawOp) {
+        values[node->id] = draw(*node);
+      } else if (node->op == kRoutineOp) {
+        Tensors operands;
+        std::ranges::transform(node->inputs, std::back_inserter(operands), valueOf);
+        values[node->id] = routines_.run(*node, operands, bound(node->type));
       } else {
         values[node->id] =
             evaluateNode(*node, std::bind_front(&Graph::node, &graph), valueOf, symbols_, hooks_);
@@ -119,6 +127,12 @@ class Evaluator {
 
  private:
   TensorType bound(const TensorType& type) const { return {type.dtype, bindSymbols(type.shape, symbols_)}; }
+
+  Tensor draw(const Node& node) {
+    const int64_t stream = integerOf(node.attributes, "stream");
+    return indexTensor(static_cast<int64_t>(
+        hone_rt_random_key(ownSeedOf(node).value_or(hooks_.seed), stream, 1, drawCounts_[stream]++)));
+  }
 
   void define(const Node& node, size_t result, const Shape& actual) {
     const Shape& shape = node.control().resultTypes[result].shape;
@@ -180,6 +194,8 @@ class Evaluator {
 
   const EvaluationHooks& hooks_;
   SymbolValues symbols_;
+  std::unordered_map<int64_t, uint64_t> drawCounts_;  // By stream.
+  RoutineRunner routines_;
 };
 
 }  // namespace
@@ -189,16 +205,12 @@ Tensor evaluateNode(const Node& node, const NodeLookup& lookup, const std::funct
   if (node.op == kConstantOp) {
     return node.value();
   }
-  Tensors arguments;
-  if (node.op == kRoutineOp) {
-    std::ranges::transform(node.inputs, std::back_inserter(arguments), valueOf);
-    return evaluateRoutine(node, arguments, {node.type.dtype, bindSymbols(node.type.shape, symbols)});
-  }
   if (sharesBytes(node)) {
     return valueOf(node.inputs[0]).reshaped(bindSymbols(node.type.shape, symbols));
   }
   NodeKernel call = node.op == kKernelOp ? NodeKernel{boundKernel(node.call(), symbols), node.inputs}
                                          : kernelOf(node, lookup);
+  Tensors arguments;
   std::ranges::transform(call.arguments, std::back_inserter(arguments), valueOf);
   const Kernel kernel = bindSymbols(std::move(call.kernel), symbols);
   return hooks.runKernel ? hooks.runKernel(kernel, arguments) : evaluate(kernel, arguments);
@@ -209,12 +221,6 @@ double evaluationCost(const Node& node, const NodeLookup& lookup) {
     return 0;
   }
   double cost = 0;
-  if (node.op == kRoutineOp) {
-    for (NodeId input : node.inputs) {
-      cost += static_cast<double>(typicalCount(lookup(input).type.shape));
-    }
-    return cost;
-  }
   const Kernel kernel = bindSymbols(kernelOf(node, lookup).kernel);
   for (const Stage& stage : kernel.stages) {
     cost += static_cast<double>(stage.type().elementCount()) * pointCount(stage.reduceAxes);

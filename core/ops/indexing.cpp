@@ -42,6 +42,18 @@ Operand defineTake(const Call& call) {
   return addLookup(call, axes, joined(joined(part(own, 0, axis), {position}), part(own, after)));
 }
 
+// A run of "size" along "axis". Its second input is the start, an i64 scalar.
+Operand defineSliceFrom(const Call& call) {
+  const Operand& input = call.inputs[0];
+  const int64_t axis = call.integer("axis");
+  Shape shape = input.type.shape;
+  shape[axis] = call.dimensions("size")[0];
+  const std::vector<Axis> axes = plainAxes(shape);
+  std::vector<Expr> indices = indicesOf(axes);
+  indices[axis] = indices[axis] + clampInto(call.inputs[1]({}), input.type.shape[axis] - shape[axis] + 1);
+  return addLookup(call, axes, indices);
+}
+
 Operand defineGatherElements(const Call& call) {
   const int64_t axis = call.integer("axis");
   const std::vector<Axis> axes = plainAxes(call.inputs[1].type.shape);
@@ -154,6 +166,7 @@ std::vector<Operator> indexingOperators() {
                 {
                     {"IndicesFit", Fusion::Barrier, 1, 1, defineIndicesFit},
                     {"Take", Fusion::Movement, 2, 2, defineTake, {MovesElements}},
+                    {"SliceFrom", Fusion::Movement, 2, 2, defineSliceFrom, {MovesElements}},
                     {"GatherElements", Fusion::Movement, 2, 2, defineGatherElements, {MovesElements}},
                     {"GatherND", Fusion::Movement, 2, 2, defineGatherNd, {MovesElements}},
                     {"OneHot", Fusion::Movement, 2, 2, defineOneHot},

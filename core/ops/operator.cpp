@@ -8,10 +8,11 @@ namespace {
 
 std::unordered_map<std::string_view, Operator> allOperators() {
   std::unordered_map<std::string_view, Operator> operators;
-  for (auto family : {elementWiseOperators, activationOperators, generatorOperators, movementOperators,
-                      resizeOperators, convolutionOperators, poolOperators, matrixOperators,
-                      reductionOperators, normalizationOperators, einsumOperators, quantizationOperators,
-                      signalOperators, indexingOperators, samplingOperators, attentionOperators}) {
+  for (auto family :
+       {elementWiseOperators, activationOperators, generatorOperators, movementOperators, resizeOperators,
+        convolutionOperators, poolOperators, matrixOperators, reductionOperators, normalizationOperators,
+        einsumOperators, quantizationOperators, signalOperators, indexingOperators, samplingOperators,
+        attentionOperators, randomOperators}) {
     for (const Operator& op : family()) {
       operators.emplace(op.name, op);
     }

@@ -75,6 +75,7 @@ std::vector<Operator> signalOperators();
 std::vector<Operator> indexingOperators();
 std::vector<Operator> samplingOperators();
 std::vector<Operator> attentionOperators();
+std::vector<Operator> randomOperators();
 
 // For type rules.
 enum class Domain : uint8_t { Any, Number, Float, Bool };

@@ -16,7 +16,12 @@ Expr basisValue(const Call& call, const Expr& step, const Expr& from, const Expr
   const Expr length = call.dimensions("length")[0];
   const bool isInverse = call.integer("inverse") != 0;
   const Expr angle = real(step) * real((isInverse ? 2 : -2) * std::numbers::pi) / real(length);
-  const Expr value = unary(Op::Cos, angle + real(from - to) * real(std::numbers::pi / 2));
+  // The first and middle results of a real signal are real, but rounding leaves them an imaginary trace. Its
+  // sign decides whether a phase is pi or -pi. With this one the first's is pi, as in PyTorch and ONNX
+  // Runtime.
+  const Expr isTrace = both(less(from, to), equal(floorMod(step * 2, length), 0));
+  const Expr value = unary(Op::Cos, angle + real(from - to) * real(std::numbers::pi / 2)) *
+                     select(isTrace, real(-1.0), real(1.0));
   return isInverse ? value / real(length) : value;
 }
 

@@ -5,6 +5,7 @@
 
 #include "expr/traverse.h"
 #include "graph/control.h"
+#include "graph/draw.h"
 #include "kernel/symbols.h"
 #include "ops/node_kernel.h"
 #include "ops/operator.h"
@@ -92,6 +93,8 @@ void verifyNode(const Node& node, const Graph& graph) {
             "it needs a message and a condition");
   } else if (node.op == kDimensionOp) {
     require(readsOnly(kCount) && node.defines().size() == 1, "it needs an i64 scalar and a symbol");
+  } else if (node.op == kDrawOp) {
+    require(node.type == kCount && node.attributes.contains("stream"), "it needs a stream, and gives an i64");
   } else if (node.op == kResultOp) {
     const std::vector<TensorType>& types = graph.node(node.inputs.at(0)).control().resultTypes;
     const int64_t index = integerOf(node.attributes, "index");

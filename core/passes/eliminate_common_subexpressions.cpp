@@ -4,6 +4,7 @@
 
 #include "expr/text.h"
 #include "graph/control.h"
+#include "graph/draw.h"
 #include "passes/rewriter.h"
 
 namespace hone {
@@ -38,7 +39,7 @@ std::string signatureOf(const Node& node) {
 PassResult eliminateCommonSubexpressions(const Graph& graph) {
   std::unordered_map<std::string, NodeId> firstWith;
   const auto mergeWithEarlier = [&](Rewriter&, const Node& node) {
-    if (isControl(node) || !node.defines().empty()) {
+    if (isControl(node) || node.op == kDrawOp || !node.defines().empty()) {
       return Replacement();
     }
     const auto [first, isNew] = firstWith.emplace(signatureOf(node), node.id);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "graph/control.h"
 #include "passes/rewriter.h"
 
 namespace hone {
@@ -30,11 +31,18 @@ Rule idle(std::string_view name, std::string_view op, bool (*isIdle)(const Node&
           }};
 }
 
+Replacement unchangedResult(Rewriter& graph, const Node& node) {
+  const Replacement source =
+      node.op == kResultOp ? passedOn(graph.input(node), integerOf(node.attributes, "index")) : Replacement();
+  return source && graph.node(*source).type == node.type ? source : Replacement();
+}
+
 }  // namespace
 
 PassResult eliminateNoOps(const Graph& graph) {
   return applyRules(graph, {
                                idle("identity", "Identity", always),
+                               {"unchanged-result", unchangedResult},
                                idle("cast-to-same-type", "Cast", always),
                                idle("reshape-to-same-shape", kReshapeOp, always),
                                idle("expand-to-same-shape", "Expand", always),

@@ -18,6 +18,8 @@ namespace {
 
 // Inlining copies a stage into each load of it, which can double an expression at every step.
 constexpr int64_t kMaxInlinedOperators = 128;
+// The time that LLVM takes grows faster than their number.
+constexpr size_t kMaxOperands = 128;
 // A result that is broadcast or enlarged by more than this is stored, not computed again for each copy.
 constexpr int64_t kMaxRecomputation = 4;
 
@@ -215,7 +217,9 @@ class Grouper {
 
   bool isSmallEnough(const Group& group) const {
     std::map<NodeId, int64_t> inlinedSizes;
+    size_t operands = 0;
     for (Position at : group) {
+      operands += items_[at].loads.size();
       int64_t size = 1;
       for (const auto& [member, memberSize] : inlinedSizes) {
         if (const auto loads = items_[at].loads.find(member); loads != items_[at].loads.end()) {
@@ -228,7 +232,7 @@ class Grouper {
       // A reduction is never inlined: its readers load its result.
       inlinedSizes[items_[at].node->id] = items_[at].fusion == Fusion::Anchor ? 1 : size;
     }
-    return group.size() <= kMaxFusedOperators;
+    return group.size() <= kMaxFusedOperators && operands <= kMaxOperands;
   }
 
   const Graph& graph_;

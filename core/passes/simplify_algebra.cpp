@@ -6,6 +6,7 @@
 #include "ops/operator.h"
 #include "passes/rearrange.h"
 #include "passes/sensitivity.h"
+#include "passes/unrolled_steps.h"
 #include "support/arithmetic.h"
 
 namespace hone {
@@ -201,7 +202,7 @@ PassResult simplifyAlgebra(const Graph& graph) {
   const auto reduceDivision = [&](Rewriter& rewriter, const Node& node) {
     return mustBeExact.contains(node.id) ? Replacement() : multiplyByReciprocal(rewriter, node);
   };
-  const std::vector<Rule> rules{
+  std::vector<Rule> rules{
       on("Add", "add-zero", zeroTerm(0, signedZeros)),
       on("Add", "add-zero", zeroTerm(1, signedZeros)),
       on("Sub", "subtract-zero", zeroTerm(1, signedZeros)),
@@ -224,6 +225,7 @@ PassResult simplifyAlgebra(const Graph& graph) {
       on("Conv", "pad-into-conv", padIntoConv),
       on("Gather", "gather-to-slice", gatherAsSlice),
   };
+  std::ranges::move(rulesForUnrolledSteps(graph), std::back_inserter(rules));
   return applyRules(graph, rules);
 }
 

@@ -4,6 +4,7 @@
 #include "expr/traverse.h"
 #include "graph/attributes.h"
 #include "graph/control.h"
+#include "graph/draw.h"
 #include "loops/launches.h"
 #include "plan/planner.h"
 #include "runtime/program.h"
@@ -21,14 +22,6 @@ std::string describe(const Node& node) {
   return node.name.empty() ? fmt::format("a {} node", op) : fmt::format("the node '{}'", node.name);
 }
 
-const Node& withoutAliases(const Graph& graph, NodeId id) {
-  const Node* node = &graph.node(id);
-  while (node->op == kReshapeOp || node->op == kDimensionOp) {
-    node = &graph.node(node->inputs[0]);
-  }
-  return *node;
-}
-
 // The extents of a strided tensor's layout that are not its own, with 0 for the others.
 std::vector<int64_t> widenedExtents(const Shape& own, const Shape& layout) {
   std::vector<int64_t> extents;
@@ -38,7 +31,19 @@ std::vector<int64_t> widenedExtents(const Shape& own, const Shape& layout) {
   return extents;
 }
 
+Expr drawCountOf(const Node& draw) {
+  return variable(fmt::format("draws {}", integerOf(draw.attributes, "stream")));
+}
+
 }  // namespace
+
+void resetDrawCounts(const Graph& graph, Steps& steps) {
+  forEachNodeWithin(graph, [&](const Graph&, const NodePtr& node) {
+    if (node->op == kDrawOp) {
+      steps.push_back({Set{drawCountOf(*node), 0}});
+    }
+  });
+}
 
 GraphPlanner::GraphPlanner(PlanBuilder& builder, const Graph& graph, std::span<const Location> inputs,
                            Steps& steps)
@@ -95,7 +100,7 @@ Location GraphPlanner::homeOf(NodeId id) {
     return builder_.placeWeight({node.value()});
   }
   if (node.op == kResultOp) {
-    return {Space::Slot, builder_.memory.slotsOf.at(node.inputs[0]).at(integerOf(node.attributes, "index"))};
+    return results_.at(node.inputs[0]).at(integerOf(node.attributes, "index"));
   }
   Location location = locations_.at(storage_.ownerOf(id).id);
   location.offset = location.offset + storage_.partOffsetOf(node.id);
@@ -113,6 +118,8 @@ void GraphPlanner::addNode(const Node& node) {
     addRequire(node);
   } else if (node.op == kDimensionOp) {
     addDimension(node);
+  } else if (node.op == kDrawOp) {
+    addDraw(node);
   } else if (node.op == kIfOp) {
     addIf(node);
   } else if (node.op == kLoopOp) {
@@ -251,6 +258,14 @@ void GraphPlanner::addDimension(const Node& node) {
   steps_.push_back({Check{both(lessEqual(0, size), lessEqual(size, int64_t{1} << kHoneSizeBits)),
                           {{fmt::format("{} was given a size of ", describe(node)), size},
                            {fmt::format(", and sizes are from 0 to 2^{}", int{kHoneSizeBits})}}}});
+}
+
+void GraphPlanner::addDraw(const Node& node) {
+  const Expr key = builder_.newVariable();
+  const Expr count = drawCountOf(node);
+  steps_.push_back({Draw{key, count, integerOf(node.attributes, "stream"), ownSeedOf(node)}});
+  steps_.push_back({Set{count, count + 1}});
+  steps_.push_back({Transfer{key, locationToWrite(node.id, Side::Cpu), DType::Int64, true}});
 }
 
 Expr GraphPlanner::loadScalar(NodeId id) {

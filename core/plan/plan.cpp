@@ -77,6 +77,7 @@ Plan makePlan(const Graph& graph, const MemoryPlan& memory, const std::vector<Lo
     plan.inputs.push_back(portOf(input->name, {input->type, copy}, dimensionNames, builder));
   }
   bindSymbols(plan.inputs, plan.steps);
+  resetDrawCounts(graph, plan.steps);
   for (const Placed& output : GraphPlanner(builder, graph, inputs, plan.steps).outputs()) {
     const std::string& name = graph.outputs()[plan.outputs.size()].name;
     const Port& port = plan.outputs.emplace_back(portOf(name, output, dimensionNames, builder));

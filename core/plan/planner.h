@@ -52,6 +52,9 @@ class PlanBuilder {
   int variables_ = 0;
 };
 
+// The steps that must come before those of an outermost graph.
+void resetDrawCounts(const Graph& graph, host::Steps& steps);
+
 // A tensor, and where it lies.
 struct Placed {
   TensorType type;
@@ -82,11 +85,13 @@ class GraphPlanner {
   void addReshape(const Node& node);
   void addRequire(const Node& node);
   void addDimension(const Node& node);
+  void addDraw(const Node& node);
   Expr loadScalar(NodeId id);
 
   // In control_flow.cpp.
   void addIf(const Node& node);
   void addLoop(const Node& node);
+  bool mayShare(const Node& control, size_t result, NodeId source);
   void appendCaptures(const Node& control, std::vector<host::Location>& locations);
 
   PlanBuilder& builder_;
@@ -95,6 +100,7 @@ class GraphPlanner {
   host::Steps& steps_;
   Residence residence_;
   std::map<NodeId, host::Location> staged_;
+  std::unordered_map<NodeId, std::vector<host::Location>> results_;  // Of each If and Loop.
   std::unordered_map<NodeId, host::Location> locations_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -58,6 +59,20 @@ struct Copy {
   Expr bytes;
 };
 
+// Makes a slot of no bytes stand for memory that lies elsewhere.
+struct Point {
+  int64_t slot = 0;
+  Location to;
+};
+
+// Gives a variable the key of a Draw node, which has given `count` others in this run.
+struct Draw {
+  Expr key;
+  Expr count;
+  int64_t stream = 0;
+  std::optional<int64_t> seed;
+};
+
 struct GpuCopy {
   Location onCpu;
   Location onGpu;
@@ -86,7 +101,7 @@ struct While {
 };
 
 struct Step {
-  std::variant<Set, Transfer, Check, Reserve, Copy, GpuCopy, Call, Branch, While> action;
+  std::variant<Set, Transfer, Check, Reserve, Copy, Point, Draw, GpuCopy, Call, Branch, While> action;
 };
 
 }  // namespace hone::host

@@ -1,46 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 /* The interpreter of the host program, and the memory that it asks for. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "runtime/random.h"
 #include "runtime/session.h"
 
 static const int64_t kMaxBytes = (int64_t)1 << kHoneSizeBits;
-
-static int64_t roundUp(int64_t bytes) {
-  return (bytes + kHoneAlignment - 1) / kHoneAlignment * kHoneAlignment;
-}
 
 static char* addressAt(const union hone_register* registers, const int64_t* operands) {
   return registers[operands[0]].address + registers[operands[1]].number;
 }
 
-/* A failure leaves the session as it was. The caller releases the old memory once nothing points to it, so
-   that a child which another thread forks meanwhile inherits a session that it can use. */
-static int grow(struct hone_memory* memory, int64_t bytes, int64_t kept) {
-  if (bytes > kMaxBytes) {
-    return hone_rt_fail("these shapes need a tensor of %ld bytes, and the limit is %ld", bytes, kMaxBytes);
-  }
-  /* Sizes that rise step by step, as in a loop or in decoding, then move only now and then. */
-  const int64_t ample = memory->bytes + memory->bytes / 2;
-  int64_t capacity = roundUp(ample > bytes ? ample : bytes);
-  char* address = aligned_alloc(kHoneAlignment, capacity + kHoneAlignment);
-  if (address == NULL) {
-    capacity = roundUp(bytes);
-    address = aligned_alloc(kHoneAlignment, capacity + kHoneAlignment);
-  }
-  if (address == NULL) {
-    return hone_rt_fail("cannot get %ld bytes of memory for these shapes", bytes);
-  }
-  memcpy(address, memory->address, kept);
-  *memory = (struct hone_memory){address, capacity, 1};
-  return 0;
-}
-
 static void releaseIfReplaced(const struct hone_memory* old, const struct hone_memory* memory) {
-  if (old->isOwn && old->address != memory->address) {
-    free(old->address);
+  if (old->address != memory->address) {
+    hone_rt_release(*old);
   }
 }
 
@@ -48,7 +22,7 @@ static void releaseIfReplaced(const struct hone_memory* old, const struct hone_m
 int hone_rt_reserve(struct hone_session* session, int64_t slot, int64_t bytes, int64_t kept) {
   struct hone_memory* memory = &session->memories[slot];
   const struct hone_memory old = *memory;
-  if (bytes > memory->bytes && grow(memory, bytes, kept) != 0) {
+  if (bytes > memory->bytes && hone_rt_grow(memory, bytes, kept) != 0) {
     return 1;
   }
   session->registers[kHoneFirstInputRegister + hone_rt_model.inputCount + slot].address = memory->address;
@@ -66,11 +40,12 @@ static int reserveScratch(struct hone_session* session, int64_t shared, int64_t 
   if (shared > kMaxBytes || perThread > kMaxBytes) {
     return hone_rt_fail("these shapes need more than the limit of %ld bytes of scratch memory", kMaxBytes);
   }
-  shared = shared > sharedBefore ? roundUp(shared) : sharedBefore;
-  perThread = perThread > context->threadScratchBytes ? roundUp(perThread) : context->threadScratchBytes;
+  shared = shared > sharedBefore ? hone_rt_aligned(shared) : sharedBefore;
+  perThread =
+      perThread > context->threadScratchBytes ? hone_rt_aligned(perThread) : context->threadScratchBytes;
   const int64_t bytes = shared + perThread * session->threads;
   const struct hone_memory old = *memory;
-  if (bytes > memory->bytes && grow(memory, bytes, 0) != 0) {
+  if (bytes > memory->bytes && hone_rt_grow(memory, bytes, 0) != 0) {
     return 1;
   }
   context->sharedScratch = memory->address;
@@ -94,18 +69,16 @@ static int failWithPieces(const union hone_register* registers, const int64_t* p
   return hone_rt_fail("%s", message);
 }
 
-typedef void (*Routine)(const struct hone_tensor* tensors);
-
-static void callRoutine(struct hone_session* session, Routine routine, int64_t tensorCount) {
+static const struct hone_array* arraysOf(struct hone_session* session, int64_t count) {
   const int64_t* type = session->numbers;
-  for (int64_t i = 0; i < tensorCount; ++i, type += 2 + type[1]) {
-    session->tensors[i] =
-        (struct hone_tensor){session->arguments[i], (int32_t)type[0], (int32_t)type[1], type + 2};
+  for (int64_t i = 0; i < count; ++i, type += 2 + type[1]) {
+    session->arrays[i] =
+        (struct hone_array){session->arguments[i], (int32_t)type[0], (int32_t)type[1], type + 2};
   }
-  routine(session->tensors);
+  return session->arrays;
 }
 
-/* Returns the next instruction. */
+/* Returns the next instruction, or NULL on failure. */
 static const int64_t* call(struct hone_session* session, const int64_t* at) {
   const int64_t bufferCount = at[3];
   const int64_t numberCount = at[4];
@@ -117,10 +90,13 @@ static const int64_t* call(struct hone_session* session, const int64_t* at) {
   for (int64_t i = 0; i < numberCount; ++i, ++operand) {
     session->numbers[i] = session->registers[*operand].number;
   }
+  const hone_function function = hone_rt_model.functions[at[1]];
   if (at[0] == kHoneCall) {
-    ((hone_kernel)hone_rt_model.functions[at[1]])(session->arguments, &session->context);
-  } else {
-    callRoutine(session, (Routine)hone_rt_model.functions[at[1]], bufferCount);
+    ((hone_kernel)function)(session->arguments, &session->context);
+  } else if (at[0] == kHoneRoutine) {
+    ((hone_routine)function)(arraysOf(session, bufferCount));
+  } else if (((hone_sequence_routine)function)(arraysOf(session, bufferCount), &session->store) != 0) {
+    return NULL;
   }
   if (session->observer.notify != NULL) {
     session->observer.notify(session->observer.state, at[2] + 1, session->arguments[bufferCount - 1],
@@ -177,7 +153,7 @@ static int calculate(int64_t operation, int64_t a, int64_t b, int64_t* result) {
 }
 
 static void move(void* to, const void* from, int64_t bytes) {
-  if (bytes > 0) {
+  if (bytes > 0 && to != from) {
     memmove(to, from, bytes);
   }
 }
@@ -210,7 +186,16 @@ int hone_rt_execute(struct hone_session* session) {
         return failWithPieces(registers, at + 2, at[1]);
       case kHoneCall:
       case kHoneRoutine:
+      case kHoneSequenceRoutine:
         at = call(session, at);
+        if (at == NULL) {
+          return 1;
+        }
+        break;
+      case kHoneDraw:
+        registers[at[1]].number = (int64_t)hone_rt_random_key(at[4] ? (uint64_t)at[5] : session->seed, at[3],
+                                                              session->runs, registers[at[2]].number);
+        at += 6;
         break;
       case kHoneReserve:
         if (hone_rt_reserve(session, at[1], registers[at[2]].number, registers[at[3]].number) != 0) {

@@ -14,15 +14,17 @@ enum HoneOperation {
   kHoneFail,       /* literal count, then as many pairs of a literal text and a register (or -1) to print */
   kHoneCall,       /* literals: function, call, counts of buffers and numbers; then addresses and numbers */
   kHoneRoutine,    /* the same; the numbers are each buffer's type, rank and dimensions */
-  kHoneReserve,    /* literal slot, bytes, bytes to keep */
-  kHoneScratch,    /* shared bytes, bytes for each thread */
-  kHoneCopy,       /* address to, address from, bytes */
-  kHoneLoad,       /* result, address, literal size: 1 or 8 */
-  kHoneStore,      /* value, address, literal size: 1 or 8 */
-  kHoneUpload,     /* address, literals: the GPU's memory, offset in it, bytes */
-  kHoneDownload,   /* the same */
-  kHoneBatch,      /* literal batch of GPU calls */
-  kHoneSelect,     /* result, condition, then, otherwise */
+  kHoneSequenceRoutine, /* the same, for one that has the store of sequences, and may fail */
+  kHoneDraw,     /* resulting key, earlier draws in this run, literals: stream, has its own seed, that seed */
+  kHoneReserve,  /* literal slot, bytes, bytes to keep */
+  kHoneScratch,  /* shared bytes, bytes for each thread */
+  kHoneCopy,     /* address to, address from, bytes */
+  kHoneLoad,     /* result, address, literal size: 1 or 8 */
+  kHoneStore,    /* value, address, literal size: 1 or 8 */
+  kHoneUpload,   /* address, literals: the GPU's memory, offset in it, bytes */
+  kHoneDownload, /* the same */
+  kHoneBatch,    /* literal batch of GPU calls */
+  kHoneSelect,   /* result, condition, then, otherwise */
   /* The rest are: result, a, b. Overflow fails the run, and division by zero gives 0. */
   kHoneAdd,
   kHoneSub,
@@ -47,6 +49,10 @@ enum { kHoneSizeBits = 40 };
 enum { kHoneAlignment = 64 }; /* Of the memory that the runtime allocates. */
 
 /* NOLINTBEGIN(readability-identifier-naming): C has no namespaces. */
+static inline int64_t hone_rt_aligned(int64_t bytes) {
+  return (bytes + kHoneAlignment - 1) / kHoneAlignment * kHoneAlignment;
+}
+
 struct hone_port {
   const char* name;
   const char* typeText;

@@ -5,7 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
+#include "runtime/clock.h"
 #include "runtime/cpu.h"
 #include "runtime/gpu/api.h"
 #include "runtime/thread_limit.h"
@@ -21,10 +25,9 @@ void hone_rt_destroy(struct hone_session* session) {
     hone_rt_gpu_destroy(session->gpu);
     hone_rt_pool_destroy(session->context.pool);
     for (int64_t i = 0; i <= hone_rt_model.slotCount; ++i) {
-      if (session->memories[i].isOwn) {
-        free(session->memories[i].address);
-      }
+      hone_rt_release(session->memories[i]);
     }
+    hone_rt_release(session->store.memory);
     free(session->arena);
     free(session);
   }
@@ -34,34 +37,61 @@ void hone_rt_destroy(struct hone_session* session) {
 static struct hone_session* newSession(const struct hone_model* model) {
   const size_t bytes = (model->slotCount + 1) * sizeof(struct hone_memory) +
                        (model->registerCount + 2 * model->maxArguments) * sizeof(int64_t) +
-                       model->maxArguments * sizeof(struct hone_tensor);
+                       model->maxArguments * sizeof(struct hone_array);
   struct hone_session* session = calloc(1, sizeof *session + bytes);
   if (session != NULL) {
     session->memories = (struct hone_memory*)(session + 1);
     session->registers = (union hone_register*)(session->memories + model->slotCount + 1);
     session->numbers = (int64_t*)(session->registers + model->registerCount);
     session->arguments = (void**)(session->numbers + model->maxArguments);
-    session->tensors = (struct hone_tensor*)(session->arguments + model->maxArguments);
+    session->arrays = (struct hone_array*)(session->arguments + model->maxArguments);
     memcpy(session->registers, model->registers, model->registerCount * sizeof(int64_t));
   }
   return session;
 }
 
-static void divideArena(struct hone_session* session, int64_t scratchBytes) {
+static int64_t fixedScratchBytes(int64_t threads) {
+  return hone_rt_model.sharedScratchBytes + threads * hone_rt_model.threadScratchBytes;
+}
+
+/* Puts each slot, and the scratch, in its place in the arena. Nothing points to a block when it is released.
+ */
+void hone_rt_trim(struct hone_session* session) {
   const struct hone_model* model = &hone_rt_model;
-  session->registers[kHoneArenaRegister].address = session->arena;
-  session->registers[kHoneStoredRegister].address = model->weights->stored;
-  session->registers[kHonePreparedRegister].address = model->weights->prepared;
+  if (session == NULL) {
+    return;
+  }
   for (int64_t i = 0; i < model->slotCount; ++i) {
+    const struct hone_memory grown = session->memories[i];
     session->memories[i] =
         (struct hone_memory){session->arena + model->slots[i].offset, model->slots[i].bytes, 0};
     hone_rt_reserve(session, i, 0, 0);
+    hone_rt_release(grown);
   }
+  const struct hone_memory grownScratch = session->memories[model->slotCount];
+  const struct hone_memory sequences = session->store.memory;
   char* scratch = session->arena + model->arenaBytes;
-  session->memories[model->slotCount] = (struct hone_memory){scratch, scratchBytes, 0};
+  session->memories[model->slotCount] = (struct hone_memory){scratch, fixedScratchBytes(session->threads), 0};
   session->context.sharedScratch = scratch;
   session->context.threadScratch = scratch + model->sharedScratchBytes;
   session->context.threadScratchBytes = model->threadScratchBytes;
+  session->store = (struct hone_store){};
+  hone_rt_release(grownScratch);
+  hone_rt_release(sequences);
+}
+
+void hone_rt_seed(struct hone_session* session, uint64_t seed) {
+  if (session != NULL) {
+    session->seed = seed;
+    session->runs = 0;
+  }
+}
+
+/* The clock serves where the system has nothing better. */
+static uint64_t freshSeed(void) {
+  uint64_t seed = nanosecondsNow();
+  (void)syscall(SYS_getrandom, &seed, sizeof seed, GRND_NONBLOCK);
+  return seed;
 }
 
 struct hone_session* hone_rt_create(int threads) {
@@ -78,7 +108,7 @@ struct hone_session* hone_rt_create(int threads) {
     return NULL;
   }
   threads = threads == 0 ? hone_rt_usable_cores() : threads;
-  const int64_t scratchBytes = model->sharedScratchBytes + threads * model->threadScratchBytes;
+  const int64_t scratchBytes = fixedScratchBytes(threads);
   struct hone_session* session = newSession(model);
   if (session != NULL) {
     session->threads = threads;
@@ -90,7 +120,11 @@ struct hone_session* hone_rt_create(int threads) {
     hone_rt_fail("cannot get %ld bytes of memory and %d threads", model->arenaBytes + scratchBytes, threads);
     return NULL;
   }
-  divideArena(session, scratchBytes);
+  session->registers[kHoneArenaRegister].address = session->arena;
+  session->registers[kHoneStoredRegister].address = model->weights->stored;
+  session->registers[kHonePreparedRegister].address = model->weights->prepared;
+  hone_rt_trim(session);
+  hone_rt_seed(session, freshSeed());
   int failed = hone_rt_prepare_weights(model->weights, session->context.pool, threads);
   if (!failed && model->gpu != NULL) {
     session->gpu = hone_rt_gpu_create(model->gpu, model->weights);
@@ -218,6 +252,8 @@ int hone_rt_run(struct hone_session* session, const struct hone_tensor* inputs, 
       return 1;
     }
   }
+  session->store.usedWords = 0;
+  ++session->runs;
   if (session->observer.notify != NULL) {
     session->observer.notify(session->observer.state, 0, NULL, NULL);
   }

@@ -6,6 +6,7 @@
 #include "runtime/observer.h"
 #include "runtime/pool.h"
 #include "runtime/program.h"
+#include "runtime/routines/sequences.h"
 
 /* NOLINTBEGIN(readability-identifier-naming): C has no namespaces. */
 struct hone_tensor {
@@ -20,12 +21,6 @@ union hone_register {
   char* address;
 };
 
-struct hone_memory {
-  char* address;
-  int64_t bytes;
-  int isOwn; /* It has outgrown its place in the arena. */
-};
-
 struct hone_session {
   struct hone_observer observer;
   struct hone_context context;
@@ -34,8 +29,11 @@ struct hone_session {
   struct hone_memory* memories; /* For each slot, and then for the scratch. */
   void** arguments;
   int64_t* numbers;
-  struct hone_tensor* tensors; /* A routine's arguments. */
+  struct hone_array* arrays; /* A routine's arguments. */
   union hone_register* registers;
+  struct hone_store store;
+  uint64_t seed;
+  uint64_t runs;                /* Since the seed was set, with the one under way. */
   struct hone_gpu_session* gpu; /* NULL if no kernel runs on one. */
 };
 

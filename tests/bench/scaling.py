@@ -21,17 +21,25 @@ MOST_GROWTH = 1.5
 
 @dataclass
 class Form:
-    """A graph repeats `block`, in ONNX's text syntax: {x} is its input, {y} its output and a prefix."""
+    """A graph repeats `block`, in ONNX's text syntax: {x} is its input, {y} its output and a prefix.
+
+    {step} is the block's number.
+    """
 
     shape: str
     block: str
     nodes: int
     weight: tuple[int, ...] = ()  # Each block has its own, {y}w.
+    start: str = "x"  # The first block's input.
     ending: Callable[[list[str]], str] = lambda tensors: f"y = Identity({tensors[-1]})"
 
 
 def summed(tensors: list[str]) -> str:
     return f"y = Sum({', '.join(tensors)})"
+
+
+def concatenated(tensors: list[str]) -> str:
+    return f"y = Concat<axis=0>({', '.join(tensors)})"
 
 
 ATTENTION = (
@@ -51,7 +59,15 @@ FORMS = {
     "attention": Form("1,16,8", ATTENTION, 10, (CHANNELS, CHANNELS)),
     "attention, open shapes": Form("batch,tokens,8", ATTENTION, 10, (CHANNELS, CHANNELS)),
     "one input, many readers": Form(
-        "1,8", "{y}m = MatMul(x, {y}w) {y} = Relu({y}m)", 2, (CHANNELS, CHANNELS), summed
+        "1,8", "{y}m = MatMul(x, {y}w) {y} = Relu({y}m)", 2, (CHANNELS, CHANNELS), ending=summed
+    ),
+    "unrolled recurrent network": Form(
+        "{steps},1,8",
+        "{y}i = Constant<value_int={step}>() {y}x = Gather(x, {y}i) {y}a = MatMul({y}x, shared) "
+        "{y}b = MatMul({x}, shared) {y}c = Add({y}a, {y}b) {y} = Tanh({y}c)",
+        6,
+        start="state",
+        ending=concatenated,
     ),
     "branches": Form(
         "1,8",
@@ -74,14 +90,18 @@ class Result:
 
 def write_model(form: Form, nodes: int, file: Path) -> None:
     tensors = [f"t{block}" for block in range(nodes // form.nodes)]
-    blocks = " ".join(form.block.format(x=x, y=y) for x, y in zip(["x", *tensors], tensors, strict=False))
+    inputs = [form.start, *tensors]
+    blocks = " ".join(form.block.format(x=inputs[step], y=y, step=step) for step, y in enumerate(tensors))
+    shape = form.shape.format(steps=len(tensors))
     model = onnx.parser.parse_model(
         '<ir_version: 9, opset_import: ["" : 18]> '
-        f"scaling (float[{form.shape}] x, bool flag) => (y) {{ {blocks} {form.ending(tensors)} }}"
+        f"scaling (float[{shape}] x, bool flag) => (y) {{ {blocks} {form.ending(tensors)} }}"
     )
     random = np.random.default_rng(0)
     weights = {f"{y}w": random.standard_normal(form.weight, np.float32) for y in tensors}
     weights["scale"] = random.uniform(1, 2, CHANNELS).astype(np.float32)
+    weights["shared"] = random.standard_normal((CHANNELS, CHANNELS), np.float32)
+    weights["state"] = random.standard_normal((1, CHANNELS), np.float32)
     model.graph.initializer.extend(numpy_helper.from_array(array, name) for name, array in weights.items())
     onnx.save(model, file)
 

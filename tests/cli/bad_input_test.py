@@ -12,7 +12,7 @@ from program import SAMPLE, assert_refused, compile_model, hone_json, save_model
 
 LEFT, RIGHT = np.zeros((2, 3, 4), np.float32), np.zeros(4, np.float32)
 OPEN_BATCH = "g (float[batch,3] pixels) => (float[batch,3] y) { y = Relu(pixels) }"
-UNSUPPORTED = "g (float[2,2] x) => (float y) { [the_node] y = Bernoulli(x) }"
+UNSUPPORTED = "g (float[2,2] x) => (float y) { [the_node] y = TfIdfVectorizer(x) }"
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_model_is_a_folder(tmp_path):
 
 def test_unsupported_operator(tmp_path):
     model = save_model(tmp_path, model_from_text(UNSUPPORTED))
-    assert_refused("inspect", model, naming=[model, "Bernoulli", "the_node"])
+    assert_refused("inspect", model, naming=[model, "TfIdfVectorizer", "the_node"])
 
 
 def test_dimension_with_no_value(tmp_path):
@@ -142,7 +142,7 @@ def test_a_refused_model_leaves_the_earlier_library_whole(tmp_path):
     library = compile_model(tmp_path, SAMPLE)
     unsupported = save_model(tmp_path, model_from_text(UNSUPPORTED))
     before = contents_of(tmp_path)
-    assert_refused("compile", unsupported, "-o", library, naming=["Bernoulli"])
+    assert_refused("compile", unsupported, "-o", library, naming=["TfIdfVectorizer"])
     assert contents_of(tmp_path) == before
 
 

@@ -11,8 +11,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from hone_library import Session
 from oracle import assert_same, model_from_text, reference_outputs
-from program import SAMPLE, assert_refused, hone, hone_json, save_model
+from program import SAMPLE, assert_refused, compile_model, hone, hone_json, run_library, save_model
 
 NAMES = {"x": 'in "1" */ ??/\n\\', "n": "数 {0} %s", "y": "out\\", "m": "%n'\t1"}
 
@@ -60,6 +61,8 @@ def test_the_python_loader_matches_onnx_runtime(exported, monkeypatch):
         first = model.run(inputs)
         assert_same(model.run(x.astype(np.float64), 3), expected)
         model.run(x + 1, 4)
+        model.seed(1)
+        model.trim()
         assert_same(first, expected)
         for wrong, reason in [((x.T, 3), "shape"), ((x, 3.5), "int64"), ((x,), "2 inputs")]:
             with pytest.raises(ValueError, match=reason):
@@ -126,6 +129,21 @@ def test_a_soname_lets_a_library_be_installed(tmp_path):
         subprocess.check_output(tmp_path / "example", env={"LD_LIBRARY_PATH": tmp_path / "lib"}) == in_place
     )
     assert_refused("compile", SAMPLE, *flags, "lib/libnet.so.1", naming=["soname", "no folder"])
+
+
+def test_a_library_from_before_seed_and_trim_still_loads(tmp_path):
+    library = compile_model(
+        tmp_path, save_model(tmp_path, model_from_text("g (float[1] x) => (y) { y = Neg(x) }"))
+    )
+    library.write_bytes(
+        library.read_bytes().replace(b"hone_seed", b"hone_none").replace(b"hone_trim", b"hone_gone")
+    )
+    x = np.ones(1, np.float32)
+    assert run_library(library, {"x": x}, "--seed", 1) == [-1]
+    with Session(library) as session:
+        session.seed(1)
+        session.trim()
+        assert session.run([x]) == [-1]
 
 
 def test_the_python_loader_runs_what_was_last_compiled(tmp_path):

@@ -108,3 +108,12 @@ def test_mistakes_are_refused(tmp_path, text, reason):
     assert_refused(
         "compile", save_model(tmp_path, model), "-o", tmp_path / "model.so", naming=["node 'y'", reason]
     )
+
+
+def test_the_phase_of_a_negative_mean_is_pi(tmp_path):
+    """Exporters spell atan2 with a test of the imaginary part against 0."""
+    model = model_from_text("g (float[1,20,1] x) => (y) { y = DFT<onesided=1>(x) }")
+    inputs = {"x": -np.ones((1, 20, 1), np.float32)}
+    (spectrum,) = run_library(compile_model(tmp_path, save_model(tmp_path, model)), inputs)
+    assert spectrum[0, 0, 0] == -20
+    assert 0 < spectrum[0, 0, 1] < 1e-14

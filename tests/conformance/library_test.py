@@ -12,7 +12,7 @@ from hone_library import Session
 from oracle import assert_same, model_from_text, reference_outputs
 from program import SAMPLE, compile_model, run_library, save_model
 
-FUNCTIONS = ["abi_version", "create", "describe", "destroy", "last_error", "run"]
+FUNCTIONS = ["abi_version", "create", "describe", "destroy", "last_error", "run", "seed", "trim"]
 IMAGE = np.random.default_rng(0).standard_normal((1, 3, 64, 64), np.float32)
 
 

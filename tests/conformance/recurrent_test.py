@@ -5,8 +5,8 @@ import pytest
 from onnx import helper, numpy_helper
 
 from hone_library import Session
-from oracle import assert_same, reference_outputs
-from program import assert_refused, compile_model, hone, save_model
+from oracle import assert_same, model_from_text, reference_outputs
+from program import assert_refused, compile_model, hone, hone_json, save_model
 
 FEATURES, HIDDEN = 5, 11
 GATES = {"RNN": 1, "GRU": 3, "LSTM": 4}
@@ -128,3 +128,25 @@ def test_a_length_beyond_the_sequence_is_an_error(tmp_path):
 def test_refusals(tmp_path, attributes, word):
     _, model = layer("GRU", "", attributes, 2, 1)
     assert_refused("inspect", save_model(tmp_path, model), naming=["GRU", word])
+
+
+def test_the_steps_of_an_unrolled_network_share_small_kernels(tmp_path):
+    steps = range(1, 201)
+    nodes = " ".join(
+        f"i{t} = Constant<value_int={t - 1}>() x{t} = Gather<axis=1>(x, i{t}) "
+        f"p{t} = MatMul(h{t - 1}, w) s{t} = Add(p{t}, x{t}) h{t} = Tanh(s{t})"
+        for t in steps
+    )
+    joined = ", ".join(f"h{t}" for t in steps)
+    model = model_from_text(
+        f"g (float[n,200,3] x, float[n,3] h0, float[3,3] w) => (y) {{ {nodes} y = Concat<axis=0>({joined}) }}"
+    )
+    random = np.random.default_rng(0)
+    shapes = {"x": (2, 200, 3), "h0": (2, 3), "w": (3, 3)}
+    inputs = {name: random.standard_normal(shape, np.float32) / 4 for name, shape in shapes.items()}
+    file = save_model(tmp_path, model)
+    lines = hone("inspect", file, "--after", "plan-memory").stdout.splitlines()
+    assert max(line.count("%") for line in lines) <= 128
+    assert hone_json("compile", file, "-o", tmp_path / "model.so")["kernels"] < 10
+    with Session(tmp_path / "model.so") as session:
+        assert_same(session.run(list(inputs.values())), reference_outputs(model, inputs))

@@ -20,11 +20,19 @@ PLAIN_TYPES = {
 }
 
 
+# Their stored outputs are the draws of another generator. random_test.py checks these operators.
+RANDOM = {
+    "Bernoulli",
+    "Multinomial",
+    *(f"Random{kind}{like}" for kind in ("Normal", "Uniform") for like in ("", "Like")),
+}
+
+
 def counts(model):
     """Only the model's own inputs, outputs and nodes decide: what it does inside is Hone's problem."""
     ports = [*model.graph.input, *model.graph.output]
     return all(port.type.tensor_type.elem_type in PLAIN_TYPES for port in ports) and all(
-        node.domain in ("", "ai.onnx") for node in model.graph.node
+        node.domain in ("", "ai.onnx") and node.op_type not in RANDOM for node in model.graph.node
     )
 
 

@@ -9,6 +9,7 @@
 #include <QTreeView>
 
 #include "arrays/npz.h"
+#include "ops/evaluate_graph.h"
 #include "studio/studio_user.h"
 #include "studio/tuning_records.h"
 #include "support/files.h"
@@ -159,6 +160,25 @@ class RunTest : public QObject {
     const LinkedSelection& selection = user.document().selection();
     QCOMPARE(user.document().model()->steps[selection.step()].graph.node(selection.node().value()).name,
              "flatten");
+  }
+
+  void aSeedFixesTheRandomNumbers() {
+    writeOnnx(path("noise.onnx"), "(float[4] x) => (float[4] y) { y = RandomNormalLike(x) }");
+    const Model model = openModel(toPath(path("noise.onnx")), {});
+    const Tensor expected = evaluate(model.steps[0].graph, std::array{filled({4}, 0)}, {.seed = 7}).at(0);
+    writeNpz(toPath(path("in.npz")), {{"x", filled({4}, 0)}});
+    writeNpz(toPath(path("expected.npz")), {{"y", expected}});
+    StudioUser user;
+    user.open(path("noise.onnx"));
+    user.choose("runModel");
+    user.click("runTiming");
+    user.chooseItem("runSource", 1);
+    user.fill("runArrays", "in.npz");
+    user.chooseItem("runReference", 2);
+    user.fill("runExpected", "expected.npz");
+    user.fill("runSeed", "7");
+    startAndWait(user, "run");
+    QCOMPARE(user.textOf("runVerdict"), "Agrees with the expected outputs");
   }
 
   void timesAnEditedScheduleBesideTheDefault() {

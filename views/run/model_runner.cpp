@@ -43,6 +43,7 @@ RunResult ModelRunner::run(const RunRequest& request, const Progress& progress) 
   if (!library_) {
     library_.emplace(loadCompiled(*model_, options_, partOf(progress, 0, 0.35)));
   }
+  library_->setSeed(seedOrFresh(request.seed));
   if (request.source == RunRequest::Source::Random) {
     inputs = runnableInputs(*library_);
   }
@@ -73,6 +74,7 @@ void ModelRunner::time(std::span<const Tensor> inputs, RunResult& result, const 
       untuned_.emplace(loadCompiled(*model_, {.target = options_.target, .threads = options_.threads},
                                     partOf(progress, 0, 0.6)));
     }
+    untuned_->setSeed(library_->seed());
     libraries.push_back(&*untuned_);
   }
   const std::vector<TimeStatistics> times =

@@ -11,6 +11,8 @@
 #include <QStandardItemModel>
 #include <cmath>
 
+#include "graph/control.h"
+#include "graph/draw.h"
 #include "views/common/file_field.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
@@ -99,6 +101,7 @@ void RunForm::addInputRows() {
   rows_->addRow(tr("Deviation"), makeColourRow(deviation_, "runDeviation", kLeastDeviation));
   rows_->addRow(QString(), blueFirst_);
   editors_.addRow(rows_, "labels");
+  editors_.addRow(rows_, "seed");
 }
 
 void RunForm::addCheckRows() {
@@ -148,6 +151,10 @@ void RunForm::followModel() {
       request.source = Source::Random;
     }
     usualShorterSide_ = picture ? picture->usualShorterSide() : 0;
+    bool draws = false;
+    forEachNodeWithin(model->steps[0].graph,
+                      [&](const Graph&, const NodePtr& node) { draws |= node->op == kDrawOp; });
+    rows_->setRowVisible(editors_.editorOf("seed"), draws);
     classifies_ = holdsClassScores(typicalType(outputsOf(*model).at(0)));
   }
   showRequest(request);

@@ -9,6 +9,7 @@
 #include "expr/text.h"
 #include "expr/traverse.h"
 #include "runtime/program.h"
+#include "runtime/routines/sequences.h"
 #include "support/error.h"
 
 namespace hone {
@@ -23,6 +24,12 @@ const std::map<Op, int64_t> kBinaryOperations{
     {Op::FloorMod, kHoneFloorMod}, {Op::Min, kHoneMin},     {Op::Max, kHoneMax},
     {Op::And, kHoneMin},           {Op::Or, kHoneMax},      {Op::Eq, kHoneEqual},
     {Op::Lt, kHoneLess},           {Op::Le, kHoneLessEqual}};
+
+int64_t operationFor(const HostFunction& function) {
+  return function.routine.empty()                               ? kHoneCall
+         : function.routine.starts_with(HONE_SEQUENCE_ROUTINES) ? kHoneSequenceRoutine
+                                                                : kHoneRoutine;
+}
 
 class Assembler {
  public:
@@ -203,6 +210,15 @@ class Assembler {
            valueOf(offsetOf(copy.from)), valueOf(copy.bytes)});
   }
 
+  void emit(const Point& point) {
+    write({kHoneAdd, baseOf({Space::Slot, point.slot}), baseOf(point.to), valueOf(offsetOf(point.to))});
+  }
+
+  void emit(const Draw& draw) {
+    write({kHoneDraw, assigned(draw.key), valueOf(draw.count), draw.stream, draw.seed ? 1 : 0,
+           draw.seed.value_or(0)});
+  }
+
   void emit(const GpuCopy& copy) {
     const auto [memory, offset] = gpu_.placeOf(copy.onGpu);
     write({copy.isUpload ? kHoneUpload : kHoneDownload, baseOf(copy.onCpu), valueOf(offsetOf(copy.onCpu)),
@@ -243,9 +259,9 @@ class Assembler {
       return emitOnGpu(call);
     }
     std::vector<int64_t> words = scratchFor(call);
-    words.insert(words.end(), {plan_.functions[call.function].routine.empty() ? kHoneCall : kHoneRoutine,
-                               static_cast<int64_t>(call.function), static_cast<int64_t>(call.position),
-                               std::ssize(call.buffers), std::ssize(call.numbers)});
+    words.insert(words.end(),
+                 {operationFor(plan_.functions[call.function]), static_cast<int64_t>(call.function),
+                  static_cast<int64_t>(call.position), std::ssize(call.buffers), std::ssize(call.numbers)});
     for (const Location& buffer : call.buffers) {
       words.insert(words.end(), {baseOf(buffer), valueOf(offsetOf(buffer))});
     }

@@ -109,6 +109,10 @@ const char *{0}_describe(void);
 hone_session *{0}_create(int threads);
 /* 0 on success. Fills `outputs`, which point into the session until its next run and may be that run's inputs. */
 int {0}_run(hone_session *session, const hone_tensor *inputs, int n_inputs, hone_tensor *outputs, int n_outputs);
+/* The same seed gives the same random numbers in the runs that follow. A new session has a seed of its own. */
+void {0}_seed(hone_session *session, uint64_t seed);
+/* Gives the system back the memory that runs have added. The last outputs are then no longer valid. */
+void {0}_trim(hone_session *session);
 /* Why this thread's last failing call failed. */
 const char *{0}_last_error(void);
 void {0}_destroy(hone_session *session);

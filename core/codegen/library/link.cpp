@@ -114,7 +114,7 @@ std::vector<std::string> systemLibraries(const fs::path& folder, const Target& t
   const std::string first = isX86 ? "GLIBC_2.2.5" : "GLIBC_2.17";
   VersionedSymbols libc{
       {first,
-       "malloc calloc free memset memmove strcmp vsnprintf sched_yield syscall "
+       "malloc calloc free mmap munmap memset memmove strcmp vsnprintf sched_yield syscall "
        "open read close snprintf strchr strlen strstr write _exit signal poll isatty getenv"},
       {"GLIBC_2.27", "memfd_create"},
       {"GLIBC_2.34",

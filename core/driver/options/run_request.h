@@ -34,6 +34,7 @@ struct RunRequest {
   std::filesystem::path inputs;  // Which of the model's samples.
   PictureOptions picture;
   std::filesystem::path labels;  // Empty for none.
+  std::optional<uint64_t> seed;  // For the model's random operators.
   Reference reference = Reference::Unoptimised;
   std::filesystem::path expected;
   std::optional<double> relativeTolerance;  // Each is unset for what toleranceFor gives.

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <random>
 
 #include "codegen/library/library_file.h"
 #include "codegen/targets.h"
@@ -72,12 +73,17 @@ class SharedObject {
   }
 
   template <typename Signature>
+  Signature* find(const char* name) const {
+    return reinterpret_cast<Signature*>(dlsym(handle_.get(), (prefix_ + "_" + name).c_str()));
+  }
+
+  template <typename Signature>
   Signature* function(const char* name) const {
-    void* address = dlsym(handle_.get(), (prefix_ + "_" + name).c_str());
+    auto* address = find<Signature>(name);
     if (address == nullptr) {
       throw UserError("{} is not a library made by 'hone compile'", file_.string());
     }
-    return reinterpret_cast<Signature*>(address);
+    return address;
   }
 
   LibraryDescription describe() const { return parseDescription(function<const char*()>("describe")()); }
@@ -168,6 +174,7 @@ struct Library::Loaded {
   SharedObject object;
   RunFunction* run = object.function<RunFunction>("run");
   const char* (*lastError)() = object.function<const char*()>("last_error");
+  void (*seed)(void*, uint64_t) = object.find<void(void*, uint64_t)>("seed");  // Older libraries have none.
   LibraryDescription description = object.describe();
   std::shared_ptr<void> session;  // After the object, so that it ends first.
   const int64_t* observedSymbols = nullptr;
@@ -208,6 +215,9 @@ std::vector<Tensor> Library::run(std::span<const Tensor> inputs, const Observer&
     shapes[i] = type.extents();
     given[i] = {inputs[i].data(), onnxCodeOf(type.dtype), type.rank(), shapes[i].data()};
   }
+  if (loaded_->seed != nullptr) {
+    loaded_->seed(loaded_->session.get(), seed_);
+  }
   std::vector<CTensor> filled(outputs().size());
   if (loaded_->run(loaded_->session.get(), given.data(), static_cast<int>(given.size()), filled.data(),
                    static_cast<int>(filled.size())) != 0) {
@@ -223,6 +233,8 @@ std::vector<Tensor> Library::run(std::span<const Tensor> inputs, const Observer&
   }
   return results;
 }
+
+uint64_t seedOrFresh(std::optional<uint64_t> given) { return given ? *given : std::random_device()(); }
 
 void requireCanLoadCompiled() {
   requireWritableFolder(systemTemporaryFolder());

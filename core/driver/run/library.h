@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -65,6 +66,10 @@ class Library {
   const std::vector<NamedType>& outputs() const { return description().outputs; }
   const std::string& target() const { return description().target; }
 
+  // Every run draws the random numbers that follow from this seed, so runs can be compared. It begins as 0.
+  uint64_t seed() const { return seed_; }
+  void setSeed(uint64_t seed) { seed_ = seed; }
+
   // Throws UserError, with the library's message, on a wrong count, type or shape, or a failed run. The
   // results point into the session, and last until the next run. A GPU copies each kernel's result back only
   // for an observer that `readsResults`.
@@ -76,7 +81,11 @@ class Library {
  private:
   struct Loaded;
   std::unique_ptr<Loaded> loaded_;
+  uint64_t seed_ = 0;
 };
+
+// The seed that the user gave, or else a new one.
+uint64_t seedOrFresh(std::optional<uint64_t> given);
 
 // What `compile` would export, loaded, with no file left behind. It runs on `options.threads` threads.
 Library loadCompiled(const Model& model, const CompileOptions& options, const Progress& progress = {});

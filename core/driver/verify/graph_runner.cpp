@@ -71,7 +71,7 @@ std::vector<Tensor> GraphRunner::run(const Graph& graph,
     ++done;
     onValue(node, value);
   };
-  return evaluate(graph, inputs_, {runKernel, keep});
+  return evaluate(graph, inputs_, {runKernel, keep, seed_});
 }
 
 Tensor GraphRunner::compute(const Kernel& kernel, std::span<const Tensor> arguments) {

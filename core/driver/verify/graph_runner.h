@@ -17,10 +17,10 @@ using NodeValues = std::unordered_map<NodeId, Tensor>;
 // interpreter checks a sample of each one's elements.
 class GraphRunner {
  public:
-  // `inputs` follow Graph::inputs(), and fit their types.
+  // `inputs` follow Graph::inputs(), and fit their types. `seed` is as Library has it.
   // `roundingBias` is added to whatever is rounded to a whole number, and so decides ties.
-  explicit GraphRunner(std::span<const Tensor> inputs, double roundingBias = 0)
-      : inputs_(inputs.begin(), inputs.end()), roundingBias_(roundingBias) {}
+  explicit GraphRunner(std::span<const Tensor> inputs, uint64_t seed = 0, double roundingBias = 0)
+      : inputs_(inputs.begin(), inputs.end()), seed_(seed), roundingBias_(roundingBias) {}
 
   std::vector<Tensor> outputsOf(const Graph& graph, const Progress& progress);
   NodeValues valuesOf(const Graph& graph, const Progress& progress);  // Of every node outside subgraphs.
@@ -32,6 +32,7 @@ class GraphRunner {
   Tensor compute(const Kernel& kernel, std::span<const Tensor> arguments);
 
   std::vector<Tensor> inputs_;
+  uint64_t seed_;
   double roundingBias_;
   KernelCache compiled_;
 };

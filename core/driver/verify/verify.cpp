@@ -93,7 +93,7 @@ Verification verifyLibrary(Library& library, std::span<const Tensor> inputs, std
     return compareOutputs(outputs, expected, tolerance);
   }
   requireSamePorts(library, *model);
-  GraphRunner runner(inputs);
+  GraphRunner runner(inputs, library.seed());
   std::vector<Tensor> reference;
   if (expected.empty()) {
     expected = reference = runner.outputsOf(model->steps[0].graph, partOf(progress, 0, 0.5));

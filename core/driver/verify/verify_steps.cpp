@@ -169,8 +169,8 @@ void settleTies(const Tensor& expected, const Tensor& actual, const Tensor& tipp
 }
 
 // For the kernels whose roundings are in doubt: their results from the library's own inputs, under the bias.
-NodeValues tippedValues(const Graph& graph, std::span<const Tensor> inputs, const NodeValues& found,
-                        double bias, const Progress& progress) {
+NodeValues tippedValues(const Graph& graph, std::span<const Tensor> inputs, uint64_t seed,
+                        const NodeValues& found, double bias, const Progress& progress) {
   NodeValues tipped;
   const auto keepAndReplace = [&](const Node& node, const Tensor& value) {
     if (const auto actual = found.find(node.id);
@@ -181,7 +181,7 @@ NodeValues tippedValues(const Graph& graph, std::span<const Tensor> inputs, cons
       std::ranges::copy(actual->second.bytes(), value.data());
     }
   };
-  GraphRunner(inputs, bias).run(graph, keepAndReplace, {progress.stop});
+  GraphRunner(inputs, seed, bias).run(graph, keepAndReplace, {progress.stop});
   return tipped;
 }
 
@@ -310,7 +310,7 @@ std::optional<Verification> verifyEachKernel(const Model& model, Library& librar
     return std::nullopt;
   }
   // The reference says how large each result is. Where the data decide that, the two may part ways.
-  GraphRunner runner(inputs);
+  GraphRunner runner(inputs, library.seed());
   NodeValues found = runner.valuesOf(graph, partOf(progress, 0, 0.5));
   bool sizesFollowData = false;
   std::erase_if(found, [&](const auto& entry) { return graph.node(entry.first).op != kKernelOp; });
@@ -330,8 +330,8 @@ std::optional<Verification> verifyEachKernel(const Model& model, Library& librar
   });
 
   constexpr double kDoubt = 1e-3;  // Of a step.
-  const std::array tipped{tippedValues(graph, inputs, found, -kDoubt, progress),
-                          tippedValues(graph, inputs, found, kDoubt, progress)};
+  const std::array tipped{tippedValues(graph, inputs, library.seed(), found, -kDoubt, progress),
+                          tippedValues(graph, inputs, library.seed(), found, kDoubt, progress)};
   Verification verification;
   std::optional<Difference> fault;
   const auto checkAndReplace = [&](const Node& node, const Tensor& expected) {

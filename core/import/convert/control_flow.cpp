@@ -45,12 +45,6 @@ FlatSubgraph record(GraphBuilder& graph, const std::function<Results()>& addNode
   return {begin, graph.nextId(), std::move(outputs)};
 }
 
-void discardAttempt(GraphBuilder& graph, NodeId first) {
-  require(graph.nextId() - first <= kMostNodesRetried,
-          "working out the shapes of its subgraphs takes more than {} nodes", kMostNodesRetried);
-  discardNodesFrom(graph, first);
-}
-
 Node controlNode(NodeImport& in, std::string_view op, std::vector<NodeId> inputs) {
   return {.op = std::string(op),
           .name = in.node().label(),
@@ -235,6 +229,12 @@ Results emitLoop(NodeImport& in, NodeId limit, NodeId condition, const Results& 
   }
   addStackedTypes(in, loop, subgraph);
   return emitWithResults(in, std::move(loop), {subgraph});
+}
+
+void discardAttempt(GraphBuilder& graph, NodeId first) {
+  require(graph.nextId() - first <= kMostNodesRetried,
+          "working out the shapes of its subgraphs takes more than {} nodes", kMostNodesRetried);
+  discardNodesFrom(graph, first);
 }
 
 Results emitCountedLoop(NodeImport& in, const Expr& count, const Results& initial, const LoopBody& body) {

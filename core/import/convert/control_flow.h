@@ -42,6 +42,7 @@ NodeId emitReversed(NodeImport& in, NodeId sequence);  // Along the first axis.
 
 // Leaves the nodes from `first` on out of the finished graph.
 void discardNodesFrom(GraphBuilder& graph, NodeId first);
+void discardAttempt(GraphBuilder& graph, NodeId first);  // Likewise, but refuses if they are very many.
 // The builder's graph in the form that graph/control.h describes. Nodes keep their ids.
 Graph nestSubgraphs(Graph flat);
 

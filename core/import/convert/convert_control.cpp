@@ -3,36 +3,31 @@
 #include <algorithm>
 #include <limits>
 
-#include "import/convert/control_flow.h"
 #include "import/convert/import_nodes.h"
+#include "import/convert/sequence.h"
+#include "import/convert/sequence_flow.h"
 
 namespace hone::onnx_import {
 namespace {
 
-const ModelFile& subgraphOf(const NodeImport& in, const std::string& name) {
-  const auto found = in.node().subgraphs.find(name);
-  require(found != in.node().subgraphs.end(), "'{}' is missing", name);
-  return *found->second;
-}
-
-Results inputsFrom(NodeImport& in, size_t first) {
+Results inputsFrom(NodeImport& in, size_t first, NodeId (NodeImport::*read)(size_t) = &NodeImport::input) {
   Results inputs;
   for (size_t position = first; position < in.inputCount(); ++position) {
-    inputs.push_back(in.input(position));
+    inputs.push_back((in.*read)(position));
   }
   return inputs;
 }
 
 Results convertIf(NodeImport& in) {
-  const ModelFile& then = subgraphOf(in, "then_branch");
-  const ModelFile& otherwise = subgraphOf(in, "else_branch");
-  return emitIf(
+  const ModelFile& then = in.subgraph("then_branch");
+  const ModelFile& otherwise = in.subgraph("else_branch");
+  return emitIfOfValues(
       in, in.input(0), [&] { return importSubgraph(in.graph(), then); },
       [&] { return importSubgraph(in.graph(), otherwise); });
 }
 
 Results convertLoop(NodeImport& in) {
-  const ModelFile& body = subgraphOf(in, "body");
+  const ModelFile& body = in.subgraph("body");
   require(in.hasInput(0) || in.hasInput(1),
           "it has neither a trip count nor a condition, so it would never end");
   require(body.inputs.size() >= 2 && !body.outputs.empty(), "its body lacks the iteration or the condition");
@@ -42,16 +37,17 @@ Results convertLoop(NodeImport& in) {
   const auto asDeclared = [&](NodeId scalar, const FileInput& input) {
     return input.shape && input.shape->size() == 1 ? in.emitReshape(scalar, {1}) : scalar;
   };
-  return emitLoop(in, limit, in.hasInput(1) ? in.input(1) : always, inputsFrom(in, 2),
-                  [&](NodeId iteration, Results inputs) {
-                    inputs.insert(inputs.begin(), {asDeclared(iteration, body.inputs[0]),
-                                                   asDeclared(always, body.inputs[1])});
-                    Results outputs = importSubgraph(in.graph(), body, inputs);
-                    if (!in.hasInput(1)) {
-                      outputs[0] = always;  // ONNX ignores the body's condition in a loop that has none.
-                    }
-                    return outputs;
-                  });
+  return emitLoopOfValues(
+      in, limit, in.hasInput(1) ? in.input(1) : always, inputsFrom(in, 2, &NodeImport::anyInput),
+      [&](NodeId iteration, Results inputs) {
+        inputs.insert(inputs.begin(),
+                      {asDeclared(iteration, body.inputs[0]), asDeclared(always, body.inputs[1])});
+        Results outputs = importSubgraph(in.graph(), body, inputs);
+        if (!in.hasInput(1)) {
+          outputs[0] = always;  // ONNX ignores the body's condition in a loop that has none.
+        }
+        return outputs;
+      });
 }
 
 // One entry for each of `count` tensors; 0 if the attribute is missing.
@@ -78,7 +74,12 @@ Results emitScan(NodeImport& in, const Results& operands, Integers axes, const I
       const NodeId position = directions[i] == 0 ? iteration : emitPositionFromEnd(in, iteration, count);
       inputs.push_back(emitElementAt(in, operands[states + i], axes[i], position));
     }
-    return importSubgraph(in.graph(), subgraphOf(in, "body"), inputs);
+    const ModelFile& body = in.subgraph("body");
+    Results outputs = importSubgraph(in.graph(), body, inputs);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      requireTensor(in.graph().node(outputs[i]), body.outputs[i]);
+    }
+    return outputs;
   });
 }
 

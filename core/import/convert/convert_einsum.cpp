@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "import/convert/contraction.h"
+#include "import/convert/contraction_order.h"
 #include "import/convert/converter.h"
 
 namespace hone::onnx_import {
@@ -68,13 +68,14 @@ class Equation {
     }
     // Summing what only one operand has first keeps it out of the products' loops.
     for (size_t i = 0; i < terms_.size(); ++i) {
-      if (const Integers kept = labelsLeftBy(i, i); kept != terms_[i].labels) {
+      if (const Integers kept = labelsLeftBy(terms_, {i, i}, result_); kept != terms_[i].labels) {
         terms_[i] = emitContraction(in_, {terms_[i]}, kept);
       }
     }
     while (terms_.size() > 2) {
-      const auto [first, second] = cheapestPair();
-      terms_[first] = emitContraction(in_, {terms_[first], terms_[second]}, labelsLeftBy(first, second));
+      const auto [first, second] = nextPair(terms_, result_, sizes_);
+      terms_[first] = emitContraction(in_, {terms_[first], terms_[second]},
+                                      labelsLeftBy(terms_, {first, second}, result_));
       terms_.erase(terms_.begin() + static_cast<ptrdiff_t>(second));
     }
     return emitContraction(in_, terms_, result_).value;
@@ -93,53 +94,18 @@ class Equation {
       require(std::ssize(labels) == type.rank(), "the term '{}' does not fit its input {}", term,
               toText(type));
       for (size_t d = 0; d < labels.size(); ++d) {
-        sizes_[labels[d]] = std::max(sizes_[labels[d]], typicalExtent(type.shape[d]));
+        // A 1 may be broadcast, and any other constant settles the size.
+        Expr& size = sizes_.try_emplace(labels[d], 1).first->second;
+        size = size.asInteger() == 1 || type.shape[d].asInteger() > 1 ? type.shape[d] : size;
       }
       terms_.push_back({in_.input(position), labels});
     }
   }
 
-  // The labels of the two terms that the result or another term needs.
-  Integers labelsLeftBy(size_t first, size_t second) const {
-    Integers kept;
-    for (size_t position : {first, second}) {
-      for (int64_t label : terms_[position].labels) {
-        const auto needs = [&](const Term& term) {
-          return &term != &terms_[first] && &term != &terms_[second] && hasLabel(term.labels, label);
-        };
-        if (!hasLabel(kept, label) && (hasLabel(result_, label) || std::ranges::any_of(terms_, needs))) {
-          kept.push_back(label);
-        }
-      }
-    }
-    return kept;
-  }
-
-  // The one with the fewest multiplications.
-  std::pair<size_t, size_t> cheapestPair() const {
-    std::pair<size_t, size_t> best{0, 1};
-    std::optional<double> leastWork;
-    for (size_t first = 0; first < terms_.size(); ++first) {
-      for (size_t second = first + 1; second < terms_.size(); ++second) {
-        double work = 1;
-        for (const auto& [label, size] : sizes_) {
-          work *= hasLabel(terms_[first].labels, label) || hasLabel(terms_[second].labels, label)
-                      ? static_cast<double>(size)
-                      : 1;
-        }
-        if (!leastWork || work < *leastWork) {
-          leastWork = work;
-          best = {first, second};
-        }
-      }
-    }
-    return best;
-  }
-
   NodeImport& in_;
   std::vector<Term> terms_;
   Integers result_;
-  std::map<int64_t, int64_t> sizes_;  // Typical ones, by label.
+  LabelSizes sizes_;
 };
 
 Results convertEinsum(NodeImport& in) {

@@ -30,7 +30,9 @@ NodeId inputOfRank(NodeImport& in, size_t position, int rank, std::string_view r
 // The input at `position`, which must hold one value, without dimensions.
 NodeId scalarInput(NodeImport& in, size_t position, std::string_view role);
 
-// A call of `routine` (runtime/routines/routines.h), or its result if the inputs are known.
+// A call of `routine` (runtime/routines/).
+Node routineNode(const NodeImport& in, std::string routine, std::vector<NodeId> inputs, TensorType type);
+// Adds that, or its result if the inputs are known.
 NodeId emitRoutine(NodeImport& in, std::string routine, std::vector<NodeId> inputs, TensorType type);
 NodeId emitIntegers(NodeImport& in, const Integers& values);
 

@@ -193,7 +193,7 @@ std::vector<Converter> mathConverters() {
   };
   // clang-format off
   for (const char* op : {"Add", "Sub", "Mul", "Div", "Equal", "Less", "Greater", "And", "Or", "Xor", "PRelu",
-                         "Identity", "Where", "Neg", "Abs", "Sign", "Reciprocal", "Sqrt", "Floor", "Ceil", "Round",
+                         "Where", "Neg", "Abs", "Sign", "Reciprocal", "Sqrt", "Floor", "Ceil", "Round",
                          "Exp", "Expm1", "Log", "Log1p", "Erf", "Sin", "Cos", "Tan", "Asin", "Acos", "Atan",
                          "Sinh", "Cosh", "Tanh", "Asinh", "Acosh", "Atanh", "IsNaN", "LessOrEqual",
                          "GreaterOrEqual", "Not", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "BitwiseNot", "Relu",

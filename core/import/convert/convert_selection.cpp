@@ -110,14 +110,18 @@ Results convertNonMaxSuppression(NodeImport& in) {
 
 }  // namespace
 
-NodeId emitRoutine(NodeImport& in, std::string routine, std::vector<NodeId> inputs, TensorType type) {
+Node routineNode(const NodeImport& in, std::string routine, std::vector<NodeId> inputs, TensorType type) {
   type.shape = canonical(type.shape);
   checkShape(type.shape);
-  Node node{.op = std::string(kRoutineOp),
-            .name = in.node().label(),
-            .inputs = std::move(inputs),
-            .attributes = {{"routine", std::move(routine)}},
-            .type = std::move(type)};
+  return {.op = std::string(kRoutineOp),
+          .name = in.node().label(),
+          .inputs = std::move(inputs),
+          .attributes = {{"routine", std::move(routine)}},
+          .type = std::move(type)};
+}
+
+NodeId emitRoutine(NodeImport& in, std::string routine, std::vector<NodeId> inputs, TensorType type) {
+  Node node = routineNode(in, std::move(routine), std::move(inputs), std::move(type));
   // Older exporters spell a range as NonZero of a constant, and shapes depend on that.
   const auto isKnown = [&](NodeId input) { return in.graph().isKnown(input); };
   if (hasSymbols(node.type.shape) || !std::ranges::all_of(node.inputs, isKnown)) {
@@ -127,7 +131,8 @@ NodeId emitRoutine(NodeImport& in, std::string routine, std::vector<NodeId> inpu
   for (NodeId input : node.inputs) {
     values.push_back(in.graph().valueOf(input));
   }
-  return emitCast(in, in.emitConstant(evaluateRoutine(node, values, widened(node).type)), node.type.dtype);
+  return emitCast(in, in.emitConstant(RoutineRunner().run(node, values, widened(node).type)),
+                  node.type.dtype);
 }
 
 NodeId emitIntegers(NodeImport& in, const Integers& values) {

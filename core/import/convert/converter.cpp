@@ -7,11 +7,13 @@ namespace {
 
 std::unordered_map<std::string_view, Converter> allConverters() {
   std::unordered_map<std::string_view, Converter> converters;
-  for (auto family : {mathConverters, shapeConverters, movementConverters, resizeConverters, windowConverters,
-                      reductionConverters, normalizationConverters, einsumConverters, quantizationConverters,
-                      signalConverters, indexingConverters, selectionConverters, samplingConverters,
-                      attentionConverters, controlConverters, recurrentConverters, ortMathConverters,
-                      ortNormalizationConverters, ortAttentionConverters}) {
+  for (auto family :
+       {mathConverters,         shapeConverters,     movementConverters,      resizeConverters,
+        windowConverters,       reductionConverters, normalizationConverters, einsumConverters,
+        quantizationConverters, signalConverters,    indexingConverters,      selectionConverters,
+        samplingConverters,     attentionConverters, controlConverters,       recurrentConverters,
+        randomConverters,       sequenceConverters,  ortMathConverters,       ortNormalizationConverters,
+        ortAttentionConverters}) {
     for (const Converter& converter : family()) {
       converters.emplace(converter.op, converter);
     }

@@ -36,6 +36,8 @@ std::vector<Converter> attentionConverters();
 std::vector<Converter> controlConverters();
 std::vector<Converter> recurrentConverters();
 std::vector<Converter> windowConverters();
+std::vector<Converter> randomConverters();
+std::vector<Converter> sequenceConverters();
 // ONNX Runtime's own operators, which its optimisers write.
 std::vector<Converter> ortMathConverters();
 std::vector<Converter> ortNormalizationConverters();

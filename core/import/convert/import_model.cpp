@@ -5,6 +5,7 @@
 #include "graph/control.h"
 #include "import/convert/control_flow.h"
 #include "import/convert/import_nodes.h"
+#include "import/convert/sequence.h"
 #include "import/convert/unsupported.h"
 #include "import/model/keep_float32.h"
 #include "import/model/node_order.h"
@@ -35,6 +36,9 @@ ImportedModel importWith(const ModelFile& file, const ImportOptions& options, co
   };
   const std::unique_ptr<GraphBuilder> graph =
       buildGraph(file, options.inputShapes, options.typicalShapes, addNodes);
+  for (const std::string& output : file.outputs) {
+    requireTensor(graph->node(graph->resolve(output)), output);
+  }
   model.dimensionNames = graph->dimensionNames();
   const Graph declared = nestSubgraphs(std::move(*graph).finish());
   model.graph = keepFloat32(declared);

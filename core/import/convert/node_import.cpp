@@ -3,10 +3,17 @@
 #include <numeric>
 
 #include "expr/text.h"
+#include "import/convert/sequence.h"
 
 namespace hone::onnx_import {
 
 NodeId NodeImport::input(size_t position) {
+  const NodeId id = anyInput(position);
+  requireTensor(graph_.node(id), node_.inputs[position]);
+  return id;
+}
+
+NodeId NodeImport::anyInput(size_t position) {
   require(hasInput(position), "its input {} is missing", position);
   return graph_.resolve(node_.inputs[position]);
 }
@@ -63,6 +70,12 @@ std::optional<Tensor> NodeImport::tensor(const std::string& name) {
   }
   read_.insert(name);
   return found->second();
+}
+
+const ModelFile& NodeImport::subgraph(const std::string& name) const {
+  const auto found = node_.subgraphs.find(name);
+  require(found != node_.subgraphs.end(), "'{}' is missing", name);
+  return *found->second;
 }
 
 void NodeImport::refuseUnreadAttributes() const {

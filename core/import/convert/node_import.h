@@ -32,7 +32,8 @@ class NodeImport {
   bool hasOutput(size_t position) const {
     return position < outputCount() && !node_.outputs[position].empty();
   }
-  NodeId input(size_t position);
+  NodeId input(size_t position);     // A tensor.
+  NodeId anyInput(size_t position);  // Or a sequence or an optional, as sequence.h has them.
   const TensorType& type(size_t position = 0) { return graph_.node(input(position)).type; }
   const TensorType& typeOf(NodeId id) const { return graph_.node(id).type; }
   bool isKnown(size_t position) { return graph_.isKnown(input(position)); }
@@ -65,6 +66,7 @@ class NodeImport {
     return find<std::string>(name).value_or(fallback);
   }
   std::optional<Tensor> tensor(const std::string& name);
+  const ModelFile& subgraph(const std::string& name) const;
   // For attributes that cannot change the result of what Hone accepts.
   void ignore(std::initializer_list<std::string> names) { read_.insert(names); }
   void refuseUnreadAttributes() const;

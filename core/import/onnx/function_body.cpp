@@ -93,10 +93,6 @@ void nameNodes(onnx::GraphProto& graph, const std::string& name) {
 }  // namespace
 
 bool hasFunctionBody(const std::string& op, int64_t opset) {
-  // These two are defined through random numbers and sequences.
-  if (op == "Bernoulli" || op == "SequenceMap") {
-    return false;
-  }
   const onnx::OpSchema* schema = schemaOf(op, opset);
   return schema != nullptr && (schema->HasFunction() || schema->HasContextDependentFunction());
 }

@@ -103,8 +103,10 @@ std::vector<std::string> findCaptures(const ModelFile& graph) {
 }
 
 FileInput readInput(const onnx::ValueInfoProto& proto) try {
-  require(proto.type().has_tensor_type(), "only plain tensors are supported");
-  const auto& type = proto.type().tensor_type();
+  const onnx::TypeProto& held =
+      proto.type().has_optional_type() ? proto.type().optional_type().elem_type() : proto.type();
+  require(held.has_tensor_type(), "only tensors are supported");
+  const auto& type = held.tensor_type();
   FileInput input{proto.name(), supportedType(type.elem_type())};
   if (type.has_shape()) {
     input.shape.emplace();

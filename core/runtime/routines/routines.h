@@ -44,6 +44,10 @@ void hone_rt_roi_align(const struct hone_array* arrays);
 /* images [batch, c, h, w], regions [n, 5], f64 {scale} -> [n, c, bins down, bins across]. */
 void hone_rt_max_roi_pool(const struct hone_array* arrays);
 
+/* log-probabilities [rows, classes], f64 fractions [rows, samples] -> i64[rows * samples + classes]: for each
+   fraction, the class at that share of its row's probability; working space. There is at least one class. */
+void hone_rt_multinomial(const struct hone_array* arrays);
+
 #ifdef __cplusplus
 }
 #endif
