@@ -108,10 +108,6 @@
         <translation>7 位：没有 VNNI 时更快</translation>
     </message>
     <message>
-        <source>Real inputs, stacked along a first dimension, in arrays named after the model&apos;s inputs</source>
-        <translation>真实的输入，沿第一个维度堆叠，数组以模型的输入命名</translation>
-    </message>
-    <message>
         <source>Samples</source>
         <translation>样本</translation>
     </message>
@@ -164,20 +160,12 @@
         <translation>随机值</translation>
     </message>
     <message>
-        <source>Arrays from a file</source>
-        <translation>文件中的数组</translation>
-    </message>
-    <message>
         <source>A picture</source>
         <translation>图片</translation>
     </message>
     <message>
         <source>File</source>
         <translation>文件</translation>
-    </message>
-    <message>
-        <source>An .npz file, by input name</source>
-        <translation>.npz 文件，按输入名称对应</translation>
     </message>
     <message>
         <source>Labels</source>
@@ -490,6 +478,26 @@
     <message>
         <source>All</source>
         <translation>全部</translation>
+    </message>
+    <message>
+        <source>Real inputs: the sizes to plan for, and the data for checks, timing and calibration</source>
+        <translation>真实输入：提供规划所用的大小，以及检查、计时和校准所用的数据</translation>
+    </message>
+    <message>
+        <source>NumPy arrays (*.npz *.npy)</source>
+        <translation>NumPy 数组 (*.npz *.npy)</translation>
+    </message>
+    <message>
+        <source>Plan for the samples&apos; sizes, besides using their data</source>
+        <translation>除使用样本的数据外，也按其大小规划</translation>
+    </message>
+    <message>
+        <source>Plan for the samples&apos; sizes</source>
+        <translation>按样本的大小规划</translation>
+    </message>
+    <message>
+        <source>A sample</source>
+        <translation>样本</translation>
     </message>
 </context>
 </TS>

@@ -108,10 +108,6 @@
         <translation>7 位元：沒有 VNNI 時較快</translation>
     </message>
     <message>
-        <source>Real inputs, stacked along a first dimension, in arrays named after the model&apos;s inputs</source>
-        <translation>真實的輸入，沿第一個維度堆疊，陣列以模型的輸入命名</translation>
-    </message>
-    <message>
         <source>Samples</source>
         <translation>樣本</translation>
     </message>
@@ -164,20 +160,12 @@
         <translation>隨機值</translation>
     </message>
     <message>
-        <source>Arrays from a file</source>
-        <translation>檔案中的陣列</translation>
-    </message>
-    <message>
         <source>A picture</source>
         <translation>圖片</translation>
     </message>
     <message>
         <source>File</source>
         <translation>檔案</translation>
-    </message>
-    <message>
-        <source>An .npz file, by input name</source>
-        <translation>.npz 檔案，依輸入名稱對應</translation>
     </message>
     <message>
         <source>Labels</source>
@@ -490,6 +478,26 @@
     <message>
         <source>All</source>
         <translation>全部</translation>
+    </message>
+    <message>
+        <source>Real inputs: the sizes to plan for, and the data for checks, timing and calibration</source>
+        <translation>真實輸入：提供規劃所用的大小，以及檢查、計時和校準所用的資料</translation>
+    </message>
+    <message>
+        <source>NumPy arrays (*.npz *.npy)</source>
+        <translation>NumPy 陣列 (*.npz *.npy)</translation>
+    </message>
+    <message>
+        <source>Plan for the samples&apos; sizes, besides using their data</source>
+        <translation>除了使用樣本的資料，也依其大小規劃</translation>
+    </message>
+    <message>
+        <source>Plan for the samples&apos; sizes</source>
+        <translation>依樣本的大小規劃</translation>
+    </message>
+    <message>
+        <source>A sample</source>
+        <translation>樣本</translation>
     </message>
 </context>
 </TS>

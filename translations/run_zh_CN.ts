@@ -299,10 +299,6 @@
         <translation>各层的信噪比及其与浮点相比的耗时将显示在这里。</translation>
     </message>
     <message>
-        <source>Name an .npz file of sample inputs.</source>
-        <translation>请指定包含样本输入的 .npz 文件。</translation>
-    </message>
-    <message>
         <source>Layers of the open model that Hone has quantised: %L1</source>
         <translation>当前模型中已由 Hone 量化的层数：%L1</translation>
     </message>
@@ -325,6 +321,10 @@
     <message>
         <source>These figures were measured with other settings. Calibrate again for the present ones.</source>
         <translation>这些数据是在其他设置下测得的。请按当前设置重新校准。</translation>
+    </message>
+    <message>
+        <source>Add a sample: an .npz or .npy file of real inputs.</source>
+        <translation>请添加样本：含真实输入的 .npz 或 .npy 文件。</translation>
     </message>
 </context>
 <context>
@@ -459,6 +459,10 @@
     <message>
         <source>Suited to the model&apos;s types</source>
         <translation>依模型的数据类型而定</translation>
+    </message>
+    <message>
+        <source>Add a sample: an .npz or .npy file of real inputs.</source>
+        <translation>请添加样本：含真实输入的 .npz 或 .npy 文件。</translation>
     </message>
 </context>
 <context>

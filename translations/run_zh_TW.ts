@@ -299,10 +299,6 @@
         <translation>各層的訊噪比及其與浮點相比的耗時會顯示在這裡。</translation>
     </message>
     <message>
-        <source>Name an .npz file of sample inputs.</source>
-        <translation>請指定包含樣本輸入的 .npz 檔案。</translation>
-    </message>
-    <message>
         <source>Layers of the open model that Hone has quantised: %L1</source>
         <translation>目前模型中已由 Hone 量化的層數：%L1</translation>
     </message>
@@ -325,6 +321,10 @@
     <message>
         <source>These figures were measured with other settings. Calibrate again for the present ones.</source>
         <translation>這些數據是在其他設定下量測的。請依目前設定重新校準。</translation>
+    </message>
+    <message>
+        <source>Add a sample: an .npz or .npy file of real inputs.</source>
+        <translation>請新增樣本：含真實輸入的 .npz 或 .npy 檔案。</translation>
     </message>
 </context>
 <context>
@@ -459,6 +459,10 @@
     <message>
         <source>Suited to the model&apos;s types</source>
         <translation>依模型的資料型別而定</translation>
+    </message>
+    <message>
+        <source>Add a sample: an .npz or .npy file of real inputs.</source>
+        <translation>請新增樣本：含真實輸入的 .npz 或 .npy 檔案。</translation>
     </message>
 </context>
 <context>

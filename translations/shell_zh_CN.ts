@@ -133,6 +133,21 @@ Free software under the GNU GPL, version 3 or later.</source>
     </message>
 </context>
 <context>
+    <name>hone::FileList</name>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Add…</source>
+        <translation>添加…</translation>
+    </message>
+    <message>
+        <source>All files (*)</source>
+        <translation>所有文件 (*)</translation>
+    </message>
+</context>
+<context>
     <name>hone::Files</name>
     <message>
         <source>Saving</source>
@@ -496,26 +511,6 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>线程(&amp;H)</translation>
     </message>
     <message>
-        <source>Input shapes</source>
-        <translation>输入形状</translation>
-    </message>
-    <message>
-        <source>%1: &quot;%2&quot; is not a size.</source>
-        <translation>%1：“%2”不是有效的大小。</translation>
-    </message>
-    <message>
-        <source>Write sizes as 1 × 3 × 224 × 224, with ? to leave one open. An empty field keeps the file&apos;s shape.</source>
-        <translation>尺寸写作 1 × 3 × 224 × 224，用 ? 表示不固定。留空则沿用文件中的形状。</translation>
-    </message>
-    <message>
-        <source>Typical shapes</source>
-        <translation>典型形状</translation>
-    </message>
-    <message>
-        <source>The library takes any size of an open dimension, and is tuned for these.</source>
-        <translation>库接受未定维度的任意大小，并针对这些形状调优。</translation>
-    </message>
-    <message>
         <source>&amp;Outputs</source>
         <translation>输出(&amp;O)</translation>
     </message>
@@ -542,6 +537,61 @@ Free software under the GNU GPL, version 3 or later.</source>
     <message>
         <source>&amp;Batch norm</source>
         <translation>批归一化(&amp;B)</translation>
+    </message>
+    <message>
+        <source>&amp;Samples</source>
+        <translation>样本(&amp;S)</translation>
+    </message>
+</context>
+<context>
+    <name>hone::ShapeRows</name>
+    <message>
+        <source>Typical shapes</source>
+        <translation>典型形状</translation>
+    </message>
+    <message>
+        <source>The library takes any size of an open dimension, and is planned for these.</source>
+        <translation>库接受未定维度的任意大小，并按这些形状规划。</translation>
+    </message>
+    <message>
+        <source>%1, guessed</source>
+        <translation>%1，推测值</translation>
+    </message>
+    <message>
+        <source>%1, from the first sample</source>
+        <translation>%1，取自第一个样本</translation>
+    </message>
+    <message>
+        <source>Dimensions</source>
+        <translation>维度</translation>
+    </message>
+    <message>
+        <source>The library is planned for these sizes, and takes any other unless you fix one.</source>
+        <translation>库按这些大小规划；未固定的维度也接受其他大小。</translation>
+    </message>
+    <message>
+        <source>Fixed</source>
+        <translation>固定</translation>
+    </message>
+    <message>
+        <source>Input shapes</source>
+        <translation>输入形状</translation>
+    </message>
+    <message>
+        <source>Write sizes as 1 × 3 × 224 × 224, with ? to leave one open. An empty field keeps the file&apos;s shape.</source>
+        <translation>尺寸写作 1 × 3 × 224 × 224，用 ? 表示不固定。留空则沿用文件中的形状。</translation>
+    </message>
+    <message>
+        <source>Show All %L1 Inputs</source>
+        <translation>显示全部 %L1 个输入</translation>
+    </message>
+    <message>
+        <source>%1: &quot;%2&quot; is not a size.</source>
+        <translation>%1：“%2”不是有效的大小。</translation>
+    </message>
+    <message>
+        <source>%1: &quot;%2&quot; is not a shape.</source>
+        <translation>%1：“%2”不是有效的形状。</translation>
     </message>
 </context>
 <context>
@@ -636,6 +686,22 @@ Free software under the GNU GPL, version 3 or later.</source>
     <message>
         <source>Batch norm: original Darknet</source>
         <translation>批归一化：原版 Darknet</translation>
+    </message>
+    <message>
+        <source>Planned for %1 (given)</source>
+        <translation>按 %1 规划（指定）</translation>
+    </message>
+    <message>
+        <source>Planned for %1 (guessed)</source>
+        <translation>按 %1 规划（推测）</translation>
+    </message>
+    <message>
+        <source>Planned for %1 (partly guessed)</source>
+        <translation>按 %1 规划（部分为推测）</translation>
+    </message>
+    <message>
+        <source>%1, and %2 more</source>
+        <translation>%1，另有 %2 组</translation>
     </message>
 </context>
 <context>

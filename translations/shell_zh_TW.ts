@@ -133,6 +133,21 @@ Free software under the GNU GPL, version 3 or later.</source>
     </message>
 </context>
 <context>
+    <name>hone::FileList</name>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Add…</source>
+        <translation>新增…</translation>
+    </message>
+    <message>
+        <source>All files (*)</source>
+        <translation>所有檔案 (*)</translation>
+    </message>
+</context>
+<context>
     <name>hone::Files</name>
     <message>
         <source>Saving</source>
@@ -496,26 +511,6 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>執行緒(&amp;H)</translation>
     </message>
     <message>
-        <source>Input shapes</source>
-        <translation>輸入形狀</translation>
-    </message>
-    <message>
-        <source>%1: &quot;%2&quot; is not a size.</source>
-        <translation>%1：「%2」不是有效的大小。</translation>
-    </message>
-    <message>
-        <source>Write sizes as 1 × 3 × 224 × 224, with ? to leave one open. An empty field keeps the file&apos;s shape.</source>
-        <translation>尺寸寫作 1 × 3 × 224 × 224，用 ? 表示不固定。留空則沿用檔案中的形狀。</translation>
-    </message>
-    <message>
-        <source>Typical shapes</source>
-        <translation>典型形狀</translation>
-    </message>
-    <message>
-        <source>The library takes any size of an open dimension, and is tuned for these.</source>
-        <translation>程式庫接受未定維度的任意大小，並針對這些形狀調校。</translation>
-    </message>
-    <message>
         <source>&amp;Outputs</source>
         <translation>輸出(&amp;O)</translation>
     </message>
@@ -542,6 +537,61 @@ Free software under the GNU GPL, version 3 or later.</source>
     <message>
         <source>&amp;Batch norm</source>
         <translation>批次正規化(&amp;B)</translation>
+    </message>
+    <message>
+        <source>&amp;Samples</source>
+        <translation>樣本(&amp;S)</translation>
+    </message>
+</context>
+<context>
+    <name>hone::ShapeRows</name>
+    <message>
+        <source>Typical shapes</source>
+        <translation>典型形狀</translation>
+    </message>
+    <message>
+        <source>The library takes any size of an open dimension, and is planned for these.</source>
+        <translation>函式庫接受未定維度的任意大小，並依這些形狀規劃。</translation>
+    </message>
+    <message>
+        <source>%1, guessed</source>
+        <translation>%1，推測值</translation>
+    </message>
+    <message>
+        <source>%1, from the first sample</source>
+        <translation>%1，取自第一個樣本</translation>
+    </message>
+    <message>
+        <source>Dimensions</source>
+        <translation>維度</translation>
+    </message>
+    <message>
+        <source>The library is planned for these sizes, and takes any other unless you fix one.</source>
+        <translation>函式庫依這些大小規劃；未固定的維度也接受其他大小。</translation>
+    </message>
+    <message>
+        <source>Fixed</source>
+        <translation>固定</translation>
+    </message>
+    <message>
+        <source>Input shapes</source>
+        <translation>輸入形狀</translation>
+    </message>
+    <message>
+        <source>Write sizes as 1 × 3 × 224 × 224, with ? to leave one open. An empty field keeps the file&apos;s shape.</source>
+        <translation>尺寸寫作 1 × 3 × 224 × 224，用 ? 表示不固定。留空則沿用檔案中的形狀。</translation>
+    </message>
+    <message>
+        <source>Show All %L1 Inputs</source>
+        <translation>顯示全部 %L1 個輸入</translation>
+    </message>
+    <message>
+        <source>%1: &quot;%2&quot; is not a size.</source>
+        <translation>%1：「%2」不是有效的大小。</translation>
+    </message>
+    <message>
+        <source>%1: &quot;%2&quot; is not a shape.</source>
+        <translation>%1：「%2」不是有效的形狀。</translation>
     </message>
 </context>
 <context>
@@ -636,6 +686,22 @@ Free software under the GNU GPL, version 3 or later.</source>
     <message>
         <source>Batch norm: original Darknet</source>
         <translation>批次正規化：原版 Darknet</translation>
+    </message>
+    <message>
+        <source>Planned for %1 (given)</source>
+        <translation>依 %1 規劃（指定）</translation>
+    </message>
+    <message>
+        <source>Planned for %1 (guessed)</source>
+        <translation>依 %1 規劃（推測）</translation>
+    </message>
+    <message>
+        <source>Planned for %1 (partly guessed)</source>
+        <translation>依 %1 規劃（部分為推測）</translation>
+    </message>
+    <message>
+        <source>%1, and %2 more</source>
+        <translation>%1，另有 %2 組</translation>
     </message>
 </context>
 <context>

@@ -3,7 +3,6 @@
 #include "app/studio/files.h"
 
 #include "app/studio/settings_dialog.h"
-#include "driver/model/shape_text.h"
 #include "driver/project/merge_work.h"
 #include "driver/project/project_file.h"
 #include "support/error.h"
@@ -19,21 +18,6 @@ namespace {
 using LostWith = TrackedJob::LostWith;
 
 constexpr std::chrono::milliseconds kRememberAfter{500};
-
-InputSizes inputsOf(const Model& model) {
-  InputSizes shapes;
-  if (!model.isLoopProgram()) {
-    for (const NodePtr& input : model.steps[0].graph.inputs()) {
-      InputSize& size = shapes[input->name];
-      for (const Expr& dimension : input->type.shape) {
-        size.declared << toQString(dimensionText(dimension, model.dimensionNames));
-        size.typical << QString::number(typicalExtent(dimension));
-      }
-      size.isOpen = hasSymbols(input->type.shape);
-    }
-  }
-  return shapes;
-}
 
 }  // namespace
 
@@ -187,7 +171,7 @@ void Files::mendSettings() {
     request.opening.inputShapes = example.toStdString();
     reason = tr("Hone needs to know more about this model's shapes, so check these.");
   }
-  auto* dialog = new SettingsDialog(request, {}, reason, window_);
+  auto* dialog = new SettingsDialog(request, nullptr, reason, window_);
   connect(dialog, &QDialog::accepted, this, [this, dialog] { retry(dialog->project()); });
   present(dialog);
 }
@@ -210,8 +194,7 @@ void Files::retry(const Project& mended) {
 }
 
 void Files::editSettings() {
-  auto* dialog = new SettingsDialog(document_.settings(), inputsOf(*document_.model()), {}, window_);
-  dialog->showBatchNormInUse(document_.model()->darknetBatchNorm);
+  auto* dialog = new SettingsDialog(document_.settings(), document_.model().get(), {}, window_);
   requested_ = project_;
   connect(dialog, &QDialog::accepted, this, [this, dialog] { document_.setSettings(dialog->project()); });
   present(dialog);

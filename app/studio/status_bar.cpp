@@ -7,11 +7,33 @@
 
 #include "app/studio/job_indicator.h"
 #include "codegen/targets.h"
+#include "driver/model/given_sizes.h"
 #include "views/common/icons.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
 
 namespace hone {
+namespace {
+
+constexpr int kMostLinesInTip = 12;
+
+// A line for each set of sizes.
+QStringList plannedSizesText(const Model& model) {
+  const std::vector<OpenDimension> dimensions = openDimensionsOf(model);
+  QStringList lines;
+  for (const SymbolValues& sizes : plannedSizesOf(model)) {
+    const auto guessed =
+        lines.isEmpty() ? std::ranges::count(dimensions, true, &OpenDimension::isGuessed) : 0;
+    const QString line = guessed == 0 ? StatusBar::tr("Planned for %1 (given)")
+                         : guessed == std::ssize(dimensions)
+                             ? StatusBar::tr("Planned for %1 (guessed)")
+                             : StatusBar::tr("Planned for %1 (partly guessed)");
+    lines << line.arg(toQString(sizesText(dimensions, sizes)));
+  }
+  return lines;
+}
+
+}  // namespace
 
 StatusBar::StatusBar(Document& document, QAction* showProblems, QAction* showLog)
     : document_(document), summary_(makeLabel({}, "muted")), showProblems_(showProblems) {
@@ -49,19 +71,24 @@ void StatusBar::summarize() {
   const ModelPtr& model = document_.model();
   if (!model) {
     summary_->clear();
+    summary_->setToolTip({});
     return;
-  }
-  double flops = 0;
-  for (const Task& task : model->tasks) {
-    flops += task.flops * static_cast<double>(task.nodes.size());
   }
   const Project& settings = document_.settings();
   QStringList parts = {tr("Kernels tuned: %L1 of %L2")
                            .arg(std::ranges::count_if(document_.schedules(), &ChosenSchedule::tuned))
                            .arg(model->tasks.size()),
-                       tr("FLOPs: %1").arg(formatFlops(flops)),
+                       tr("FLOPs: %1").arg(formatFlops(model->flops())),
                        tr("Target: %1").arg(toQString(fullNameOf(document_.target()))),
                        tr("Threads: %L1").arg(settings.threads == 0 ? usableCores() : settings.threads)};
+  const QStringList planned = plannedSizesText(*model);
+  if (!planned.isEmpty()) {
+    parts.insert(1, planned.size() == 1
+                        ? planned[0]
+                        : tr("%1, and %2 more").arg(planned[0], QLocale().toString(planned.size() - 1)));
+  }
+  summary_->setToolTip(planned.isEmpty() ? QString()
+                                         : plainToolTip(planned.mid(0, kMostLinesInTip).join('\n')));
   if (model->darknetBatchNorm) {
     parts << (model->darknetBatchNorm->formula == DarknetBatchNorm::Fork
                   ? tr("Batch norm: YOLOv4 fork")

@@ -315,7 +315,7 @@ class LostWorkTest : public QObject {
       user.saveAs(path("p.hone"));
 
       user.choose("quantizeModel");
-      user.fill("quantizeSamples", "samples.npz");
+      user.addFile("quantizeSamples", path("samples.npz"));
       user.click("quantizeLayerTiming");
       user.runJob("quantize");
       auto* table = user.find<QTreeView>("quantizeLayers");
@@ -345,7 +345,8 @@ class LostWorkTest : public QObject {
     QCOMPARE(user.find<QSpinBox>("runSize")->value(), 0);
     QCOMPARE(user.textOf("runAbsolute"), "0.25");
     user.choose("quantizeModel");
-    QCOMPARE(user.textOf("quantizeSamples"), "samples.npz");
+    QCOMPARE(user.find<QAbstractItemView>("quantizeSamples")->currentIndex().data().toString(),
+             "samples.npz");
     const QAbstractItemModel& layers = *user.find<QTreeView>("quantizeLayers")->model();
     QCOMPARE(layers.index(0, LayersModel::SignalToNoise).data().toString(), figures);
     QCOMPARE(layers.index(0, LayersModel::RunsIn).data().toString(), "Float: your choice");

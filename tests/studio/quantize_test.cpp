@@ -56,7 +56,7 @@ class QuantizeTest : public QObject {
     user.choose("quantizeModel");
     user.click("quantizeStart");
     QVERIFY(user.textOf("quantizeComplaint").contains(".npz"));
-    user.fill("quantizeSamples", "samples.npz");
+    user.addFile("quantizeSamples", folder.filePath("samples.npz"));
     user.click("quantizeStart");
     auto* table = user.find<QTreeView>("quantizeLayers");
     QAbstractItemModel* layers = table->model();

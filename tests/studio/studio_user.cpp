@@ -161,6 +161,12 @@ void StudioUser::chooseInFileDialog(const QString& file) {
   QCoreApplication::sendPostedEvents(nullptr, QEvent::MetaCall);
 }
 
+void StudioUser::addFile(const QString& list, const QString& file) {
+  click(list + "AddButton");
+  chooseInFileDialog(file);
+  waitUntilOpen();
+}
+
 QString StudioUser::textOf(const QString& labelOrEditor) {
   const QWidget* widget = find<QWidget>(labelOrEditor);
   const QVariant plain = widget->property("plainText");

@@ -44,6 +44,7 @@ class StudioUser {
   void fill(const QString& field, const QString& text);  // Replaces its text.
   void type(const QString& field, const QString& text);  // Replaces its text, and presses Return.
   void chooseInFileDialog(const QString& file);
+  void addFile(const QString& list, const QString& file);  // To a FileList. It waits for any reopening.
   QString textOf(const QString& labelOrEditor);
 
   void open(const QString& file);  // Returns once the attempt has ended, either way.

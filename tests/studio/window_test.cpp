@@ -168,12 +168,12 @@ class WindowTest : public QObject {
     user.open(path("open.onnx"));
     QCOMPARE(inputType(user), "f32[$0, 8]");
     user.press(Qt::Key_I, Qt::ControlModifier);
-    user.type("typical:x", "7 8");
+    user.type("size:batch", "7");
     QCOMPARE(inputType(user), "f32[$0, 8]");
     QCOMPARE(typicalExtent(user.document().model()->finalGraph().inputs().at(0)->type.shape[0]), 7);
 
     user.press(Qt::Key_I, Qt::ControlModifier);
-    user.fill("typical:x", "");
+    user.fill("size:batch", "");
     user.type("shape:x", "3, eight");
     QVERIFY(user.textOf("settingsComplaint").contains("eight"));
     user.fill("shape:x", "3，8");

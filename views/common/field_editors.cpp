@@ -12,6 +12,7 @@
 
 #include "support/error.h"
 #include "views/common/file_field.h"
+#include "views/common/file_list.h"
 #include "views/common/text.h"
 
 namespace hone {
@@ -51,7 +52,7 @@ QWidget* FieldEditors::addRow(QFormLayout* form, std::string_view name, const QS
   Row& row = rows_.emplace_back(makeRow(field, id));
   row.name = field.name;
   row.showValue();
-  if (field.member.kind != Kind::Path) {
+  if (field.member.kind != Kind::Path && field.member.kind != Kind::Paths) {
     row.editor->setObjectName(id);
   }
   if (field.member.kind == Kind::Switch) {
@@ -105,6 +106,8 @@ FieldEditors::Row FieldEditors::makeRow(const Field& field, const QString& id) {
       return makeRealNumber(field);
     case Kind::Path:
       return makePath(field, id);
+    case Kind::Paths:
+      return makePaths(field, id);
     default:
       return field.suggestions.empty() ? makeText(field) : makeSuggestions(field);
   }
@@ -199,6 +202,24 @@ FieldEditors::Row FieldEditors::makePath(const Field& field, const QString& id) 
   file->editor()->setPlaceholderText(translated(field.unset));
   connect(file, &FileField::changed, this, [this, file, field] { take(field, file->path().string()); });
   return {.editor = file, .showValue = [file, field] { file->setPath(field.text()); }};
+}
+
+FieldEditors::Row FieldEditors::makePaths(const Field& field, const QString& id) {
+  auto* list = new FileList(modelFile_, id, translated(field.label), translated(field.fileFilter));
+  connect(list, &FileList::changed, this, [this, list, field] {
+    FieldValue files = FieldValue::array();
+    for (const QString& file : list->files()) {
+      files.push_back(toPath(file).string());
+    }
+    take(field, files);
+  });
+  return {.editor = list, .showValue = [list, field] {
+            QStringList files;
+            for (const std::string& file : field.value().get<std::vector<std::string>>()) {
+              files << pathText(file);
+            }
+            list->setFiles(files);
+          }};
 }
 
 FieldEditors::Row FieldEditors::makeText(const Field& field) {

@@ -49,6 +49,7 @@ class FieldEditors : public QObject {
   Row makeWholeNumber(const Field& field);
   Row makeRealNumber(const Field& field);
   Row makePath(const Field& field, const QString& id);
+  Row makePaths(const Field& field, const QString& id);
   Row makeText(const Field& field);
   void take(const Field& field, const FieldValue& value);
 

@@ -55,6 +55,12 @@ JobDialog::JobDialog(Document& document, const char* id, const QString& activity
   connect(&job_, &Job::progressed, this,
           [this](double fraction) { bar_->setValue(qRound(fraction * kBarSteps)); });
   connect(&job_, &Job::failed, this, [this](const Problem& problem) { complain(problem.message); });
+  // Such as for a sample that was added here, and does not fit. The main window's banner may be hidden.
+  connect(&document.openJob(), &Job::failed, this, [this](const Problem& problem) {
+    if (isVisible()) {
+      complain(problem.message);
+    }
+  });
   connect(&job_, &Job::stateChanged, this, &JobDialog::updateState);
   connect(&document, &Document::activityChanged, this, &JobDialog::updateState);
   connect(&document, &Document::modelChanged, this, [this] {

@@ -28,7 +28,7 @@ RunResult ModelRunner::run(const RunRequest& request, const Progress& progress) 
     result.picture = input.read(request.picture);
     inputs = {input.toTensor(result.picture, request.picture)};
   } else if (request.source == RunRequest::Source::Arrays) {
-    inputs = readInputs(request.inputs, inputsOf(*model_));
+    inputs = readInputs(request.inputs, inputsOf(*model_), Stacking::WhereNeeded);
   }
   std::vector<std::string> labels;
   if (!request.labels.empty() && request.source != RunRequest::Source::Random &&

@@ -32,6 +32,7 @@ std::set<std::string> int8LayersOf(const QuantizationReport& report) {
 QuantizeDialog::QuantizeDialog(Document& document, QWidget* parent)
     : JobDialog(document, "quantize", tr("Calibrating and timing"), {}, parent, TrackedJob::LostWith::Model),
       editors_(fieldsOf(options_), "quantize", [&document] { return toPath(document.file()); }),
+      samples_(document, "quantize"),
       state_(makeParagraph("quantizeState", "muted")),
       useFloat_(named<QPushButton>("quantizeUseFloat", tr("Go Back to Float"))),
       summary_(makeParagraph("quantizeSummary")),
@@ -81,6 +82,7 @@ QWidget* QuantizeDialog::makeForm() {
   useFloat_->setAutoDefault(false);
   auto* page = new QWidget;
   auto* form = new QFormLayout(page);
+  samples_.addTo(form);
   editors_.addOtherRows(form);
   form->addRow(state_);
   form->addRow(useFloat_);
@@ -101,8 +103,8 @@ QWidget* QuantizeDialog::makeResults() {
 }
 
 void QuantizeDialog::start() {
-  if (options_.calibration.empty()) {
-    complain(tr("Name an .npz file of sample inputs."));
+  if (document().settings().opening.samples.empty()) {
+    complain(tr("Add a sample: an .npz or .npy file of real inputs."));
     return;
   }
   QuantizeOptions options = options_;

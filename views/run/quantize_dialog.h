@@ -3,6 +3,7 @@
 #include "views/common/field_editors.h"
 #include "views/run/job_dialog.h"
 #include "views/run/layers_model.h"
+#include "views/run/sample_row.h"
 
 namespace hone {
 
@@ -26,6 +27,7 @@ class QuantizeDialog : public JobDialog {
 
   QuantizeOptions options_;
   FieldEditors editors_;
+  SampleRow samples_;
   QLabel* state_;
   QPushButton* useFloat_;
   QLabel* summary_;

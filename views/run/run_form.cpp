@@ -9,11 +9,13 @@
 #include <QScopedValueRollback>
 #include <QSpinBox>
 #include <QStandardItemModel>
+#include <algorithm>
 #include <cmath>
 
 #include "graph/control.h"
 #include "graph/draw.h"
 #include "views/common/file_field.h"
+#include "views/common/file_list.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
 
@@ -64,7 +66,8 @@ QString picturePatterns() {
 RunForm::RunForm(Document& document)
     : document_(document),
       rows_(new QFormLayout(this)),
-      editors_(fieldsOf(edited_), "run", [&document] { return toPath(document.file()); }) {
+      editors_(fieldsOf(edited_), "run", [&document] { return toPath(document.file()); }),
+      sampleRow_(document, "run") {
   rows_->setContentsMargins({});
   addInputRows();
   addCheckRows();
@@ -75,6 +78,7 @@ RunForm::RunForm(Document& document)
   for (QDoubleSpinBox* box : findChildren<QDoubleSpinBox*>()) {
     connect(box, &QDoubleSpinBox::valueChanged, this, &RunForm::followEdit);
   }
+  connect(samples_, &FileList::currentChanged, this, &RunForm::followEdit);
   connect(blueFirst_, &QCheckBox::toggled, this, &RunForm::followEdit);
   connect(size_, &QSpinBox::valueChanged, this, &RunForm::followEdit);
   connect(&document, &Document::modelChanged, this, &RunForm::followModel);
@@ -94,7 +98,7 @@ void RunForm::addInputRows() {
 
   rows_->addRow(makeLabel(tr("Input"), "heading"));
   editors_.addRow(rows_, "source");
-  editors_.addRow(rows_, "arrays");
+  samples_ = sampleRow_.addTo(rows_);
   rows_->addRow(tr("File"), picture_);
   rows_->addRow(tr("Size"), size_);
   rows_->addRow(tr("Mean"), makeColourRow(mean_, "runMean", 0));
@@ -150,6 +154,11 @@ void RunForm::followModel() {
     if (!picture && request.source == Source::Picture) {
       request.source = Source::Random;
     }
+    // Samples take the place of random values, until the user chooses those although there are samples.
+    if (request.source == Source::Random && !model->samples.empty() &&
+        std::ranges::count(model->samples, request.inputs) == 0) {
+      request.source = Source::Arrays;
+    }
     usualShorterSide_ = picture ? picture->usualShorterSide() : 0;
     bool draws = false;
     forEachNodeWithin(model->steps[0].graph,
@@ -165,6 +174,7 @@ void RunForm::showRequest(const RunRequest& request) {
   const QScopedValueRollback notByTheUser(isFilling_, true);
   edited_ = request;
   editors_.showValues();
+  samples_->setCurrent(pathText(request.inputs));
   picture_->setPath(request.picture.file);
   size_->setValue(request.picture.shorterSide.value_or(usualShorterSide_));
   for (size_t colour = 0; colour < mean_.size(); ++colour) {
@@ -185,7 +195,7 @@ void RunForm::followEdit() {
 
 void RunForm::showRows() {
   const RunRequest chosen = request();
-  rows_->setRowVisible(editors_.editorOf("arrays"), chosen.source == Source::Arrays);
+  rows_->setRowVisible(samples_, chosen.source == Source::Arrays);
   for (QWidget* field : QList<QWidget*>{picture_, size_, mean_[0]->parentWidget(),
                                         deviation_[0]->parentWidget(), blueFirst_}) {
     rows_->setRowVisible(field, chosen.source == Source::Picture);
@@ -198,6 +208,7 @@ void RunForm::showRows() {
 
 RunRequest RunForm::request() const {
   RunRequest request = edited_;
+  request.inputs = toPath(samples_->current());
   request.picture = {.file = picture_->path(), .blueFirst = blueFirst_->isChecked()};
   request.relativeTolerance = toleranceIn(*relative_);
   request.absoluteTolerance = toleranceIn(*absolute_);
@@ -211,8 +222,10 @@ RunRequest RunForm::request() const {
 
 QString RunForm::complaint() const {
   const RunRequest chosen = request();
-  if ((chosen.source == Source::Arrays && chosen.inputs.empty()) ||
-      (chosen.source == Source::Picture && chosen.picture.file.empty())) {
+  if (chosen.source == Source::Arrays && chosen.inputs.empty()) {
+    return tr("Add a sample: an .npz or .npy file of real inputs.");
+  }
+  if (chosen.source == Source::Picture && chosen.picture.file.empty()) {
     return tr("Choose the file to run on.");
   }
   if (chosen.reference == Reference::Arrays && chosen.expected.empty()) {

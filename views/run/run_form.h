@@ -5,6 +5,7 @@
 
 #include "views/common/field_editors.h"
 #include "views/run/model_runner.h"
+#include "views/run/sample_row.h"
 
 class QCheckBox;
 class QDoubleSpinBox;
@@ -41,6 +42,8 @@ class RunForm : public QWidget {
   QFormLayout* rows_;
   RunRequest edited_;  // The part that the table of fields gives editors for.
   FieldEditors editors_;
+  SampleRow sampleRow_;
+  FileList* samples_ = nullptr;
   FileField* picture_ = nullptr;
   QSpinBox* size_ = nullptr;
   ColourFields mean_{};

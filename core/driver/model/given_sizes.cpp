@@ -179,10 +179,11 @@ std::vector<OpenDimension> openDimensionsOf(const Model& model) {
   std::vector<OpenDimension> dimensions;
   std::set<std::string> listed;  // Symbols, and names.
   forEachOpenAxis(inputs, [&](size_t input, size_t axis, const Expr& size) {
-    std::string name = inputs[input].dimensionNames.at(axis);
-    name = ambiguous.contains(name) ? nameByPosition(inputs[input].name, axis) : name;
+    const std::string position = nameByPosition(inputs[input].name, axis);
+    const std::string& own = inputs[input].dimensionNames.at(axis);
+    const std::string& name = ambiguous.contains(own) ? position : own;
     if (listed.insert(size->name).second && listed.insert(name).second) {
-      dimensions.push_back({name, size, model.guessedSymbols.contains(size->name)});
+      dimensions.push_back({name, size, model.guessedSymbols.contains(size->name), position});
     }
   });
   return dimensions;

@@ -24,6 +24,7 @@ struct OpenDimension {
   std::string name;
   Expr symbol;
   bool isGuessed = false;
+  std::string position;  // Where it first is, as in "x.shape[1]". Exporters make up names such as "s81".
 };
 
 // In the inputs' order. Dimensions of one name count once, unless they are planned for different sizes.

@@ -165,11 +165,8 @@ SymbolValues searchFrom(const Guesses& guesses, const std::vector<Requirement>& 
   return std::move(search).run();
 }
 
-const Requirement* firstBroken(const std::vector<Requirement>& requirements, const SymbolValues& values) {
-  const auto broken = std::ranges::find_if(requirements, [&](const Requirement& requirement) {
-    return requirement.alwaysHolds && bindSymbols(requirement.holds, values).asInteger() != 1;
-  });
-  return broken == requirements.end() ? nullptr : &*broken;
+bool holdsAt(const Requirement& requirement, const SymbolValues& values) {
+  return bindSymbols(requirement.holds, values).asInteger() == 1;
 }
 
 // Those that grow with the symbol without end, unlike a remainder or a size with a cap.
@@ -249,16 +246,18 @@ SymbolValues chooseTypicalValues(const Guesses& guesses, const std::vector<Requi
                                  const std::vector<Expr>& sizes) {
   const Sizes distinct(sizes.begin(), sizes.end());
   SymbolValues chosen = searchFrom(guesses, requirements, distinct);
-  const Guesses longer = withLongerSignals(guesses, chosen, distinct);
-  if (longer != guesses) {
-    if (SymbolValues better = searchFrom(longer, requirements, distinct);
-        firstBroken(requirements, better) == nullptr) {
-      return better;
-    }
+  if (const Guesses longer = withLongerSignals(guesses, chosen, distinct); longer != guesses) {
+    const SymbolValues better = searchFrom(longer, requirements, distinct);
+    const auto isKept = [&](const Requirement& each) {
+      return holdsAt(each, better) || !holdsAt(each, chosen);
+    };
+    chosen = std::ranges::all_of(requirements, isKept) ? better : chosen;
   }
-  if (const Requirement* broken = firstBroken(requirements, chosen)) {
-    throw UnfitSizes(std::ranges::any_of(guesses, [](const auto& guess) { return !guess.second.isGiven; }),
-                     broken->message);
+  for (const Requirement& requirement : requirements) {
+    if (requirement.alwaysHolds && !holdsAt(requirement, chosen)) {
+      throw UnfitSizes(std::ranges::any_of(guesses, [](const auto& guess) { return !guess.second.isGiven; }),
+                       requirement.message);
+    }
   }
   return chosen;
 }
