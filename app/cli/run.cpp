@@ -210,7 +210,8 @@ void addRunCommand(CLI::App& app) {
   command.add_option("LIB", flags->library, "A library written by `hone compile`")
       ->type_name("FILE")
       ->required();
-  command.add_option("-i,--inputs", flags->inputs, "Arrays by input name (default: random values)")
+  command
+      .add_option("-i,--inputs", flags->inputs, "Arrays by input name, or one .npy (default: random values)")
       ->type_name("IN.npz");
   command
       .add_option("--input-shapes", flags->inputShapes, "Shapes of random inputs (default: the typical ones)")

@@ -111,7 +111,7 @@ void RunSet::add(TrialEvent event, const Model& model) {
     modelTasks.emplace_back(event.task);
     run.tasks.push_back(
         {.task = {
-             .name = source.name, .weight = static_cast<int>(source.nodes.size()), .flops = source.flops}});
+             .name = source.name, .weight = static_cast<int>(model.runsOf(source)), .flops = source.flops}});
   }
   TaskAnalysis& task = run.tasks[position];
   const int failures = event.failure.empty() ? 0 : 1;

@@ -1,6 +1,7 @@
 #include "driver/model/model.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "driver/model/given_sizes.h"
 #include "driver/model/run_time_sizes.h"
@@ -64,7 +65,7 @@ int64_t Model::runsOf(const Task& task) const {
   for (const NodeId node : task.nodes) {
     runs += repeats.contains(node) ? repeats.at(node) : 1;
   }
-  return runs;
+  return std::min<int64_t>(runs, std::numeric_limits<int>::max());  // The tuner keeps it as an int.
 }
 
 double Model::flops() const {

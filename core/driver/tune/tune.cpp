@@ -74,7 +74,7 @@ std::vector<TuningTask> tasksToTune(const Model& model, std::span<const size_t> 
     if (model.isLoopProgram() && !options.target.hasGpu()) {
       sketches.push_back(loopSketch(*task.kernel, options.target));
     }
-    tasks.emplace_back(task.name, task.general, static_cast<int>(task.nodes.size()),
+    tasks.emplace_back(task.name, task.general, static_cast<int>(model.runsOf(task)),
                        spaceOf(task, std::move(sketches), options));
   }
   return tasks;

@@ -27,9 +27,8 @@ void checkGiven(const std::vector<FileInput>& inputs, const InputShapes& given, 
       for (const FileInput& known : inputs) {
         names.push_back(fmt::format("'{}'", known.name));
       }
-      throw UserError("{} names '{}', {} the model's inputs are: {}", flag, name,
-                      extents.size() == 1 ? "which is no open dimension, and" : "but",
-                      fmt::join(names, ", "));
+      throw UserError("{} names '{}', but the model's inputs are: {}{}", flag, name, fmt::join(names, ", "),
+                      extents.size() == 1 ? ". No open dimension has that name either" : "");
     }
     if (input->shape && input->shape->size() != extents.size()) {
       throw UserError("{} gives '{}' {} dimensions, but it has the shape {}", flag, name, extents.size(),
