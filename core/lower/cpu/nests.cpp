@@ -101,6 +101,11 @@ class NestBuilder {
     for (size_t axis = 0; axis < stage.axes.size(); ++axis) {
       type.shape.push_back(window[axis].room);
     }
+    // A row that may end early is walked by masked vectors. They must not overlap the next row, or it could
+    // not stay in registers.
+    if (!type.shape.empty() && !window[type.rank() - 1].extent.asInteger() && type.shape.back().asInteger()) {
+      type.shape.back() = roundUp(fixedExtent(type.shape.back()), kNarrowVector);
+    }
     return type;
   }
 

@@ -9,7 +9,6 @@
 namespace hone {
 namespace {
 
-constexpr int64_t kNarrowVector = 8;
 constexpr int64_t kWideVector = 16;
 // In unrolled rows. Every smaller size is a piece too.
 constexpr int64_t kPieceOfShortTile = 3;

@@ -9,6 +9,8 @@
 // Loops over a span whose length is known only at run time.
 namespace hone {
 
+inline constexpr int64_t kNarrowVector = 8;  // The lanes of an open tile's last vector, unless it is wide.
+
 // How much code goes to tiles of constant size, which unroll and keep their accumulators in registers.
 enum class TileVariants : uint8_t {
   None,
