@@ -394,6 +394,14 @@
         <source>&amp;Restore the File&apos;s Outputs</source>
         <translation>恢复文件原有的输出(&amp;R)</translation>
     </message>
+    <message>
+        <source>Mak&amp;e the Result an Input</source>
+        <translation>将结果设为输入(&amp;E)</translation>
+    </message>
+    <message>
+        <source>Go &amp;Back to the File&apos;s Inputs</source>
+        <translation>恢复文件原有的输入(&amp;B)</translation>
+    </message>
 </context>
 <context>
     <name>hone::Inspector</name>

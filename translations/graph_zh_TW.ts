@@ -394,6 +394,14 @@
         <source>&amp;Restore the File&apos;s Outputs</source>
         <translation>還原檔案原有的輸出(&amp;R)</translation>
     </message>
+    <message>
+        <source>Mak&amp;e the Result an Input</source>
+        <translation>將結果設為輸入(&amp;E)</translation>
+    </message>
+    <message>
+        <source>Go &amp;Back to the File&apos;s Inputs</source>
+        <translation>還原檔案原有的輸入(&amp;B)</translation>
+    </message>
 </context>
 <context>
     <name>hone::Inspector</name>

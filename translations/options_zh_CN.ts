@@ -84,6 +84,14 @@
         <translation>YOLOv4 分支的公式</translation>
     </message>
     <message>
+        <source>Make these inner tensors inputs, as in a,b:i64</source>
+        <translation>将这些内部张量设为输入，例如 a,b:i64</translation>
+    </message>
+    <message>
+        <source>Added inputs</source>
+        <translation>新增的输入</translation>
+    </message>
+    <message>
         <source>Cut the model at these tensors, as in a,b</source>
         <translation>在这些张量处截断模型，例如 a,b</translation>
     </message>

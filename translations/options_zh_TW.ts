@@ -84,6 +84,14 @@
         <translation>YOLOv4 分支的公式</translation>
     </message>
     <message>
+        <source>Make these inner tensors inputs, as in a,b:i64</source>
+        <translation>將這些內部張量設為輸入，例如 a,b:i64</translation>
+    </message>
+    <message>
+        <source>Added inputs</source>
+        <translation>新增的輸入</translation>
+    </message>
+    <message>
         <source>Cut the model at these tensors, as in a,b</source>
         <translation>在這些張量處截斷模型，例如 a,b</translation>
     </message>

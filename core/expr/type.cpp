@@ -22,6 +22,7 @@ constexpr auto kTypes = std::to_array<TypeFacts>({
     {DType::UInt32, "u32", 12, "u4"},
     {DType::UInt16, "u16", 4, "u2"},
     {DType::UInt8, "u8", 2, "u1"},
+    {DType::BFloat16, "bf16", 16, "V2"},  // NumPy lacks it, and saves that of ml_dtypes as two plain bytes.
 });
 
 template <typename Fact>

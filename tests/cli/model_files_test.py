@@ -15,10 +15,6 @@ from program import assert_refused, compile_model, hone, hone_json, run_library,
 X = np.array([[1, -2, 3], [-4, 5, -6]], np.float32)
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"0" * 64 + b"\nsize 12345\n"
 WEIGHTED = "g (float[2,3] x) => (float[2,3] y) <float[3] w = {1, 2, 3}> { y = Mul(x, w) }"
-UNSUPPORTED_TAIL = """g (float[2,3] x, float[1] late) => (float y) {
-    a = Relu(x) b = Neg(a) [first] c = lab.Sharpen(b) [second] d = lab.Sharpen(c)
-    [third] y = lab.Blur(d, late)
-}"""
 
 
 def run(library, inputs):
@@ -137,24 +133,6 @@ def test_an_old_opset(tmp_path):
     )
     outputs = run(compile_model(tmp_path, save_model(tmp_path, model)), [X])
     assert_same(outputs, [(X + np.float32([[10], [20]])).reshape(3, 2)])
-
-
-def test_one_message_lists_every_unsupported_node(tmp_path):
-    model = save_model(tmp_path, model_from_text(UNSUPPORTED_TAIL))
-    words = ["lab.Sharpen", "'first', 'second'", "lab.Blur", "'third'", "--output-tensors at 'b'"]
-    assert_refused("inspect", model, naming=words)
-
-
-def test_a_cut_drops_what_follows(tmp_path):
-    model = save_model(tmp_path, model_from_text(UNSUPPORTED_TAIL))
-    outputs = run(compile_model(tmp_path, model, "--output-tensors", "b, a"), [X])
-    assert_same(outputs, [-np.maximum(X, 0), np.maximum(X, 0)])
-
-
-@pytest.mark.parametrize(("names", "cause"), [("z", "no such tensor"), ("first", "'c'"), ("a,a", "twice")])
-def test_a_wrong_cut(tmp_path, names, cause):
-    model = save_model(tmp_path, model_from_text(UNSUPPORTED_TAIL))
-    assert_refused("inspect", model, "--output-tensors", names, naming=[cause])
 
 
 @pytest.mark.parametrize(

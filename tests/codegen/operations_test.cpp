@@ -37,14 +37,36 @@ Tensor tensorOf(DType type, const std::vector<Scalar>& values) {
 std::vector<Scalar> edgeValues(DType type) {
   std::vector<Scalar> values{lowestOf(type), highestOf(type)};
   if (isFloat(type)) {
-    // 1 + 2^-11 lies halfway between two float16s; a double can lie a hair above it, and a float cannot.
-    for (double value : {0.0, 1e-42, 6e-8, 1e-5, 0.3, 0.5, 1.0, 1 + 0x1p-11, 1 + 0x1p-11 + 0x1p-40, 2.5, 7.0,
-                         200.0, 65519.0, 65520.0, 3e9, 1e19, 2e19, 3e38, std::nan("")}) {
+    // 1 + 2^-11 lies halfway between two float16s; a double can lie a hair above it, and a float cannot. So
+    // does 1 + 2^-8 for bfloat16, which also makes 3.4e38 infinite.
+    for (double value : {0.0,
+                         1e-42,
+                         6e-8,
+                         1e-5,
+                         0.3,
+                         0.5,
+                         1.0,
+                         1 + 0x1p-11,
+                         1 + 0x1p-11 + 0x1p-40,
+                         1 + 0x1p-8,
+                         1 + 0x1p-8 + 0x1p-40,
+                         2.5,
+                         7.0,
+                         200.0,
+                         65519.0,
+                         65520.0,
+                         3e9,
+                         1e19,
+                         2e19,
+                         3e38,
+                         3.4e38,
+                         std::nan("")}) {
       values.insert(values.end(), {{.real = value}, {.real = -value}});
     }
     return values;
   }
-  for (int64_t value : {0L, 1L, 3L, 7L, 8L, 16L, 31L, 32L, 63L, 64L, 2049L, 65520L, (1L << 62) + 1}) {
+  for (int64_t value :
+       {0L, 1L, 3L, 7L, 8L, 16L, 31L, 32L, 63L, 64L, 2049L, 65520L, 0x1010001L, (1L << 62) + 1}) {
     values.insert(values.end(), {{.integer = value}, {.integer = -value}});
   }
   return values;
@@ -83,9 +105,10 @@ double errorOf(double actual, double exact, DType type) {
   if (!std::isfinite(actual) || !std::isfinite(rounded)) {
     return actual == rounded || (std::isnan(actual) && std::isnan(rounded)) ? 0 : kInfinity;
   }
-  const auto [digits, lowest] = type == DType::Float16   ? std::pair(10, -14)
-                                : type == DType::Float32 ? std::pair(23, -126)
-                                                         : std::pair(52, -1022);
+  const auto [digits, lowest] = type == DType::Float16    ? std::pair(10, -14)
+                                : type == DType::BFloat16 ? std::pair(7, -126)
+                                : type == DType::Float32  ? std::pair(23, -126)
+                                                          : std::pair(52, -1022);
   return std::abs(actual - exact) / std::ldexp(1.0, std::max(std::ilogb(exact), lowest) - digits);
 }
 

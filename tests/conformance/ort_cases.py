@@ -92,9 +92,12 @@ def int8(*shape: int) -> Integers:
 PRODUCTS = Group(
     "products",
     """y1 = ms.FusedConv<activation="Relu", pads=[1,1,1,1]>(image, Filters, Bias);
-    y2 = ms.FusedConv<activation="Clip", activation_params=[-0.5,0.25], auto_pad="SAME_UPPER">(image, Filters, "", y1);
-    y3 = ms.FusedConv<activation="HardSigmoid", activation_params=[0.3,0.4], strides=[2,2], pads=[1,1,1,1]>(image, Filters);
-    y4 = ms.FusedGemm<activation="LeakyRelu", activation_alpha=0.3, transB=1, alpha=2.0, beta=0.5>(rows, Square, Bias);
+    y2 = ms.FusedConv<activation="Clip", activation_params=[-0.5,0.25],
+        auto_pad="SAME_UPPER">(image, Filters, "", y1);
+    y3 = ms.FusedConv<activation="HardSigmoid", activation_params=[0.3,0.4], strides=[2,2],
+        pads=[1,1,1,1]>(image, Filters);
+    y4 = ms.FusedGemm<activation="LeakyRelu", activation_alpha=0.3, transB=1, alpha=2.0,
+        beta=0.5>(rows, Square, Bias);
     y5 = ms.FusedGemm<activation="Selu", activation_alpha=0.3, activation_gamma=2.0>(rows, Square);
     y6 = ms.FusedMatMul<transB=1, alpha=0.25>(x, x);
     y7 = ms.FusedMatMul<transA=1, transBatchA=1, transBatchB=1>(image, image);
@@ -116,9 +119,11 @@ NORMALIZATIONS = Group(
     y5 = ms.SkipLayerNormalization(x, shared_skip, Gamma);
     y6, y7, y8, y9 = ms.SkipSimplifiedLayerNormalization<epsilon=0.01>(x, skip, Gamma, Bias);
     y10, y11 = SimplifiedLayerNormalization<epsilon=0.01, axis=-1, stash_type=1>(x, Gamma);
-    y12, y13, y14 = ms.EmbedLayerNormalization<epsilon=0.01>(ids, kinds, Words, Places, Kinds, Gamma, Beta, mask);
+    y12, y13, y14 = ms.EmbedLayerNormalization<epsilon=0.01>(ids, kinds, Words, Places, Kinds,
+        Gamma, Beta, mask);
     y15, y16 = ms.EmbedLayerNormalization<epsilon=0.01>(ids, "", Words, Places, "", Gamma, Beta, "", places);
-    y17, y18 = ms.QEmbedLayerNormalization<epsilon=0.01>(ids, kinds, Words8, Places8, Kinds8, Gamma8, Beta8, mask,
+    y17, y18 = ms.QEmbedLayerNormalization<epsilon=0.01>(ids, kinds, Words8, Places8, Kinds8,
+        Gamma8, Beta8, mask,
         S1, S2, S3, S2, S1, Z1, Z2, Z3, Z3, Z2)""",
     x=("b", "n", 12),
     skip=("b", "n", 12),
@@ -146,11 +151,12 @@ NORMALIZATIONS = Group(
     Z3=np.uint8(7),
 )
 
-# A sample's keys may all be hidden. The mask's value is small, since float32 would otherwise round the scores.
+# A sample's keys may all be hidden, and a large mask_filter_value would then round their scores.
 SELF_ATTENTIONS = Group(
     "Attention",
     """y1 = ms.Attention<num_heads=2, mask_filter_value=-9.0>(x, W, B, ends, "", bias);
-    y2 = ms.Attention<num_heads=2, mask_filter_value=-9.0, qkv_hidden_sizes=[6,6,12], scale=0.5>(x, W, "", bounds);
+    y2 = ms.Attention<num_heads=2, mask_filter_value=-9.0, qkv_hidden_sizes=[6,6,12], scale=0.5>(x,
+        W, "", bounds);
     y3, y4 = ms.Attention<num_heads=2, mask_filter_value=-9.0, unidirectional=1>(x, W, B, mask, past)""",
     x=("b", "n", 5),
     ends=Integers(("b",), 0, "n+b"),
@@ -164,7 +170,8 @@ SELF_ATTENTIONS = Group(
 
 MULTI_HEAD_ATTENTIONS = Group(
     "MultiHeadAttention",
-    """y1, y2, y3, y_scores = ms.MultiHeadAttention<num_heads=2, unidirectional=1>(q, k, v, B, "", bias, past_k, past_v);
+    """y1, y2, y3, y_scores = ms.MultiHeadAttention<num_heads=2, unidirectional=1>(q, k, v, B, "",
+        bias, past_k, past_v);
     y4 = ms.MultiHeadAttention<num_heads=2, mask_filter_value=-9.0>(q, cross, cross, B, mask)""",
     q=("b", "n", 8),
     k=("b", "m", 8),
@@ -220,12 +227,15 @@ FOR_GPUS = Group(
     y8 = ms.MultiHeadAttention<num_heads=2>(qkv); y9 = ms.MultiHeadAttention<num_heads=2>(x, kv)""",
     """i = Transpose<perm=[0,3,1,2]>(image); f = Transpose<perm=[0,3,1,2]>(Filters);
     c = Conv<auto_pad="SAME_UPPER", strides=[2,2]>(i, f, B); y1 = Transpose<perm=[0,2,3,1]>(c);
-    g = GroupNormalization<num_groups=2>(i, Gamma, B); s = Sigmoid(g); a = Mul(g, s); y2 = Transpose<perm=[0,2,3,1]>(a);
+    g = GroupNormalization<num_groups=2>(i, Gamma, B); s = Sigmoid(g); a = Mul(g, s);
+    y2 = Transpose<perm=[0,2,3,1]>(a);
     u = Unsqueeze(skip, Middle); total = Sum(image, u, Gamma); t = Transpose<perm=[0,3,1,2]>(total);
-    h = GroupNormalization<num_groups=2>(t, Gamma, B); y3 = Transpose<perm=[0,2,3,1]>(h); y4 = Identity(total);
+    h = GroupNormalization<num_groups=2>(t, Gamma, B); y3 = Transpose<perm=[0,2,3,1]>(h);
+    y4 = Identity(total);
     e = Add(x, B); l, r = Split<axis=2, num_outputs=2>(e); gate = Gelu(r); y5 = Mul(l, gate); y6 = Add(e, x);
     p = MatMul(x, W); o = Add(p, B); y7 = Gelu<approximate="tanh">(o);
-    q5, k5, v5 = Split<axis=3, num_outputs=3>(qkv); q = Reshape(q5, Joined); k = Reshape(k5, Joined); v = Reshape(v5, Joined);
+    q5, k5, v5 = Split<axis=3, num_outputs=3>(qkv); q = Reshape(q5, Joined); k = Reshape(k5, Joined);
+    v = Reshape(v5, Joined);
     y8 = ms.MultiHeadAttention<num_heads=2>(q, k, v);
     k6, v6 = Split<axis=3, num_outputs=2>(kv); k3 = Reshape(k6, Joined); v3 = Reshape(v6, Joined);
     y9 = ms.MultiHeadAttention<num_heads=2>(x, k3, v3)""",

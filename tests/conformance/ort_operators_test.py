@@ -52,7 +52,7 @@ def projection(name: str) -> str:
 
 
 def layer(attention: str, tail: str) -> Group:
-    weights = {name: (16, 16) for name in ("Wq", "Wk", "Wv", "W1", "W2", "W3")}
+    weights = dict.fromkeys(["Wq", "Wk", "Wv", "W1", "W2", "W3"], (16, 16))
     return Group(
         "layer",
         f"{attention}; projected = MatMul(mixed, W1); {tail}",
@@ -81,7 +81,8 @@ PLAIN_TAIL = """a1 = Add(projected, B); a2 = Add(a1, x); a = LayerNormalization(
     h1 = MatMul(a, W2); h2 = Add(h1, B); h = Gelu(h2); o1 = MatMul(h, W3); o2 = Add(o1, B); o3 = Add(o2, a);
     y = LayerNormalization(o3, Gamma, B)"""
 FUSED_TAIL = """a = ms.SkipLayerNormalization<epsilon=1e-5>(projected, x, Gamma, B, B); h1 = MatMul(a, W2);
-    h = ms.BiasGelu(h1, B); o = MatMul(h, W3); y = ms.SkipLayerNormalization<epsilon=1e-5>(o, a, Gamma, B, B)"""
+    h = ms.BiasGelu(h1, B); o = MatMul(h, W3);
+    y = ms.SkipLayerNormalization<epsilon=1e-5>(o, a, Gamma, B, B)"""
 
 
 def kernels_of(file: Path) -> list[str]:
@@ -93,7 +94,8 @@ def test_a_fused_layer_has_the_kernels_of_the_plain_one(tmp_path: Path) -> None:
     assert {"fusedattention", "layernormalization", "matmul_add_gelu"} <= set(plain)
     for attention in [
         "mixed = ms.Attention<num_heads=2>(x, Wqkv, Bqkv, mask)",
-        "q = MatMul(x, Wq); k = MatMul(x, Wk); v = MatMul(x, Wv); mixed = ms.MultiHeadAttention<num_heads=2>(q, k, v, Bqkv, mask)",
+        "q = MatMul(x, Wq); k = MatMul(x, Wk); v = MatMul(x, Wv);"
+        "mixed = ms.MultiHeadAttention<num_heads=2>(q, k, v, Bqkv, mask)",
     ]:
         assert kernels_of(save_model(tmp_path, layer(attention, FUSED_TAIL).model())) == plain
 

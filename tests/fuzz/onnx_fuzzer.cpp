@@ -6,7 +6,7 @@
 #include <random>
 
 #include "fuzz/fuzz.h"
-#include "import/convert/import_model.h"
+#include "import/convert/import_part.h"
 #include "import/onnx/read_model.h"
 #include "ops/verify_graph.h"
 
@@ -114,5 +114,5 @@ void hone::fuzz::read(std::string_view bytes) {
   static const google::protobuf::LogSilencer kSilence;
   // The working folder holds nothing that external data could name.
   const onnx_import::ModelFile file = onnx_import::parseModelFile(std::string(bytes), "model.onnx");
-  verify(importModelFile(file, {}).graph);
+  verify(importPart(file, {}).graph);
 }

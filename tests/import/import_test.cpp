@@ -139,7 +139,7 @@ class ImportTest : public QObject {
     row("y = Relu(ghost)", "nothing defines the tensor 'ghost'");
     row("y = Relu(x) y = Neg(x)", "'y' is defined twice");
     row("y = Relu(z) z = Relu(y)", "cycle");
-    row("y = Cast<to=16>(x)", "BFLOAT16 is not supported");
+    row("y = Cast<to=17>(x)", "FLOAT8E4M3FN is not supported");
     row("y = Gather(x, five)", "index 5 is out of range");
     row("y = ReduceSum(x, at)", "'at', its axes, must be known at compile time");
     row("y = Reshape(x, five)", "cannot reshape [2, 3] to [5]");

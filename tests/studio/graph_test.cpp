@@ -370,6 +370,22 @@ class GraphTest : public QObject {
     user.waitUntil("the whole file is back", showsWholeFile);
   }
 
+  void whatFollowsAnUnsupportedNodeCanBeKept() {
+    const QString file = folder_.filePath("unsupported.onnx");
+    writeOnnx(file, "(float[n,4] x) => (y) <float[n,2] c> { a = Neg(x) c = lab.Odd(a) y = Abs(c) }");
+    GraphUser user;
+    user.open(file);
+    const auto showsWholeFile = [&] { return user.after().scene() && user.titles().contains("lab.Odd"); };
+    user.waitUntil("the graph is drawn", showsWholeFile);
+    user.choose("makeInput");
+    user.settle();
+    QCOMPARE(user.titles(), "Input Abs Output");
+    QCOMPARE(user.document().settings().opening.inputTensors, std::vector<std::string>{"c"});
+
+    user.choose("restoreInputs");
+    user.waitUntil("the whole file is back", showsWholeFile);
+  }
+
   void branchesAndOpenShapesAreDrawnAtEveryPass() {
     const QString file = folder_.filePath("branches.onnx");
     writeOnnx(file, R"((bool c, float[batch,4] x) => (y) {

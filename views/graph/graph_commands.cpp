@@ -274,7 +274,7 @@ void GraphWorkspace::showMenu(const QPoint& screenPoint) {
                     [this, scope = std::string(scope)] { setFolded(scope, true); });
   }
   menu->addSeparator();
-  menu->addActions({cut_, addOutput_, restoreOutputs_});
+  menu->addActions({cut_, addOutput_, restoreOutputs_, makeInput_, restoreInputs_});
   menu->addSeparator();
   menu->addActions(exports_);
   menu->popup(screenPoint);

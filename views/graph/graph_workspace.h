@@ -58,6 +58,7 @@ class GraphWorkspace : public Workspace {
   // Cutting the model: cut_commands.cpp.
   void addCutCommands();
   void updateCutCommands();
+  const Node& selectedNode() const;  // There must be one.
   std::optional<std::string> selectedTensor() const;
 
   ModelPtr model_;  // As the document draws it.
@@ -87,6 +88,8 @@ class GraphWorkspace : public Workspace {
   QAction* cut_ = nullptr;
   QAction* addOutput_ = nullptr;
   QAction* restoreOutputs_ = nullptr;
+  QAction* makeInput_ = nullptr;
+  QAction* restoreInputs_ = nullptr;
   QList<QAction*> exports_;
 };
 

@@ -19,6 +19,7 @@ struct ModelOptions {
   std::string typicalShapes;
   std::vector<std::filesystem::path> samples;  // These two as in OpenOptions.
   bool plansForSamples = true;
+  std::vector<std::string> inputTensors;
   std::vector<std::string> outputTensors;  // Empty for the model's own outputs.
   PassIds disabledPasses;
   QuantizationPlan quantization;

@@ -10,6 +10,7 @@
 #include "driver/model/given_sizes.h"
 #include "expr/bounds.h"
 #include "import/model/input_shapes.h"
+#include "kernel/conversion.h"
 #include "support/error.h"
 #include "support/replace_file.h"
 
@@ -196,7 +197,9 @@ void writeOutputs(const std::filesystem::path& file, std::span<const Tensor> out
   requireReplaceable(file, FileKind::Outputs);
   NamedTensors arrays;
   for (const Tensor& output : outputs) {
-    arrays.emplace(outputKey(arrays.size()), output);
+    // NumPy would load bfloat16 as plain bytes.
+    arrays.emplace(outputKey(arrays.size()),
+                   output.type().dtype == DType::BFloat16 ? widened(output) : output);
   }
   writeNpz(file, arrays);
 }

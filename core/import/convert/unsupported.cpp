@@ -4,12 +4,11 @@
 
 #include <algorithm>
 #include <span>
-#include <unordered_set>
 
 #include "import/convert/converter.h"
 #include "import/convert/quantized_operators.h"
+#include "import/convert/suggest_cut.h"
 #include "import/convert/supported_operators.h"
-#include "import/model/node_order.h"
 #include "import/onnx/function_body.h"
 
 namespace hone::onnx_import {
@@ -33,27 +32,6 @@ std::string quotedList(const std::vector<std::string>& names) {
   const size_t named = std::min(names.size(), kMostNamed);
   return fmt::format("'{}'{}", fmt::join(std::span(names).first(named), "', '"),
                      named < names.size() ? fmt::format(" and {} more", names.size() - named) : "");
-}
-
-// The tensors that supported nodes compute from the inputs, and that the first unsupported node reads.
-std::vector<std::string> lastGoodTensors(const ModelFile& file) {
-  std::unordered_set<std::string_view> computed;
-  for (const FileNode* node : sortNodes(file.nodes)) {
-    if (findUnsupportedOperators(*node, file.opset).empty()) {
-      if (!node->inputs.empty()) {
-        computed.insert(node->outputs.begin(), node->outputs.end());
-      }
-      continue;
-    }
-    std::vector<std::string> tensors;
-    for (const std::string& input : node->inputs) {
-      if (!input.empty() && computed.erase(input) > 0) {
-        tensors.push_back(input);
-      }
-    }
-    return tensors;
-  }
-  return {};
 }
 
 }  // namespace
@@ -80,10 +58,13 @@ void refuseUnsupportedOperators(const ModelFile& file) {
   if (list.empty()) {
     return;
   }
-  if (const std::vector<std::string> tensors = lastGoodTensors(file); !tensors.empty()) {
-    list += fmt::format(
-        "\nTo compile what comes before the first of them, cut the model with --output-tensors at {}",
-        quotedList(tensors));
+  if (std::ranges::any_of(file.nodes,
+                          [](const FileNode& node) { return node.op.starts_with("com.microsoft.nchwc."); })) {
+    list +=
+        "\nONNX Runtime saved this file for one kind of CPU. Compile the original, or save it with "
+        "ORT_ENABLE_EXTENDED";
+  } else {
+    list += suggestCut(file);
   }
   throw UserError("it uses unsupported operators (`hone operators` lists the supported ones):{}", list);
 }

@@ -13,7 +13,7 @@ using UnsupportedOperators = std::map<std::string, std::vector<std::string>>;
 UnsupportedOperators findUnsupportedOperators(const ModelFile& file);
 UnsupportedOperators findUnsupportedOperators(const FileNode& node, int64_t opset);
 
-// Throws one UserError that lists them all, and says where the model could be cut.
+// Throws one UserError that lists them all, and says where the model could be cut, if that is worth it.
 void refuseUnsupportedOperators(const ModelFile& file);
 
 }  // namespace hone::onnx_import

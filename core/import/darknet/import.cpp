@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "import/convert/import_model.h"
+#include "import/convert/import_part.h"
 #include "import/darknet/config.h"
 #include "import/darknet/fork.h"
 #include "import/darknet/weights.h"
-#include "import/model/cut_model.h"
 #include "ops/operator.h"
 #include "support/extension.h"
 #include "support/files.h"
@@ -350,11 +349,8 @@ hone::DarknetModel hone::importDarknet(const std::filesystem::path& config, std:
     std::for_each(sections.begin() + 1, sections.end(),
                   [&](const Section& section) { translation.add(section); });
     const bool hasBatchNorm = translation.hasBatchNorm();
-    ModelFile file = std::move(translation).finish(weights);
-    if (!options.outputTensors.empty()) {
-      cutModel(file, options.outputTensors);
-    }
-    return {importModelFile(file, options), hasBatchNorm ? std::optional(choice) : std::nullopt};
+    return {importPart(std::move(translation).finish(weights), options),
+            hasBatchNorm ? std::optional(choice) : std::nullopt};
   } catch (const UserError& error) {
     throw UserError("{}: {}", config.string(), error.what());
   }

@@ -75,6 +75,9 @@ Kernel readProgram(const std::filesystem::path& file, const ImportOptions& optio
     if (!options.outputTensors.empty()) {
       throw UserError("a kernel's output is its last stage, so output tensors cannot be given");
     }
+    if (!options.inputTensors.empty()) {
+      throw UserError("a kernel's inputs are written in its file, so input tensors cannot be given");
+    }
     Kernel program = parseKernel(text);
     checkInBounds(program);
     return program;

@@ -30,16 +30,37 @@ std::vector<std::string> splitLists(const ModelFile& file, const std::vector<std
   return names;
 }
 
-void requireTensor(const ModelFile& file, const std::string& name) {
+NamedTensor tensorNamed(const ModelFile& file, const std::string& text, std::string_view flag) {
+  if (hasTensor(file, text)) {
+    return {text};
+  }
+  const size_t colon = text.rfind(':');
+  const bool mayHaveType = flag == kInputTensorsFlag && colon != std::string::npos;
+  const std::optional<DType> type = mayHaveType ? dtypeNamed(text.substr(colon + 1)) : std::nullopt;
+  const std::string name = type ? text.substr(0, colon) : text;
   if (hasTensor(file, name)) {
-    return;
+    return {name, type};
   }
   const auto node = std::ranges::find(file.nodes, name, &FileNode::name);
   if (node != file.nodes.end() && !node->outputs.empty()) {
-    throw UserError("--output-tensors names '{}', which is a node; its output is the tensor '{}'", name,
+    throw UserError("{} names '{}', which is a node; its output is the tensor '{}'", flag, name,
                     node->outputs[0]);
   }
-  throw UserError("--output-tensors names '{}', but the model's main graph has no such tensor", name);
+  throw UserError("{} names '{}', but the model's main graph has no such tensor", flag, name);
+}
+
+// The node that wrote the tensor may still be needed for its other outputs.
+void makeInput(ModelFile& file, const FileInput& input) {
+  require(std::ranges::count(file.inputs, input.name, &FileInput::name) == 0,
+          "{} names '{}', which is an input already", kInputTensorsFlag, input.name);
+  for (FileNode& node : file.nodes) {
+    if (const auto output = std::ranges::find(node.outputs, input.name); output != node.outputs.end()) {
+      node.name = node.label();
+      *output += " (replaced by an input)";
+    }
+  }
+  file.initializers.erase(input.name);
+  file.inputs.push_back(input);
 }
 
 }  // namespace
@@ -78,14 +99,27 @@ std::unordered_set<std::string> dropUnneededNodes(ModelFile& file) {
   return tensors;
 }
 
-void cutModel(ModelFile& file, const std::vector<std::string>& tensors) {
-  std::unordered_set<std::string_view> seen;
-  file.outputs = splitLists(file, tensors);
-  for (const std::string& name : file.outputs) {
-    requireTensor(file, name);
-    require(seen.insert(name).second, "--output-tensors names '{}' twice", name);
+std::vector<NamedTensor> tensorsNamed(const ModelFile& file, const std::vector<std::string>& entries,
+                                      std::string_view flag) {
+  std::vector<NamedTensor> tensors;
+  std::unordered_set<std::string> seen;
+  for (const std::string& text : splitLists(file, entries)) {
+    const std::string& name = tensors.emplace_back(tensorNamed(file, text, flag)).name;
+    require(seen.insert(name).second, "{} names '{}' twice", flag, name);
   }
+  return tensors;
+}
+
+void cutModel(ModelFile& file, const std::vector<FileInput>& inputs, std::vector<std::string> outputs) {
+  for (const FileInput& input : inputs) {
+    makeInput(file, input);
+  }
+  file.outputs = std::move(outputs);
   const std::unordered_set<std::string> needed = dropUnneededNodes(file);
+  for (const FileInput& input : inputs) {
+    require(needed.contains(input.name), "{} names '{}', but no output then depends on it", kInputTensorsFlag,
+            input.name);
+  }
   for (const FileInput& input : file.inputs) {
     if (!needed.contains(input.name)) {
       file.droppedInputs.push_back(input.name);

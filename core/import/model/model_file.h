@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "graph/metadata.h"
 
 // An ONNX file as plain data, so that converters need no protobuf.
 namespace hone::onnx_import {
@@ -54,8 +55,15 @@ struct ModelFile {
   std::vector<std::string> outputs;
   std::vector<FileNode> nodes;
   std::unordered_map<std::string, LazyTensor> initializers;
-  std::vector<std::string> captures;       // Tensors that it reads or yields but does not define; each once.
-  std::vector<std::string> droppedInputs;  // Those that the chosen output tensors do not need.
+  std::vector<std::string> captures;  // Tensors that it reads or yields but does not define; each once.
+  std::unordered_map<std::string, double> weightSizes;  // The elements of initializers and of Constant nodes.
+
+  // These are only of the model's own graph.
+  std::vector<std::string> droppedInputs;          // Those that a cut has left unread.
+  std::map<std::string, std::string> inputFaults;  // Why an input's type is refused, unless a cut drops it.
+  std::unordered_map<std::string, FileInput>
+      declaredTensors;  // Other tensors, as inputs of the declared types.
+  ModelMetadata metadata;
 };
 
 // For ONNX's TensorProto.DataType. Throws UserError, naming the type, if Hone lacks it.

@@ -1,6 +1,6 @@
 #include "import/onnx/import.h"
 
-#include "import/convert/import_model.h"
+#include "import/convert/import_part.h"
 #include "import/onnx/read_model.h"
 
 namespace hone {
@@ -8,8 +8,7 @@ namespace hone {
 ImportedModel importOnnxWithScopes(const std::filesystem::path& file, const ImportOptions& options) {
   std::string bytes = onnx_import::readModelBytes(file);
   try {
-    return importModelFile(onnx_import::parseModelFile(std::move(bytes), file, options.outputTensors),
-                           options);
+    return importPart(onnx_import::parseModelFile(std::move(bytes), file), options);
   } catch (const UnsupportedModel& refusal) {
     throw refusal.withMessage(fmt::format("{}: {}", file.string(), refusal.what()));
   } catch (const UserError& error) {

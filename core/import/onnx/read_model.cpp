@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+#include <numeric>
 #include <unordered_set>
 
-#include "import/model/cut_model.h"
 #include "import/onnx/legacy_opsets.h"
 #include "import/onnx/messages.h"
 #include "import/onnx/name_scope.h"
@@ -175,15 +176,55 @@ void parse(std::string bytes, onnx::ModelProto& model) {
   throw UserError("the file is not an ONNX model");
 }
 
-// An input that has an initializer is a constant, and one that a cut has dropped may be of any type.
-void readModelInputs(const onnx::GraphProto& graph, ModelFile& file) {
-  const std::unordered_set<std::string_view> dropped(file.droppedInputs.begin(), file.droppedInputs.end());
+// An input that has an initializer is a constant.
+void readDeclarations(const onnx::GraphProto& graph, ModelFile& file) {
   file.inputs.clear();
   for (const onnx::ValueInfoProto& input : graph.input()) {
-    if (!file.initializers.contains(input.name()) && !dropped.contains(input.name())) {
+    if (file.initializers.contains(input.name())) {
+      continue;
+    }
+    try {
       file.inputs.push_back(readInput(input));
+    } catch (const UserError& error) {
+      file.inputs.push_back({input.name()});
+      file.inputFaults[input.name()] = error.what();
     }
   }
+  for (const auto* list : {&graph.value_info(), &graph.output()}) {
+    for (const onnx::ValueInfoProto& tensor : *list) {
+      if (dtypeFromOnnx(tensor.type().tensor_type().elem_type())) {
+        file.declaredTensors[tensor.name()] = readInput(tensor);
+      }
+    }
+  }
+}
+
+ModelMetadata readMetadata(const onnx::ModelProto& model) {
+  ModelMetadata metadata{
+      .producerName = model.producer_name(),
+      .producerVersion = model.producer_version(),
+      .domain = model.domain(),
+      .description = model.doc_string(),
+      .version = model.has_model_version() ? std::optional(model.model_version()) : std::nullopt,
+      .graphName = model.graph().name(),
+      .graphDescription = model.graph().doc_string()};
+  for (const auto& entry : model.metadata_props()) {
+    metadata.properties[entry.key()] = entry.value();
+  }
+  for (const onnx::ValueInfoProto& output : model.graph().output()) {
+    std::vector<std::string> names;
+    for (const auto& dimension : output.type().tensor_type().shape().dim()) {
+      names.push_back(dimension.dim_param() == "?" || dimension.dim_param() == "-1" ? ""
+                                                                                    : dimension.dim_param());
+    }
+    metadata.outputDimensions[output.name()] = names;
+  }
+  return metadata;
+}
+
+double elementCount(const onnx::TensorProto& tensor) {
+  return std::abs(
+      std::accumulate(tensor.dims().begin(), tensor.dims().end(), 1.0, std::multiplies<double>()));
 }
 
 }  // namespace
@@ -192,6 +233,7 @@ ModelFile readGraph(const onnx::GraphProto& graph, const SourcePtr& source) {
   ModelFile result{.opset = source->opset};
   for (const onnx::TensorProto& initializer : graph.initializer()) {
     result.initializers[initializer.name()] = lazyTensor(initializer, source);
+    result.weightSizes[initializer.name()] = elementCount(initializer);
   }
   for (const onnx::SparseTensorProto& initializer : graph.sparse_initializer()) {
     result.initializers[initializer.values().name()] = lazyTensor(initializer, source);
@@ -206,14 +248,16 @@ ModelFile readGraph(const onnx::GraphProto& graph, const SourcePtr& source) {
   }
   for (const onnx::NodeProto& node : graph.node()) {
     result.nodes.push_back(readNode(node, source));
+    if (node.op_type() == "Constant" && node.output_size() == 1 && node.attribute_size() == 1) {
+      result.weightSizes[node.output(0)] = elementCount(node.attribute(0).t());
+    }
   }
   upgradeLegacyNodes(result.nodes, result.opset);
   result.captures = findCaptures(result);
   return result;
 }
 
-ModelFile parseModelFile(std::string bytes, const std::filesystem::path& file,
-                         const std::vector<std::string>& outputTensors) {
+ModelFile parseModelFile(std::string bytes, const std::filesystem::path& file) {
   const auto model = std::make_shared<onnx::ModelProto>();
   parse(std::move(bytes), *model);
   const auto source = std::make_shared<const Source>(Source{model, file, readOpset(*model)});
@@ -221,10 +265,8 @@ ModelFile parseModelFile(std::string bytes, const std::filesystem::path& file,
   checkSize(model->graph());
 
   ModelFile result = readGraph(model->graph(), source);
-  if (!outputTensors.empty()) {
-    cutModel(result, outputTensors);
-  }
-  readModelInputs(model->graph(), result);
+  readDeclarations(model->graph(), result);
+  result.metadata = readMetadata(*model);
   return result;
 }
 

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <string>
-#include <vector>
 
 #include "import/model/model_file.h"
 
@@ -12,9 +11,7 @@ namespace hone::onnx_import {
 std::string readModelBytes(const std::filesystem::path& file);
 
 // `bytes` are the contents of `file`, beside which external data is looked for. The model's own functions are
-// inlined. `outputTensors`, if any, replace the outputs, and what they do not need is dropped. Throws
-// UserError.
-ModelFile parseModelFile(std::string bytes, const std::filesystem::path& file,
-                         const std::vector<std::string>& outputTensors = {});
+// inlined. Throws UserError.
+ModelFile parseModelFile(std::string bytes, const std::filesystem::path& file);
 
 }  // namespace hone::onnx_import
