@@ -49,9 +49,11 @@ Linear inOrder(Linear form) {
 
 Linear modestProduct(const Linear& a, const Linear& b) {
   const auto isTooLong = [](const Term& term) { return factorsOf(term.atom).size() > kMaxDegree; };
-  if (a.terms.size() * b.terms.size() <= kMaxTerms * kMaxDegree) {
+  // The limit is against growth. A long sum times one term is no longer than it was.
+  const size_t mostTerms = std::max({kMaxTerms, a.terms.size() + 1, b.terms.size() + 1});
+  if (a.terms.size() * b.terms.size() <= mostTerms * kMaxDegree) {
     if (Linear product = multiply(a, b);
-        product.terms.size() <= kMaxTerms && std::ranges::none_of(product.terms, isTooLong)) {
+        product.terms.size() <= mostTerms && std::ranges::none_of(product.terms, isTooLong)) {
       return product;
     }
   }

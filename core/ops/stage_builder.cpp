@@ -11,29 +11,48 @@
 
 namespace hone {
 
-void checkExtents(const Integers& extents) {
+namespace {
+
+// Counts of bytes and of operations must not overflow.
+constexpr int64_t kMaxComputedElements = int64_t{1} << 48;
+
+void checkExtentsWithin(const Integers& extents, int64_t mostElements, std::string_view kind) {
   if (std::ssize(extents) > kMaxRank) {
     throw UserError("a tensor has {} dimensions, and the limit is {}", extents.size(), kMaxRank);
   }
-  int64_t room = kMaxElements;
+  int64_t room = mostElements;
   for (int64_t extent : extents) {
     if (extent < 0) {
       throw UserError("the shape {} has a negative dimension", toText(shapeOf(extents)));
     }
+    if (extent > kMaxElements) {
+      throw UserError("the shape {} is past the limit of {} elements along a dimension",
+                      toText(shapeOf(extents)), kMaxElements);
+    }
     room /= std::max<int64_t>(extent, 1);
   }
   if (room == 0) {
-    throw UserError("the shape {} is past the limit of {} elements a tensor", toText(shapeOf(extents)),
-                    kMaxElements);
+    throw UserError("the shape {} is past the limit of {} elements in {}", toText(shapeOf(extents)),
+                    mostElements, kind);
   }
 }
 
-void checkShape(const Shape& shape) {
+Integers constantPartOf(const Shape& shape) {
   Integers extents;
   for (const Expr& dimension : shape) {
     extents.push_back(dimension.asInteger().value_or(1));
   }
-  checkExtents(extents);
+  return extents;
+}
+
+}  // namespace
+
+void checkExtents(const Integers& extents) { checkExtentsWithin(extents, kMaxElements, "a stored tensor"); }
+
+void checkStoredShape(const Shape& shape) { checkExtents(constantPartOf(shape)); }
+
+void checkShape(const Shape& shape) {
+  checkExtentsWithin(constantPartOf(shape), kMaxComputedElements, "any tensor");
 }
 
 Expr Operand::broadcastAt(const std::vector<Axis>& axes) const {

@@ -11,11 +11,13 @@
 namespace hone {
 
 constexpr int kMaxRank = 12;
-constexpr int64_t kMaxElements = int64_t{1} << 31;
+constexpr int64_t kMaxElements = int64_t{1} << 31;  // Along a dimension, and in a tensor that is stored.
 
 // Throws UserError on a negative extent, or past the limits above.
 void checkExtents(const Integers& extents);
-void checkShape(const Shape& shape);  // The same, as far as it is constant.
+void checkStoredShape(const Shape& shape);  // The same, as far as it is constant.
+// For a result that fusion may keep from being stored, which may have far more elements.
+void checkShape(const Shape& shape);
 
 // A tensor that stages may read: a parameter or an earlier stage.
 struct Operand {

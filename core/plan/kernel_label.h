@@ -13,6 +13,7 @@ struct KernelLabel {
   double flops = 0;  // Of one call, at the typical sizes.
   bool tuned = false;
   std::string flopsFormula;  // The text of flopsFormulaOf; empty for a routine.
+  bool isFallback = false;   // Only the fallback graph calls it.
 };
 
 // Tells whether a library's kernel is a given model's. It covers stages and shapes, not weights.

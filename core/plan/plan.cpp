@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "expr/symbol.h"
 #include "plan/planner.h"
 #include "plan/type_text.h"
@@ -11,43 +13,80 @@ namespace hone {
 namespace {
 
 using namespace host;
-using DimensionNames = std::map<std::string, std::string>;
 
-Port portOf(const std::string& name, const Placed& tensor, const DimensionNames& names,
-            PlanBuilder& builder) {
-  Port port{.name = name, .type = tensor.type, .location = tensor.location};
-  port.dimensionNames = axisNames(tensor.type.shape, names);
-  if (hasSymbols(tensor.type.shape)) {
-    for (size_t axis = 0; axis < tensor.type.shape.size(); ++axis) {
-      port.extents.push_back(builder.newVariable());
+// `usual` is the tensor in the main graph, and `widest` in the one that takes the most shapes.
+Port portOf(const std::string& name, const FinalGraph& main, NodeId usual, const FinalGraph& last,
+            NodeId widest, PlanBuilder& builder) {
+  Port port{.name = name, .type = last.graph.node(widest).type};
+  port.dimensionNames = axisNames(port.type.shape, last.dimensionNames);
+  const std::vector<std::string> usualNames =
+      axisNames(main.graph.node(usual).type.shape, main.dimensionNames);
+  for (size_t axis = 0; hasSymbols(port.type.shape) && axis < port.type.shape.size(); ++axis) {
+    port.extents.push_back(builder.newVariable());
+    if (port.dimensionNames[axis].empty() && !port.type.shape[axis].asInteger()) {
+      port.dimensionNames[axis] = usualNames[axis];
     }
   }
   return port;
 }
 
+void addPorts(const FinalGraph& main, const FinalGraph& last, PlanBuilder& builder) {
+  const std::vector<NodePtr> usual = main.graph.inputs();
+  for (size_t i = 0; const NodePtr& input : last.graph.inputs()) {
+    const NodeId id = usual[i++]->id;
+    builder.plan.inputs.push_back(portOf(input->name, main, id, last, input->id, builder));
+    builder.plan.inputs.back().copySlot = main.memory.slotsOf.at(id)[0];
+  }
+  for (size_t i = 0; const GraphOutput& output : last.graph.outputs()) {
+    builder.plan.outputs.push_back(
+        portOf(output.name, main, main.graph.outputs()[i++].node, last, output.node, builder));
+  }
+}
+
 // A symbol takes its value from the first dimension that it stands for, and the others must agree.
-void bindSymbols(const std::vector<Port>& inputs, Steps& steps) {
+void bindSymbols(const Graph& graph, const std::vector<Port>& inputs, Steps& steps) {
   std::map<std::string, std::string> sources;
-  for (const Port& input : inputs) {
-    for (size_t axis = 0; axis < input.extents.size(); ++axis) {
-      const Expr& size = input.type.shape[axis];
+  for (size_t i = 0; const NodePtr& node : graph.inputs()) {
+    const Port& input = inputs[i++];
+    for (size_t axis = 0; axis < input.type.shape.size(); ++axis) {
+      const Expr& size = node->type.shape[axis];
+      const Expr& given = input.type.shape[axis].asInteger() ? input.type.shape[axis] : input.extents[axis];
       if (size.asInteger()) {
+        steps.push_back({Check{equal(size, given), {}}});  // Only a graph with a fallback can fail this.
         continue;
       }
       expect(isSymbol(size), "an input's open dimension is a symbol");
       const auto [source, isNew] =
           sources.try_emplace(size->name, fmt::format("dimension {} of input '{}'", axis, input.name));
       if (isNew) {
-        steps.push_back({Set{size, input.extents[axis]}});
+        steps.push_back({Set{size, given}});
         continue;
       }
       steps.push_back({Check{
-          equal(size, input.extents[axis]),
-          {{fmt::format("input '{}' is {}, but was given a shape with ", input.name, typeText(input)),
-            input.extents[axis]},
+          equal(size, given),
+          {{fmt::format("input '{}' is {}, but was given a shape with ", input.name, typeText(input)), given},
            {fmt::format(" in dimension {}, which must equal {}, here ", axis, source->second), size}}}});
     }
   }
+}
+
+Steps stepsOf(const FinalGraph& graph, PlanBuilder& builder) {
+  builder.beginGraph(graph);
+  Steps steps;
+  bindSymbols(graph.graph, builder.plan.inputs, steps);
+  resetDrawCounts(graph.graph, steps);
+  std::vector<Location> inputs;
+  while (inputs.size() < builder.plan.inputs.size()) {
+    inputs.push_back({Space::Input, std::ssize(inputs)});
+  }
+  for (size_t i = 0; const Placed& output : GraphPlanner(builder, graph.graph, inputs, steps).outputs()) {
+    const Port& port = builder.plan.outputs[i];
+    steps.push_back({Yield{i++, output.location}});
+    for (size_t axis = 0; axis < port.extents.size(); ++axis) {
+      steps.push_back({Set{port.extents[axis], output.type.shape[axis]}});
+    }
+  }
+  return steps;
 }
 
 }  // namespace
@@ -62,28 +101,17 @@ int64_t Plan::typicalBytes() const {
   return bytes;
 }
 
-Plan makePlan(const Graph& graph, const MemoryPlan& memory, const std::vector<LoweredVariants>& kernels,
-              std::vector<KernelLabel> labels, const std::map<NodeId, size_t>& kernelOf,
-              const DimensionNames& dimensionNames) {
-  PlanBuilder builder(memory, kernels, kernelOf);
+Plan makePlan(const FinalGraph& main, const std::vector<LoweredVariants>& kernels,
+              std::vector<KernelLabel> labels, const std::optional<FinalGraph>& fallback) {
+  PlanBuilder builder(kernels);
   Plan& plan = builder.plan;
   plan.labels = std::move(labels);
-  plan.slotTable = memory.slotTable;
-  plan.arenaBytes = memory.arenaBytes;
-  std::vector<Location> inputs;
-  for (const NodePtr& input : graph.inputs()) {
-    inputs.push_back({Space::Input, std::ssize(inputs)});
-    const Location copy{Space::Slot, memory.slotsOf.at(input->id)[0]};
-    plan.inputs.push_back(portOf(input->name, {input->type, copy}, dimensionNames, builder));
-  }
-  bindSymbols(plan.inputs, plan.steps);
-  resetDrawCounts(graph, plan.steps);
-  for (const Placed& output : GraphPlanner(builder, graph, inputs, plan.steps).outputs()) {
-    const std::string& name = graph.outputs()[plan.outputs.size()].name;
-    const Port& port = plan.outputs.emplace_back(portOf(name, output, dimensionNames, builder));
-    for (size_t axis = 0; axis < port.extents.size(); ++axis) {
-      plan.steps.push_back({Set{port.extents[axis], port.type.shape[axis]}});
-    }
+  addPorts(main, fallback ? *fallback : main, builder);
+  plan.steps = stepsOf(main, builder);
+  if (fallback) {
+    Steps otherwise = stepsOf(*fallback, builder);
+    Attempt attempt{std::exchange(plan.steps, {}), std::move(otherwise)};
+    plan.steps.push_back({std::move(attempt)});
   }
   plan.weights = builder.weights.finish();
   return std::move(plan);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,7 @@ struct Port {
   TensorType type;
   std::vector<std::string> dimensionNames;  // For each axis; empty unless it is open and the file names it.
   std::vector<Expr> extents;  // If any dimension is open, the variables that hold this run's shape.
-  host::Location location;    // For an input, the slot that takes a copy of an earlier output.
+  int64_t copySlot = 0;       // For an input, the slot that takes a copy of an earlier output.
 };
 
 std::string typeText(const Port& port);  // "f32[batch, 3, ?, ?]"
@@ -56,10 +57,17 @@ struct LoweredVariant {
 // A call takes the first whose guard holds, or else the last.
 using LoweredVariants = std::vector<LoweredVariant>;
 
-// `graph` has been through every pass. `kernelOf` gives each Kernel node's position in `kernels` and
-// `labels`. `dimensionNames` are by symbol.
-Plan makePlan(const Graph& graph, const MemoryPlan& memory, const std::vector<LoweredVariants>& kernels,
-              std::vector<KernelLabel> labels, const std::map<NodeId, size_t>& kernelOf,
-              const std::map<std::string, std::string>& dimensionNames = {});
+// A graph that has been through every pass.
+struct FinalGraph {
+  const Graph& graph;
+  const MemoryPlan& memory;
+  std::map<NodeId, size_t> kernelOf;  // Each Kernel node's position in `kernels` and `labels`.
+  std::map<std::string, std::string> dimensionNames;  // By symbol.
+};
+
+// `fallback` takes over a run in which a check of `main` fails, and so it says which shapes the library
+// takes. Its calls come after those of `main`.
+Plan makePlan(const FinalGraph& main, const std::vector<LoweredVariants>& kernels,
+              std::vector<KernelLabel> labels, const std::optional<FinalGraph>& fallback = {});
 
 }  // namespace hone

@@ -11,6 +11,23 @@ namespace hone {
 
 constexpr std::string_view kRuntimePrefix = "hone_rt_";
 
+void PlanBuilder::beginGraph(const FinalGraph& graph) {
+  kernelOf_ = graph.kernelOf;
+  memory = graph.memory;
+  for (auto& [owner, offset] : memory.offsets) {
+    offset += plan.arenaBytes;
+  }
+  for (auto& [owner, positions] : memory.slotsOf) {
+    std::ranges::for_each(positions, [&](int64_t& position) { position += std::ssize(plan.slotTable); });
+  }
+  const bool runsAtTypicalShapes = plan.steps.empty();
+  for (const Slot& slot : memory.slotTable) {
+    plan.slotTable.push_back(
+        {plan.arenaBytes + slot.offset, slot.bytes, runsAtTypicalShapes ? slot.typicalBytes : slot.bytes});
+  }
+  plan.arenaBytes += memory.arenaBytes;
+}
+
 const PlanBuilder::KernelFacts& PlanBuilder::factsOf(const Node& kernel) {
   const auto [entry, isNew] = facts_.try_emplace(positionOf(kernel));
   KernelFacts& facts = entry->second;

@@ -22,9 +22,10 @@ class PlanBuilder {
     std::map<const ArgumentSource*, std::shared_ptr<const Kernel>> preparations;
   };
 
-  PlanBuilder(const MemoryPlan& memory, const std::vector<LoweredVariants>& kernels,
-              const std::map<NodeId, size_t>& kernelOf)
-      : memory(memory), kernels_(kernels), kernelOf_(kernelOf) {}
+  explicit PlanBuilder(const std::vector<LoweredVariants>& kernels) : kernels_(kernels) {}
+
+  // What follows is of this graph and its subgraphs. Its memory comes after that of earlier graphs.
+  void beginGraph(const FinalGraph& graph);
 
   size_t positionOf(const Node& kernel) const { return kernelOf_.at(kernel.id); }
   const LoweredVariants& variantsOf(const Node& kernel) const { return kernels_[positionOf(kernel)]; }
@@ -39,11 +40,11 @@ class PlanBuilder {
 
   Plan plan;
   WeightPool weights;
-  const MemoryPlan& memory;
+  MemoryPlan memory;
 
  private:
   const std::vector<LoweredVariants>& kernels_;
-  const std::map<NodeId, size_t>& kernelOf_;
+  std::map<NodeId, size_t> kernelOf_;
   std::map<size_t, KernelFacts> facts_;
   std::map<std::string, std::shared_ptr<const Kernel>> preparations_;  // By text.
   std::map<std::tuple<const LoopProgram*, std::vector<std::vector<int64_t>>, std::vector<bool>>, size_t>

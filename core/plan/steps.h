@@ -100,8 +100,21 @@ struct While {
   Steps body;
 };
 
+// A Check that fails in `steps` does not fail the run, which goes on with `otherwise` in their place.
+struct Attempt {
+  Steps steps;
+  Steps otherwise;
+};
+
+// Says where one of the model's outputs lies.
+struct Yield {
+  size_t output = 0;
+  Location tensor;
+};
+
 struct Step {
-  std::variant<Set, Transfer, Check, Reserve, Copy, Point, Draw, GpuCopy, Call, Branch, While> action;
+  std::variant<Set, Transfer, Check, Reserve, Copy, Point, Draw, GpuCopy, Call, Branch, While, Attempt, Yield>
+      action;
 };
 
 }  // namespace hone::host

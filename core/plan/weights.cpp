@@ -1,10 +1,13 @@
 #include "plan/weights.h"
 
 #include <algorithm>
+#include <cstring>
+#include <functional>
 
 #include "plan/tied_weights.h"
 #include "support/arithmetic.h"
 #include "support/bytes.h"
+#include "support/hash.h"
 
 namespace hone {
 namespace {
@@ -14,13 +17,39 @@ namespace {
 constexpr int64_t kSpareShare = 8;
 constexpr int64_t kSpareBytes = 16 << 10;
 
+uint64_t hashOfSamples(std::span<const std::byte> bytes) {
+  constexpr size_t kSamples = 256;
+  constexpr size_t kSampleBytes = 16;
+  const std::string_view all(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  uint64_t hash = all.size();
+  for (size_t at = 0; at < all.size(); at += std::max(all.size() / kSamples, kSampleBytes)) {
+    hash = hashCombine(hash, hashText(all.substr(at, kSampleBytes)));
+  }
+  return hash;
+}
+
 }  // namespace
 
 int64_t WeightBlock::bytes() const {
   return (preparation ? preparation->output().type() : sources[0].type()).byteCount();
 }
 
+// Passes make the same weight anew for each graph or branch that they run on.
+Tensor WeightPool::firstEqualTo(const Tensor& tensor) {
+  const uint64_t hash = hashOfSamples(tensor.bytes());
+  for (auto [known, end] = distinct_.equal_range(hash); known != end; ++known) {
+    const Tensor& other = known->second;
+    if (other.type() == tensor.type() &&
+        (other.data() == tensor.data() ||
+         std::memcmp(other.data(), tensor.data(), tensor.bytes().size()) == 0)) {
+      return other;
+    }
+  }
+  return distinct_.emplace(hash, tensor)->second;
+}
+
 size_t WeightPool::add(std::vector<Tensor> sources, std::shared_ptr<const Kernel> preparation) {
+  std::ranges::transform(sources, sources.begin(), std::bind_front(&WeightPool::firstEqualTo, this));
   std::vector<Identity> identities(sources.size());
   std::ranges::transform(sources, identities.begin(), identityOf);
   const auto [entry, isNew] = positions_.try_emplace({identities, preparation.get()}, blocks_.size());

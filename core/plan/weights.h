@@ -39,10 +39,12 @@ class WeightPool {
   using Identity = std::pair<const std::byte*, int64_t>;
 
   static Identity identityOf(const Tensor& tensor) { return {tensor.data(), tensor.type().byteCount()}; }
+  Tensor firstEqualTo(const Tensor& tensor);
   void prepareWhatIsTooLarge(int64_t weightBytes, std::vector<size_t> forms);
 
   std::vector<WeightBlock> blocks_;
   std::map<std::pair<std::vector<Identity>, const Kernel*>, size_t> positions_;
+  std::multimap<uint64_t, Tensor> distinct_;  // By a hash of some of their bytes.
 };
 
 }  // namespace hone

@@ -61,8 +61,7 @@ struct hone_port {
   int64_t rank;
   int64_t elementBytes;
   int64_t extents; /* If any is open, the first of the registers that hold this run's shape; else -1. */
-  int64_t base;    /* An output's address. For an input, the slot that takes a copy of an earlier output. */
-  int64_t offset;
+  int64_t base;    /* An output's register. For an input, the slot that takes a copy of an earlier output. */
 };
 
 /* Memory that grows on demand. It begins as a part of the arena, which is all that fixed shapes need. */

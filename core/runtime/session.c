@@ -263,9 +263,9 @@ int hone_rt_run(struct hone_session* session, const struct hone_tensor* inputs, 
   const union hone_register* registers = session->registers;
   for (int i = 0; i < outputCount; ++i) {
     const struct hone_port* port = &model->ports[inputCount + i];
-    outputs[i] = (struct hone_tensor){registers[port->base].address + port->offset, (int32_t)port->dtype,
-                                      (int32_t)port->rank,
-                                      port->extents < 0 ? port->shape : &registers[port->extents].number};
+    outputs[i] =
+        (struct hone_tensor){registers[port->base].address, (int32_t)port->dtype, (int32_t)port->rank,
+                             port->extents < 0 ? port->shape : &registers[port->extents].number};
   }
   return 0;
 }

@@ -80,7 +80,7 @@ def test_description_names_open_dimensions(compiled):
     ("shape", "message"),
     [
         ((2, 4, 4), r"'a' is f32\[batch, \?, 3\].* 4 in dimension 2"),
-        ((5, 4, 3), "'b'.* 2 in dimension 0, which must equal dimension 0 of input 'a', here 5"),
+        ((5, 4, 3), r"'sum'.*do not broadcast.*'a' \[5, 4, 3\], 'b' \[2, 3\]"),
         ((2, -4, 3), "-4 in dimension 1"),
         ((2, 2**62, 3), "beyond the limit"),
         ((0, 2**62, 3), "beyond the limit"),

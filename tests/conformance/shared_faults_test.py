@@ -9,7 +9,14 @@ from hone_library import Session
 from program import SHARED, compile_model
 from stored_tests import read_inputs, read_tensors
 
-FOLDERS = SHARED / "faults" / "wrong"
+FOLDERS = SHARED / "faults"
+FOUR_BIT = {"int4_blocked_weights", "ms_matmul_nbits"}  # Hone has no 4-bit types.
+MODELS = [
+    file
+    for kind in ("wrong", "refused")
+    for file in sorted(FOLDERS.glob(f"{kind}/*/model.onnx"))
+    if file.parent.name not in FOUR_BIT
+]
 
 pytestmark = pytest.mark.skipif(not FOLDERS.is_dir(), reason=f"{FOLDERS} is absent")
 
@@ -27,9 +34,7 @@ def assert_close(output, reference, is_large_normalization):
 
 
 @pytest.mark.parametrize("target", ["host", "x86-64-v3"] if platform.machine() == "x86_64" else ["host"])
-@pytest.mark.parametrize(
-    "model_file", sorted(FOLDERS.glob("*/model.onnx")), ids=lambda file: file.parent.name
-)
+@pytest.mark.parametrize("model_file", MODELS, ids=lambda file: file.parent.name)
 def test_one_library_serves_every_data_set(tmp_path, model_file, target):
     flags = [] if target == "host" else ["--target", target]
     data_sets = sorted(model_file.parent.glob("test_data_set_*"))

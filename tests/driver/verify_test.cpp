@@ -106,7 +106,7 @@ class VerifyTest : public QObject {
       labels.push_back({right.tasks[i].name, fingerprintOf(*right.tasks[i].kernel)});
       kernelOf[right.tasks[i].nodes.at(0)] = i;
     }
-    const Plan plan = makePlan(right.finalGraph(), right.memory, kernels, labels, kernelOf);
+    const Plan plan = makePlan({right.finalGraph(), right.memory, kernelOf}, kernels, labels);
     const TemporaryFolder folder;
     exportLibrary(plan, onHost().target, "hone", folder.path() / "a.so", folder.path() / "a.h", {});
     Library library(folder.path() / "a.so", 1);

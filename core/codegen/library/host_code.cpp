@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -39,11 +40,10 @@ class Assembler {
   HostCode run() {
     code_.registers.resize(kHoneFirstInputRegister + plan_.inputs.size() + plan_.slotTable.size());
     for (const Port& input : plan_.inputs) {
-      code_.ports.push_back({extentRegisters(input), input.location.position});
+      code_.ports.push_back({extentRegisters(input), input.copySlot});
     }
     for (const Port& output : plan_.outputs) {
-      code_.ports.push_back(
-          {extentRegisters(output), baseOf(output.location), fixedExtent(offsetOf(output.location))});
+      code_.ports.push_back({extentRegisters(output), newRegister()});
     }
     emit(plan_.steps);
     write({kHoneReturn});
@@ -188,6 +188,10 @@ class Assembler {
     if (check.condition.asInteger().value_or(0) != 0 || !checked_.insert(check.condition).second) {
       return;
     }
+    if (escapes_) {
+      escapes_->push_back(jump({kHoneJumpUnless, valueOf(check.condition)}));
+      return;
+    }
     const size_t holds = jump({kHoneJumpUnless, instruction(kHoneEqual, {check.condition, 0})});
     // The message's values are worked out only on failure, so nothing else may count on them.
     auto outside = std::exchange(computed_, {});
@@ -300,10 +304,28 @@ class Assembler {
     forget();
   }
 
+  void emit(const Attempt& attempt) {
+    auto outer = std::exchange(escapes_, std::vector<size_t>());
+    emit(attempt.steps);
+    const size_t end = jump({kHoneJump});
+    std::ranges::for_each(*escapes_, [this](size_t escape) { land(escape); });
+    escapes_ = std::move(outer);
+    forget();
+    emit(attempt.otherwise);
+    land(end);
+    forget();
+  }
+
+  void emit(const Yield& yield) {
+    write({kHoneAdd, code_.ports[plan_.inputs.size() + yield.output].base, baseOf(yield.tensor),
+           valueOf(offsetOf(yield.tensor))});
+  }
+
   const Plan& plan_;
   std::span<const KernelScratch> scratch_;
   GpuTables& gpu_;
   size_t batchEnd_ = 0;
+  std::optional<std::vector<size_t>> escapes_;  // Within an Attempt, the jumps out of it.
   HostCode code_;
   std::unordered_map<std::string, int64_t> variables_;
   std::unordered_map<int64_t, int64_t> constants_;

@@ -16,7 +16,6 @@ struct HostCode {
   struct PortPlace {
     int64_t extents = -1;
     int64_t base = 0;
-    int64_t offset = 0;
   };
 
   std::vector<int64_t> words;

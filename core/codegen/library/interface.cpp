@@ -69,6 +69,9 @@ std::string descriptionJson(const Plan& plan, const Target& target) {
                        {"flops", label.flops},
                        {"flops_formula", label.flopsFormula},
                        {"tuned", label.tuned}});
+    if (label.isFallback) {
+      kernels.back()["fallback"] = true;
+    }
   }
   return asciiText({{"inputs", portsJson(plan.inputs)},
                     {"outputs", portsJson(plan.outputs)},
@@ -103,7 +106,7 @@ extern "C" {{
 
 int {0}_abi_version(void);
 /* JSON: "inputs" and "outputs" (name, dtype, shape), "target", and the CPU "features" that it needs.
- * A dimension that is a name or null is open; equal names must have equal sizes. */
+ * A dimension that is a name or null is open. Equal names need not have equal sizes. */
 const char *{0}_describe(void);
 /* 0 threads is every usable core. NULL on failure. Sessions are independent; each does one run at a time. */
 hone_session *{0}_create(int threads);

@@ -28,7 +28,6 @@ llvm::Constant* portsTable(const TableWriter& writer, const Plan& plan, const Ho
                         .set(&hone_port::elementBytes, byteSize(port.type.dtype))
                         .set(&hone_port::extents, code.ports[i].extents)
                         .set(&hone_port::base, code.ports[i].base)
-                        .set(&hone_port::offset, code.ports[i].offset)
                         .value());
   }
   return writer.table(ports);

@@ -3,8 +3,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <future>
 
 #include "codegen/library/export.h"
+#include "driver/compile/fallback.h"
 #include "expr/text.h"
 #include "kernel/flops.h"
 #include "support/extension.h"
@@ -33,6 +35,24 @@ LoweredVariants lowerTask(const Task& task, const std::vector<ChosenSchedule>& v
   }
 }
 
+// Adds the kernels that only it has.
+FinalGraph addFallback(const ScheduledFallback& fallback, const Target& target,
+                       std::vector<LoweredVariants>& kernels, std::vector<KernelLabel>& labels) {
+  const Model& model = fallback.model;
+  FinalGraph graph{model.finalGraph(), model.memory, fallback.sharedTasks, model.dimensionNames};
+  for (size_t i = 0; const Task& task : model.tasks) {
+    std::ranges::for_each(task.nodes, [&](NodeId node) { graph.kernelOf[node] = kernels.size(); });
+    kernels.push_back(lowerTask(task, fallback.variants[i++], target));
+    labels.push_back({.name = task.name + "_fallback",
+                      .fingerprint = fingerprintOf(*task.kernel),
+                      .flops = task.flops,
+                      .flopsFormula = toText(flopsFormulaOf(*task.general)),
+                      .isFallback = true});
+  }
+  kLog.debug("the fallback graph adds {} kernels", model.tasks.size());
+  return graph;
+}
+
 std::filesystem::path headerOf(std::filesystem::path library) { return library.replace_extension(".h"); }
 
 bool isFileName(std::string_view name) {
@@ -59,6 +79,10 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
           "the soname '{}' must be a file's name with no folder, such as libnet.so.1", options.soname);
   requireLibraryReplaceable(library, {model.file, options.tuningRecords});
   CompileReport report{.library = library, .header = headerOf(library)};
+  std::future<Model> unscheduled;
+  if (model.fallback) {
+    unscheduled = std::async(std::launch::async, [&] { return fallbackOf(model, {.stop = progress.stop}); });
+  }
   std::vector<LoweredVariants> kernels;
   std::vector<KernelLabel> labels;
   std::map<NodeId, size_t> kernelOf;
@@ -82,8 +106,19 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
                       toText(flopsFormulaOf(*task.general))});
     report.tunedKernels += chosen.tuned ? 1 : 0;
   }
-  const Plan plan =
-      makePlan(model.finalGraph(), model.memory, kernels, std::move(labels), kernelOf, model.dimensionNames);
+  report.kernels = static_cast<int>(kernels.size());
+  std::optional<ScheduledFallback> fallback;
+  std::optional<FinalGraph> fallbackGraph;
+  if (model.fallback) {
+    try {
+      fallback = scheduleFallback(unscheduled.get(), model, report.schedules, options.target, progress.stop);
+      fallbackGraph.emplace(addFallback(*fallback, options.target, kernels, labels));
+    } catch (const UserError& error) {
+      kLog.warning("open dimensions that broadcast must be equal, as otherwise: {}", error.what());
+    }
+  }
+  const Plan plan = makePlan({model.finalGraph(), model.memory, std::move(kernelOf), model.dimensionNames},
+                             kernels, std::move(labels), fallbackGraph);
   const auto isWithinLimit = [&](int64_t bytes) {
     return options.maxLibraryBytes == 0 || bytes <= options.maxLibraryBytes;
   };
@@ -104,7 +139,6 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
   } catch (const UserError& error) {
     throw UserError("cannot export {}: {}", library.string(), error.what());
   }
-  report.kernels = static_cast<int>(kernels.size());
   report.arenaBytes = plan.typicalBytes();
   return report;
 }

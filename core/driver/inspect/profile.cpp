@@ -113,6 +113,11 @@ Profile profileLibrary(Library& library, std::span<const Tensor> inputs, int run
     task.seconds += seconds;
     profile.seconds += seconds;
   }
+  for (size_t kernel = profile.tasks.size(); kernel-- > 0;) {
+    if (description.kernels[kernel].isFallback && profile.tasks[kernel].uses == 0) {
+      profile.tasks.erase(profile.tasks.begin() + static_cast<ptrdiff_t>(kernel));
+    }
+  }
   for (TaskProfile& task : profile.tasks) {
     task.share = profile.seconds > 0 ? task.seconds / profile.seconds : 0;
   }

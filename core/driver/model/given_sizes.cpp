@@ -26,6 +26,10 @@ NamedType portOf(const FileInput& input) {
   return port;
 }
 
+std::vector<NamedType> plannedInputsOf(const Model& model) {
+  return inputsOf(model.steps[0].graph, model.dimensionNames);
+}
+
 // Calls `visit(input, axis, symbol)` for each open dimension.
 void forEachOpenAxis(const std::vector<NamedType>& inputs,
                      const std::function<void(size_t, size_t, const Expr&)>& visit) {
@@ -73,6 +77,14 @@ SymbolValues sizesOf(const std::vector<TensorType>& sample, const std::vector<Na
     require(bindSymbols(requirement.holds, sizes).asInteger() != 0, "{}", requirement.message);
   }
   return sizes;
+}
+
+bool fallbackTakes(const Model& model, const std::vector<TensorType>& sample) try {
+  const std::vector<NamedType> inputs = inputsOf(model);
+  sizesOf(sample, inputs, requirementsOn(model.fallback->graph, estimatesOf(inputs)));
+  return true;
+} catch (const UserError&) {
+  return false;
 }
 
 // Nothing can be scheduled for a size of 0.
@@ -125,7 +137,7 @@ TypicalSample typicalSampleIn(const std::filesystem::path& file) {
 }
 
 bool noteGivenSizes(Model& model, const InputShapes& typical, bool cameFromSample) {
-  const std::vector<NamedType> inputs = inputsOf(model);
+  const std::vector<NamedType> inputs = plannedInputsOf(model);
   const SymbolValues estimates = estimatesOf(inputs);
   if (!model.isLoopProgram()) {  // A kernel file states its estimates.
     model.guessedSymbols = guessedSymbolsOf(inputs, typical);
@@ -154,7 +166,9 @@ bool noteGivenSizes(Model& model, const InputShapes& typical, bool cameFromSampl
     } catch (const UnfitSizes&) {
       continue;  // The model takes only an empty input there, so there is nothing to plan.
     } catch (const UserError& error) {
-      throw UserError("the shapes in {} do not fit: {}", file.string(), error.what());
+      // Nothing is planned for a sample that runs in the fallback.
+      require(model.fallback && fallbackTakes(model, samples.types()), "the shapes in {} do not fit: {}",
+              file.string(), error.what());
     }
   }
   return first && (cameFromSample || first == estimates);
@@ -165,7 +179,7 @@ SampleFile openSamples(const Model& model, const std::filesystem::path& file) {
 }
 
 std::vector<OpenDimension> openDimensionsOf(const Model& model) {
-  const std::vector<NamedType> inputs = inputsOf(model);
+  const std::vector<NamedType> inputs = plannedInputsOf(model);
   std::set<std::string> ambiguous{""};
   std::map<std::string, Expr> firstOfName;
   std::map<std::pair<size_t, std::string>, Expr> firstInInput;
@@ -190,7 +204,7 @@ std::vector<OpenDimension> openDimensionsOf(const Model& model) {
 }
 
 std::vector<SymbolValues> plannedSizesOf(const Model& model) {
-  const SymbolValues estimates = estimatesOf(inputsOf(model));
+  const SymbolValues estimates = estimatesOf(plannedInputsOf(model));
   std::vector<SymbolValues> planned(estimates.empty() ? 0 : 1, estimates);
   std::ranges::remove_copy(model.givenSizes, std::back_inserter(planned), estimates);
   return planned;

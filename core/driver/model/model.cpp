@@ -5,16 +5,30 @@
 
 #include "driver/model/given_sizes.h"
 #include "driver/model/run_time_sizes.h"
+#include "graph/control.h"
 #include "import/darknet/import.h"
 #include "import/hk/kernel_file.h"
 #include "kernel/rounding.h"
+#include "ops/stage_builder.h"
 #include "passes/quantization/passes.h"
 #include "support/extension.h"
 
 namespace hone {
 namespace {
 
+// Only now is it known which results fusion has kept from being stored.
+void checkStoredSizes(const Model& model) {
+  forEachNodeWithin(model.finalGraph(), [&](const Graph&, const NodePtr& node) {
+    try {
+      checkStoredShape(node->type.shape);
+    } catch (const UserError& error) {
+      throw UserError("{}: node '{}': {}", model.file.string(), node->name, error.what());
+    }
+  });
+}
+
 void planFinalGraph(Model& model) {
+  checkStoredSizes(model);
   model.tasks = tasksOf(model.finalGraph());
   model.repeats = repeatsOf(model);
   // A loop program is about its own schedule, which therefore serves every size.
@@ -87,9 +101,19 @@ Model modelOfGraph(const Model& like, Graph graph, const QuantizationPlan& quant
   model.steps = {{.pass = "import", .graph = std::move(graph), .seconds = like.steps[0].seconds}};
   model.disabledPasses = disabledPasses;
   model.lacksItsPlan = false;
+  model.quantization = quantization;
+  model.fallback = nullptr;
   extendByPipeline(model.steps, {disabledPasses, quantization, like.choices}, progress);
   planFinalGraph(model);
   return model;
+}
+
+Model fallbackOf(const Model& model, const Progress& progress) {
+  const Model like{.file = model.file,
+                   .steps = std::vector<PassStep>(1),
+                   .choices = model.choices,
+                   .dimensionNames = model.fallback->dimensionNames};
+  return modelOfGraph(like, model.fallback->graph, model.quantization, model.disabledPasses, progress);
 }
 
 Model openModel(const std::filesystem::path& file, const InputShapes& inputShapes, const Progress& progress,
@@ -114,6 +138,7 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
     model.scopes = std::move(imported.scopes);
     model.tensorNames = std::move(imported.tensorNames);
     model.dimensionNames = std::move(imported.dimensionNames);
+    model.fallback = std::move(imported.fallback);
     model.steps.push_back(
         {.pass = "import", .graph = std::move(imported.graph), .seconds = stopwatch.seconds()});
     report();
@@ -131,8 +156,9 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
       measureRunTimeSizes(model, progress);
     }
     model.lacksItsPlan = !wasCalibratedOn(options.quantization, model.steps[0].graph);
-    const QuantizationPlan plan = model.lacksItsPlan ? QuantizationPlan() : options.quantization;
-    extendByPipeline(model.steps, {options.disabledPasses, plan, options.choices}, progress, report);
+    model.quantization = model.lacksItsPlan ? QuantizationPlan() : options.quantization;
+    extendByPipeline(model.steps, {options.disabledPasses, model.quantization, options.choices}, progress,
+                     report);
   }
   planFinalGraph(model);
   model.isComplete = true;

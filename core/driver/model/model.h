@@ -32,6 +32,8 @@ struct Model {
   bool isComplete = true;           // False only in what OpenOptions::onStep is given.
   std::map<std::string, std::string> dimensionNames;  // As ImportedModel has them.
   std::map<NodeId, std::string> tensorNames;          // Likewise.
+  std::shared_ptr<const Fallback> fallback;           // Likewise. Only compiling runs the passes on it.
+  QuantizationPlan quantization;                      // What its passes were given.
   bool lacksItsPlan = false;  // It stays in float, since the quantisation plan was for other weights.
   std::optional<BatchNormChoice> darknetBatchNorm;  // Set for a Darknet network that has batch norms.
   std::vector<std::filesystem::path> samples;       // These two as in OpenOptions.
@@ -74,5 +76,8 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
 // The model that `graph` gives, which takes the place of the imported graph of `like`, and has its inputs.
 Model modelOfGraph(const Model& like, Graph graph, const QuantizationPlan& quantization,
                    const PassIds& disabledPasses, const Progress& progress);
+
+// The model's fallback graph as a model of its own.
+Model fallbackOf(const Model& model, const Progress& progress = {});
 
 }  // namespace hone

@@ -53,7 +53,9 @@ QuantizationReport studyQuantization(const Model& model, QuantizeOptions options
 // The same model under another plan.
 inline Model withQuantization(const Model& model, const QuantizationPlan& plan,
                               const Progress& progress = {}) {
-  return modelOfGraph(model, model.steps[0].graph, plan, model.disabledPasses, progress);
+  Model quantized = modelOfGraph(model, model.steps[0].graph, plan, model.disabledPasses, progress);
+  quantized.fallback = model.fallback;
+  return quantized;
 }
 
 }  // namespace hone

@@ -42,8 +42,9 @@ std::vector<NamedType> portsFrom(const nlohmann::json& list) {
   return ports;
 }
 
-NamedType portOf(const std::string& name, const TensorType& type, const Model& model) {
-  return {name, type, axisNames(type.shape, model.dimensionNames)};
+NamedType portOf(const std::string& name, const TensorType& type,
+                 const std::map<std::string, std::string>& names) {
+  return {name, type, axisNames(type.shape, names)};
 }
 
 LibraryDescription parseDescription(const char* text) {
@@ -56,7 +57,8 @@ LibraryDescription parseDescription(const char* text) {
                                  .canBeObserved = json.value("observer", 0) == kHoneObserverVersion};
   for (const nlohmann::json& kernel : json.value("kernels", nlohmann::json::array())) {
     description.kernels.push_back({kernel.at("name"), kernel.at("fingerprint"), kernel.at("flops"),
-                                   kernel.at("tuned"), kernel.value("flops_formula", "")});
+                                   kernel.at("tuned"), kernel.value("flops_formula", ""),
+                                   kernel.value("fallback", false)});
   }
   return description;
 }
@@ -149,19 +151,25 @@ bool mayBeEqual(std::span<const NamedType> a, std::span<const NamedType> b) {
   });
 }
 
-std::vector<NamedType> inputsOf(const Model& model) {
+std::vector<NamedType> inputsOf(const Graph& graph, const std::map<std::string, std::string>& names) {
   std::vector<NamedType> inputs;
-  for (const NodePtr& input : model.steps[0].graph.inputs()) {
-    inputs.push_back(portOf(input->name, input->type, model));
+  for (const NodePtr& input : graph.inputs()) {
+    inputs.push_back(portOf(input->name, input->type, names));
   }
   return inputs;
 }
 
+std::vector<NamedType> inputsOf(const Model& model) {
+  return model.fallback ? inputsOf(model.fallback->graph, model.fallback->dimensionNames)
+                        : inputsOf(model.steps[0].graph, model.dimensionNames);
+}
+
 std::vector<NamedType> outputsOf(const Model& model) {
-  const Graph& graph = model.steps[0].graph;
+  const Graph& graph = model.fallback ? model.fallback->graph : model.steps[0].graph;
+  const auto& names = model.fallback ? model.fallback->dimensionNames : model.dimensionNames;
   std::vector<NamedType> outputs;
   for (const GraphOutput& output : graph.outputs()) {
-    outputs.push_back(portOf(output.name, graph.node(output.node).type, model));
+    outputs.push_back(portOf(output.name, graph.node(output.node).type, names));
   }
   return outputs;
 }

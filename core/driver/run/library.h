@@ -15,6 +15,7 @@
 namespace hone {
 
 struct CompileOptions;
+class Graph;
 struct Model;
 
 struct NamedType {
@@ -31,7 +32,8 @@ TensorType typicalType(const NamedType& port);
 bool mayBeEqual(const Shape& a, const Shape& b);
 bool mayBeEqual(std::span<const NamedType> a, std::span<const NamedType> b);
 
-// As a library of the model has them.
+std::vector<NamedType> inputsOf(const Graph& graph, const std::map<std::string, std::string>& names);
+// As a library of the model has them. If it has a fallback, the symbols are not those of its own graph.
 std::vector<NamedType> inputsOf(const Model& model);
 std::vector<NamedType> outputsOf(const Model& model);
 

@@ -6,6 +6,7 @@
 #include "expr/traverse.h"
 #include "kernel/evaluate.h"
 #include "ops/evaluate_graph.h"
+#include "ops/stage_builder.h"
 #include "support/hash.h"
 
 namespace hone {
@@ -75,6 +76,7 @@ std::vector<Tensor> GraphRunner::run(const Graph& graph,
 }
 
 Tensor GraphRunner::compute(const Kernel& kernel, std::span<const Tensor> arguments) {
+  checkStoredShape(kernel.output().type().shape);  // Here no result is fused away.
   if (pointsOf(kernel) < kPointsWorthCompiling || kernel.output().type().elementCount() == 0) {
     return evaluate(kernel, arguments);
   }

@@ -73,6 +73,28 @@ Divergence locate(Library& library, std::span<const Tensor> inputs, std::span<co
   return locateInLibrary(model, library, inputs, before, inside, progress);
 }
 
+Verification compareWithModel(Library& library, std::span<const Tensor> inputs,
+                              std::span<const Tensor> outputs, std::span<const Tensor> expected,
+                              const Model& model, const Tolerance& tolerance, const Progress& progress) {
+  GraphRunner runner(inputs, library.seed());
+  std::vector<Tensor> reference;
+  if (expected.empty()) {
+    expected = reference = runner.outputsOf(model.steps[0].graph, partOf(progress, 0, 0.5));
+  }
+  Verification verification = compareOutputs(outputs, expected, tolerance);
+  if (!verification.agrees() && !reference.empty() && model.roundsToSteps()) {
+    if (auto byKernel = verifyEachKernel(model, library, inputs, tolerance, partOf(progress, 0.5, 1))) {
+      byKernel->fromUnoptimised = verification.outputs[firstMismatch(verification).value()];
+      return *std::move(byKernel);
+    }
+    verification.divergence = {.stage = Divergence::Stage::OtherLibrary};
+  } else if (!verification.agrees()) {
+    verification.divergence =
+        locate(library, inputs, expected, model, tolerance, runner, partOf(progress, 0.5, 1));
+  }
+  return verification;
+}
+
 }  // namespace
 
 bool Verification::agrees() const { return !firstMismatch(*this); }
@@ -93,23 +115,16 @@ Verification verifyLibrary(Library& library, std::span<const Tensor> inputs, std
     return compareOutputs(outputs, expected, tolerance);
   }
   requireSamePorts(library, *model);
-  GraphRunner runner(inputs, library.seed());
-  std::vector<Tensor> reference;
-  if (expected.empty()) {
-    expected = reference = runner.outputsOf(model->steps[0].graph, partOf(progress, 0, 0.5));
-  }
-  Verification verification = compareOutputs(outputs, expected, tolerance);
-  if (!verification.agrees() && !reference.empty() && model->roundsToSteps()) {
-    if (auto byKernel = verifyEachKernel(*model, library, inputs, tolerance, partOf(progress, 0.5, 1))) {
-      byKernel->fromUnoptimised = verification.outputs[firstMismatch(verification).value()];
-      return *std::move(byKernel);
+  try {
+    return compareWithModel(library, inputs, outputs, expected, *model, tolerance, progress);
+  } catch (const UserError&) {
+    if (!model->fallback) {
+      throw;
     }
-    verification.divergence = {.stage = Divergence::Stage::OtherLibrary};
-  } else if (!verification.agrees()) {
-    verification.divergence =
-        locate(library, inputs, expected, *model, tolerance, runner, partOf(progress, 0.5, 1));
   }
-  return verification;
+  // The library took inputs that the model's own graph refuses, so its fallback has run.
+  return compareWithModel(library, inputs, outputs, expected, fallbackOf(*model, {.stop = progress.stop}),
+                          tolerance, progress);
 }
 
 std::string toText(const Divergence& divergence) {

@@ -185,25 +185,29 @@ NodeValues tippedValues(const Graph& graph, std::span<const Tensor> inputs, uint
   return tipped;
 }
 
-bool holdsKernelsOf(const LibraryDescription& library, const Model& model,
-                    std::span<const Node* const> calls) {
-  const auto fingerprint = [](const Task& task) { return fingerprintOf(*task.kernel); };
-  if (!library.canBeObserved || library.calls.size() != calls.size() ||
-      library.kernels.size() < model.tasks.size() ||
-      !std::ranges::equal(std::span(library.kernels).first(model.tasks.size()), model.tasks, {},
-                          &KernelLabel::fingerprint, fingerprint)) {
-    return false;
+// The model's node for each of the library's calls, with null for those of its other graph: a model's calls
+// come first, and its fallback's last. Nothing if the library does not hold the model's kernels.
+std::optional<std::vector<const Node*>> nodesOfCalls(const LibraryDescription& library, const Model& model) {
+  std::vector<const Node*> calls = callsOf(model.finalGraph());
+  if (!library.canBeObserved || library.calls.size() < calls.size()) {
+    return std::nullopt;
   }
   // A kernel's result is read with its node's type, so each call must be of that node's kernel.
-  std::unordered_map<NodeId, size_t> taskOf;
-  for (size_t task = 0; task < model.tasks.size(); ++task) {
-    for (NodeId node : model.tasks[task].nodes) {
-      taskOf[node] = task;
-    }
+  std::unordered_map<NodeId, std::string> fingerprints;
+  for (const Task& task : model.tasks) {
+    const std::string fingerprint = fingerprintOf(*task.kernel);
+    std::ranges::for_each(task.nodes, [&](NodeId node) { fingerprints[node] = fingerprint; });
   }
-  return std::ranges::equal(library.calls, calls, [&](size_t label, const Node* call) {
-    return call->op == kKernelOp ? label == taskOf.at(call->id) : label >= model.tasks.size();
-  });
+  const size_t others = library.calls.size() - calls.size();
+  const size_t first = model.fallback ? 0 : others;
+  if (!std::ranges::equal(std::span(library.calls).subspan(first, calls.size()), calls,
+                          [&](size_t label, const Node* call) {
+                            return library.kernels.at(label).fingerprint == fingerprints[call->id];
+                          })) {
+    return std::nullopt;
+  }
+  calls.insert(model.fallback ? calls.end() : calls.begin(), others, nullptr);
+  return calls;
 }
 
 }  // namespace
@@ -257,18 +261,20 @@ Divergence locateInPass(const Model& model, int step, const NodeValues& before, 
 Divergence locateInLibrary(const Model& model, Library& library, std::span<const Tensor> inputs,
                            const NodeValues& values, const Tolerance& tolerance, const Progress& progress) {
   const Graph& graph = model.finalGraph();
-  const std::vector<const Node*> calls = callsOf(graph);
   const Storage storage(graph);
-  if (!holdsKernelsOf(library.description(), model, calls)) {
+  const std::optional<std::vector<const Node*>> held = nodesOfCalls(library.description(), model);
+  if (!held) {
     return {.stage = Divergence::Stage::OtherLibrary};
   }
+  const std::vector<const Node*>& calls = *held;
   size_t checked = 0;
   Difference difference;
   const std::vector<Tensor> outputs = library.run(inputs, [&](size_t finished, std::byte* result) {
     progress.update("Checking kernels", 1);
     // A fault inside a subgraph shows at the first kernel that reads its results. Where the data decide a
     // size, every earlier result has agreed, so the size is the reference's.
-    if (finished > 0 && difference.agrees() && graph.contains(calls[finished - 1]->id)) {
+    if (finished > 0 && calls[finished - 1] != nullptr && difference.agrees() &&
+        graph.contains(calls[finished - 1]->id)) {
       const Node& node = *calls[finished - 1];
       const Tensor& expected = values.at(node.id);
       difference = differenceOf(gather(result, expected.type(), node.type.shape, storage.layoutOf(node.id)),
@@ -305,10 +311,11 @@ std::optional<Verification> verifyEachKernel(const Model& model, Library& librar
                                              std::span<const Tensor> inputs, const Tolerance& tolerance,
                                              const Progress& progress) {
   const Graph& graph = model.finalGraph();
-  const std::vector<const Node*> calls = callsOf(graph);
-  if (!holdsKernelsOf(library.description(), model, calls)) {
+  const std::optional<std::vector<const Node*>> held = nodesOfCalls(library.description(), model);
+  if (!held) {
     return std::nullopt;
   }
+  const std::vector<const Node*>& calls = *held;
   // The reference says how large each result is. Where the data decide that, the two may part ways.
   GraphRunner runner(inputs, library.seed());
   NodeValues found = runner.valuesOf(graph, partOf(progress, 0, 0.5));
@@ -322,10 +329,9 @@ std::optional<Verification> verifyEachKernel(const Model& model, Library& librar
   }
   const Storage storage(graph);
   const std::vector<Tensor> outputs = library.run(inputs, [&](size_t finished, std::byte* result) {
-    if (const auto entry = finished > 0 ? found.find(calls[finished - 1]->id) : found.end();
-        entry != found.end()) {
-      entry->second = gather(result, entry->second.type(), calls[finished - 1]->type.shape,
-                             storage.layoutOf(entry->first));
+    const Node* call = finished > 0 ? calls[finished - 1] : nullptr;
+    if (const auto entry = call != nullptr ? found.find(call->id) : found.end(); entry != found.end()) {
+      entry->second = gather(result, entry->second.type(), call->type.shape, storage.layoutOf(entry->first));
     }
   });
 

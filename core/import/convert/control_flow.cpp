@@ -4,13 +4,11 @@
 #include <unordered_set>
 
 #include "expr/traverse.h"
-#include "import/convert/flat_subgraphs.h"
-#include "support/log.h"
+#include "import/convert/open_ranks.h"
 
 namespace hone::onnx_import {
 namespace {
 
-constexpr Logger kLog("import");
 // A subgraph that is imported again takes those inside it along, which could double the work at each level.
 constexpr NodeId kMostNodesRetried = 100'000;
 constexpr int64_t kTypicalIterations = 16;
@@ -35,14 +33,6 @@ std::optional<int64_t> constantOf(NodeImport& in, NodeId scalar) {
   }
   const Expr formula = formulaOf(in, scalar);
   return formula ? formula.asInteger() : std::nullopt;
-}
-
-FlatSubgraph record(GraphBuilder& graph, const std::function<Results()>& addNodes) {
-  static const Initializers kNone;
-  const BuilderScope scope(graph, kNone, false);
-  const NodeId begin = graph.nextId();
-  Results outputs = addNodes();
-  return {begin, graph.nextId(), std::move(outputs)};
 }
 
 Node controlNode(NodeImport& in, std::string_view op, std::vector<NodeId> inputs) {
@@ -72,35 +62,37 @@ Results emitWithResults(NodeImport& in, Node control, const std::vector<FlatSubg
   return results;
 }
 
-// Why the branches cannot be those of one If; empty if they can.
-std::string mismatchOf(NodeImport& in, const Results& then, const Results& otherwise) {
+bool agreeInRank(NodeImport& in, const Results& then, const Results& otherwise) {
   require(then.size() == otherwise.size(), "its branches have {} and {} outputs", then.size(),
           otherwise.size());
-  for (size_t i = 0; i < then.size(); ++i) {
-    const TensorType& a = in.typeOf(then[i]);
-    const TensorType& b = in.typeOf(otherwise[i]);
-    if (a.dtype != b.dtype || a.rank() != b.rank()) {
-      return fmt::format("its output {} is {} in one branch and {} in the other", i, toText(a), toText(b));
-    }
-  }
-  return {};
+  return std::ranges::equal(then, otherwise, [&](NodeId a, NodeId b) {
+    return in.typeOf(a).dtype == in.typeOf(b).dtype && in.typeOf(a).rank() == in.typeOf(b).rank();
+  });
+}
+
+// For an If whose branches differ in rank. `given` is its own input, which is the same node in both cases.
+bool decideBranch(NodeImport& in, NodeId given, const Expr& formula) {
+  constantExtents(in.typeOf(given).shape, "the shape of its condition");
+  return decide(in, {.condition = formula ? formula : less(0, in.graph().sizesIn(given, "condition", {1})[0]),
+                     .usual = formula ? std::optional(typicalExtent(formula) != 0) : std::nullopt,
+                     .ifTrue = "its condition is true",
+                     .ifFalse = "its condition is false"});
 }
 
 // The run fails, for `reason`, unless the condition is `taken`.
 void assumeCondition(NodeImport& in, NodeId condition, bool taken, const std::string& reason) {
-  kLog.warning("node '{}' (If): only its {} branch is compiled, as {}", in.node().label(),
-               taken ? "then" : "else", reason);
   const std::string message =
       fmt::format("its {} branch was not compiled, as {}", taken ? "else" : "then", reason);
+  in.graph().warn(message);
   if (const Expr formula = formulaOf(in, condition)) {
-    in.requireThat(taken ? formula : unary(Op::Not, formula), message);
+    in.graph().requireCase(formula, taken, message);
   } else {
     in.requireTrue(taken ? condition : in.emit("Not", {condition}, {}), message);
   }
 }
 
 FlatSubgraph recordBody(NodeImport& in, const std::vector<TensorType>& carriedTypes, const LoopBody& body) {
-  return record(in.graph(), [&] {
+  return recordSubgraph(in.graph(), [&] {
     const auto addInput = [&](std::string name, const TensorType& type) {
       return in.graph().add({.op = std::string(kInputOp), .name = std::move(name), .type = type});
     };
@@ -168,35 +160,43 @@ void addStackedTypes(NodeImport& in, Node& loop, const FlatSubgraph& body) {
 
 }  // namespace
 
+FlatSubgraph recordSubgraph(GraphBuilder& graph, const std::function<Results()>& addNodes) {
+  static const Initializers kNone;
+  const BuilderScope scope(graph, kNone, false);
+  const NodeId begin = graph.nextId();
+  Results outputs = addNodes();
+  return {begin, graph.nextId(), std::move(outputs)};
+}
+
 Results emitIf(NodeImport& in, NodeId condition, const Branch& then, const Branch& otherwise) {
-  condition = asScalar(in, condition, DType::Bool, "condition");
-  if (const std::optional<int64_t> known = constantOf(in, condition)) {
-    return *known != 0 ? then() : otherwise();
+  const NodeId flag = asScalar(in, condition, DType::Bool, "condition");
+  const Expr formula = formulaOf(in, flag);
+  if (const std::optional<bool> known = formula ? in.graph().decided(formula) : std::nullopt) {
+    return *known ? then() : otherwise();
   }
   const NodeId first = in.graph().nextId();
-  const auto onlyBranch = [&](bool taken, const std::string& reason) {
-    discardAttempt(in.graph(), first);
-    assumeCondition(in, condition, taken, reason);
-    return taken ? then() : otherwise();
-  };
-
-  // A branch need not fit shapes for which it is never taken.
   std::vector<FlatSubgraph> branches;
   for (const Branch* branch : {&then, &otherwise}) {
     try {
-      branches.push_back(record(in.graph(), *branch));
+      branches.push_back(recordSubgraph(in.graph(), *branch));
+    } catch (const OpenRank&) {
+      discardAttempt(in.graph(), first);
+      throw;
     } catch (const UserError& error) {
-      return onlyBranch(branch != &then, error.what());
+      // A branch need not fit shapes for which it is never taken.
+      discardAttempt(in.graph(), first);
+      assumeCondition(in, flag, branch != &then, error.what());
+      return branch != &then ? then() : otherwise();
     }
   }
-  if (const std::string mismatch = mismatchOf(in, branches[0].outputs, branches[1].outputs);
-      !mismatch.empty()) {
-    const Expr formula = formulaOf(in, condition);
-    require(static_cast<bool>(formula), "{}, but element type and rank cannot depend on the inputs' values",
-            mismatch);
-    return onlyBranch(in.graph().chooseBranch(formula), mismatch + "; --typical-shapes decides between them");
+  if (!agreeInRank(in, branches[0].outputs, branches[1].outputs)) {
+    discardAttempt(in.graph(), first);
+    return decideBranch(in, condition, formula) ? then() : otherwise();
   }
+  return emitBranches(in, flag, branches);
+}
 
+Results emitBranches(NodeImport& in, NodeId condition, const std::vector<FlatSubgraph>& branches) {
   Node node = controlNode(in, kIfOp, {condition});
   for (size_t i = 0; i < branches[0].outputs.size(); ++i) {
     TensorType type = in.typeOf(branches[0].outputs[i]);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "import/convert/converter.h"
+#include "import/convert/flat_subgraphs.h"
 
 // Builds If and Loop nodes. Their subgraphs first grow in the builder's one graph, as runs of ids, so that
 // whatever is known of a value or a dimension outside is known inside. nestSubgraphs then moves them.
@@ -28,8 +29,12 @@ using Branch = std::function<Results()>;
 // Its outputs are the condition, the carried values and the stacked ones, as in graph/control.h.
 using LoopBody = std::function<Results(NodeId iteration, const Results& carried)>;
 
-// Calls only one branch if the condition is known.
+// Calls only one branch if the condition is known. If the branches differ in rank, see open_ranks.h.
 Results emitIf(NodeImport& in, NodeId condition, const Branch& then, const Branch& otherwise);
+// Its two halves. The branches are the last nodes that were added, and their outputs agree in rank.
+FlatSubgraph recordSubgraph(GraphBuilder& graph, const std::function<Results()>& addNodes);
+Results emitBranches(NodeImport& in, NodeId condition, const std::vector<FlatSubgraph>& branches);
+
 Results emitLoop(NodeImport& in, NodeId limit, NodeId condition, const Results& initial,
                  const LoopBody& body);
 // Runs `count` times, and needs no Loop for once. The outputs of this body do not begin with a condition.

@@ -7,6 +7,9 @@
 namespace hone::onnx_import {
 namespace {
 
+// Arithmetic on a sum of more open sizes is slow, and soon passes the limit on terms.
+constexpr size_t kMostJoinedSymbols = 32;
+
 // The graph's Slice: a start, step and size for every dimension.
 struct Slicing {
   explicit Slicing(Shape shape) : starts(shape.size(), 0), steps(shape.size(), 1), sizes(std::move(shape)) {}
@@ -132,9 +135,43 @@ Results convertTranspose(NodeImport& in) {
                   {{"perm", in.find<Integers>("perm").value_or(Integers(axes.rbegin(), axes.rend()))}})};
 }
 
+// Runs of the parts, whose sizes along the axis have few symbols.
+std::vector<Results> groupsOf(NodeImport& in, const Results& parts, int64_t axis) {
+  std::vector<Results> groups(1);
+  std::vector<Expr> symbols;
+  for (const NodeId part : parts) {
+    const Shape& shape = in.typeOf(part).shape;
+    const Expr size = axis < std::ssize(shape) ? shape[axis] : Expr(0);
+    collectSymbols(size, symbols);
+    if (symbols.size() > kMostJoinedSymbols && !groups.back().empty()) {
+      groups.emplace_back();
+      symbols.clear();
+      collectSymbols(size, symbols);
+    }
+    groups.back().push_back(part);
+  }
+  return groups;
+}
+
 Results convertConcat(NodeImport& in) {
   const int64_t axis = normalizeAxis(required(in.find<int64_t>("axis"), "axis"), in.type().rank());
-  return {in.emit("Concat", {{"axis", axis}})};
+  Results parts;
+  for (size_t position = 0; position < in.inputCount(); ++position) {
+    if (in.hasInput(position)) {
+      parts.push_back(in.input(position));
+    }
+  }
+  for (auto groups = groupsOf(in, parts, axis); groups.size() > 1; groups = groupsOf(in, parts, axis)) {
+    parts.clear();
+    for (const Results& group : groups) {
+      const NodeId joined = group.size() == 1 ? group[0] : in.emit("Concat", group, {{"axis", axis}});
+      Shape shape = in.typeOf(joined).shape;
+      require(axis < std::ssize(shape), "its inputs differ in rank");
+      shape[axis] = in.graph().named(shape[axis]);
+      parts.push_back(in.emitReshape(joined, shape));
+    }
+  }
+  return {in.emit("Concat", parts, {{"axis", axis}})};
 }
 
 Results convertGather(NodeImport& in) {

@@ -4,13 +4,12 @@
 
 #include "expr/text.h"
 #include "import/convert/emit_arithmetic.h"
+#include "import/convert/open_ranks.h"
 #include "ops/generator.h"
-#include "support/log.h"
 
 namespace hone::onnx_import {
 namespace {
 
-constexpr Logger kLog("import");
 constexpr std::string_view kEndlessRange = "its start, limit and delta give no finite length";
 
 template <typename Element, typename Value>
@@ -180,29 +179,25 @@ Results convertFlatten(NodeImport& in) {
   return emitReshape(in, {countOf(shape.first(axis)), countOf(shape.subspan(axis))});
 }
 
+bool turnsOutToBeOne(NodeImport& in, int64_t axis) {
+  const Expr& size = in.type().shape[axis];
+  // A guess that a batch is 1 is no reason to refuse all others.
+  const bool isUsuallyOne =
+      isProvable(lessEqual(size, 1)) || (in.graph().isTypicalGiven(size) && typicalExtent(size) == 1);
+  const std::string subject = fmt::format("axis {} of {}", axis, toText(in.type()));
+  return decide(in, {equal(size, 1), isUsuallyOne, subject + " is 1", subject + " is not 1"});
+}
+
 Results convertSqueeze(NodeImport& in) {
   const TensorType& input = in.type();
   const Integers axes = normalizeAxes(in.attributeOrInput("axes", 1).value_or(Integers{}), input.rank());
   Shape shape;
   for (int64_t d = 0; d < input.rank(); ++d) {
-    const Expr isOne = equal(input.shape[d], 1);
-    if (axes.empty() ? isProvable(lessEqual(input.shape[d], 1)) && input.shape[d].asInteger() != 0
-                     : std::ranges::count(axes, d) != 0) {
-      in.requireThat(isOne, fmt::format("axis {} of {} is not 1", d, toText(input)));
-      continue;
+    if (std::ranges::count(axes, d) != 0) {
+      in.requireThat(equal(input.shape[d], 1), fmt::format("axis {} of {} is not 1", d, toText(input)));
+    } else if (!axes.empty() || !turnsOutToBeOne(in, d)) {
+      shape.push_back(input.shape[d]);
     }
-    if (axes.empty()) {
-      if (!canonical(isOne).asInteger()) {
-        kLog.warning("node '{}' (Squeeze) names no axes, so a run fails if its open axis {} is 1",
-                     in.node().label(), d);
-      }
-      in.requireThat(
-          unary(Op::Not, isOne),
-          fmt::format("it names no axes, so axis {} of {} would change the result's rank by being 1. "
-                      "Export it with axes, or fix the inputs' sizes with --input-shapes",
-                      d, toText(input)));
-    }
-    shape.push_back(input.shape[d]);
   }
   return emitReshape(in, shape);
 }

@@ -5,41 +5,55 @@
 #include "graph/control.h"
 #include "import/convert/control_flow.h"
 #include "import/convert/import_nodes.h"
+#include "import/convert/open_ranks.h"
 #include "import/convert/sequence.h"
 #include "import/convert/unsupported.h"
 #include "import/model/keep_float32.h"
 #include "import/model/node_order.h"
+#include "support/log.h"
 
 namespace hone {
 namespace {
 
 using namespace onnx_import;
 
+constexpr Logger kLog("import");
+
+using Memory = GraphBuilder::Memory;
 using NodeImporter = std::function<void(GraphBuilder&, const FileNode&, const TensorNames& used)>;
 
-ImportedModel importWith(const ModelFile& file, const ImportOptions& options, const NodeImporter& importOne) {
+std::shared_ptr<Memory> newMemory(const ModelFile& file, const ImportOptions& options) {
+  return std::make_shared<Memory>(InputDimensions(file.inputs, options.inputShapes, options.typicalShapes));
+}
+
+struct Imported {
+  ImportedModel model;
+  bool hasAvoidedAssuming = false;
+};
+
+Imported importWith(const ModelFile& file, const std::shared_ptr<Memory>& memory,
+                    const NodeImporter& importOne) {
   const TensorNames used = usedTensors(file);
-  const std::vector<const FileNode*> nodes = sortNodes(file.nodes);
-  ImportedModel model{.typicalShapes = options.typicalShapes};
-  const auto addNodes = [&](GraphBuilder& graph) {
-    model.scopes.assign(graph.nextId(), {});
-    model.tensorNames.clear();
-    for (const FileNode* node : nodes) {
-      importOne(graph, *node, used);
-      model.scopes.resize(graph.nextId(), node->scope);
-      for (const std::string& output : node->outputs) {
-        if (used.contains(output)) {
-          model.tensorNames.emplace(graph.resolve(output), output);
-        }
+  ImportedModel model;
+  const std::unique_ptr<GraphBuilder> graph = buildGraph(file, memory, [&](GraphBuilder& attempt) {
+    model.scopes.assign(attempt.nextId(), {});
+    importInOrder(attempt, file, OpenOutputs::Refused, [&](const FileNode& node) {
+      importOne(attempt, node, used);
+      model.scopes.resize(attempt.nextId(), node.scope);
+    });
+  });
+  for (const FileNode* node : sortNodes(file.nodes)) {
+    for (const std::string& output : node->outputs) {
+      if (const std::optional<NodeId> id = graph->find(output)) {
+        model.tensorNames.emplace(*id, output);
       }
     }
-  };
-  const std::unique_ptr<GraphBuilder> graph =
-      buildGraph(file, options.inputShapes, options.typicalShapes, addNodes);
+  }
   for (const std::string& output : file.outputs) {
     requireTensor(graph->node(graph->resolve(output)), output);
   }
   model.dimensionNames = graph->dimensionNames();
+  const bool hasAvoidedAssuming = graph->hasAvoidedAssuming();
   const Graph declared = nestSubgraphs(std::move(*graph).finish());
   model.graph = keepFloat32(declared);
   model.scopes.resize(model.graph.nextId());
@@ -48,6 +62,56 @@ ImportedModel importWith(const ModelFile& file, const ImportOptions& options, co
       model.scopes[node->id] = model.scopes[node->inputs[0]];
     }
   });
+  return {std::move(model), hasAvoidedAssuming};
+}
+
+bool haveSameRanks(const Graph& a, const Graph& b) {
+  return std::ranges::equal(a.outputs(), b.outputs(), [&](const GraphOutput& x, const GraphOutput& y) {
+    const TensorType& type = a.node(x.node).type;
+    return type.dtype == b.node(y.node).type.dtype && type.rank() == b.node(y.node).type.rank();
+  });
+}
+
+// First with the assumptions that make a graph fast, and then, if it made any, without them.
+ImportedModel importWithFallback(const ModelFile& file, const ImportOptions& options) {
+  const NodeImporter importOne = [&](GraphBuilder& graph, const FileNode& node, const TensorNames& used) {
+    importNode(graph, node, file.opset, used);
+  };
+  const std::shared_ptr<Memory> fast = newMemory(file, options);
+  const std::shared_ptr<Memory> general = newMemory(file, options);
+  const auto importWithoutAssuming = [&]() -> std::optional<Imported> {
+    if (!fast->hasAssumed && !fast->inputs.hasJoinedByName()) {
+      return std::nullopt;
+    }
+    general->mayAssume = false;
+    general->inputs.distrustNames();
+    general->weights = fast->weights;
+    general->warned = fast->warned;
+    try {
+      return importWith(file, general, importOne);
+    } catch (const UserError& error) {
+      kLog.info("open dimensions that broadcast must be equal, as otherwise: {}", error.what());
+    } catch (const UnsupportedNode&) {
+      kLog.info("open dimensions that broadcast must be equal, as otherwise a branch is unsupported");
+    }
+    return std::nullopt;
+  };
+  ImportedModel model;
+  try {
+    model = importWith(file, fast, importOne).model;
+  } catch (const UserError&) {
+    if (std::optional<Imported> only = importWithoutAssuming()) {
+      return std::move(only->model);
+    }
+    throw;
+  }
+  general->inputs.takeTypicalValuesOf(fast->inputs);
+  if (std::optional<Imported> other = importWithoutAssuming();
+      other && (other->hasAvoidedAssuming || general->inputs.types() != fast->inputs.types()) &&
+      haveSameRanks(model.graph, other->model.graph)) {
+    model.fallback = std::make_shared<const Fallback>(std::move(other->model.graph),
+                                                      std::move(other->model.dimensionNames));
+  }
   return model;
 }
 
@@ -97,9 +161,11 @@ void importOrMark(GraphBuilder& graph, const FileNode& node, int64_t opset, cons
   std::shared_ptr<const ImportedModel> partial;
   try {
     partial = std::make_shared<const ImportedModel>(
-        importWith(file, options, [&](GraphBuilder& graph, const FileNode& node, const TensorNames& used) {
-          importOrMark(graph, node, file.opset, used);
-        }));
+        importWith(file, newMemory(file, options),
+                   [&](GraphBuilder& graph, const FileNode& node, const TensorNames& used) {
+                     importOrMark(graph, node, file.opset, used);
+                   })
+            .model);
   } catch (const UserError&) {
     throw UserError("{}", list);
   }
@@ -128,9 +194,9 @@ ImportedModel importOrRefuse(const ModelFile& file, const ImportOptions& options
     refuseWithPartialGraph(file, options);
   }
   try {
-    return importWith(file, options, [&](GraphBuilder& graph, const FileNode& node, const TensorNames& used) {
-      importNode(graph, node, file.opset, used);
-    });
+    ImportedModel model = importWithFallback(file, options);
+    model.typicalShapes = options.typicalShapes;
+    return model;
   } catch (const UnsupportedNode&) {
     refuseWithPartialGraph(file, options);
   }

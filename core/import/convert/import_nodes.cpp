@@ -1,18 +1,17 @@
 #include "import/convert/import_nodes.h"
 
 #include "import/convert/control_flow.h"
+#include "import/convert/open_ranks.h"
 #include "import/convert/quantized_operators.h"
-#include "import/model/node_order.h"
 #include "import/onnx/function_body.h"
 
 namespace hone::onnx_import {
 namespace {
 
-void importNodes(GraphBuilder& graph, const ModelFile& file) {
+void importNodes(GraphBuilder& graph, const ModelFile& file, OpenOutputs openOutputs = OpenOutputs::Refused) {
   const TensorNames used = usedTensors(file);
-  for (const FileNode* node : sortNodes(file.nodes)) {
-    importNode(graph, *node, file.opset, used);
-  }
+  importInOrder(graph, file, openOutputs,
+                [&](const FileNode& node) { importNode(graph, node, file.opset, used); });
 }
 
 void convert(GraphBuilder& graph, const Converter& converter, const FileNode& node, int64_t opset,
@@ -74,7 +73,8 @@ Results importSubgraph(GraphBuilder& graph, const ModelFile& subgraph, const std
   for (size_t i = 0; i < inputs.size(); ++i) {
     graph.bind(subgraph.inputs[i].name, inputs[i]);
   }
-  importNodes(graph, subgraph);
+  // A branch has no inputs. A loop's body must keep its ranks from one iteration to the next.
+  importNodes(graph, subgraph, inputs.empty() ? OpenOutputs::PassedOn : OpenOutputs::Refused);
   Results outputs;
   for (const std::string& output : subgraph.outputs) {
     outputs.push_back(graph.resolve(output));

@@ -122,6 +122,11 @@ void GraphBuilder::bind(const std::string& tensor, NodeId id) {
           "the tensor '{}' is defined twice", tensor);
 }
 
+std::optional<NodeId> GraphBuilder::find(const std::string& tensor) const {
+  const auto bound = scopes_.back().bindings.find(tensor);
+  return bound == scopes_.back().bindings.end() ? std::nullopt : std::optional(bound->second);
+}
+
 NodeId GraphBuilder::resolve(const std::string& tensor) {
   for (Scope& scope : std::views::reverse(scopes_)) {
     if (const auto bound = scope.bindings.find(tensor); bound != scope.bindings.end()) {
@@ -213,30 +218,20 @@ Graph GraphBuilder::finish() && {
   return std::move(graph_);
 }
 
-std::unique_ptr<GraphBuilder> buildGraph(const ModelFile& file, const InputShapes& fixed,
-                                         const InputShapes& typical,
+std::unique_ptr<GraphBuilder> buildGraph(const ModelFile& file,
+                                         const std::shared_ptr<GraphBuilder::Memory>& memory,
                                          const std::function<void(GraphBuilder&)>& addNodes) {
-  const auto memory = std::make_shared<GraphBuilder::Memory>(InputDimensions(file.inputs, fixed, typical));
-  std::string firstGuessFault;
   for (int attempt = 1;; ++attempt) {
-    const InputDimensions before = memory->inputs;
-    memory->lastGuess.reset();
     auto graph = std::make_unique<GraphBuilder>(file, memory);
     try {
       addNodes(*graph);
     } catch (const UserError& error) {
       const std::string message = memory->inputs.withNames(error.what());
-      // If the other branch fails too, the fault most likely lies elsewhere.
-      firstGuessFault = firstGuessFault.empty() && memory->lastGuess ? message : firstGuessFault;
-      if (attempt < kMaxAttempts && memory->lastGuess) {
-        memory->branches[memory->lastGuess->first] = !memory->lastGuess->second;
-        memory->inputs = before;  // Forgets what the guess required.
-        continue;
-      }
       if (attempt < kMaxAttempts && memory->inputs.refineAfterFailure()) {
+        memory->hasAssumed = true;
         continue;
       }
-      throw UserError("{}", firstGuessFault.empty() ? message : firstGuessFault);
+      throw UserError("{}", message);
     }
     if (attempt == kMaxAttempts || !memory->inputs.refine()) {
       return graph;

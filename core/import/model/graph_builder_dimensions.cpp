@@ -1,41 +1,27 @@
-// The part of GraphBuilder that deals with what only the run can tell: checks, broadcasting, and sizes that
-// are read from tensors.
+// The part of GraphBuilder that deals with what only the run can tell: checks, and sizes that are read from
+// tensors.
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
-#include <set>
-#include <tuple>
 
 #include "expr/text.h"
 #include "import/model/graph_builder.h"
-#include "import/model/node_order.h"
 #include "ops/operator.h"
+#include "support/log.h"
 
 namespace hone::onnx_import {
 namespace {
 
+constexpr Logger kLog("import");
 constexpr int64_t kTypicalSize = 8;
 constexpr int64_t kMaxDimensionNodes = 64;
 constexpr size_t kMaxReadSymbols = 3;  // A tensor's strides multiply its dimensions' terms.
 constexpr int kMaxRefits = 2 * kMaxRank;
 
-// The tensors that some convolution or product is computed from.
-std::unordered_set<std::string> tensorsBeforeHeavyWork(const ModelFile& file) {
-  const std::set<std::string_view> heavy{
-      "Attention", "Conv",   "ConvInteger",   "ConvTranspose", "Einsum",        "Gemm", "GRU",
-      "LSTM",      "MatMul", "MatMulInteger", "QLinearConv",   "QLinearMatMul", "RNN"};
-  std::unordered_set<std::string> found;
-  const auto isFound = [&](const std::string& tensor) { return found.contains(tensor); };
-  const auto sorted = sortNodes(file.nodes);
-  for (const FileNode* node : std::views::reverse(sorted)) {
-    if (heavy.contains(node->op) || std::ranges::any_of(node->outputs, isFound)) {
-      found.insert(node->inputs.begin(), node->inputs.end());
-      found.erase("");
-    }
-  }
-  return found;
+// The canonical condition, or its opposite.
+Expr caseOf(const Expr& condition, bool holds) {
+  return holds ? condition : condition->op == Op::Not ? condition[0] : canonical(unary(Op::Not, condition));
 }
 
 }  // namespace
@@ -61,7 +47,9 @@ void GraphBuilder::requireThat(const Expr& holds, std::string_view reason) {
   }
   const std::string message = failureMessage(reason);
   facts_.back().required.insert(condition);
-  memory_->inputs.noteRequirement({condition, message}, facts_.size() == 1);
+  if (isTypicalCase()) {
+    memory_->inputs.noteRequirement({condition, message}, facts_.size() == 1);
+  }
   append({.op = std::string(kRequireOp),
           .name = label(),
           .attributes = {{"condition", Shape{condition}}, {"message", message}},
@@ -79,15 +67,33 @@ void GraphBuilder::requireTrue(NodeId boolScalar, std::string_view reason) {
           .type = {DType::Bool, {}}});
 }
 
-bool GraphBuilder::chooseBranch(const Expr& condition) {
-  if (const auto chosen = memory_->branches.find(label()); chosen != memory_->branches.end()) {
-    return chosen->second;
+void GraphBuilder::requireCase(const Expr& condition, bool holds, std::string_view reason) {
+  requireThat(caseOf(condition, holds), reason);
+  facts_.back().required.insert(caseOf(condition, holds));
+}
+
+void GraphBuilder::enterCase(const Expr& condition, bool holds) {
+  scopes_.back().isCase = true;
+  facts_.back().required.insert(caseOf(condition, holds));
+  facts_.back().isTypical = (typicalExtent(condition) != 0) == holds;
+}
+
+bool GraphBuilder::isTypicalCase() const { return std::ranges::all_of(facts_, &Facts::isTypical); }
+
+std::optional<bool> GraphBuilder::decided(const Expr& condition) const {
+  for (const bool holds : {true, false}) {
+    if (isRequired(caseOf(condition, holds))) {
+      return holds;
+    }
   }
-  const bool taken = typicalExtent(condition) != 0;
-  if (!memory_->inputs.isTypicalGiven(condition)) {
-    memory_->lastGuess.emplace(label(), taken);
+  return std::nullopt;
+}
+
+void GraphBuilder::warn(std::string_view text) {
+  // The words for sizes change from one attempt to the next.
+  if (memory_->warned.insert(label()).second) {
+    kLog.warning("{}", failureMessage(text));
   }
-  return taken;
 }
 
 void GraphBuilder::fitOperands(Node& node) {
@@ -120,8 +126,8 @@ void GraphBuilder::fitOperands(Node& node) {
       break;
     }
   }
-  for (const Expr& size : node.type.shape) {
-    memory_->inputs.noteSize(size);
+  if (isTypicalCase()) {
+    std::ranges::for_each(node.type.shape, [&](const Expr& size) { memory_->inputs.noteSize(size); });
   }
 }
 
@@ -132,105 +138,6 @@ NodeId GraphBuilder::addRetyped(NodeId id, const Shape& shape) {
   }
   facts_.back().required.insert(canonical(equal(countOf(node(id).type.shape), countOf(shape))));
   return addReshape(id, shape);
-}
-
-bool GraphBuilder::feedsHeavyWork() {
-  if (!beforeHeavyWork_) {
-    beforeHeavyWork_ = tensorsBeforeHeavyWork(file_);
-  }
-  return scopes_.size() > 1 || std::ranges::any_of(current_, [&](const FileNode* node) {
-           return std::ranges::any_of(
-               node->outputs, [&](const std::string& tensor) { return beforeHeavyWork_->contains(tensor); });
-         });
-}
-
-// Whether to allow for `dimension` being 1 at run time while `other` is not. That costs index arithmetic, and
-// hides from later nodes that the two are the same; so on the way to heavy work it takes a sign.
-bool GraphBuilder::mayStretch(const Expr& dimension, const Expr& other) {
-  if (dimension.asInteger() || isProvable(less(1, dimension))) {
-    return false;
-  }
-  const bool isTypical = typicalExtent(dimension) == 1 && typicalExtent(other) != 1 &&
-                         (other.asInteger() || memory_->inputs.isTypicalGiven(dimension));
-  return isTypical || isProvable(lessEqual(dimension, 1)) || !memory_->inputs.decides(dimension) ||
-         !feedsHeavyWork();
-}
-
-Expr GraphBuilder::broadcastDimension(const Expr& preferred, const Expr& other, std::string_view reason) {
-  if (preferred.asInteger() == 1) {
-    return other;
-  }
-  const Expr equality = canonical(equal(preferred, other));
-  if (other.asInteger() == 1) {
-    return preferred;
-  }
-  const Expr& plainer = other.asInteger() || nodeCount(other) < nodeCount(preferred) ? other : preferred;
-  if (isRequired(equality)) {
-    return plainer;
-  }
-  const bool areNamesakes = memory_->inputs.followsFromNames(equality);
-  const bool stretchesPreferred = !areNamesakes && mayStretch(preferred, other);
-  const bool stretchesOther = !areNamesakes && mayStretch(other, preferred);
-  if (!stretchesPreferred && !stretchesOther) {
-    requireThat(equality, reason);
-    return plainer;
-  }
-  const auto fits = [](const Expr& dimension, const Expr& whole) {
-    return canonical(either(equal(dimension, whole), equal(dimension, 1)));
-  };
-  const auto yields = [&](const Expr& dimension, const Expr& whole) {
-    return isProvable(lessEqual(dimension, 1)) || isRequired(fits(dimension, whole));
-  };
-  // The larger of the two, but 0 against 1 gives 0.
-  const Expr joint = min(max(preferred, other), preferred * other);
-  Expr result = !stretchesPreferred || yields(other, preferred) ? preferred
-                : !stretchesOther || yields(preferred, other)   ? other
-                                                                : shortened(joint, 1);
-  for (const Expr& dimension : {preferred, other}) {
-    requireThat(fits(dimension, result), reason);
-  }
-  return result;
-}
-
-void GraphBuilder::alignOperands(std::span<NodeId> operands, size_t skipped) {
-  if (operands.size() < 2 ||
-      std::ranges::none_of(operands, [&](NodeId id) { return hasSymbols(node(id).type.shape); })) {
-    return;
-  }
-  // The largest operand keeps its dimensions, so that the main path of the model stays as it was written.
-  std::vector<NodeId> byWeight(operands.begin(), operands.end());
-  std::ranges::sort(byWeight, {}, [&](NodeId id) {
-    const Shape& shape = node(id).type.shape;
-    return std::tuple(-typicalCount(shape), nodeCount(countOf(shape)), -id);
-  });
-  std::vector<std::string> texts;
-  for (NodeId id : operands) {
-    texts.push_back(toText(node(id).type.shape));
-  }
-  const std::string reason = fmt::format("the shapes {} do not broadcast", fmt::join(texts, " and "));
-
-  Shape result(kMaxRank, 1);  // From the last dimension backwards.
-  for (NodeId id : byWeight) {
-    const Shape& shape = node(id).type.shape;
-    for (size_t back = skipped; back < shape.size(); ++back) {
-      result[back] = broadcastDimension(result[back], shape[shape.size() - 1 - back], reason);
-    }
-  }
-  for (NodeId& id : operands) {
-    Shape renamed = node(id).type.shape;
-    Shape stretched = renamed;
-    for (size_t back = skipped; back < renamed.size(); ++back) {
-      const size_t d = renamed.size() - 1 - back;
-      if (renamed[d].asInteger() != 1) {
-        stretched[d] = result[back];
-        renamed[d] = isRequired(canonical(equal(renamed[d], result[back]))) ? result[back] : renamed[d];
-      }
-    }
-    id = addRetyped(id, renamed);
-    if (stretched != renamed) {
-      id = addOperator("Expand", {id}, {{"shape", dimensionsAttribute(stretched)}});
-    }
-  }
 }
 
 Expr GraphBuilder::addDimension(NodeId scalar, int64_t typical) {
@@ -246,23 +153,28 @@ Expr GraphBuilder::addDimension(NodeId scalar, int64_t typical) {
 
 Expr GraphBuilder::shortened(const Expr& size, int64_t typical) {
   Expr simplified = canonical(size);
-  const bool isRead = !memory_->inputs.decides(simplified);
-  const bool hasTrueTypical = !isRead || typicalExtent(simplified) > 0;
   std::vector<Expr> symbols;
   collectSymbols(simplified, symbols);
-  const bool isLong =
-      nodeCount(simplified) > kMaxDimensionNodes || (isRead && symbols.size() > kMaxReadSymbols);
-  if (simplified->args.empty() || (simplified->isIndex && !isLong && hasTrueTypical)) {
-    return simplified;
+  const bool isPoor = !followsFromInputShapes(simplified) &&
+                      (symbols.size() > kMaxReadSymbols || typicalExtent(simplified) <= 0);
+  return simplified->isIndex && nodeCount(simplified) <= kMaxDimensionNodes && !isPoor
+             ? simplified
+             : named(simplified, typical);
+}
+
+Expr GraphBuilder::named(const Expr& size, int64_t typical) {
+  if (size->args.empty()) {
+    return size;
   }
   for (const Facts& facts : facts_) {
-    if (const auto earlier = facts.shortNames.find(simplified); earlier != facts.shortNames.end()) {
+    if (const auto earlier = facts.shortNames.find(size); earlier != facts.shortNames.end()) {
       return earlier->second;
     }
   }
-  const int64_t usual = hasTrueTypical ? typicalExtent(simplified) : typical;
-  return facts_.back().shortNames[simplified] = addDimension(addValues({simplified}, {DType::Int64, {}}),
-                                                             std::clamp<int64_t>(usual, 1, kMaxDimension));
+  const int64_t usual =
+      followsFromInputShapes(size) || typicalExtent(size) > 0 ? typicalExtent(size) : typical;
+  return facts_.back().shortNames[size] = addDimension(addValues({size}, {DType::Int64, {}}),
+                                                       std::clamp<int64_t>(usual, 1, kMaxDimension));
 }
 
 // A symbol is never negative, so a value that may be is the difference of two.

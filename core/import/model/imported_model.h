@@ -38,6 +38,14 @@ struct ImportOptions {
   std::optional<TypicalSample> sample;
 };
 
+// A model's graph assumes that open dimensions which meet in broadcasting, or share a name, are equal, and
+// checks it. This one assumes nothing, and takes over a run in which a check of the other fails. Its inputs
+// and outputs have the same ranks, and its symbols are its own.
+struct Fallback {
+  Graph graph;
+  std::map<std::string, std::string> dimensionNames;
+};
+
 struct ImportedModel {
   Graph graph;
   // By node id: the modules that the exporter says the node lies in, outermost first, as in "layer1/0/conv1".
@@ -46,6 +54,7 @@ struct ImportedModel {
   std::map<NodeId, std::string>
       tensorNames;            // For the main graph: the first of the file's tensors that a node is.
   InputShapes typicalShapes;  // Those that were given, by input.
+  std::shared_ptr<const Fallback> fallback;  // Null if `graph` serves every run.
 };
 
 // A model with operators that Hone lacks.

@@ -44,7 +44,15 @@ const Integers* findShape(const InputShapes& shapes, const std::string& name) {
 
 bool isName(const std::string& text) { return text != "?" && text != "-1"; }
 
+size_t numberOf(const Expr& symbol) { return std::stoull(symbol->name.substr(1)); }
+
 }  // namespace
+
+bool usesOnlySymbolsBelow(const Expr& expr, int count) {
+  return !anyNode(expr, [&](const Expr& node) {
+    return isSymbol(node) && std::cmp_greater_equal(numberOf(node), count);
+  });
+}
 
 InputDimensions::InputDimensions(const std::vector<FileInput>& inputs, const InputShapes& fixed,
                                  const InputShapes& typical) {
@@ -138,7 +146,7 @@ Expr InputDimensions::extentOf(size_t position) const {
 }
 
 std::optional<size_t> InputDimensions::positionOf(const Expr& symbol) const {
-  const size_t number = isSymbol(symbol) ? std::stoull(symbol->name.substr(1)) : dimensions_.size();
+  const size_t number = isSymbol(symbol) ? numberOf(symbol) : dimensions_.size();
   return number < dimensions_.size() ? std::optional(number) : std::nullopt;
 }
 
@@ -178,9 +186,7 @@ std::string InputDimensions::withNames(std::string_view text) const {
   });
 }
 
-bool InputDimensions::decides(const Expr& expr) const {
-  return !anyNode(expr, [&](const Expr& node) { return isSymbol(node) && !positionOf(node); });
-}
+bool InputDimensions::decides(const Expr& expr) const { return usesOnlySymbolsBelow(expr, symbolCount()); }
 
 bool InputDimensions::isTypicalGiven(const Expr& expr) const {
   return decides(expr) && !anyNode(expr, [&](const Expr& node) {
@@ -189,15 +195,23 @@ bool InputDimensions::isTypicalGiven(const Expr& expr) const {
 }
 
 bool InputDimensions::followsFromNames(const Expr& equality) const {
-  return equality->op == Op::Eq && isProvable(transform(equality, [&](const Expr& node) {
+  return trustsNames_ && equality->op == Op::Eq && isProvable(transform(equality, [&](const Expr& node) {
            const std::optional<size_t> position = positionOf(node);
            return position ? extentOf(dimensions_[*position].firstOfName) : node;
          }));
 }
 
+void InputDimensions::takeTypicalValuesOf(const InputDimensions& other) {
+  for (size_t position = 0; position < dimensions_.size(); ++position) {
+    dimensions_[position].typical = typicalExtent(other.extentOf(position));
+  }
+  areTypicalValuesFinal_ = true;
+}
+
 void InputDimensions::noteRequirement(const Requirement& requirement, bool alwaysHolds) {
   const Expr& holds = requirement.holds;
   if (followsFromNames(holds)) {
+    hasJoinedByName_ = true;
     forEachNode(holds, [&](const Expr& node) {
       if (const std::optional<size_t> position = positionOf(node)) {
         equalPairs_.emplace_back(*position, dimensions_[*position].firstOfName);
@@ -273,7 +287,7 @@ bool InputDimensions::fitTypicalValues() {
 }
 
 bool InputDimensions::refine() {
-  const bool hasChanged = applyEqualities() || fitTypicalValues();
+  const bool hasChanged = applyEqualities() || (!areTypicalValuesFinal_ && fitTypicalValues());
   requirements_.clear();
   sizes_.clear();
   return hasChanged;

@@ -28,6 +28,11 @@ class InputDimensions {
   bool isTypicalGiven(const Expr& expr) const;
   // Whether the equality follows if dimensions of one name are the same.
   bool followsFromNames(const Expr& equality) const;
+  bool hasJoinedByName() const { return hasJoinedByName_; }
+  // From now on, a name says nothing of sizes.
+  void distrustNames() { trustsNames_ = false; }
+  // `other` is of the same inputs. No other typical values are looked for.
+  void takeTypicalValuesOf(const InputDimensions& other);
 
   // What an attempt to import finds out. `alwaysHolds` is false in a branch or a loop.
   void noteRequirement(const Requirement& requirement, bool alwaysHolds);
@@ -68,6 +73,12 @@ class InputDimensions {
   std::vector<Requirement> requirements_;
   std::vector<Expr> sizes_;
   bool hasEmptyTypical_ = false;  // A 0 has become 1, so other given sizes may have to follow it.
+  bool trustsNames_ = true;
+  bool hasJoinedByName_ = false;
+  bool areTypicalValuesFinal_ = false;
 };
+
+// Symbols are numbered as they are made, the inputs' first.
+bool usesOnlySymbolsBelow(const Expr& expr, int count);
 
 }  // namespace hone::onnx_import
