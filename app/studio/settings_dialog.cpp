@@ -49,6 +49,8 @@ SettingsDialog::SettingsDialog(Project project, const Model* model, const QStrin
   offerSizes();
   shapes_.addTo(form, project_.opening, model);
   // The graph's menu makes a cut. This can undo one that keeps the file from opening.
+  form->setRowVisible(editors_.addRow(form, "input_tensors", tr("Inner i&nputs")),
+                      !project_.opening.inputTensors.empty());
   form->setRowVisible(editors_.addRow(form, "output_tensors", tr("&Outputs")),
                       !project_.opening.outputTensors.empty());
 

@@ -14,18 +14,24 @@ namespace {
 
 using namespace host;
 
+// An empty name leaves the one that its axis has, and names for another rank are ignored.
+void nameOpenAxes(Port& port, const std::vector<std::string>& names) {
+  for (size_t axis = 0; names.size() == port.type.shape.size() && axis < names.size(); ++axis) {
+    if (!names[axis].empty() && !port.type.shape[axis].asInteger()) {
+      port.dimensionNames[axis] = names[axis];
+    }
+  }
+}
+
 // `usual` is the tensor in the main graph, and `widest` in the one that takes the most shapes.
 Port portOf(const std::string& name, const FinalGraph& main, NodeId usual, const FinalGraph& last,
             NodeId widest, PlanBuilder& builder) {
   Port port{.name = name, .type = last.graph.node(widest).type};
-  port.dimensionNames = axisNames(port.type.shape, last.dimensionNames);
-  const std::vector<std::string> usualNames =
-      axisNames(main.graph.node(usual).type.shape, main.dimensionNames);
+  port.dimensionNames.resize(port.type.shape.size());
+  nameOpenAxes(port, axisNames(main.graph.node(usual).type.shape, main.dimensionNames));
+  nameOpenAxes(port, axisNames(port.type.shape, last.dimensionNames));
   for (size_t axis = 0; hasSymbols(port.type.shape) && axis < port.type.shape.size(); ++axis) {
     port.extents.push_back(builder.newVariable());
-    if (port.dimensionNames[axis].empty() && !port.type.shape[axis].asInteger()) {
-      port.dimensionNames[axis] = usualNames[axis];
-    }
   }
   return port;
 }
@@ -40,6 +46,10 @@ void addPorts(const FinalGraph& main, const FinalGraph& last, PlanBuilder& build
   for (size_t i = 0; const GraphOutput& output : last.graph.outputs()) {
     builder.plan.outputs.push_back(
         portOf(output.name, main, main.graph.outputs()[i++].node, last, output.node, builder));
+    if (const auto names = main.metadata.outputDimensions.find(output.name);
+        names != main.metadata.outputDimensions.end()) {
+      nameOpenAxes(builder.plan.outputs.back(), names->second);
+    }
   }
 }
 
@@ -106,6 +116,7 @@ Plan makePlan(const FinalGraph& main, const std::vector<LoweredVariants>& kernel
   PlanBuilder builder(kernels);
   Plan& plan = builder.plan;
   plan.labels = std::move(labels);
+  plan.metadata = main.metadata;
   addPorts(main, fallback ? *fallback : main, builder);
   plan.steps = stepsOf(main, builder);
   if (fallback) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "graph/metadata.h"
 #include "lower/lower.h"
 #include "plan/kernel_label.h"
 #include "plan/memory.h"
@@ -40,6 +41,7 @@ struct Plan {
   host::Steps steps;
   std::vector<Port> inputs;
   std::vector<Port> outputs;
+  ModelMetadata metadata;
   WeightLayout weights;
   std::vector<Slot> slotTable;  // Qt defines `slots` as a macro.
   int64_t arenaBytes = 0;
@@ -63,6 +65,7 @@ struct FinalGraph {
   const MemoryPlan& memory;
   std::map<NodeId, size_t> kernelOf;  // Each Kernel node's position in `kernels` and `labels`.
   std::map<std::string, std::string> dimensionNames;  // By symbol.
+  ModelMetadata metadata;
 };
 
 // `fallback` takes over a run in which a check of `main` fails, and so it says which shapes the library

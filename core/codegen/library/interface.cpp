@@ -73,7 +73,17 @@ std::string descriptionJson(const Plan& plan, const Target& target) {
       kernels.back()["fallback"] = true;
     }
   }
-  return asciiText({{"inputs", portsJson(plan.inputs)},
+  const ModelMetadata& file = plan.metadata;
+  return asciiText({{"metadata", file.properties},
+                    {"model",
+                     {{"producer_name", file.producerName},
+                      {"producer_version", file.producerVersion},
+                      {"domain", file.domain},
+                      {"description", file.description},
+                      {"version", file.version ? json(*file.version) : json()},
+                      {"graph_name", file.graphName},
+                      {"graph_description", file.graphDescription}}},
+                    {"inputs", portsJson(plan.inputs)},
                     {"outputs", portsJson(plan.outputs)},
                     {"target", fullNameOf(target)},
                     {"features", target.features},

@@ -117,8 +117,9 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
       kLog.warning("open dimensions that broadcast must be equal, as otherwise: {}", error.what());
     }
   }
-  const Plan plan = makePlan({model.finalGraph(), model.memory, std::move(kernelOf), model.dimensionNames},
-                             kernels, std::move(labels), fallbackGraph);
+  const Plan plan =
+      makePlan({model.finalGraph(), model.memory, std::move(kernelOf), model.dimensionNames, model.metadata},
+               kernels, std::move(labels), fallbackGraph);
   const auto isWithinLimit = [&](int64_t bytes) {
     return options.maxLibraryBytes == 0 || bytes <= options.maxLibraryBytes;
   };

@@ -44,7 +44,7 @@ void planFinalGraph(Model& model) {
 // It also notes in `model` how the file was read.
 ImportedModel importFile(Model& model, const InputShapes& inputShapes, const OpenOptions& given) {
   const std::filesystem::path& file = model.file;
-  ImportOptions options{inputShapes, given.typicalShapes, given.outputTensors};
+  ImportOptions options{inputShapes, given.typicalShapes, given.outputTensors, given.inputTensors};
   if (given.plansForSamples && !given.samples.empty()) {
     options.sample = typicalSampleIn(given.samples[0]);
   }
@@ -139,6 +139,7 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
     model.tensorNames = std::move(imported.tensorNames);
     model.dimensionNames = std::move(imported.dimensionNames);
     model.fallback = std::move(imported.fallback);
+    model.metadata = std::move(imported.metadata);
     model.steps.push_back(
         {.pass = "import", .graph = std::move(imported.graph), .seconds = stopwatch.seconds()});
     report();

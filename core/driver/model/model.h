@@ -33,8 +33,9 @@ struct Model {
   std::map<std::string, std::string> dimensionNames;  // As ImportedModel has them.
   std::map<NodeId, std::string> tensorNames;          // Likewise.
   std::shared_ptr<const Fallback> fallback;           // Likewise. Only compiling runs the passes on it.
-  QuantizationPlan quantization;                      // What its passes were given.
-  bool lacksItsPlan = false;  // It stays in float, since the quantisation plan was for other weights.
+  ModelMetadata metadata;
+  QuantizationPlan quantization;  // What its passes were given.
+  bool lacksItsPlan = false;      // It stays in float, since the quantisation plan was for other weights.
   std::optional<BatchNormChoice> darknetBatchNorm;  // Set for a Darknet network that has batch norms.
   std::vector<std::filesystem::path> samples;       // These two as in OpenOptions.
   bool plansForSamples = true;
@@ -58,8 +59,9 @@ struct OpenOptions {
   // Called on the opening thread after the import and after each pass, with the steps so far and no tasks.
   // A model with unsupported operators gets one call, with its partial graph, before it is refused.
   std::function<void(const Model& soFar)> onStep;
-  InputShapes typicalShapes;  // These two as in ImportOptions.
+  InputShapes typicalShapes;  // These three as in ImportOptions.
   std::vector<std::string> outputTensors;
+  std::vector<std::string> inputTensors;
   std::filesystem::path weights;  // Of a Darknet network; empty for those beside it.
   QuantizationPlan quantization;
   DarknetBatchNorm darknetBatchNorm = DarknetBatchNorm::Automatic;

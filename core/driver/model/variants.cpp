@@ -129,7 +129,10 @@ class OpenAxes {
     const Stage& product = heaviest({});
     const std::vector<Expr> reads = loadsOf(product.body);
     std::vector<Names> groups;
-    for (size_t i = 0; product.reducer == Reducer::Sum && reads.size() > 1 && i < reads.size(); ++i) {
+    // A convolution sums over its taps too, and its rows are the samples of a signal, which are seldom few.
+    const bool isMatrixProduct =
+        product.reducer == Reducer::Sum && product.reduceAxes.size() == 1 && reads.size() > 1;
+    for (size_t i = 0; isMatrixProduct && i < reads.size(); ++i) {
       Shape rows;
       for (const Axis& axis : product.axes) {
         const auto follows = [&](const Expr& read) { return usesVariable(read, axis.name); };

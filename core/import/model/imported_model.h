@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "graph/metadata.h"
 #include "support/error.h"
 
 namespace hone {
@@ -35,6 +36,7 @@ struct ImportOptions {
   InputShapes inputShapes;                 // Fixed sizes.
   InputShapes typicalShapes;               // What to tune for, where a dimension stays open.
   std::vector<std::string> outputTensors;  // Unless empty, these replace the model's outputs.
+  std::vector<std::string> inputTensors;   // Inner tensors that become inputs.
   std::optional<TypicalSample> sample;
 };
 
@@ -55,6 +57,7 @@ struct ImportedModel {
       tensorNames;            // For the main graph: the first of the file's tensors that a node is.
   InputShapes typicalShapes;  // Those that were given, by input.
   std::shared_ptr<const Fallback> fallback;  // Null if `graph` serves every run.
+  ModelMetadata metadata;
 };
 
 // A model with operators that Hone lacks.
