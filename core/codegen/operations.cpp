@@ -15,8 +15,11 @@ using llvm::CmpInst;
 using llvm::Value;
 namespace Intrinsic = llvm::Intrinsic;  // NOLINT(readability-identifier-naming)
 
-// The maths library's function of the operation's name, called for each lane.
-Value* emitLibraryCall(llvm::IRBuilder<>& builder, Op op, Value* x) {
+// The maths library's function for the operation, called for each lane.
+Value* emitLibraryCall(llvm::IRBuilder<>& builder, Op op, Value* x, Value* y) {
+  if (isBinary(op)) {
+    return op == Op::Rem ? builder.CreateFRem(x, y) : builder.CreateBinaryIntrinsic(Intrinsic::pow, x, y);
+  }
   llvm::Type* real = x->getType()->getScalarType();
   const std::string name = std::string(spellingOf(op)) + (real->isFloatTy() ? "f" : "");
   const llvm::FunctionCallee function =
@@ -47,9 +50,10 @@ Value* emitExtreme(llvm::IRBuilder<>& builder, CmpInst::Predicate wins, Value* a
 }
 
 Value* emitReal(llvm::IRBuilder<>& builder, Op op, Value* a, Value* b) {
-  if (isUnary(op) && isTranscendental(op)) {
-    Value* inlined = a->getType()->getScalarType()->isFloatTy() ? emitElementary(builder, op, a) : nullptr;
-    return inlined != nullptr ? inlined : emitLibraryCall(builder, op, a);
+  if (isTranscendental(op) || op == Op::Rem) {
+    const auto callLibrary = [&] { return emitLibraryCall(builder, op, a, b); };
+    return a->getType()->getScalarType()->isFloatTy() ? emitElementary(builder, op, a, b, callLibrary)
+                                                      : callLibrary();
   }
   const auto call = [&](Intrinsic::ID id) { return builder.CreateUnaryIntrinsic(id, a); };
   // clang-format off
@@ -58,10 +62,8 @@ Value* emitReal(llvm::IRBuilder<>& builder, Op op, Value* a, Value* b) {
     case Op::Sub: return builder.CreateFSub(a, b);
     case Op::Mul: return builder.CreateFMul(a, b);
     case Op::Div: return builder.CreateFDiv(a, b);
-    case Op::Rem: return builder.CreateFRem(a, b);
     case Op::Min: return emitExtreme(builder, CmpInst::FCMP_OLT, a, b);
     case Op::Max: return emitExtreme(builder, CmpInst::FCMP_OGT, a, b);
-    case Op::Pow: return builder.CreateBinaryIntrinsic(Intrinsic::pow, a, b);
     case Op::Eq: return builder.CreateFCmpOEQ(a, b);
     case Op::Lt: return builder.CreateFCmpOLT(a, b);
     case Op::Le: return builder.CreateFCmpOLE(a, b);

@@ -13,7 +13,6 @@
 #include "loops/traverse.h"
 #include "lower/windows.h"
 #include "schedule/algorithms/winograd_tiles.h"
-#include "schedule/algorithms/winograd_transform.h"
 #include "schedule/steps/algorithm.h"
 #include "support/arithmetic.h"
 
@@ -29,17 +28,6 @@ constexpr int64_t kMaxInlinedNodes = 20000;
 constexpr double kLeastScale = 0x1p-30;
 // A filter skips a channel if that has less than this much of its usual share in a filter's energy.
 constexpr double kLeastReadShare = 1e-4;
-
-// The results along a side whose centres are *probes*, which stand for the tile's ordinary pixels. Every
-// window holds one. The first and the last are among them, so a patch of outliers seldom covers them all.
-std::vector<int64_t> probesAlongSide(int tileSize) {
-  std::vector<int64_t> probes;
-  for (int result = 0; result + 1 < tileSize; result += kWinogradTaps) {
-    probes.push_back(result);
-  }
-  probes.push_back(tileSize - 1);
-  return probes;
-}
 
 // A probe counts by its weakest group of channels, so that it cannot vouch for a tile through a few huge
 // ones, which a filter may not read. A small group would often be all zeros.
@@ -73,19 +61,13 @@ class TileGuard {
 
   // For the tile counter("t").
   Stmt build() const {
-    std::vector<Expr> probes;
-    for (int64_t row : probesAlongSide(use_.tileSize)) {
-      for (int64_t column : probesAlongSide(use_.tileSize)) {
-        probes.push_back(tiles_.inputAtCentre(row, column));
-      }
-    }
+    const std::vector<Expr> probes = tiles_.probes();
     const int64_t groups = groupsOf(channels_);
     Expr whole = element("energy", {probes.size(), 0});
     for (int64_t group = 1; group < groups; ++group) {
       whole = whole + element("energy", {probes.size(), group});
     }
-    const double ratio = WinogradTransform(use_.tileSize).mostEnergyRatio(channels_);
-    const Expr least = whole * constant(DType::Float32, 1 / ratio);
+    const Expr least = whole * constant(DType::Float32, 1 / tiles_.mostEnergyRatio());
     // A square overflows long before a transform does.
     Expr isSafe = isFinite(whole);
     for (int64_t i = 0; i < std::ssize(probes) * groups; ++i) {
@@ -110,9 +92,10 @@ class TileGuard {
       return kernel.output();
     };
     const auto oneIf = [](const Expr& condition) { return cast(DType::Float32, condition); };
-    const Expr tap = weightAt(k, c, variable("r"), variable("s"));
-    const Stage taps = add("taps", {filters, channels}, tap * tap / (kWinogradTaps * kWinogradTaps),
-                           {{"r", kWinogradTaps}, {"s", kWinogradTaps}});
+    const Axis r{"r", tiles_.down().pieceTaps()};
+    const Axis s{"s", tiles_.across().pieceTaps()};
+    const Expr tap = tiles_.weight(k, c, r.index(), s.index());
+    const Stage taps = add("taps", {filters, channels}, tap * tap / fixedExtent(r.extent * s.extent), {r, s});
     const Stage strengths = add("strengths", {filters}, taps({k, c}), {channels});
     const Expr isLiving = less(0, strengths({k}));
     const Expr share = select(isLiving, taps({k, c}) / strengths({k}), 0);
@@ -141,10 +124,6 @@ class TileGuard {
   }
 
  private:
-  Expr weightAt(const Expr& filter, const Expr& channel, const Expr& row, const Expr& column) const {
-    return load(use_.convolution.weights, DType::Float32, {filter, channel, row, column});
-  }
-
   Expr element(std::string_view buffer, std::vector<Expr> indices) const {
     return load(named(buffer), DType::Float32, std::move(indices));
   }
@@ -247,9 +226,8 @@ class TileGuard {
     const auto overChannels = [&](const Stmt& body) {
       return repeat("channels", ceilDiv(channels_, lanes_), eachLane(body));
     };
-    const int points = WinogradTransform(use_.tileSize).points();
     Expr rowOfSquares = squareOf(tiles_.input(counter("row"), 0));
-    for (int column = 1; column < points; ++column) {
+    for (int column = 1; column < tiles_.across().transform().points(); ++column) {
       rowOfSquares = rowOfSquares + squareOf(tiles_.input(counter("row"), column));
     }
     std::vector<Stmt> measures;
@@ -260,9 +238,10 @@ class TileGuard {
     const Expr row = counter("row");
     const Stmt keep = eachLane(makeStore(element("energy", {row, lane_}), own("squares", row), stage_));
     const int64_t rows = std::ssize(probes) + 1;
-    return registers("squares", rows,
-                     makeBlock({repeat("row", points, measureRow), overChannels(makeBlock(measures)),
-                                repeat("row", rows, keep, LoopKind::Unrolled)}));
+    return registers(
+        "squares", rows,
+        makeBlock({repeat("row", tiles_.down().transform().points(), measureRow),
+                   overChannels(makeBlock(measures)), repeat("row", rows, keep, LoopKind::Unrolled)}));
   }
 
   // Sparse weights have no channels that every filter reads, so no tile passes the first test. Here each of a
@@ -286,31 +265,33 @@ class TileGuard {
   // For one block of filters. It reads the weights as the library stores them, so each tap's are first put
   // side by side.
   Stmt buildDirectSums() const {
-    const int64_t size = use_.tileSize;
+    const int64_t height = tiles_.down().tileSize();
+    const int64_t width = tiles_.across().tileSize();
     const auto [i, j, r, s] = std::array{counter("i"), counter("j"), counter("r"), counter("s")};
     const Expr filter = counter("filters") * lanes_ + lane_;
     const int64_t blockSize = std::min(channels_, kChannelBlock);
     const Expr channel = counter("channels") * blockSize + counter("c");
     const auto alongRow = [&](const Stmt& body) {
-      return repeat("j", size, eachLane(body), LoopKind::Unrolled);
+      return repeat("j", width, eachLane(body), LoopKind::Unrolled);
     };
     const auto overBlock = [&](const Stmt& body) {
-      return repeat("c", blockSize, makeIf(less(channel, channels_), body));
+      return repeat("c", blockSize,
+                    makeIf(both(less(channel, channels_), tiles_.hasTap(channel, r, s)), body));
     };
     const Expr sum = element("sums", {i, j, lane_});
     const Expr weight = element("weights", {counter("c"), lane_});
-    const Expr stored = placed(weightAt(min(filter, filters_ - 1), channel, r, s), {});
+    const Expr stored = placed(tiles_.weight(min(filter, filters_ - 1), channel, r, s), {});
     const Expr term = placed(tiles_.input(i + r, j + s), {{"c", channel}}) * weight;
     const Stmt oneRow = registers(
-        "tap", size,
+        "tap", width,
         makeBlock({overBlock(alongRow(addTo(own("tap", j), term))), alongRow(addTo(sum, own("tap", j)))}));
     const Stmt oneTap = shared(
         "weights", {blockSize},
-        makeBlock({overBlock(eachLane(makeStore(weight, stored, stage_))), repeat("i", size, oneRow)}));
-    const Stmt wholeSums =
-        makeBlock({repeat("i", size, alongRow(makeStore(sum, zero(), stage_))),
-                   repeat("channels", ceilDiv(channels_, blockSize),
-                          repeat("r", kWinogradTaps, repeat("s", kWinogradTaps, oneTap)))});
+        makeBlock({overBlock(eachLane(makeStore(weight, stored, stage_))), repeat("i", height, oneRow)}));
+    const Stmt wholeSums = makeBlock(
+        {repeat("i", height, alongRow(makeStore(sum, zero(), stage_))),
+         repeat("channels", ceilDiv(channels_, blockSize),
+                repeat("r", tiles_.down().pieceTaps(), repeat("s", tiles_.across().pieceTaps(), oneTap)))});
 
     const Stage output = tiles_.output(
         [&](const Expr& row, const Expr& column) { return element("sums", {row, column, lane_}); });
@@ -320,8 +301,9 @@ class TileGuard {
         makeStore(substitute(output(scatter.indices), point), placed(output.body, point), output.name);
     const Stmt stores =
         makeIf(substitute(scatter.guard, point), eachLane(makeIf(less(filter, filters_), store)));
-    const int64_t side = fixedExtent(output.axes[1].extent);
-    return shared("sums", {size, size}, makeBlock({wholeSums, repeat("i", side, repeat("j", side, stores))}));
+    const Stmt storeAll = repeat("i", fixedExtent(output.axes[1].extent),
+                                 repeat("j", fixedExtent(output.axes[2].extent), stores));
+    return shared("sums", {height, width}, makeBlock({wholeSums, storeAll}));
   }
 
   const ScheduleState& state_;

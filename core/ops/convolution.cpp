@@ -1,6 +1,8 @@
 #include "expr/text.h"
+#include "expr/traverse.h"
 #include "ops/quantization.h"
 #include "ops/window.h"
+#include "support/arithmetic.h"
 
 namespace hone {
 namespace {
@@ -26,11 +28,12 @@ Expr inputChannel(int64_t groups, const Expr& filters, const Expr& channels) {
              : floorDiv(variable("k"), canonical(filters / groups)) * canonical(channels / groups) + c;
 }
 
-Operand addBias(const Call& call, const Operand& sums, const std::vector<Axis>& axes, const Expr& filters) {
-  if (call.inputs.size() < 3) {
+Operand addBias(const Call& call, const Operand& sums, const std::vector<Axis>& axes, const Expr& filters,
+                size_t position = 2) {
+  if (call.inputs.size() <= position) {
     return sums;
   }
-  const Operand& bias = call.inputs[2];
+  const Operand& bias = call.inputs[position];
   call.stages.requireEqual(
       bias.type.shape, Shape{filters},
       fmt::format("its bias has the shape {}, not [{}]", toText(bias.type.shape), toText(filters)));
@@ -73,58 +76,92 @@ Operand defineIntegerConv(const Call& call) {
   return addConvolution(call, call.inputs[2]({}), std::bind_front(integerTerm, std::cref(call)));
 }
 
-// The input with stride - 1 zeros between its elements, and a border wide enough for every window.
-Operand addSpread(const Call& call, const Window& window, const Shape& outputs) {
-  const Operand& input = call.inputs[0];
-  Shape extents;
-  std::vector<Expr> indices;
-  Expr isElement = boolean(true);
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    const WindowDimension& d = window.dimensions[i];
-    const Expr position = window.spatialIndex(i) - canonical(d.span() - 1 - d.before);
-    isElement = both(isElement, both(lessEqual(0, position), less(position, canonical(d.input * d.stride))));
-    if (d.stride > 1) {
-      isElement = both(isElement, equal(floorMod(position, d.stride), 0));
+// Each pixel of the input spreads over a window of the result, which `before` and `after` then crop. This
+// lists the pixels and taps that reach one element of the result.
+struct Overlap {
+  Overlap(const Window& window, const Expr& filters) : terms(window.tapAxes()) {
+    Shape outputs;
+    for (size_t i = 0; i < terms.size(); ++i) {
+      const WindowDimension& d = window.dimensions[i];
+      outputs.push_back(canonical((d.input - 1) * d.stride + d.span() - d.before - d.after));
+      const Expr position = window.spatialIndex(i) + d.before;
+      const Expr term = terms[i].index();
+      if (d.dilation == 1) {
+        terms[i].extent = ceilDiv(d.size, d.stride);
+        taps.push_back(floorMod(position, d.stride) + term * d.stride);
+        pixels.push_back(floorDiv(position, d.stride) - term);
+        exists = both(exists, less(taps.back(), d.size));
+      } else {
+        taps.push_back(term);
+        pixels.push_back(floorDiv(position - term * d.dilation, d.stride));
+        exists = both(exists, equal(floorMod(position - term * d.dilation, d.stride), 0));
+      }
+      exists = both(exists, both(lessEqual(0, pixels.back()), less(pixels.back(), d.input)));
     }
-    indices.push_back(floorDiv(position, d.stride));
-    extents.push_back(outputs[i] + d.span() - 1);
+    checkShape(outputs);
+    axes = window.axes(outputs, {"k", filters});
   }
-  const Expr element = input(window.arrange(variable("n"), indices, variable("c")));
-  return call.stages.add("spread", window.axes(extents, {"c", window.channels()}),
-                         select(isElement, element, constant(input.dtype(), 0.0)));
-}
 
-// A convolution of the spread input with mirrored filters. `before` and `after` crop the result.
+  std::vector<Axis> axes;
+  std::vector<Axis> terms;
+  std::vector<Expr> pixels;
+  std::vector<Expr> taps;
+  Expr exists = boolean(true);
+};
+
 Operand defineConvTranspose(const Call& call) {
   requireDomain(call.inputs, Domain::Float);
   const Operand& weight = call.inputs[1];
-  Window window(call, filterSizes(weight));
+  const Window window(call, filterSizes(weight));
   const int64_t groups = call.integer("group");
   const Expr filters = canonical(weight.type.shape[1] * groups);
   requireChannels(call, window, weight.type.shape[0], weight.type.shape[0]);
 
-  Shape outputs;
-  for (const WindowDimension& d : window.dimensions) {
-    outputs.push_back(canonical((d.input - 1) * d.stride + d.span() - d.before - d.after));
-  }
-  checkShape(outputs);
-  const Operand spread = addSpread(call, window, outputs);
-  for (WindowDimension& d : window.dimensions) {
-    d.stride = 1;
-  }
-
+  // The weights are laid out with their filters last, as the result is.
+  const Axis ownChannel{"c", canonical(window.channels() / groups)};
   const Expr channel = inputChannel(groups, filters, window.channels());
-  std::vector<Axis> reduceAxes = window.tapAxes();
-  std::vector<Expr> weightIndices{
-      channel, groups == 1 ? variable("k") : floorMod(variable("k"), weight.type.shape[1])};
-  for (const Axis& tap : reduceAxes) {
-    weightIndices.push_back(tap.extent - 1 - tap.index());
+  std::vector<Axis> weightAxes = window.tapAxes();
+  std::vector<Expr> weightAt = indicesOf(weightAxes);
+  weightAt.insert(weightAt.begin(), {channel, floorMod(variable("k"), weight.type.shape[1])});
+  weightAxes.insert(weightAxes.end(), {ownChannel, {"k", filters}});
+  const Operand byFilter = call.stages.add("filters", weightAxes, weight(weightAt));
+
+  Overlap overlap(window, filters);
+  overlap.terms.push_back(ownChannel);
+  overlap.taps.insert(overlap.taps.end(), {ownChannel.index(), variable("k")});
+  const Expr term =
+      call.inputs[0](window.arrange(variable("n"), overlap.pixels, channel)) * byFilter(overlap.taps);
+  const Operand sums = call.stages.addReduction("conv_transpose", overlap.axes, Reducer::Sum, overlap.terms,
+                                                select(overlap.exists, term, 0));
+  return addBias(call, sums, overlap.axes, filters);
+}
+
+// Its input's channels hold a window of the size "kernel_shape" for each pixel, as [tap, filter]. The second
+// input is a bias.
+Operand defineOverlapAdd(const Call& call) {
+  constexpr int64_t kMostTermsWrittenOut = 16;
+  requireDomain(call.inputs, Domain::Float);
+  const Integers& sizes = call.integers("kernel_shape");
+  const Window window(call, sizes);
+  const Expr filters = canonical(window.channels() / product(sizes));
+  const Overlap overlap(window, filters);
+  const Expr channel = flatIndex(overlap.taps, {sizes.begin(), sizes.end()}) * filters + variable("k");
+  Expr body =
+      select(overlap.exists, call.inputs[0](window.arrange(variable("n"), overlap.pixels, channel)), 0);
+  std::vector<Axis> terms = overlap.terms;
+  for (int64_t count = 1; !terms.empty() && count * fixedExtent(terms.back().extent) <= kMostTermsWrittenOut;
+       terms.pop_back()) {
+    const Expr term = std::exchange(body, Expr());
+    for (int64_t i = 0; i < fixedExtent(terms.back().extent); ++i) {
+      const Expr one = substitute(term, {{terms.back().name, i}});
+      body = body ? body + one : one;
+    }
+    count *= fixedExtent(terms.back().extent);
   }
-  reduceAxes.push_back({"c", window.channels() / groups});
-  const std::vector<Axis> axes = window.axes(outputs, {"k", filters});
-  const Operand sums = call.stages.addReduction("conv_transpose", axes, Reducer::Sum, reduceAxes,
-                                                window.tap(spread, channel) * weight(weightIndices));
-  return addBias(call, sums, axes, filters);
+  const Operand sums = terms.empty()
+                           ? call.stages.add("overlap", overlap.axes, body)
+                           : call.stages.addReduction("overlap", overlap.axes, Reducer::Sum, terms, body);
+  return addBias(call, sums, overlap.axes, filters, 1);
 }
 
 }  // namespace
@@ -135,6 +172,7 @@ std::vector<Operator> convolutionOperators() {
       {"Conv", Fusion::Anchor, 2, 3, defineConv, {Layer, Convolution, SumsFromZero}},
       {"IntegerConv", Fusion::Anchor, 3, 3, defineIntegerConv, {IntegerProduct, Convolution}},
       {"ConvTranspose", Fusion::Anchor, 2, 3, defineConvTranspose, {Convolution, SumsFromZero}},
+      {"OverlapAdd", Fusion::Anchor, 1, 2, defineOverlapAdd},
   };
 }
 

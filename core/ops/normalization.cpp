@@ -127,36 +127,45 @@ Operand defineMeanVarianceNormalization(const Call& call) {
                          (input(indicesOf(axes)) - mean.broadcastAt(axes)) / deviation.broadcastAt(axes));
 }
 
-// The scale and the bias have a value for each channel or, with "per_group", for each group.
+// Each channel is summed by itself first, which suits either layout. The scale and the bias may be left out.
+// They have a value for each channel or, with "per_group", for each group.
 Operand defineGroupNormalization(const Call& call) {
   const Operand& input = inputWithChannels(call);
+  const int64_t channelAxis = call.integer("channels_last") != 0 ? input.rank() - 1 : 1;
   const int64_t groups = call.integer("num_groups");
-  const int64_t channels = constantExtent(input.type.shape[1], "its number of channels");
+  const int64_t channels = constantExtent(input.type.shape[channelAxis], "its number of channels");
   require(groups > 0 && channels > 0 && channels % groups == 0, "{} channels do not make {} equal groups",
           channels, groups);
   const int64_t size = channels / groups;
 
-  Shape shape = input.type.shape;
-  shape[1] = size;
-  shape.insert(shape.begin() + 1, groups);
-  const std::vector<Axis> groupedAxes = plainAxes(shape);
-  std::vector<Expr> indices = indicesOf(groupedAxes);
-  indices[2] = indices[1] * size + indices[2];
-  indices.erase(indices.begin() + 1);
-  const Operand grouped = call.stages.add("grouped", groupedAxes, input(indices));
-  const Reduction reduction(call.stages, shape, dimensionsFrom(2, grouped.rank()), false);
-  const auto [mean, variance] = addMoments(reduction, reduction.at(grouped));
-  const Operand factor = reduction.addEach("factor", inverseDeviation(call, reduction.own(variance)));
-
+  Integers space = dimensionsFrom(1, input.rank());
+  std::erase(space, channelAxis);
+  const Reduction overSpace(call.stages, input.type.shape, space, false);
+  const Shape groupedShape{input.type.shape[0], groups, size};
+  const Reduction overGroup(call.stages, groupedShape, {2}, false);
+  const auto inGroup = [&](const Operand& ofChannels) {
+    const std::vector<Axis> axes = plainAxes(groupedShape);
+    const std::vector<Expr> at = indicesOf(axes);
+    return overGroup.at(call.stages.add("grouped", axes, ofChannels({at[0], at[1] * size + at[2]})));
+  };
   const std::vector<Axis> axes = plainAxes(input.type.shape);
-  const Expr group = floorDiv(axes[1].index(), size);
+  const Expr item = axes[0].index();
+  const Expr channel = axes[channelAxis].index();
+  const Expr group = floorDiv(channel, size);
+
+  const Operand groupMean = overGroup.addCentre(inGroup(overSpace.addCentre(overSpace.at(input))));
+  const Operand mean = overSpace.addEach("mean", groupMean({item, group}));
+  const Expr deviation = overSpace.at(input) - overSpace.own(mean);
+  const Operand variance =
+      overGroup.addMean("variance", inGroup(overSpace.addMean("power", deviation * deviation)));
+  const Operand factor = overSpace.addEach("factor", inverseDeviation(call, variance({item, group})));
   const auto parameter = [&](size_t position) {
     return call.integer("per_group") != 0 ? parameterAt(call, position, groups, group)
-                                          : parameterAt(call, position, channels, axes[1].index());
+                                          : parameterAt(call, position, channels, channel);
   };
-  const Expr value =
-      (input(indicesOf(axes)) - mean({axes[0].index(), group})) * factor({axes[0].index(), group});
-  return call.stages.add("group_norm", axes, value * parameter(1) + parameter(2));
+  const Expr value = (input(indicesOf(axes)) - overSpace.own(mean)) * overSpace.own(factor);
+  return call.stages.add("group_norm", axes,
+                         call.inputs.size() > 2 ? value * parameter(1) + parameter(2) : value);
 }
 
 Operand defineLpNormalization(const Call& call) {
@@ -204,11 +213,11 @@ std::vector<Operator> normalizationOperators() {
       {"BatchNormalization", Fusion::Movement, 5, 5, defineBatchNormalization},
       {"LayerNormalization", Fusion::Anchor, 2, 3, defineLayerNormalization},
       {"RMSNormalization", Fusion::Anchor, 2, 2, defineRmsNormalization},
-      {"GroupNormalization", Fusion::Anchor, 3, 3, defineGroupNormalization},
+      {"GroupNormalization", Fusion::Anchor, 1, 3, defineGroupNormalization, {ByChannel}},
       {"MeanVarianceNormalization", Fusion::Anchor, 1, 1, defineMeanVarianceNormalization},
       {"LpNormalization", Fusion::Anchor, 1, 1, defineLpNormalization},
       {"LRN", Fusion::Anchor, 1, 1, defineLocalResponseNormalization},
-      {"Standardize", Fusion::Anchor, 1, 1, defineStandardize},
+      {"Standardize", Fusion::Anchor, 1, 1, defineStandardize, {AlongAxes}},
       {"ReduceVariance", Fusion::Anchor, 1, 1, defineVariance, {AlongAxes}},
   };
 }

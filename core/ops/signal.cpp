@@ -1,4 +1,4 @@
-// Fourier transforms are products with a matrix, so their work grows with the square of the length. The last
+// A DFT is a product with a matrix, and the importer makes a long transform of several short ones. The last
 // dimension of a signal holds its real part and, if it has two elements, its imaginary part.
 
 #include <numbers>
@@ -22,7 +22,7 @@ Expr basisValue(const Call& call, const Expr& step, const Expr& from, const Expr
   const Expr isTrace = both(less(from, to), equal(floorMod(step * 2, length), 0));
   const Expr value = unary(Op::Cos, angle + real(from - to) * real(std::numbers::pi / 2)) *
                      select(isTrace, real(-1.0), real(1.0));
-  return isInverse ? value / real(length) : value;
+  return call.integer("divides") != 0 ? value / real(length) : value;
 }
 
 // The matrix, as [sample, its part, the result's part, frequency] of the size "shape".
@@ -35,7 +35,7 @@ Operand defineFourierBasis(const Call& call) {
 }
 
 // The inputs are the signal and the basis. With "tabled", the basis has only the frequencies 0 and 1, and
-// each step's value is looked up there. "samples" are read along "axis", and "results" are written.
+// each step's value is looked up there. It writes "results" along "axis".
 Operand defineFourier(const Call& call) {
   requireDomain(call.inputs, Domain::Float);
   const Operand& signal = call.inputs[0];
@@ -47,17 +47,11 @@ Operand defineFourier(const Call& call) {
   shape.back() = basis.type.shape[2];
   const std::vector<Axis> axes = plainAxes(shape);
 
-  const Axis sample{"r", call.dimensions("samples")[0]};
+  const Axis sample{"r", signal.type.shape[axis]};
   const Axis part{"s", signal.type.shape.back()};
   std::vector<Expr> indices = indicesOf(axes);
   indices[axis] = sample.index();
   indices.back() = part.index();
-  Expr value = signal(indices);
-  if (call.integer("mirrored") != 0) {
-    // Each sample between the first and the middle one stands for its conjugate too.
-    const Expr twice = sample.index() * 2;
-    value = value * cast(value->type, select(both(less(0, twice), less(twice, length)), 2, 1));
-  }
   const Expr frequency = axes[axis].index();
   const Expr weight =
       call.integer("tabled") != 0
@@ -69,8 +63,30 @@ Operand defineFourier(const Call& call) {
   sumAxes.erase(sumAxes.begin() + axis);
   sumAxes.push_back(axes[axis]);
   const Operand sums =
-      call.stages.addReduction("fourier", sumAxes, Reducer::Sum, {sample, part}, value * weight);
+      call.stages.addReduction("fourier", sumAxes, Reducer::Sum, {sample, part}, signal(indices) * weight);
   return call.stages.add("spectrum", axes, sums(indicesOf(sumAxes)));
+}
+
+// Each sample along "axis", between the first and the middle one of "length", stands for its conjugate too.
+Operand defineWithConjugates(const Call& call) {
+  const Operand& signal = call.inputs[0];
+  const std::vector<Axis> axes = plainAxes(signal.type.shape);
+  const Expr twice = axes[call.integer("axis")].index() * 2;
+  const Expr copies = select(both(less(0, twice), less(twice, call.dimensions("length")[0])), 2, 1);
+  return call.stages.add("doubled", axes, signal(indicesOf(axes)) * cast(signal.dtype(), copies));
+}
+
+// Swaps the rows and the columns of [outer, row, column, inner, part], and turns each by the basis's angle.
+Operand defineTwiddle(const Call& call) {
+  requireDomain(call.inputs, Domain::Float);
+  Shape shape = call.inputs[0].type.shape;
+  std::swap(shape[1], shape[2]);
+  const std::vector<Axis> axes = plainAxes(shape);
+  const std::vector<Expr> at = indicesOf(axes);
+  const auto from = [&](int part) {
+    return call.inputs[0]({at[0], at[2], at[1], at[3], part}) * call.inputs[1]({at[1], part, at[4], at[2]});
+  };
+  return call.stages.add("twiddle", axes, from(0) + from(1));
 }
 
 // [batch, samples, parts] becomes [batch, frames, "length", parts].
@@ -114,6 +130,8 @@ std::vector<Operator> signalOperators() {
   return {
       {"FourierBasis", Fusion::Barrier, 0, 0, defineFourierBasis},
       {"DFT", Fusion::Anchor, 2, 2, defineFourier},
+      {"WithConjugates", Fusion::Movement, 1, 1, defineWithConjugates},
+      {"Twiddle", Fusion::Movement, 2, 2, defineTwiddle},
       {"Frames", Fusion::Movement, 1, 1, defineFrames},
       {"MelWeightMatrix", Fusion::Barrier, 3, 3, defineMelWeightMatrix},
   };

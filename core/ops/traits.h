@@ -17,7 +17,8 @@ enum class Trait : uint8_t {
   ConvertsSteps,   // It rounds floats to 8-bit steps, or widens them again.
 
   // How it reads its operands.
-  AlongAxes,         // It works along the dimensions in "axes", and treats all the others alike.
+  AlongAxes,  // It works along the dimensions in "axes", and treats all the others alike.
+  ByChannel,  // It treats the channels apart from space, and has "channels_last" to say where they are.
   ListsByDimension,  // Each list among its attributes has one entry for each dimension.
   ReadsEachOnce,     // However much larger its result is, it reads no element of an operand twice.
 

@@ -40,6 +40,9 @@ PassResult simplifyAlgebra(const Graph& graph);
 // Puts channels last in convolutions, pools and what lies between them.
 PassResult transformLayout(const Graph& graph, PassContext& context);
 
+// Makes transposed convolutions, and those with few filters, ordinary ones whose results are then overlapped.
+PassResult splitConvolutions(const Graph& graph, PassContext& context);
+
 // Turns every operator but Reshape into a Kernel node, several to a kernel where that saves a trip to memory.
 PassResult fuseOperators(const Graph& graph, PassContext& context);
 // The same with one operator to a kernel.

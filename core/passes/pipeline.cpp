@@ -61,6 +61,8 @@ constexpr std::array kPipeline{
     // After it, since a moved rounding may now follow a product.
     Pass{"fuse-requantization", plain<fuseRequantization>},
     Pass{"transform-layout", transformLayout},
+    // After it, so that the two halves share a layout.
+    Pass{"split-convolutions", splitConvolutions},
     // Again: some of the Transposes left at the borders are only Reshapes.
     Pass{"simplify-algebra", plain<simplifyAlgebra>},
     // No rule sees inside a kernel, so this comes after them all.

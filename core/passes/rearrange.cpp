@@ -27,12 +27,16 @@ NodeId transposed(Rewriter& graph, NodeId id, Integers order) {
   if (keepsByteOrder(source.type.shape, order)) {
     return reshaped(graph, id, permuted(source.type.shape, order));
   }
-  const NodeId result = graph.emit("Transpose", {id}, {{"perm", order}});
+  return foldedIfConstant(graph, graph.emit("Transpose", {id}, {{"perm", order}}));
+}
+
+NodeId foldedIfConstant(Rewriter& graph, NodeId id) {
+  const Node& source = graph.input(graph.node(id));
   if (source.op != kConstantOp) {
-    return result;
+    return id;
   }
   return graph.emitConstant(
-      evaluateNode(graph.node(result), graph.lookup(), [&](NodeId) { return source.value(); }));
+      evaluateNode(graph.node(id), graph.lookup(), [&](NodeId) { return source.value(); }));
 }
 
 bool keepsByteOrder(const Shape& input, const Integers& order) {

@@ -9,6 +9,9 @@ namespace hone {
 NodeId reshaped(Rewriter& graph, NodeId id, const Shape& shape);
 NodeId transposed(Rewriter& graph, NodeId id, Integers order);
 
+// The node's value, if its one operand is a constant, or else the node.
+NodeId foldedIfConstant(Rewriter& graph, NodeId id);
+
 // Whether a Transpose leaves the bytes as they are, because it moves only dimensions of size 1.
 bool keepsByteOrder(const Shape& input, const Integers& order);
 

@@ -166,6 +166,27 @@ Replacement padIntoConv(Rewriter& graph, const Node& node) {
   return graph.emit(node.op, inputs, attributes);
 }
 
+// Before opset 18, a group normalisation is exported as an instance normalisation of the groups.
+Replacement joinGroupNormalization(Rewriter& graph, const Node& node) {
+  const Node& standard = graph.input(node);
+  if (standard.op != "Standardize" || graph.input(standard).op != kReshapeOp || node.type.rank() < 3) {
+    return {};
+  }
+  const Node& images = graph.input(graph.input(standard));
+  const Shape& grouped = standard.type.shape;
+  const Integers& axes = integersOf(standard.attributes, "axes");
+  if (images.type != node.type || std::ssize(axes) + 2 != standard.type.rank() || axes.empty() ||
+      axes[0] != 2 || grouped[0] != node.type.shape[0] || grouped[1].asInteger().value_or(0) == 0 ||
+      node.type.shape[1].asInteger().value_or(0) == 0 ||
+      fixedExtent(node.type.shape[1]) % fixedExtent(grouped[1]) != 0) {
+    return {};
+  }
+  return graph.emit("GroupNormalization", {images.id},
+                    {{"num_groups", fixedExtent(grouped[1])},
+                     {"epsilon", standard.attributes.at("epsilon")},
+                     {"channels_last", 0}});
+}
+
 // Evenly spaced indices need no table, and a Slice fuses with its neighbours.
 Replacement gatherAsSlice(Rewriter& graph, const Node& node) {
   const Node& indices = graph.input(node, 1);
@@ -220,6 +241,7 @@ PassResult simplifyAlgebra(const Graph& graph) {
       on("Abs", "abs-of-abs", repeatsItself),
       on("Cast", "lossless-cast-and-back", castThereAndBack),
       on(kReshapeOp, "merge-reshapes", mergeReshapes),
+      on(kReshapeOp, "join-group-normalization", joinGroupNormalization),
       on("Transpose", "merge-transposes", mergeTransposes),
       on("Transpose", "transpose-to-reshape", transposeAsReshape),
       on("Conv", "pad-into-conv", padIntoConv),

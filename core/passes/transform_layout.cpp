@@ -30,11 +30,15 @@ Integers toChannelsFirst(int rank) {
   return order;
 }
 
+bool suitsEitherLayout(const Node& node) {
+  return hasTrait(node, Trait::Pool) || (hasTrait(node, Trait::ByChannel) && node.type.rank() > 2);
+}
+
 // The nodes whose results lead, through operators that work in any layout, to a convolution.
 std::unordered_set<NodeId> findConvolutionFeeders(const Graph& graph) {
   std::unordered_set<NodeId> feeders;
   for (const NodePtr& node : std::views::reverse(graph.nodes())) {
-    const bool passesOn = hasTrait(*node, Trait::Pool) || fusionOf(*node) == Fusion::ElementWise ||
+    const bool passesOn = suitsEitherLayout(*node) || fusionOf(*node) == Fusion::ElementWise ||
                           fusionOf(*node) == Fusion::Movement;
     if (hasTrait(*node, Trait::Convolution) || (passesOn && feeders.contains(node->id))) {
       feeders.insert(node->inputs.begin(), node->inputs.end());
@@ -96,14 +100,13 @@ class LayoutRules {
       : context_(context), feeders_(findConvolutionFeeders(graph)) {}
 
   Replacement window(Rewriter& graph, const Node& node) {
-    const bool isPool = hasTrait(node, Trait::Pool);
-    if ((!isPool && !hasTrait(node, Trait::Convolution)) ||
-        integerOf(node.attributes, "channels_last") != 0) {
+    const bool isConvolution = hasTrait(node, Trait::Convolution);
+    if ((!isConvolution && !suitsEitherLayout(node)) || integerOf(node.attributes, "channels_last") != 0) {
       return {};
     }
     // A pool with no convolution on either side gains less than two conversions would cost.
     const bool arrivesLast = follows(graph, node);
-    const bool isWorthIt = !isPool || arrivesLast || feeders_.contains(node.id);
+    const bool isWorthIt = isConvolution || arrivesLast || feeders_.contains(node.id);
     const Site site = siteOf("layout", {node.id}, graph.lookup(), arrivesLast ? "after channels last" : "");
     if (!context_.choosesFirst(site, "channels-last", "channels-first", isWorthIt)) {
       return {};

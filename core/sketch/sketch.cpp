@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernel/chain.h"
-#include "schedule/algorithms/winograd_transform.h"
+#include "schedule/algorithms/winograd_tiles.h"
 #include "schedule/gpu/obstacle.h"
 #include "schedule/steps/algorithm.h"
 #include "sketch/cpu/reduction.h"
@@ -20,6 +20,8 @@ constexpr double kCostOfMerging = 1.03;
 
 // What keeping a wide tensor in cache saves, which the estimate does not count either.
 constexpr double kGainOfSliding = 0.9;
+
+constexpr int kMostPointsByDefault = 36;  // Of a Winograd tile.
 
 // Which sketches may give the default schedule: the first kind that there is.
 enum class Standing : uint8_t { Preferred, Estimated, OnlyIfMeasured };
@@ -138,15 +140,20 @@ void addWinograd(const Derivation& start, const WinogradCandidate& convolution, 
   const WinogradStages names = winogradStageNames(start.kernel(), convolution);
   const int64_t channels = fixedExtent(start.kernel().findStage(convolution.stage)->reduceAxes.back().extent);
   for (int size : {2, 4, 6}) {
-    // The guard would compute many of its tiles twice, and no trial would show it.
-    if (keeps == SketchSet::Promising && !WinogradTransform(size).suitsRealData(channels)) {
+    const WinogradUse use{start.kernel(), convolution, size};
+    const WinogradTiles tiles(use);
+    // A vector that spanned two pieces would be gathered. With tiles that do not suit real data, the guard
+    // would compute many twice, and no trial would show it.
+    if ((tiles.pieces() > 1 && channels % floatLanes(target) != 0) ||
+        (keeps == SketchSet::Promising && !tiles.suitsRealData())) {
       continue;
     }
     Derivation rewritten = start.after({AlgorithmStep{convolution.stage, size}});
     // The largest tiles cost accuracy, and long builds, so they must be both estimated and measured fastest.
     candidates.push_back(rewritten.add(WinogradRule(rewritten.kernel(), names, target, start.packedLike()))
-                             .finish(fmt::format("winograd{}", size),
-                                     size == 6 ? Standing::OnlyIfMeasured : Standing::Estimated));
+                             .finish(fmt::format("winograd{}", size), tiles.points() > kMostPointsByDefault
+                                                                          ? Standing::OnlyIfMeasured
+                                                                          : Standing::Estimated));
   }
 }
 
@@ -212,11 +219,17 @@ std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target, c
            c.sketch.cycles > (c.standing == Standing::OnlyIfMeasured ? 1 : kHopelessRatio) * bestCycles;
   });
 
-  if (const RfactorRule rule(start.kernel(), target); rule.applies()) {
-    candidates.push_back(Derivation(start).add(rule).finish(
-        "rfactor", rule.isPreferred() ? Standing::Preferred : Standing::OnlyIfMeasured));
-  } else if (const std::vector<Step> steps = blockingSteps(start.kernel(), target); !steps.empty()) {
-    candidates.push_back(start.after(steps).finish("rfactor_blocks", Standing::OnlyIfMeasured));
+  const RfactorRule rule(start.kernel(), target);
+  const auto blocksOf = [&](bool takesProducts) {
+    return blockingSteps(start.kernel(), target, rule.stagesCovered(), takesProducts);
+  };
+  const std::vector<Step> blocks = blocksOf(false);
+  if (rule.applies()) {
+    candidates.push_back(start.after(blocks).add(rule).finish(
+        "rfactor", rule.isPreferred() || !blocks.empty() ? Standing::Preferred : Standing::OnlyIfMeasured));
+  } else if (const std::vector<Step> all = blocksOf(true); !all.empty()) {
+    candidates.push_back(start.after(all).finish(
+        "rfactor_blocks", all.size() == blocks.size() ? Standing::Preferred : Standing::OnlyIfMeasured));
   }
   std::ranges::sort(candidates, {}, rank);
   std::vector<Sketch> sketches(candidates.size());

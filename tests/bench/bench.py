@@ -78,7 +78,7 @@ class Subject:
         (reference,) = peer.run(None, {"image": image})
         engines, errors = {PEER: bind_peer(peer, image)}, {}
         if "openvino" in self.options.peers:
-            engines["openvino"] = openvino_engine(self.model, threads, image)
+            engines["openvino"] = openvino_engine(self.model, threads, {"image": image})
         if "pytorch" in self.options.peers and self.network in NETWORKS:
             set_ups = pytorch_engines(self.network, threads)
             trial = time_interleaved(set_ups, 1, self.options.turn)

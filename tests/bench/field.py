@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import statistics
 import sys
 import tempfile
 import time
@@ -17,7 +18,8 @@ from command import hone_json
 from field_feeds import decoder_feed, minilm_feed, noise
 from hone_library import TOLERANCE, Session, relative_error
 from model_cache import exported_model, say
-from peers import PEER, bind_feed, open_peer
+from peers import PEER, bind_feed, open_peer, openvino_engine
+from speech import check_speech
 from timing import time_interleaved
 
 MODELS = [
@@ -41,6 +43,8 @@ MODELS = [
 # These amplify rounding, so Hone may be a few times as far from ONNX Runtime as that is from itself.
 AMPLIFYING = ("kokoro", "minilm_int8", "minilm_fp16")
 AMPLIFYING_LEEWAY = 3
+# These wait on memory, whatever the engine, and stay out of the mean.
+SINGLE_STEPS = ("smollm2_decode", "smollm2_q4_decode", "distilgpt2_decode")
 
 
 def smollm2_feed(past, new):
@@ -85,6 +89,7 @@ class Bench:
         self.options, self.folder = options, folder
         self.threads = options.threads or sorted({1, len(os.sched_getaffinity(0))})
         self.faults = []
+        self.speeds = {threads: [] for threads in self.threads}
 
     def export(self, name):
         return exported_model(name, self.options.models, ("field_models.py", "field_feeds.py"))
@@ -113,7 +118,7 @@ class Bench:
             library = self.compile(model, "plain")
         except RuntimeError as refusal:
             say(str(refusal))
-            return [[name, "", "refused", *[""] * 4]]
+            return [[name, "", "refused", *[""] * 5]]
         seconds = time.perf_counter() - start
         rows = []
         for threads in self.threads:
@@ -126,11 +131,18 @@ class Bench:
                 )
             with Session(library, threads) as session:
                 error = self.checked_error(name, session, feed, references, allowed)
-                ms = self.medians(
-                    {PEER: bind_feed(peer, feed), "hone": session.bind(inputs_of(session, feed))}
-                )
-            times = [f"{ms[PEER]:.2f}", f"{ms['hone']:.2f}", f"{ms[PEER] / ms['hone']:.2f}x"]
-            rows.append([name, str(threads), f"{seconds:.1f}", *times, f"{error:.1e}"])
+                engines = peer_engines(model, threads, peer, feed)
+                ms = self.medians({**engines, "hone": session.bind(inputs_of(session, feed))})
+            speed = min(ms[each] for each in engines) / ms["hone"]
+            if name not in SINGLE_STEPS:
+                self.speeds[threads].append(speed)
+            times = [f"{ms[each]:.2f}" if each in ms else "refused" for each in (PEER, "openvino", "hone")]
+            rows.append([name, str(threads), f"{seconds:.1f}", *times, f"{speed:.2f}x", f"{error:.1e}"])
+        if name == "piper":
+            is_right, heard = check_speech(library)
+            say(f"piper: Whisper hears {heard!r}")
+            if not is_right:
+                self.faults.append("piper: that is not what it was asked to say")
         return rows
 
     def rows_of_sweep(self, name):
@@ -165,6 +177,17 @@ class Bench:
         return rows
 
 
+def peer_engines(model, threads, peer, feed):
+    engines = {PEER: bind_feed(peer, feed)}
+    try:
+        other = openvino_engine(model, threads, feed)
+        other()
+    except RuntimeError as refusal:
+        say(f"OpenVINO cannot run {model.name}: {str(refusal).strip().splitlines()[-1]}")
+        return engines
+    return {**engines, "openvino": other}
+
+
 def inputs_of(session, feed):
     return [feed[port["name"]] for port in session.description["inputs"]]
 
@@ -194,12 +217,15 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(options, Path(folder))
         if rows := [row for name in options.networks for row in bench.rows_of_model(name)]:
-            print_rows(["Model", "Threads", "Compiling, s", "ONNX Runtime", "Hone", "Speed", "Error"], rows)
+            print_rows(["Model", "Threads", "Compiling, s", "ONNX Runtime", "OpenVINO", "Hone", "Speed", "Error"], rows)
+        for threads, speeds in bench.speeds.items():
+            if speeds:
+                print(f"Geometric mean at {threads} thread(s): {statistics.geometric_mean(speeds):.2f}x")
         if rows := [row for name in options.sizes for row in bench.rows_of_sweep(name)]:
             print_rows(
                 ["Model", "Size", "Threads", "Fixed shape", "No flag", "With a sample", "Of the size"], rows
             )
-    print("\nTimes are medians in ms. Speed is ONNX Runtime's time over Hone's.")
+    print("\nTimes are medians in ms. Speed is the faster peer's time over Hone's.")
     print("The columns after the fixed shape's time are times over that.")
     for fault in bench.faults:
         say(fault)

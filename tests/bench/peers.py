@@ -33,7 +33,7 @@ def bind_peer(peer: onnxruntime.InferenceSession, image: np.ndarray) -> Callable
     return bind_feed(peer, {"image": image})
 
 
-def openvino_engine(model: Path, threads: int, image: np.ndarray) -> Callable[[], object]:
+def openvino_engine(model: Path, threads: int, feed: dict[str, np.ndarray]) -> Callable[[], object]:
     os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
     import openvino  # Here, since its threads have no place in the other studies.
 
@@ -43,7 +43,8 @@ def openvino_engine(model: Path, threads: int, image: np.ndarray) -> Callable[[]
         "INFERENCE_NUM_THREADS": threads,
     }
     request = openvino.Core().compile_model(model, "CPU", settings).create_infer_request()
-    request.set_input_tensor(openvino.Tensor(image, shared_memory=True))
+    for name, array in feed.items():
+        request.set_tensor(name, openvino.Tensor(array, shared_memory=True))
     return lambda: request.infer(share_outputs=True)
 
 

@@ -224,6 +224,27 @@ class OperationsTest : public QObject {
               exactly, label);
   }
 
+  void powersAndRemaindersAreRoundedOnce() {
+    std::vector<Scalar> left;
+    std::vector<Scalar> right;
+    for (int i = -200; i <= 200; ++i) {
+      for (const double y : {-31.0, -2.0, -0.37, 0.5, 1.0, 3.0, 4.7, 16.0, 1e4}) {
+        left.insert(left.end(), {{.real = i * 0.25}, {.real = std::pow(1.5, i)}, {.real = 1 + i * 1e-5}});
+        right.insert(right.end(), 3, {.real = y});
+      }
+    }
+    const std::vector arguments{tensorOf(DType::Float32, left), tensorOf(DType::Float32, right)};
+    for (const Op op : {Op::Pow, Op::Rem}) {
+      const Kernel kernel =
+          tableOf({binary(op, element("a", DType::Float32), element("b", DType::Float32))}, arguments);
+      const Tensor actual = run(kernel, targets().back(), arguments);
+      for (int64_t i = 0; i < std::ssize(left); ++i) {
+        const Scalar exact = applyOp(op, DType::Float64, arguments[0].at(i), arguments[1].at(i));
+        QVERIFY(errorOf(actual.realAt(i), exact.real, DType::Float32) <= 0.501);
+      }
+    }
+  }
+
   void inlineFunctionsAreAccurateOverAllFloats() {
     constexpr uint64_t kStride = 4099;
     const Tensor x({DType::Float32, {(uint64_t{1} << 32) / kStride}});
@@ -232,7 +253,7 @@ class OperationsTest : public QObject {
       points[i] = std::bit_cast<float>(static_cast<uint32_t>(i * kStride));
     }
     for (const auto& [op, allowed] : {std::pair(Op::Exp, 3), std::pair(Op::Log, 2), std::pair(Op::Log1p, 4),
-                                      std::pair(Op::Tanh, 6), std::pair(Op::Erf, 6)}) {
+                                      std::pair(Op::Tanh, 6), std::pair(Op::Erf, 6), std::pair(Op::Expm1, 6), std::pair(Op::Sin, 3), std::pair(Op::Cos, 3), std::pair(Op::Tan, 6), std::pair(Op::Asin, 6), std::pair(Op::Acos, 6), std::pair(Op::Atan, 3), std::pair(Op::Sinh, 6), std::pair(Op::Cosh, 6), std::pair(Op::Asinh, 6), std::pair(Op::Acosh, 6), std::pair(Op::Atanh, 6)}) {
       for (const Target& target : targets()) {
         const Tensor y = run(tableOf({unary(op, element("a", DType::Float32))}, {x}), target, {x});
         const std::span<float> results = y.values<float>();

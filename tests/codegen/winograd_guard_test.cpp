@@ -29,6 +29,13 @@ struct Layer {
   bool pools = false;
   bool isOpen = false;
   int64_t shift = 0;  // Of the padding, in taps: 1 puts all of it before the image, and -1 after.
+  int64_t tapsDown = 3;
+  int64_t tapsAcross = 3;
+  int64_t stride = 1;
+
+  int64_t taps() const { return tapsDown * tapsAcross; }
+  int64_t before(int64_t count) const { return (count / 2 + shift) * dilation; }
+  int64_t results(int64_t side) const { return (side + stride - 1) / stride; }
 
   Kernel kernel() const {
     const std::string h = isOpen ? "$0@32" : std::to_string(height);
@@ -39,15 +46,15 @@ struct Layer {
             : "";
     return parseKernel(fmt::format(fmt::runtime(R"(kernel 2
 input a: f32[1, {h}, {w}, {c}]
-weight w: f32[{k}, {c}, 3, 3]
+weight w: f32[{k}, {c}, {r}, {s}]
 weight b: f32[{k}]
-pad[n: 1, y: {h} + 2 * {d}, x: {w} + 2 * {d}, c: {c}] = select(y >= {p} && y < {h} + {p} && x >= {p} && x < {w} + {p}, a[n, y - {p}, x - {p}, c], 0.0)
-conv[n: 1, y: {h}, x: {w}, k: {k}] = sum(r: 3, s: 3, c: {c}) pad[n, y + r * {d}, x + s * {d}, c] * w[k, c, r, s]
-bias[n: 1, y: {h}, x: {w}, k: {k}] = conv[n, y, x, k] + b[k]
+pad[n: 1, y: {h} + ({r} - 1) * {d}, x: {w} + ({s} - 1) * {d}, c: {c}] = select(y >= {p} && y < {h} + {p} && x >= {q} && x < {w} + {q}, a[n, y - {p}, x - {q}, c], 0.0)
+conv[n: 1, y: {y}, x: {x}, k: {k}] = sum(r: {r}, s: {s}, c: {c}) pad[n, y * {t} + r * {d}, x * {t} + s * {d}, c] * w[k, c, r, s]
+bias[n: 1, y: {y}, x: {x}, k: {k}] = conv[n, y, x, k] + b[k]
 )" + last),
                                    fmt::arg("h", h), fmt::arg("w", w), fmt::arg("c", channels),
                                    fmt::arg("k", filters), fmt::arg("d", dilation),
-                                   fmt::arg("p", (1 + shift) * dilation)));
+                                   fmt::arg("p", before(tapsDown)), fmt::arg("q", before(tapsAcross)), fmt::arg("r", tapsDown), fmt::arg("s", tapsAcross), fmt::arg("t", stride), fmt::arg("y", isOpen ? h : std::to_string(results(height))), fmt::arg("x", isOpen ? w : std::to_string(results(width)))));
   }
 
   SymbolValues sizes() const { return {{"$0", height}, {"$1", width}}; }
@@ -56,7 +63,7 @@ bias[n: 1, y: {h}, x: {w}, k: {k}] = conv[n, y, x, k] + b[k]
   std::vector<Tensor> arguments() const {
     std::vector<Tensor> tensors = argumentsFor(bindSymbols(kernel(), sizes()));
     for (float& weight : tensors[1].values<float>()) {
-      weight /= static_cast<float>(9 * channels);
+      weight /= static_cast<float>(taps() * channels);
     }
     std::ranges::fill(tensors[2].values<float>(), 0.0F);
     return tensors;
@@ -66,11 +73,11 @@ bias[n: 1, y: {h}, x: {w}, k: {k}] = conv[n, y, x, k] + b[k]
     const auto* data = reinterpret_cast<const float*>(tensors[0].data());
     const auto* weights = reinterpret_cast<const float*>(tensors[1].data());
     double sum = 0;
-    for (int64_t tap = 0; tap < 9; ++tap) {
-      const int64_t row = y + (tap / 3 - 1 - shift) * dilation;
-      const int64_t column = x + (tap % 3 - 1 - shift) * dilation;
+    for (int64_t tap = 0; tap < taps(); ++tap) {
+      const int64_t row = y * stride + tap / tapsAcross * dilation - before(tapsDown);
+      const int64_t column = x * stride + tap % tapsAcross * dilation - before(tapsAcross);
       for (int64_t c = 0; row >= 0 && row < height && column >= 0 && column < width && c < channels; ++c) {
-        sum += double{data[(row * width + column) * channels + c]} * weights[(k * channels + c) * 9 + tap];
+        sum += double{data[(row * width + column) * channels + c]} * weights[(k * channels + c) * taps() + tap];
       }
     }
     return sum;
@@ -78,17 +85,18 @@ bias[n: 1, y: {h}, x: {w}, k: {k}] = conv[n, y, x, k] + b[k]
 
   std::vector<double> reference(std::span<const Tensor> tensors) const {
     const int64_t step = pools ? 2 : 1;
-    std::vector<double> results;
-    for (int64_t i = 0; i < height / step * (width / step) * filters; ++i) {
+    const int64_t across = results(width) / step;
+    std::vector<double> all;
+    for (int64_t i = 0; i < results(height) / step * across * filters; ++i) {
       double largest = -INFINITY;
       for (int64_t tap = 0; tap < step * step && !std::isnan(largest); ++tap) {
-        const double value = resultAt(tensors, i / filters / (width / step) * step + tap / step,
-                                      i / filters % (width / step) * step + tap % step, i % filters);
+        const double value = resultAt(tensors, i / filters / across * step + tap / step,
+                                      i / filters % across * step + tap % step, i % filters);
         largest = value <= largest ? largest : value;
       }
-      results.push_back(largest);
+      all.push_back(largest);
     }
-    return results;
+    return all;
   }
 };
 
@@ -214,6 +222,18 @@ class WinogradGuardTest : public QObject {
     QTest::newRow("dilated") << Layer{.height = 17, .width = 19, .dilation = 2} << 4;
     QTest::newRow("causal") << Layer{.shift = 1} << 4;
     QTest::newRow("padded after") << Layer{.dilation = 2, .isOpen = true, .shift = -1} << 4;
+    const Layer wide{.height = 19, .width = 22, .channels = 32};
+    const auto addFilter = [&](const char* name, Layer layer, int64_t down, int64_t across, int size) {
+      layer.tapsDown = down;
+      layer.tapsAcross = across;
+      QTest::newRow(name) << layer << size;
+    };
+    addFilter("2x2", wide, 2, 2, 4);
+    addFilter("5x5", wide, 5, 5, 2);
+    addFilter("3 taps", {.height = 1, .width = 90, .channels = 32}, 1, 3, 6);
+    addFilter("7 taps", {.height = 1, .width = 91, .channels = 32, .dilation = 3}, 1, 7, 4);
+    addFilter("11 taps", {.height = 1, .width = 92, .channels = 32, .isOpen = true}, 1, 11, 4);
+    addFilter("stride 2", {.height = 19, .width = 22, .channels = 32, .stride = 2}, 5, 5, 4);
     QTest::newRow("pooled") << Layer{.height = 15, .width = 18, .pools = true} << 4;
     QTest::newRow("open") << Layer{.height = 21, .width = 14, .isOpen = true} << 4;
   }

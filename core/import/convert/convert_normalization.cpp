@@ -91,9 +91,11 @@ Results convertInstanceNormalization(NodeImport& in) {
 
 Results convertGroupNormalization(NodeImport& in) {
   in.ignore({"stash_type"});
-  return {in.emit(in.op(), {{"num_groups", required(in.find<int64_t>("num_groups"), "num_groups")},
-                            {"epsilon", epsilonOf(in)},
-                            {"per_group", in.opset() < 21 ? 1 : 0}})};
+  return {in.emit(in.op(), {in.input(0), in.input(1), in.input(2)},
+                  {{"num_groups", required(in.find<int64_t>("num_groups"), "num_groups")},
+                   {"epsilon", epsilonOf(in)},
+                   {"channels_last", 0},
+                   {"per_group", in.opset() < 21 ? 1 : 0}})};
 }
 
 Results convertMeanVarianceNormalization(NodeImport& in) {

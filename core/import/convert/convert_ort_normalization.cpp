@@ -102,6 +102,7 @@ NodeId emitGroupNorm(NodeImport& in, NodeId images, bool hasChannelsLast) {
   NodeId result = in.emit("GroupNormalization", {x, inputLikeFirst(in, 1), inputLikeFirst(in, 2)},
                           {{"num_groups", required(in.find<int64_t>("groups"), "groups")},
                            {"epsilon", in.real("epsilon", 1e-5F)},
+                           {"channels_last", 0},
                            {"per_group", 0}});
   if (in.integer("activation", 0) != 0) {
     result = in.emit("Swish", {result}, {{"alpha", 1.0}});

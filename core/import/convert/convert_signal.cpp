@@ -1,9 +1,13 @@
 #include "expr/symbol.h"
 #include "import/convert/emit_arithmetic.h"
+#include "support/arithmetic.h"
 
 namespace hone::onnx_import {
 namespace {
 
+// Up to this length one product is faster than several shorter ones with the shuffling between them.
+constexpr int64_t kLongestFastProduct = 512;
+constexpr int64_t kLargestRadix = 64;
 // Past this length the whole matrix is too large to keep.
 constexpr int64_t kLongestMatrixTransform = 1024;
 constexpr int64_t kLargestBasis = 4 * kLongestMatrixTransform * kLongestMatrixTransform;
@@ -25,35 +29,97 @@ void requireSignal(const TensorType& type) {
           "its signal {} must be floats whose last dimension is 1 (real) or 2 (complex)", toText(type));
 }
 
+Attribute oneSize(const Expr& size) { return dimensionsAttribute({size}); }
+
+// `divides` says whether its values are divided by the length.
+NodeId emitBasis(NodeImport& in, const Shape& shape, const Expr& length, DType type, bool isInverse,
+                 bool divides) {
+  const NodeId basis = in.emit("FourierBasis", {},
+                               {{"shape", dimensionsAttribute(shape)},
+                                {"length", oneSize(length)},
+                                {"inverse", isInverse ? 1 : 0},
+                                {"divides", divides ? 1 : 0},
+                                {"dtype", std::string(nameOf(type))}});
+  // Constant folding would leave a result so much larger than its operands to every run.
+  const bool isKept = !hasSymbols(shape) && length.asInteger() && typicalCount(shape) <= kLargestBasis;
+  return isKept ? emitCast(in, in.emitConstant(in.graph().valueOf(basis)), type) : basis;
+}
+
+// What is asked of a transform.
+struct Transform {
+  Expr length;
+  Expr results;
+  bool isInverse = false;
+  bool isMirrored = false;  // The samples are half of a real signal's spectrum, and the results are real.
+};
+
+NodeId emitProduct(NodeImport& in, NodeId signal, int64_t axis, const Transform& wanted) {
+  const TensorType type = in.typeOf(signal);
+  const Expr& length = wanted.length;
+  const bool isTabled = !length.asInteger() || *length.asInteger() > kLongestMatrixTransform;
+  const Shape shape{isTabled ? length : type.shape[axis], type.shape.back(), wanted.isMirrored ? 1 : 2,
+                    isTabled ? Expr(2) : wanted.results};
+  return in.emit("DFT",
+                 {signal, emitBasis(in, shape, length, type.dtype, wanted.isInverse, wanted.isInverse)},
+                 {{"axis", axis},
+                  {"length", oneSize(length)},
+                  {"results", oneSize(wanted.results)},
+                  {"tabled", isTabled ? 1 : 0}});
+}
+
+// The length of the first of the shorter transforms that make up one, or 1 if a product is faster.
+int64_t radixOf(const Expr& length) {
+  const int64_t whole = length.asInteger().value_or(0);
+  int64_t radix = 1;
+  for (int64_t factor = 2; whole > kLongestFastProduct && factor * factor <= whole; ++factor) {
+    radix = whole % factor == 0 && (factor <= kLargestRadix || radix == 1) ? factor : radix;
+  }
+  return radix;
+}
+
+// Cooley and Tukey's: the samples are a matrix, whose columns are transformed, then turned, then its rows.
+NodeId emitInSteps(NodeImport& in, NodeId signal, int64_t axis, const Transform& wanted) {
+  const int64_t rows = radixOf(wanted.length);
+  if (rows == 1) {
+    return emitProduct(in, signal, axis, wanted);
+  }
+  const TensorType type = in.typeOf(signal);
+  const int64_t columns = fixedExtent(wanted.length) / rows;
+  Shape missing(type.rank(), 0);
+  missing[axis] = canonical(wanted.length - type.shape[axis]);
+  signal = in.emit("Pad", {signal},
+                   {{"before", Integers(type.rank(), 0)},
+                    {"after", dimensionsAttribute(missing)},
+                    {"mode", "constant"},
+                    {"value", 0.0}});
+  const Expr outer = countOf({type.shape.begin(), type.shape.begin() + axis});
+  const Expr inner = countOf({type.shape.begin() + axis + 1, type.shape.end() - 1});
+  const NodeId matrix = in.emitReshape(signal, {outer, rows, columns, inner, type.shape.back()});
+  const NodeId turned =
+      in.emit("Twiddle",
+              {emitProduct(in, matrix, 1, {rows, rows, wanted.isInverse}),
+               emitBasis(in, {columns, 2, 2, rows}, wanted.length, type.dtype, wanted.isInverse, false)},
+              {});
+  const int64_t kept = ceilDiv(fixedExtent(wanted.results), rows);
+  const NodeId spectrum = emitInSteps(in, turned, 1, {columns, kept, wanted.isInverse, wanted.isMirrored});
+  Shape shape = type.shape;
+  shape[axis] = kept * rows;
+  shape.back() = in.typeOf(spectrum).shape.back();
+  return in.emitSlice(in.emitReshape(spectrum, shape), axis, 0, wanted.results);
+}
+
 NodeId emitTransform(NodeImport& in, NodeId signal, int64_t axis, const Expr& length, bool isInverse,
                      bool isOneSided) {
   in.requireThat(less(0, length), "its length must be positive");
-  const TensorType type = in.typeOf(signal);
   const Expr half = floorDiv(length, 2) + 1;
   const bool isMirrored = isInverse && isOneSided;
-  const Expr samples = canonical(min(type.shape[axis], isMirrored ? half : length));
-  const Expr results = canonical(isOneSided && !isInverse ? half : length);
-  const bool isTabled = !length.asInteger() || *length.asInteger() > kLongestMatrixTransform;
-  const auto one = [](const Expr& size) { return dimensionsAttribute({size}); };
-
-  const Shape shape{isTabled ? length : samples, type.shape.back(), isMirrored ? 1 : 2,
-                    isTabled ? Expr(2) : results};
-  NodeId basis = in.emit("FourierBasis", {},
-                         {{"shape", dimensionsAttribute(shape)},
-                          {"length", one(length)},
-                          {"inverse", isInverse ? 1 : 0},
-                          {"dtype", std::string(nameOf(type.dtype))}});
-  // Constant folding would leave a result so much larger than its operands to every run.
-  if (!hasSymbols(shape) && length.asInteger() && typicalCount(shape) <= kLargestBasis) {
-    basis = emitCast(in, in.emitConstant(in.graph().valueOf(basis)), type.dtype);
+  signal = in.emitSlice(signal, axis, 0,
+                        canonical(min(in.typeOf(signal).shape[axis], isMirrored ? half : length)));
+  if (isMirrored) {
+    signal = in.emit("WithConjugates", {signal}, {{"axis", axis}, {"length", oneSize(length)}});
   }
-  return in.emit("DFT", {signal, basis},
-                 {{"axis", axis},
-                  {"length", one(length)},
-                  {"samples", one(samples)},
-                  {"results", one(results)},
-                  {"mirrored", isMirrored ? 1 : 0},
-                  {"tabled", isTabled ? 1 : 0}});
+  return emitInSteps(in, signal, axis,
+                     {length, canonical(isOneSided && !isInverse ? half : length), isInverse, isMirrored});
 }
 
 Results convertDft(NodeImport& in) {
@@ -86,7 +152,7 @@ Results convertStft(NodeImport& in) {
   if (given) {
     in.requireThat(equal(given, length), "its frame_length is not the size of its window");
   }
-  NodeId frames = in.emit("Frames", {signal}, {{"length", dimensionsAttribute({length})}, {"step", step}});
+  NodeId frames = in.emit("Frames", {signal}, {{"length", oneSize(length)}, {"step", step}});
   if (in.hasInput(2)) {
     frames = in.emit("Mul", {frames, emitWithTrailingOnes(in, in.input(2), 1)}, {});
   }

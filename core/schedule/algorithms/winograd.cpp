@@ -6,13 +6,11 @@
 #include "expr/linear.h"
 #include "expr/simplify.h"
 #include "schedule/algorithms/winograd_tiles.h"
-#include "schedule/algorithms/winograd_transform.h"
 #include "schedule/state.h"
 
 namespace hone {
 namespace {
 
-constexpr int kTaps = kWinogradTaps;
 constexpr int kPoolSize = WinogradCandidate::kPoolSize;
 
 bool poolsPairsOf(const Stage& pool, const Stage& source) {
@@ -33,29 +31,47 @@ bool poolsPairsOf(const Stage& pool, const Stage& source) {
 
 std::optional<WinogradCandidate> matchWinograd(const Kernel& kernel, const Stage& stage) {
   const Expr& body = stage.body;
-  if (stage.reducer != Reducer::Sum || stage.axes.size() != 4 || stage.reduceAxes.size() != 3 ||
-      stage.reduceAxes[0].extent != kTaps || stage.reduceAxes[1].extent != kTaps ||
+  const size_t rank = stage.reduceAxes.size() + 1;
+  if (stage.reducer != Reducer::Sum || rank < 3 || rank > 5 || stage.axes.size() != rank ||
       body->type != DType::Float32 || body->op != Op::Mul || body[0]->op != Op::Load ||
-      body[0]->args.size() != 4 || !body[0][1]->isIndex || !body[0][2]->isIndex || body[1]->op != Op::Load ||
-      stage.update || kernel.output().update ||
-      std::ranges::any_of(stage.axes, [](const Axis& axis) { return axis.extent == 0; })) {
+      body[0]->args.size() != rank ||
+      !std::ranges::all_of(body[0]->args, [](const Expr& i) { return i->isIndex; }) ||
+      body[1]->op != Op::Load || stage.update || kernel.output().update ||
+      std::ranges::any_of(stage.axes, [](const Axis& axis) { return axis.extent == 0; }) ||
+      std::ranges::any_of(stage.reduceAxes, [](const Axis& axis) { return !axis.extent.asInteger(); })) {
     return std::nullopt;
   }
   const VariableBounds bounds = axisBounds(stage);
   WinogradCandidate found{stage.name, body[0]->name, body[1]->name};
-  for (size_t side = 0; side < 2; ++side) {
-    const auto stride = linearize(body[0][side + 1], bounds).strideOf(stage.reduceAxes[side].name);
-    found.dilations.at(side) = std::max<int64_t>(stride.value_or(1), 1);
+  const Expr channel = stage.reduceAxes.back().index();
+  std::vector<Expr> dataAt{stage.axes[0].index()};
+  std::vector<Expr> weightAt{stage.axes.back().index(), channel};
+  for (size_t d = 1; d + 1 < rank; ++d) {
+    const Axis& tap = stage.reduceAxes[d - 1];
+    const auto stepOf = [&](const Axis& axis) {
+      return std::max<int64_t>(linearize(body[0][d], bounds).strideOf(axis.name).value_or(1), 1);
+    };
+    const FilterSide side{fixedExtent(tap.extent), stepOf(stage.axes[d]), stepOf(tap)};
+    if (side.taps == 0 || (side.stride > 1 && side.dilation > 1)) {
+      return std::nullopt;
+    }
+    found.sides.push_back(side);
+    dataAt.push_back(stage.axes[d].index() * side.stride + tap.index() * side.dilation);
+    weightAt.push_back(tap.index());
   }
-  const auto [down, across] = found.dilations;
-  const std::vector<Expr> at = indicesOf(stage.allAxes());  // n, y, x, k, r, s, c
+  dataAt.push_back(channel);
   const Expr direct =
-      load(found.data, DType::Float32, {at[0], at[1] + at[4] * down, at[2] + at[5] * across, at[6]}) *
-      load(found.weights, DType::Float32, {at[3], at[6], at[4], at[5]});
+      load(found.data, DType::Float32, dataAt) * load(found.weights, DType::Float32, weightAt);
+  if (std::none_of(found.sides.end() - (rank == 3 ? 1 : 2), found.sides.end(),
+                   std::mem_fn(&FilterSide::overlaps))) {
+    return std::nullopt;
+  }
 
+  const bool mayPool = std::ranges::all_of(
+      found.sides, [](const FilterSide& side) { return side.overlaps() && side.dilation == 1; });
   const Stage* last = &stage;
   if (const auto readers = kernel.readersOf(stage.name);
-      readers.size() == 1 && down * across == 1 && poolsPairsOf(*readers[0], stage)) {
+      readers.size() == 1 && mayPool && rank == 4 && poolsPairsOf(*readers[0], stage)) {
     last = readers[0];
     found.pool = last->name;
   }
@@ -78,28 +94,28 @@ WinogradStages winogradStageNames(const Kernel& kernel, const WinogradCandidate&
 Kernel rewriteAsWinograd(const WinogradUse& use) {
   const WinogradCandidate& convolution = use.convolution;
   const WinogradStages names = winogradStageNames(use.direct, convolution);
-  const WinogradTransform transform(use.tileSize);
   const WinogradTiles tiling(use);
+  const WinogradTransform down = tiling.down().transform();
+  const WinogradTransform across = tiling.across().transform();
   const Axis tAxis = tiling.tileAxis();
-  const Axis aAxis{"a", transform.points()};
-  const Axis bAxis{"b", transform.points()};
+  const Axis aAxis{"a", down.points()};
+  const Axis bAxis{"b", across.points()};
   const Axis cAxis = tiling.channelAxis();
   const Axis kAxis = tiling.filterAxis();
   const auto [t, a, b, c, k, i, j] = std::array{variable("t"), variable("a"), variable("b"), variable("c"),
                                                 variable("k"), variable("i"), variable("j")};
 
   Stage weights{names.weights, {aAxis, bAxis, cAxis, kAxis}};
-  for (int r = 0; r < kTaps; ++r) {
-    for (int s = 0; s < kTaps; ++s) {
-      const Expr term = transform.weightFactor(a, r) * transform.weightFactor(b, s) *
-                        load(convolution.weights, DType::Float32, {k, c, r, s});
+  for (int r = 0; r < tiling.down().pieceTaps(); ++r) {
+    for (int s = 0; s < tiling.across().pieceTaps(); ++s) {
+      const Expr term = down.weightFactor(a, r) * across.weightFactor(b, s) * tiling.weight(k, c, r, s);
       weights.body = weights.body ? weights.body + term : term;
     }
   }
-  const Stage rows{names.rows,
-                   {tAxis, aAxis, {"j", transform.points()}, cAxis},
-                   transform.input(a, [&](int row) { return tiling.input(row, j); })};
-  const Stage tiles{names.tiles, {tAxis, aAxis, bAxis, cAxis}, transform.input(b, [&](int column) {
+  const Stage rows{names.rows, {tAxis, aAxis, {"j", across.points()}, cAxis}, down.input(a, [&](int row) {
+                     return tiling.input(row, j);
+                   })};
+  const Stage tiles{names.tiles, {tAxis, aAxis, bAxis, cAxis}, across.input(b, [&](int column) {
                       return rows({t, a, column, c});
                     })};
   const Stage product{names.product,
@@ -108,10 +124,10 @@ Kernel rewriteAsWinograd(const WinogradUse& use) {
                       Reducer::Sum,
                       {cAxis}};
   const Stage columns{names.columns,
-                      {tAxis, {"i", use.tileSize}, bAxis, kAxis},
-                      transform.output(i, [&](int row) { return product({t, row, b, k}); })};
+                      {tAxis, {"i", tiling.down().tileSize()}, bAxis, kAxis},
+                      down.output(i, [&](int row) { return product({t, row, b, k}); })};
   const Stage output = tiling.output([&](const Expr& row, const Expr& column) {
-    return transform.output(column, [&](int point) { return columns({t, row, point, k}); });
+    return across.output(column, [&](int point) { return columns({t, row, point, k}); });
   });
 
   Kernel rewritten = use.direct;

@@ -1,23 +1,32 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "kernel/kernel.h"
 
 namespace hone {
 
-// A dense 3x3 convolution with stride 1, channels last. Only the output reads its result, element by element,
-// or else only a 2x2 pool with stride 2 does, which the output reads so.
+// A convolution's filter along one side of its input. The stride or the dilation is 1.
+struct FilterSide {
+  int64_t taps = 1;
+  int64_t stride = 1;
+  int64_t dilation = 1;
+
+  bool overlaps() const { return taps > stride; }  // Only then do neighbouring results share any work.
+};
+
+// A dense convolution, channels last. Only the output reads its result, element by element, or else only a
+// 2x2 pool with stride 2 does, which the output reads so.
 struct WinogradCandidate {
   static constexpr int kPoolSize = 2;
 
   std::string stage;
   std::string data;
   std::string weights;
-  std::array<int64_t, 2> dilations{};  // Down, across.
-  std::string pool;                    // Empty if there is none.
+  std::vector<FilterSide> sides;  // One to three.
+  std::string pool;               // Empty if there is none.
 };
 
 std::optional<WinogradCandidate> matchWinograd(const Kernel& kernel, const Stage& stage);
@@ -33,7 +42,7 @@ struct WinogradStages {
 
 WinogradStages winogradStageNames(const Kernel& kernel, const WinogradCandidate& convolution);
 
-// A convolution that is computed by F(tileSize x tileSize, 3 x 3), for a size of 2, 4 or 6.
+// A convolution that is computed in tiles of 2, 4 or 6 results a side.
 struct WinogradUse {
   Kernel direct;  // As it was before.
   WinogradCandidate convolution;

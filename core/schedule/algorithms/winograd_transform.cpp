@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernel/rounding.h"
-
 namespace hone {
 namespace {
 
@@ -30,16 +28,18 @@ Expr choose(const Expr& index, int count, const WinogradTransform::Operand& alte
 }
 
 // With 1 among them, flat data passes through that point alone, and gives equal results throughout a tile.
-// For four outputs, 2 and -1/2 have a quarter of the gain of 2 and -2, and cost a few more operations.
-std::vector<double> finitePointsFor(int outputs) {
-  std::vector<double> points{0, 1, -1, 2, outputs == 4 ? -0.5 : -2, 0.5, -0.5};
-  points.resize(outputs + 1);
+// As a second and last pair, 2 and -1/2 have half the gain of 2 and -2, and cost a few more operations.
+std::vector<double> finitePoints(int count) {
+  std::vector<double> points{1, -1, 2, count / 2 == 2 ? -0.5 : -2, 0.5, -0.5};
+  points.insert(points.begin(), count % 2, 0);
+  points.resize(count);
   return points;
 }
 
 }  // namespace
 
-WinogradTransform::WinogradTransform(int outputs) : outputs_(outputs), finite_(finitePointsFor(outputs)) {}
+WinogradTransform::WinogradTransform(int outputs, int taps)
+    : outputs_(outputs), taps_(taps), finite_(finitePoints(points() - 1)) {}
 
 // The coefficients of the product of (x - p) over the other finite points.
 std::vector<double> WinogradTransform::inputRow(int point) const {
@@ -57,7 +57,7 @@ std::vector<double> WinogradTransform::inputRow(int point) const {
 
 double WinogradTransform::weightEntry(int point, int tap) const {
   if (point == std::ssize(finite_)) {
-    return tap + 1 == kWinogradTaps ? 1 : 0;
+    return tap + 1 == taps_ ? 1 : 0;
   }
   double divisor = outputEntry(0, point);
   for (int other = 0; other < std::ssize(finite_); ++other) {
@@ -91,12 +91,13 @@ Expr WinogradTransform::vanishing(const Operand& element, int start, int first, 
 
 Expr WinogradTransform::input(const Expr& index, const Operand& element) const {
   return choose(index, points(), [&](int point) {
-    const auto from = [&](int start) { return vanishing(element, start, 1, point); };
-    if (point == 0 || point + 1 == points()) {
-      return from(point == 0 ? 0 : 1);
+    const int first = firstPair();
+    const auto from = [&](int start) { return vanishing(element, start, first, point); };
+    if (point < first || point + 1 == points()) {
+      return from(point < first ? 0 : first);
     }
-    const int partner = point % 2 == 1 ? point + 1 : point - 1;
-    return plusScaled(from(2), -finite_[partner], from(1));
+    const int partner = point % 2 == first ? point + 1 : point - 1;
+    return plusScaled(from(first + 1), -finite_[partner], from(first));
   });
 }
 
@@ -107,11 +108,9 @@ Expr WinogradTransform::weightFactor(const Expr& index, int tap) const {
 
 Expr WinogradTransform::output(const Expr& index, const Operand& product) const {
   return choose(index, outputs_, [&](int output) {
-    Expr sum;
-    for (int point : {0, points() - 1}) {
-      sum = plusScaled(sum, outputEntry(output, point), product(point));
-    }
-    for (int point = 1; point + 1 < points(); point += 2) {
+    Expr sum = firstPair() == 0 ? Expr() : plusScaled({}, outputEntry(output, 0), product(0));
+    sum = plusScaled(sum, outputEntry(output, points() - 1), product(points() - 1));
+    for (int point = firstPair(); point + 1 < points(); point += 2) {
       if (finite_[point] == -finite_[point + 1]) {
         const Expr pair = plusScaled(product(point), output % 2 == 0 ? 1 : -1, product(point + 1));
         sum = plusScaled(sum, outputEntry(output, point), pair);
@@ -124,14 +123,13 @@ Expr WinogradTransform::output(const Expr& index, const Operand& product) const 
   });
 }
 
-// The square of one axis's gain.
 double WinogradTransform::gain() const {
   double largest = 0;
   for (int output = 0; output < outputs_; ++output) {
     std::vector<double> byInput(points());
     for (int point = 0; point < points(); ++point) {
       for (size_t input = 0; const double entry : inputRow(point)) {
-        for (int tap = 0; tap < kWinogradTaps; ++tap) {
+        for (int tap = 0; tap < taps_; ++tap) {
           byInput[input] += std::pow(outputEntry(output, point) * weightEntry(point, tap) * entry, 2);
         }
         ++input;
@@ -139,26 +137,7 @@ double WinogradTransform::gain() const {
     }
     largest = std::max(largest, std::ranges::max(byInput));
   }
-  return largest;
-}
-
-// Nine pixels of the energy e give results with a deviation of 3 sqrt(e), and so a median magnitude of
-// 2 sqrt(e). In a tile of the energy E, a rounding gives an error with a deviation of gain * sqrt(E) / 2^25.
-// There is one for each channel, and some in the transforms.
-double WinogradTransform::mostEnergyRatio(int64_t channels) const {
-  constexpr double kMedianResult = 2;
-  constexpr double kDeviationsAllowedFor = 4;
-  constexpr double kRounding = 0x1p-25;
-  constexpr double kRoundingsInTransforms = 8;
-  const double error = kDeviationsAllowedFor * gain() * kRounding *
-                       std::sqrt(static_cast<double>(channels) + kRoundingsInTransforms);
-  return std::pow(kFloatTolerance * kMedianResult / error, 2);
-}
-
-bool WinogradTransform::suitsRealData(int64_t channels) const {
-  // In trained classifiers, few tiles have a probe this much weaker than their mean pixel.
-  constexpr double kOrdinaryContrast = 30;
-  return mostEnergyRatio(channels) >= kOrdinaryContrast * points() * points();
+  return std::sqrt(largest);
 }
 
 }  // namespace hone

@@ -26,8 +26,8 @@ struct AlgorithmStep {
     require(tileSize == 2 || tileSize == 4 || tileSize == 6, "Winograd's tile size must be 2, 4 or 6");
     const auto convolution = matchWinograd(state.kernel(), state.stage(stage));
     require(convolution.has_value(),
-            "Winograd needs a dense, channels-last 3x3 f32 convolution with stride 1 and constant weights, "
-            "and the stages between it and the output inlined first");
+            "Winograd needs a dense, channels-last f32 convolution with overlapping windows and constant "
+            "weights, and the stages between it and the output inlined first");
     state.useWinograd(*convolution, static_cast<int>(tileSize));
     return {.subject = stage, .rewriting = Touched::Rewriting::Replaced};
   }

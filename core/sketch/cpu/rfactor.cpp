@@ -249,13 +249,15 @@ void RfactorRule::write(SketchWriter& writer) const {
   }
 }
 
-std::vector<Step> blockingSteps(const Kernel& kernel, const Target& target) {
+std::vector<Step> blockingSteps(const Kernel& kernel, const Target& target,
+                                const std::set<std::string>& taken, bool takesProducts) {
   const std::set<std::string> precomputed = compileTimeTensors(kernel);
   const auto lanes = static_cast<double>(floatLanes(target));
   std::vector<Step> steps;
   for (const Stage& stage : kernel.stages) {
-    if (stage.reduceAxes.empty() || precomputed.contains(stage.name) ||
-        pointCount(stage.axes) > kFewVectors * lanes ||
+    const bool isProduct = stage.body->op == Op::Mul && stage.body[0] != stage.body[1];
+    if (stage.reduceAxes.empty() || precomputed.contains(stage.name) || taken.contains(stage.name) ||
+        (isProduct && !takesProducts) || pointCount(stage.axes) > kFewVectors * lanes ||
         pointCount(stage.allAxes()) / lanes < kCyclesWorthThreads) {
       continue;
     }

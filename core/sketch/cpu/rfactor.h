@@ -43,7 +43,9 @@ class RfactorRule {
   bool isPreferred_ = false;
 };
 
-// For each reduction with too few results to share among threads, a step that cuts it into blocks.
-std::vector<Step> blockingSteps(const Kernel& kernel, const Target& target);
+// For each reduction that is not `taken` and has too few results to share among threads, a step that cuts it
+// into blocks. A product's weights are better left whole, so those get one only if `takesProducts`.
+std::vector<Step> blockingSteps(const Kernel& kernel, const Target& target,
+                                const std::set<std::string>& taken, bool takesProducts);
 
 }  // namespace hone

@@ -128,7 +128,12 @@ std::vector<Sketch> deriveGpuSketches(const Kernel& kernel, const Gpu& gpu, Sket
   std::vector<Sketch> sketches{Derivation(start, gpu).finish("gpu_direct", inlining)};
   for (const Stage& stage : start.kernel().stages) {
     const auto convolution = matchWinograd(start.kernel(), stage);
-    for (const int size : convolution ? std::vector{2, 4} : std::vector<int>{}) {
+    // No GPU has shown the other forms to pay.
+    const bool isThreeByThree = convolution && convolution->sides.size() == 2 &&
+                                std::ranges::all_of(convolution->sides, [](const FilterSide& side) {
+                                  return side.taps == 3 && side.stride == 1;
+                                });
+    for (const int size : isThreeByThree ? std::vector{2, 4} : std::vector<int>{}) {
       Schedule prefix = inlining;
       ScheduleState rewritten = start;
       rewritten.apply(prefix.steps.emplace_back(AlgorithmStep{stage.name, size}));

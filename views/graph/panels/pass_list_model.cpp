@@ -47,6 +47,7 @@ QString PassListModel::titleOf(std::string_view pass) {
       {"keep-int8", QT_TR_NOOP("Keep int8 between layers")},
       {"fuse-requantization", QT_TR_NOOP("Fuse requantisation")},
       {"transform-layout", QT_TR_NOOP("Transform layout")},
+      {"split-convolutions", QT_TR_NOOP("Split convolutions")},
       {"fuse-operators", QT_TR_NOOP("Fuse operators")},
       {"plan-memory", QT_TR_NOOP("Plan memory")},
   };
