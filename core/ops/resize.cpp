@@ -1,5 +1,6 @@
 // Each scale is a ratio of integers, so source positions are exact and ties fall where the rule says.
 
+#include <algorithm>
 #include <numeric>
 
 #include "expr/simplify.h"
@@ -118,8 +119,14 @@ Operand defineResize(const Call& call) {
     return nearest(call);
   }
   requireDomain(call.inputs, Domain::Float);
+  // The last dimension is gathered, so its turn comes while there are fewest elements.
+  std::vector<size_t> order(rank);
+  std::iota(order.begin(), order.end(), 0);
+  if (typicalCount(call.dimensions("sizes")) > typicalCount(call.inputs[0].type.shape)) {
+    std::ranges::reverse(order);
+  }
   Operand result = call.inputs[0];
-  for (size_t d = 0; d < rank; ++d) {
+  for (const size_t d : order) {
     if (isResized(call, d)) {
       result = interpolateAlong(call, result, d);
     }

@@ -1,35 +1,19 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "expr/traverse.h"
 #include "graph/storage.h"
-#include "kernel/symbols.h"
 #include "ops/operator.h"
 #include "passes/fusion_groups.h"
+#include "passes/own_symbols.h"
 #include "passes/rewriter.h"
 
 namespace hone {
 namespace {
 
-// Numbers the symbols from 0, so that kernels which differ only in whose sizes they use are equal.
-Kernel withOwnSymbols(Kernel kernel, const std::vector<Expr>& symbols) {
-  if (symbols.empty()) {
-    return kernel;
-  }
-  Substitution own;
-  for (const Expr& outer : symbols) {
-    own.emplace(outer->name, symbol(static_cast<int>(own.size()), typicalExtent(outer)));
-  }
-  return mapExpressions(std::move(kernel),
-                        [&](const Expr& expr) { return expr ? substitute(expr, own) : expr; });
-}
-
 // It has its first anchor's name, if there is one. The id is left to the caller.
 Node kernelNode(const std::vector<const Node*>& members, const NodeLookup& lookup) {
   NodeKernel fused = kernelOf(members, lookup);
-  const std::vector<Expr> symbols = symbolsOf(fused.kernel);
-  KernelCall call{.kernel = std::make_shared<const Kernel>(withOwnSymbols(std::move(fused.kernel), symbols)),
-                  .symbolValues = symbols};
+  KernelCall call = callWithOwnSymbols(std::move(fused.kernel));
   Node node{.op = std::string(kKernelOp),
             .name = members.back()->name,
             .inputs = std::move(fused.arguments),

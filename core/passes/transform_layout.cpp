@@ -7,12 +7,15 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "expr/symbol.h"
 #include "ops/operator.h"
 #include "passes/rearrange.h"
 #include "passes/site.h"
 
 namespace hone {
 namespace {
+
+constexpr int64_t kGrowthWorthLeaving = 4;
 
 // 0, 2, 3, 1
 Integers toChannelsLast(int rank) {
@@ -38,8 +41,10 @@ bool suitsEitherLayout(const Node& node) {
 std::unordered_set<NodeId> findConvolutionFeeders(const Graph& graph) {
   std::unordered_set<NodeId> feeders;
   for (const NodePtr& node : std::views::reverse(graph.nodes())) {
-    const bool passesOn = suitsEitherLayout(*node) || fusionOf(*node) == Fusion::ElementWise ||
-                          fusionOf(*node) == Fusion::Movement;
+    const bool keepsRank =
+        node->op == kReshapeOp && graph.node(node->inputs[0]).type.rank() == node->type.rank();
+    const bool passesOn = keepsRank || suitsEitherLayout(*node) || hasTrait(*node, Trait::AlongAxes) ||
+                          fusionOf(*node) == Fusion::ElementWise || fusionOf(*node) == Fusion::Movement;
     if (hasTrait(*node, Trait::Convolution) || (passesOn && feeders.contains(node->id))) {
       feeders.insert(node->inputs.begin(), node->inputs.end());
     }
@@ -53,7 +58,7 @@ struct Run {
   Integers to;
 };
 
-// Empty if a dimension that is not a constant is split or merged.
+// From the first open dimension that is split, merged or named anew, all the rest are one run.
 std::vector<Run> runsOf(const Shape& before, const Shape& after) {
   const auto longDimensions = [](const Shape& shape) {
     Integers found;
@@ -77,7 +82,9 @@ std::vector<Run> runsOf(const Shape& before, const Shape& after) {
     while (left != right) {
       const bool growsLeft = left.asInteger() < right.asInteger();
       if (!left.asInteger() || !right.asInteger() || (growsLeft ? from : to).empty()) {
-        return {};
+        run.from.insert(run.from.end(), from.rbegin(), from.rend());
+        run.to.insert(run.to.end(), to.rbegin(), to.rend());
+        return runs;
       }
       (growsLeft ? left : right) =
           growsLeft ? left * take(from, run.from, before) : right * take(to, run.to, after);
@@ -148,6 +155,11 @@ class LayoutRules {
     if (!hasTrait(node, Trait::ListsByDimension) || dataInputs(node).size() != 1 || !follows(graph, node)) {
       return {};
     }
+    // Where the region ends anyway, it is the small tensor that should be converted.
+    if (!feeders_.contains(node.id) &&
+        typicalCount(node.type.shape) > kGrowthWorthLeaving * typicalCount(graph.input(node).type.shape)) {
+      return {};
+    }
     Attributes attributes = node.attributes;
     for (auto& [name, value] : attributes) {
       if (auto* list = std::get_if<Integers>(&value)) {
@@ -175,6 +187,23 @@ class LayoutRules {
     std::ranges::sort(axes);
     const NodeId result = graph.emit(node.op, {enter(graph, node.inputs[0], rank)}, attributes);
     return keepsRank ? leave(graph, result) : result;
+  }
+
+  // It needs its axes last, so here it is spelled without that.
+  Replacement layerNormalization(Rewriter& graph, const Node& node) {
+    const int rank = node.type.rank();
+    if (node.op != "LayerNormalization" || !exits_.contains(node.inputs[0])) {
+      return {};
+    }
+    const Integers positions = toChannelsFirst(rank);
+    Integers axes(positions.begin() + integerOf(node.attributes, "axis"), positions.end());
+    std::ranges::sort(axes);
+    NodeId result = graph.emit("Standardize", {enter(graph, node.inputs[0], rank)},
+                               {{"axes", axes}, {"epsilon", node.attributes.at("epsilon")}});
+    for (size_t i = 1; i < node.inputs.size(); ++i) {
+      result = graph.emit(i == 1 ? "Mul" : "Add", {result, enter(graph, node.inputs[i], rank)});
+    }
+    return leave(graph, result);
   }
 
   Replacement transpose(Rewriter& graph, const Node& node) {
@@ -210,18 +239,20 @@ class LayoutRules {
                             [&](const Run& run) { std::ranges::copy(run.*side, std::back_inserter(order)); });
       return order;
     };
+    // Moving the data twice is no gain, unless the second move cancels against a convolution's.
+    if (!keepsByteOrder(graph.input(conversion).type.shape,
+                        permuted(perm, ordered(conversion.type.shape, &Run::from)))) {
+      std::ranges::sort(runs, {}, [](const Run& run) { return std::pair(run.to[0] == 1, run.to[0]); });
+      if (node.type.rank() <= 2 || !feeders_.contains(node.id) ||
+          ordered(node.type.shape, &Run::to) != toChannelsLast(node.type.rank())) {
+        return {};
+      }
+    }
     const Integers order = ordered(node.type.shape, &Run::to);
     const Integers sourceOrder = ordered(conversion.type.shape, &Run::from);
-    // Moving the data twice is no gain, unless the second move may cancel.
-    const Integers back = inverseOf(order);
-    const bool isExit = node.type.rank() > 2 && back == toChannelsFirst(node.type.rank());
-    if (!keepsByteOrder(graph.input(conversion).type.shape, permuted(perm, sourceOrder)) &&
-        !(isExit && feeders_.contains(node.id))) {
-      return {};
-    }
     const NodeId source = transposed(graph, conversion.id, sourceOrder);
     const NodeId regrouped = reshaped(graph, source, permuted(node.type.shape, order));
-    return noteConversion(graph, graph.emit("Transpose", {regrouped}, {{"perm", back}}));
+    return noteConversion(graph, graph.emit("Transpose", {regrouped}, {{"perm", inverseOf(order)}}));
   }
 
  private:
@@ -268,15 +299,17 @@ class LayoutRules {
 
 PassResult transformLayout(const Graph& graph, PassContext& context) {
   LayoutRules layout(graph, context);
-  return applyRules(graph, {
-                               {"channels-last", std::bind_front(&LayoutRules::window, &layout)},
-                               {"through-element-wise", std::bind_front(&LayoutRules::elementWise, &layout)},
-                               {"through-concat", std::bind_front(&LayoutRules::concat, &layout)},
-                               {"through-movement", std::bind_front(&LayoutRules::perDimension, &layout)},
-                               {"through-reduction", std::bind_front(&LayoutRules::reduction, &layout)},
-                               {"through-reshape", std::bind_front(&LayoutRules::reshape, &layout)},
-                               {"merge-transposes", std::bind_front(&LayoutRules::transpose, &layout)},
-                           });
+  return applyRules(graph,
+                    {
+                        {"channels-last", std::bind_front(&LayoutRules::window, &layout)},
+                        {"through-element-wise", std::bind_front(&LayoutRules::elementWise, &layout)},
+                        {"through-concat", std::bind_front(&LayoutRules::concat, &layout)},
+                        {"through-movement", std::bind_front(&LayoutRules::perDimension, &layout)},
+                        {"through-reduction", std::bind_front(&LayoutRules::reduction, &layout)},
+                        {"through-normalization", std::bind_front(&LayoutRules::layerNormalization, &layout)},
+                        {"through-reshape", std::bind_front(&LayoutRules::reshape, &layout)},
+                        {"merge-transposes", std::bind_front(&LayoutRules::transpose, &layout)},
+                    });
 }
 
 }  // namespace hone

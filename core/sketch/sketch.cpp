@@ -150,10 +150,11 @@ void addWinograd(const Derivation& start, const WinogradCandidate& convolution, 
     }
     Derivation rewritten = start.after({AlgorithmStep{convolution.stage, size}});
     // The largest tiles cost accuracy, and long builds, so they must be both estimated and measured fastest.
-    candidates.push_back(rewritten.add(WinogradRule(rewritten.kernel(), names, target, start.packedLike()))
-                             .finish(fmt::format("winograd{}", size), tiles.points() > kMostPointsByDefault
-                                                                          ? Standing::OnlyIfMeasured
-                                                                          : Standing::Estimated));
+    candidates.push_back(
+        rewritten.add(WinogradRule(rewritten.kernel(), names, target, start.packedLike()))
+            .finish(fmt::format("winograd{}", size), size == 6 || tiles.points() > kMostPointsByDefault
+                                                         ? Standing::OnlyIfMeasured
+                                                         : Standing::Estimated));
   }
 }
 

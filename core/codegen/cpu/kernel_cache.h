@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 
 #include "codegen/cpu/jit.h"
@@ -13,6 +14,9 @@ class KernelCache {
   KernelCache();
 
   Tensor run(const Kernel& kernel, std::span<const Tensor> arguments);
+  Tensor prepare(const Kernel& preparation, std::span<const Tensor> sources);  // As prepareWeight does.
+  // Compiles these side by side, for `prepare` to find.
+  void compilePreparations(std::span<const Kernel* const> preparations);
   size_t size() const { return entries_.size(); }
   const Target& target() const { return host_; }
   const ThreadPool& pool() const { return pool_; }
@@ -26,9 +30,11 @@ class KernelCache {
     std::vector<ArgumentSource> arguments;
   };
 
+  Tensor run(Entry& entry, const Kernel& kernel, std::span<const Tensor> arguments);
+
   Target host_;
   ThreadPool pool_;
-  std::map<std::string, Entry> entries_;  // By the kernel's text.
+  std::map<std::string, std::unique_ptr<Entry>> entries_;  // By the kernel's text.
 };
 
 }  // namespace hone

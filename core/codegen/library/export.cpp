@@ -12,6 +12,7 @@
 #include "codegen/library/weights.h"
 #include "codegen/targets.h"
 #include "support/files.h"
+#include "support/log.h"
 #include "support/parallel.h"
 #include "support/replace_file.h"
 
@@ -20,6 +21,8 @@ namespace hone {
 namespace fs = std::filesystem;
 
 namespace {
+
+constexpr Logger kLog("codegen");
 
 std::vector<FunctionCode> generateFunctions(const Plan& plan, const Target& target,
                                             const Progress& progress) {
@@ -31,7 +34,10 @@ std::vector<FunctionCode> generateFunctions(const Plan& plan, const Target& targ
         .update("Generating code", 0.6 * static_cast<double>(i) / static_cast<double>(functions.size()));
     const LoopProgram& program = plan.functions[i].program;
     if (plan.functions[i].routine.empty()) {
+      const Stopwatch stopwatch;
       functions[i] = emitterOf(program).generate(functionSymbol(plan, i), program, target);
+      kLog.debug("{}: {} bytes in {:.3f} s", functionSymbol(plan, i), functions[i].cpu.code.size(),
+                 stopwatch.seconds());
     }
   });
   return functions;

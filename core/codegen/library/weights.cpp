@@ -75,7 +75,14 @@ void appendWeights(const Plan& plan, const std::filesystem::path& library, const
   LibraryFile file(library);
   const uint64_t start =
       mapWeights(file, static_cast<int64_t>(std::filesystem::file_size(library)), sectionBytes(plan));
+  std::vector<const Kernel*> packings;
+  for (const WeightBlock& block : plan.weights.blocks) {
+    if (block.preparation && !block.isPrepared()) {
+      packings.push_back(block.preparation.get());
+    }
+  }
   KernelCache preparations;
+  preparations.compilePreparations(packings);
   for (const WeightBlock& block : plan.weights.blocks) {
     if (block.isPrepared()) {
       continue;
@@ -83,7 +90,7 @@ void appendWeights(const Plan& plan, const std::filesystem::path& library, const
     progress.update("Packing weights", 0.65 + 0.35 * static_cast<double>(block.offset) /
                                                   static_cast<double>(sectionBytes(plan)));
     const Tensor values =
-        block.preparation ? preparations.run(*block.preparation, block.sources) : block.sources[0];
+        block.preparation ? preparations.prepare(*block.preparation, block.sources) : block.sources[0];
     file.write(start + block.offset, values.bytes());
   }
 }

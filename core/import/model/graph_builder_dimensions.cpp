@@ -14,7 +14,9 @@ namespace hone::onnx_import {
 namespace {
 
 constexpr Logger kLog("import");
+// Guesses for what only the run can tell: one of several sizes, and one by itself, which is mostly a length.
 constexpr int64_t kTypicalSize = 8;
+constexpr int64_t kTypicalLength = 256;
 constexpr int64_t kMaxDimensionNodes = 64;
 constexpr size_t kMaxReadSymbols = 3;  // A tensor's strides multiply its dimensions' terms.
 constexpr int kMaxRefits = 2 * kMaxRank;
@@ -212,7 +214,7 @@ Shape GraphBuilder::elementsOf(NodeId id, const Integers& typical,
   elements.resize(node(id).type.elementCount());
   for (size_t i = 0; i < elements.size(); ++i) {
     Expr& element = elements[i];
-    int64_t usual = i < typical.size() ? typical[i] : kTypicalSize;
+    int64_t usual = i < typical.size() ? typical[i] : elements.size() == 1 ? kTypicalLength : kTypicalSize;
     if (element) {
       element = canonical(cast(DType::Int64, element));
       usual = typicalExtent(element);

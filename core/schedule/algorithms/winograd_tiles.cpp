@@ -249,8 +249,10 @@ double WinogradTiles::mostEnergyRatio() const {
 
 bool WinogradTiles::suitsRealData() const {
   // In trained classifiers, few tiles have a probe this much weaker than their mean pixel.
-  constexpr double kOrdinaryContrast = 30;
-  return mostEnergyRatio() >= kOrdinaryContrast * points();
+  constexpr double kContrastOfImages = 30;
+  // The frames of a sound differ far more, where it starts and stops.
+  constexpr double kContrastOfSignals = 300;
+  return mostEnergyRatio() >= (down().extent() == 1 ? kContrastOfSignals : kContrastOfImages) * points();
 }
 
 }  // namespace hone

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "expr/traverse.h"
+#include "schedule/steps/parallel.h"
 #include "sketch/rules.h"
 #include "sketch/sketch.h"
 
@@ -32,6 +33,34 @@ void readThroughCopy(Kernel& kernel, size_t last) {
   kernel.stages.insert(kernel.stages.begin(), copy);
 }
 
+// A pass or two over the weights, which must mostly gather them, takes less time than compiling vectors for
+// it.
+bool isWorthVectors(const Kernel& kernel) {
+  constexpr double kFewPasses = 4;
+  double elements = 0;
+  for (const Parameter& parameter : kernel.parameters) {
+    elements += static_cast<double>(parameter.type.elementCount());
+  }
+  return std::ranges::any_of(kernel.stages, [&](const Stage& stage) {
+    const auto isContiguous = [&](const Expr& read) {
+      return strideOf(kernel, stage, read, stage.axes.back()) == 1;
+    };
+    return pointCount(stage.allAxes()) > kFewPasses * elements || stage.update ||
+           (kernel.stages.size() == 1 && !stage.axes.empty() &&
+            std::ranges::any_of(loadsOf(stage.body), isContiguous));
+  });
+}
+
+Schedule plainSchedule(const Kernel& kernel) {
+  Schedule schedule;
+  for (const Stage& stage : kernel.stages) {
+    if (!stage.axes.empty() && pointCount(stage.allAxes()) > kCyclesWorthThreads) {
+      schedule.steps.emplace_back(ParallelStep{stage.name, {stage.axes[0].name}});
+    }
+  }
+  return schedule;
+}
+
 }  // namespace
 
 // A transform such as Winograd's reads the same weights for each of its points, and must gather them from
@@ -51,7 +80,8 @@ LoweredKernel lowerPreparation(const Kernel& preparation, const Target& target) 
   }
   if (kernel.stages.size() > 1 || kernel.parameters.size() > 1 || output.isReduction() || output.update ||
       repeating.empty() || moving.size() < 2) {
-    return lower(preparation, defaultSchedule(preparation, target));
+    return isWorthVectors(kernel) ? lower(preparation, defaultSchedule(preparation, target))
+                                  : lower(kernel, plainSchedule(kernel));
   }
   const std::vector<Expr>& indices = reads[0]->args;
   const auto along =

@@ -16,6 +16,7 @@ namespace {
 constexpr int64_t kFewestRows = 4;
 // Each task copies the panels again, so there are no more tasks than threads need.
 constexpr double kTasksForBalance = 12;
+constexpr int64_t kLongSide = 512;
 
 bool isProduct(const Stage& stage) {
   return stage.reducer == Reducer::Sum && stage.reduceAxes.size() == 1 && stage.axes.size() >= 2 &&
@@ -36,6 +37,17 @@ Words batchLoops(const Stage& stage, size_t others) {
     loops.push_back(axis.name);
   }
   return loops;
+}
+
+// Every tile of the second product reads all the keys' values, so it takes as many at a time as stay in the
+// level 1 cache. 0 stands for all of them.
+int64_t chooseKeyBlock(SketchWriter& writer, const Stage& product, const Target& target) {
+  const int64_t keys = fixedExtent(product.reduceAxes[0].extent);
+  const int64_t inCache =
+      target.level1Bytes / (fixedExtent(product.axes.back().extent) * byteSize(product.body->type));
+  const std::vector<int64_t> blocks{32, 64, 128, 256};
+  const int64_t block = writer.choose("keys", blocks, largestWithin(blocks, inCache / 2));
+  return writer.chooseWhether("block_keys", keys > 2 * inCache) ? block : 0;
 }
 
 }  // namespace
@@ -122,6 +134,7 @@ Attachment RowBlocksRule::writeOutput(SketchWriter& writer, int64_t block) const
   const InnerLoops inner{
       .tile = chooseRegisterTile(
           writer, rankRegisterTiles(oneBlock, {.width = rank - 2, .vector = rank - 1}, target_)),
+      .reduceBlock = chooseKeyBlock(writer, second_, target_),
       .unroll = writer.choose("unroll", {1, 2, 4, 8}, 4)};
 
   const double batches = pointCount({second_.axes.begin(), second_.axes.end() - 2});
@@ -142,9 +155,16 @@ Attachment RowBlocksRule::writeOutput(SketchWriter& writer, int64_t block) const
   writer.vectorize(output_.name, columns[1]);
   const bool usesThreads = writer.chooseWhether("parallel", 2 * firstTiles_[0].cycles > kCyclesWorthThreads);
   writer.parallel(output_.name, usesThreads ? outer : Words{});
-  writer.computeAt(second_.name, {output_.name, rows[2]});
-  writeReduceLoops(writer, second_, inner, batchLoops(second_, 2), {},
-                   {secondLast(second_).name, second_.axes.back().name});
+  writer.computeAt(second_.name, {output_.name, inner.reduceBlock == 0 ? rows[2] : rows[1]});
+  Words tiles;
+  Words registers{secondLast(second_).name, second_.axes.back().name};
+  if (inner.reduceBlock != 0) {
+    const Words down = writer.split(second_.name, registers[0], {std::min(inner.tile.width, block)});
+    const Words across = writer.split(second_.name, registers[1], {inner.tile.depth});
+    tiles = {across[0], down[0]};
+    registers = {down[1], across[1]};
+  }
+  writeReduceLoops(writer, second_, inner, batchLoops(second_, 2), tiles, registers);
 
   // In place, the rows of a panel are far apart, and fall into few sets of the cache.
   for (const Stage& panel : panels_) {
@@ -160,7 +180,11 @@ Attachment RowBlocksRule::writeOutput(SketchWriter& writer, int64_t block) const
 void RowBlocksRule::write(SketchWriter& writer) const {
   const InnerLoops inner{.tile = chooseRegisterTile(writer, firstTiles_),
                          .unroll = writer.choose("unroll", {1, 2, 4, 8}, 4)};
-  const Attachment place = writeOutput(writer, inner.tile.depth * writer.choose("block_tiles", {1, 2, 3}, 1));
+  // Each block reads all the keys and values, and its row-wise sums and maxima wait on one another.
+  const bool isLong = fixedExtent(secondLast(first_).extent) >= kLongSide &&
+                      fixedExtent(first_.axes.back().extent) >= kLongSide;
+  const int64_t blockTiles = writer.choose("block_tiles", {1, 2, 3}, isLong ? 2 : 1);
+  const Attachment place = writeOutput(writer, inner.tile.depth * blockTiles);
 
   writer.computeAt(first_.name, place);
   const Words keys = writer.split(first_.name, secondLast(first_).name, {inner.tile.width});
