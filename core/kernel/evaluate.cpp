@@ -1,10 +1,13 @@
 #include "kernel/evaluate.h"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <unordered_map>
 
 #include "expr/text.h"
+#include "expr/traverse.h"
+#include "support/arithmetic.h"
 #include "support/error.h"
 
 namespace hone {
@@ -116,6 +119,78 @@ Scalar valueOf(const Resolved& expr) {
   }
 }
 
+bool isAffine(const Expr& index) {
+  return !anyNode(index, [](const Expr& part) {
+    const bool scales = part->op == Op::Mul && (part[0]->op == Op::Const || part[1]->op == Op::Const);
+    return !scales && part->op != Op::Add && part->op != Op::Sub && part->op != Op::Var &&
+           part->op != Op::Const;
+  });
+}
+
+bool isStrided(const Resolved& read) {
+  return read.node->op == Op::Load && read.source->values && std::ranges::all_of(read.node->args, isAffine);
+}
+
+// The first element and the stride of such a read, as `index` goes from 0 to `length` - 1.
+std::pair<int64_t, int64_t> lineOf(const Resolved& read, int64_t& index, int64_t length) {
+  index = length - 1;
+  const int64_t last = flatPosition(*read.source, read.args);
+  index = 0;
+  const int64_t first = flatPosition(*read.source, read.args);
+  return {first, (last - first) / std::max<int64_t>(length - 1, 1)};
+}
+
+// As valueAtPoint. Folding a product of constants would otherwise take seconds.
+Scalar productAtPoint(Source& source) {
+  const Resolved& left = source.body.args[0];
+  const Resolved& right = source.body.args[1];
+  const int64_t length = source.axisExtents.back();
+  double total = 0;
+  forEachPoint(source, source.extents.size(), source.point.size() - 1, [&] {
+    const auto [a, aStride] = lineOf(left, source.point.back(), length);
+    const auto [b, bStride] = lineOf(right, source.point.back(), length);
+    const auto* as = reinterpret_cast<const float*>(left.source->values.data());
+    const auto* bs = reinterpret_cast<const float*>(right.source->values.data());
+    for (int64_t i = 0; i < length; ++i) {
+      total += as[a + i * aStride] * bs[b + i * bStride];
+    }
+  });
+  return convert({.real = total}, DType::Float64, DType::Float32);
+}
+
+bool isStridedProduct(const Source& source) {
+  const Stage& stage = *source.stage;
+  return stage.reducer == Reducer::Sum && !stage.reduceAxes.empty() && source.axisExtents.back() > 0 &&
+         stage.body->op == Op::Mul && stage.body->type == DType::Float32 &&
+         std::ranges::all_of(source.body.args, isStrided);
+}
+
+// A transposition or a slice, as of a large weight, is copied a whole line at a time. Returns whether it was
+// one.
+bool copyByLines(Source& source, const Tensor& values) {
+  if (!isStrided(source.body) || source.stage->isReduction() || source.stage->scatter ||
+      source.extents.empty() || values.bytes().empty()) {
+    return false;
+  }
+  const Source& from = *source.body.source;
+  const auto along = std::ranges::max_element(source.extents) - source.extents.begin();
+  const int64_t length = std::exchange(source.axisExtents[along], 1);
+  const int64_t step = product(std::span(source.extents).subspan(along + 1));
+  const int64_t bytes = byteSize(source.stage->body->type);
+  int64_t line = 0;
+  forEachPoint(source, 0, source.extents.size(), [&] {
+    const auto [first, stride] = lineOf(source.body, source.point[along], length);
+    const int64_t start = line / step * step * length + line % step;
+    for (int64_t i = 0; i < length; ++i) {
+      std::memcpy(values.data() + (start + i * step) * bytes,
+                  from.values.data() + (first + i * stride) * bytes, bytes);
+    }
+    ++line;
+  });
+  source.axisExtents[along] = length;
+  return true;
+}
+
 class Evaluator {
  public:
   Evaluator(const Kernel& kernel, std::span<const Tensor> arguments) {
@@ -146,12 +221,15 @@ class Evaluator {
     const Expr destination = stage(scatter.indices);
     const Resolved position = resolve(destination, source);
     const Resolved guard = resolve(scatter.guard, source);
-    forEachPoint(source, 0, stage.axes.size(), [&] {
-      if (valueOf(guard).integer != 0) {
-        writeScalar(values.data(), stage.body->type, flatPosition(source, position.args),
-                    valueAtPoint(source));
-      }
-    });
+    const bool isProduct = isStridedProduct(source);
+    if (!copyByLines(source, values)) {
+      forEachPoint(source, 0, stage.axes.size(), [&] {
+        if (valueOf(guard).integer != 0) {
+          writeScalar(values.data(), stage.body->type, flatPosition(source, position.args),
+                      isProduct ? productAtPoint(source) : valueAtPoint(source));
+        }
+      });
+    }
     source.values = values;
     if (stage.update) {
       applyUpdate(stage, source);

@@ -158,6 +158,10 @@ class TileGuard {
   }
 
   Stmt eachLane(Stmt body) const { return firstLanes(lanes_, std::move(body)); }
+  // For what is seldom run, and would take long to compile as a gathered or masked vector.
+  Stmt laneByLane(Stmt body) const {
+    return isForGpu_ ? eachLane(std::move(body)) : repeat("lane", lanes_, std::move(body));
+  }
   Stmt addTo(const Expr& sum, const Expr& term) const { return makeStore(sum, sum + term, stage_); }
   static Expr zero() { return constant(DType::Float32, 0.0); }
 
@@ -287,7 +291,7 @@ class TileGuard {
         makeBlock({overBlock(alongRow(addTo(own("tap", j), term))), alongRow(addTo(sum, own("tap", j)))}));
     const Stmt oneTap = shared(
         "weights", {blockSize},
-        makeBlock({overBlock(eachLane(makeStore(weight, stored, stage_))), repeat("i", height, oneRow)}));
+        makeBlock({overBlock(laneByLane(makeStore(weight, stored, stage_))), repeat("i", height, oneRow)}));
     const Stmt wholeSums = makeBlock(
         {repeat("i", height, alongRow(makeStore(sum, zero(), stage_))),
          repeat("channels", ceilDiv(channels_, blockSize),
@@ -300,7 +304,7 @@ class TileGuard {
     const Stmt store =
         makeStore(substitute(output(scatter.indices), point), placed(output.body, point), output.name);
     const Stmt stores =
-        makeIf(substitute(scatter.guard, point), eachLane(makeIf(less(filter, filters_), store)));
+        makeIf(substitute(scatter.guard, point), laneByLane(makeIf(less(filter, filters_), store)));
     const Stmt storeAll = repeat("i", fixedExtent(output.axes[1].extent),
                                  repeat("j", fixedExtent(output.axes[2].extent), stores));
     return shared("sums", {height, width}, makeBlock({wholeSums, storeAll}));

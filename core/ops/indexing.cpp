@@ -42,7 +42,8 @@ Operand defineTake(const Call& call) {
   return addLookup(call, axes, joined(joined(part(own, 0, axis), {position}), part(own, after)));
 }
 
-// A run of "size" along "axis". Its second input is the start, an i64 scalar.
+// A run of "size" along "axis". Its second input is the start, an i64 scalar, which with "by_size" counts
+// whole runs.
 Operand defineSliceFrom(const Call& call) {
   const Operand& input = call.inputs[0];
   const int64_t axis = call.integer("axis");
@@ -50,7 +51,8 @@ Operand defineSliceFrom(const Call& call) {
   shape[axis] = call.dimensions("size")[0];
   const std::vector<Axis> axes = plainAxes(shape);
   std::vector<Expr> indices = indicesOf(axes);
-  indices[axis] = indices[axis] + clampInto(call.inputs[1]({}), input.type.shape[axis] - shape[axis] + 1);
+  const Expr start = call.inputs[1]({}) * (call.attributes.contains("by_size") ? shape[axis] : 1);
+  indices[axis] = indices[axis] + clampInto(start, input.type.shape[axis] - shape[axis] + 1);
   return addLookup(call, axes, indices);
 }
 

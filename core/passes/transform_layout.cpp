@@ -41,10 +41,9 @@ bool suitsEitherLayout(const Node& node) {
 std::unordered_set<NodeId> findConvolutionFeeders(const Graph& graph) {
   std::unordered_set<NodeId> feeders;
   for (const NodePtr& node : std::views::reverse(graph.nodes())) {
-    const bool keepsRank =
-        node->op == kReshapeOp && graph.node(node->inputs[0]).type.rank() == node->type.rank();
-    const bool passesOn = keepsRank || suitsEitherLayout(*node) || hasTrait(*node, Trait::AlongAxes) ||
-                          fusionOf(*node) == Fusion::ElementWise || fusionOf(*node) == Fusion::Movement;
+    const bool passesOn = node->op == kReshapeOp || suitsEitherLayout(*node) ||
+                          hasTrait(*node, Trait::AlongAxes) || fusionOf(*node) == Fusion::ElementWise ||
+                          fusionOf(*node) == Fusion::Movement;
     if (hasTrait(*node, Trait::Convolution) || (passesOn && feeders.contains(node->id))) {
       feeders.insert(node->inputs.begin(), node->inputs.end());
     }
@@ -104,7 +103,13 @@ Integers inverseOf(const Integers& order) {
 class LayoutRules {
  public:
   LayoutRules(const Graph& graph, PassContext& context)
-      : context_(context), feeders_(findConvolutionFeeders(graph)) {}
+      : context_(context), feeders_(findConvolutionFeeders(graph)) {
+    for (const NodePtr& node : graph.nodes()) {
+      if (node->op == "Transpose") {
+        transposed_.insert(node->inputs[0]);
+      }
+    }
+  }
 
   Replacement window(Rewriter& graph, const Node& node) {
     const bool isConvolution = hasTrait(node, Trait::Convolution);
@@ -207,7 +212,14 @@ class LayoutRules {
   }
 
   Replacement transpose(Rewriter& graph, const Node& node) {
-    if (node.op != "Transpose" || !conversions_.contains(node.inputs[0])) {
+    if (node.op != "Transpose") {
+      return {};
+    }
+    if (!conversions_.contains(node.inputs[0])) {
+      // The model's own, as where tokens become an image, may cancel against a convolution's too.
+      if (feeders_.contains(node.id)) {
+        noteConversion(graph, node.id);
+      }
       return {};
     }
     const NodeId merged = transposed(graph, node.inputs[0], integersOf(node.attributes, "perm"));
@@ -218,7 +230,8 @@ class LayoutRules {
   // then cancel against a later one: a channel shuffle or a detector's head never has its channels first.
   Replacement reshape(Rewriter& graph, const Node& node) {
     if (node.op != kReshapeOp || !conversions_.contains(node.inputs[0]) ||
-        graph.useCount(node.inputs[0]) != 1) {
+        (graph.useCount(node.inputs[0]) != 1 && !feeders_.contains(node.id) &&
+         !transposed_.contains(node.id))) {
       return {};
     }
     const Node& conversion = graph.input(node);
@@ -291,7 +304,8 @@ class LayoutRules {
   PassContext& context_;
   std::unordered_map<NodeId, NodeId> entries_;  // A tensor with channels first, and the same with them last.
   std::unordered_set<NodeId> feeders_;
-  std::unordered_set<NodeId> conversions_;  // The Transposes that these rules have put after a result.
+  std::unordered_set<NodeId> transposed_;   // What the model's own Transposes read.
+  std::unordered_set<NodeId> conversions_;  // The Transposes that these rules move down the graph.
   std::unordered_set<NodeId> exits_;        // Those of them that go from channels last to first.
 };
 

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "codegen/backend.h"
+#include "codegen/cpu/interleave.h"
 #include "codegen/cpu/values.h"
 #include "codegen/operations.h"
 #include "codegen/statement_lines.h"
@@ -93,7 +94,7 @@ class FunctionEmitter {
     values_.beginStatement();
     switch (statement->kind) {
       case StmtKind::Block:
-        std::ranges::for_each(statement->body, [&](const Stmt& child) { emit(child); });
+        emitInterleaved(builder_, statement->body, [&](const Stmt& child) { emit(child); });
         break;
       case StmtKind::For:
       case StmtKind::Parallel:

@@ -11,7 +11,7 @@
 
 namespace hone {
 
-// Emits expressions and stores of a flattened loop program, with no branches: both sides of a select are
+// Emits expressions and stores of a flattened loop program, with no branch for a select: both sides are
 // computed, and the loads on the side not taken are steered away from memory.
 class ValueEmitter {
  public:

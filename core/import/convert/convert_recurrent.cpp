@@ -79,8 +79,9 @@ class Layer {
     return in_.emitSlice(id, axis, first * hidden_, count * hidden_);
   }
   NodeId product(NodeId rows, NodeId weights, NodeId addend) {
-    return in_.emit("Gemm", {rows, weights, addend},
-                    {{"alpha", 1.0}, {"beta", 1.0}, {"transA", 0}, {"transB", 1}});
+    const Attributes attributes{{"alpha", 1.0}, {"beta", 1.0}, {"transA", 0}, {"transB", 1}};
+    // As an operand of the Gemm, a step's slice of the input product would have to be copied out first.
+    return op("Add", {in_.emit("Gemm", {rows, weights}, attributes), addend});
   }
   NodeId activate(const Activation& activation, NodeId x) {
     return activation(clip_ ? in_.emit("Clip", {x}, {{"min", -*clip_}, {"max", *clip_}}) : x);
@@ -137,9 +138,8 @@ class Layer {
                         std::span(activations_).subspan(index * functions, functions)};
     const Step step = makeCell(direction);
     const NodeId rows = in_.emitReshape(x_, {canonical(steps_ * batch_), features});
-    const NodeId projected = in_.emitReshape(
-        product(rows, part(in_.input(kW), index, {width, features}, "W"), direction.inputBias),
-        {steps_, batch_, width});
+    const NodeId projected =
+        product(rows, part(in_.input(kW), index, {width, features}, "W"), direction.inputBias);
 
     const Shape state{batch_, hidden_};
     Results initial;
@@ -153,7 +153,11 @@ class Layer {
     const bool isReversed = lastIsReversed_ && index == directions_ - 1;
     Results results = emitCountedLoop(in_, steps_, initial, [&](NodeId iteration, const Results& states) {
       const NodeId time = isReversed ? emitPositionFromEnd(in_, iteration, steps_) : iteration;
-      Results next = step(emitElementAt(in_, projected, 0, time), states);
+      Results next =
+          step(steps_ == 1 ? projected
+                           : in_.emit("SliceFrom", {projected, time},
+                                      {{"axis", 0}, {"size", dimensionsAttribute({batch_})}, {"by_size", 1}}),
+               states);
       next.push_back(next[0]);
       if (lengths_) {
         // Past its end a sequence keeps its states, and its output is 0.

@@ -17,6 +17,13 @@ constexpr int64_t kGrowthAllowed = 600;
 // With symbols, each copy holds the variants for the last tiles too.
 constexpr int64_t kGrowthWithSymbols = 2000;
 
+// What is done only for some data, such as outliers, is seldom run and not worth copies.
+bool dependsOnData(const Stmt& statement) {
+  return statement->kind == StmtKind::If && anyNode(statement->value, [](const Expr& part) {
+           return part->op == Op::Load && isFloat(part->type);
+         });
+}
+
 struct Piece {
   LoopRange range;
   Stmt body;
@@ -31,7 +38,7 @@ class Partitioner {
 
   Stmt partition(const Stmt& statement) {
     // On a GPU a test costs little, and copies of a loop cost registers.
-    if (statement->kind == StmtKind::Launch) {
+    if (statement->kind == StmtKind::Launch || dependsOnData(statement)) {
       return statement;
     }
     if (statement->kind == StmtKind::Parallel) {
@@ -118,6 +125,9 @@ class Partitioner {
   }
 
   void findCuts(const Stmt& statement, const LoopRange& range, std::set<int64_t>& cuts) {
+    if (dependsOnData(statement)) {
+      return;
+    }
     if (statement->value) {
       forEachNode(statement->value, [&](const Expr& node) {
         if ((node->op == Op::Lt || node->op == Op::Le) && node[0]->isIndex && node[1]->isIndex) {

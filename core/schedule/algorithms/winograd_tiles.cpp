@@ -75,13 +75,18 @@ WinogradTiles::WinogradTiles(const WinogradUse& use)
   for (size_t d = 0; d < filters.size(); ++d) {
     sides_.emplace_back(direct_.axes[d + 1].extent, filters[d], sides_.empty() ? 1 : use.tileSize);
   }
+  // The outermost digit of t needs no remainder, which with open sizes is a division at run time.
+  const Shape counts{direct_.axes[0].extent, sides_[0].tiles(), down().tiles(), across().tiles()};
+  const auto outermost = std::ranges::find_if(counts, [](const Expr& count) { return count != 1; });
   Expr inner = 1;
-  for (size_t side = kSides; side-- > 0;) {
-    const Expr count = sides_[side].tiles();
-    tile_.at(side) = count == 1 ? Expr(0) : floorMod(floorDiv(variable("t"), inner), count);
-    inner = count * inner;
+  for (auto count = counts.end(); count != counts.begin(); inner = *count * inner) {
+    --count;
+    const Expr digit = floorDiv(variable("t"), inner);
+    (count == counts.begin() ? image_ : tile_.at(count - counts.begin() - 1)) = *count == 1 ? Expr(0)
+                                                                                : count == outermost
+                                                                                    ? digit
+                                                                                    : floorMod(digit, *count);
   }
-  image_ = floorDiv(variable("t"), inner);
 }
 
 int64_t WinogradTiles::pieces() const { return sides_[0].pieces() * down().pieces() * across().pieces(); }

@@ -16,6 +16,10 @@ constexpr double kMaxUnrolledNodes = 12000;
 constexpr int64_t kTasksWanted = 32;
 // Larger bodies hide the loop's own cost without being unrolled.
 constexpr int64_t kSmallBodyNodes = 60;
+// A body with a function such as exp waits on itself, unless several vectors take turns.
+constexpr int64_t kSmallChainNodes = 300;
+// In elements. A transposition reads this many cache lines side by side, until it has used them up.
+constexpr int64_t kTransposedRun = 32;
 
 bool isCostly(const Expr& body) {
   return anyNode(body, [](const Expr& node) {
@@ -78,7 +82,25 @@ Words vectorizeContiguousAxis(SketchWriter& writer, const Stage& stage, const st
 }
 
 int64_t vectorsPerStep(const Stage& stage) {
-  return nodeCount(stage.body) <= kSmallBodyNodes && !isCostly(stage.body) ? 4 : 1;
+  const bool hasChain = anyNode(stage.body, [](const Expr& node) { return isTranscendental(node->op); });
+  return nodeCount(stage.body) <= (hasChain ? kSmallChainNodes : kSmallBodyNodes) &&
+                 (hasChain || !isCostly(stage.body))
+             ? 4
+             : 1;
+}
+
+// If vectors along the stage's axis `last` gather a tensor, the outer axis along which that is contiguous.
+const Axis* transposedAxis(const Stage& stage, const Axis& last) {
+  for (const Expr& read : loadsOf(stage.body)) {
+    if (read->args.size() < 2 || read->args.back()->op != Op::Var || !usesVariable(read, last.name)) {
+      continue;
+    }
+    const auto along = std::ranges::find(stage.axes, read->args.back()->name, &Axis::name);
+    if (along != stage.axes.end() && &*along != &last && fixedExtent(along->extent) > 1) {
+      return &*along;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -126,6 +148,23 @@ void scheduleWhole(SketchWriter& writer, const Stage& stage, const Target& targe
     return;
   }
   const int64_t length = *last;
+  const Axis& vectorAxis = stage.axes[extents.rend() - last - 1];
+  if (const Axis* along = transposedAxis(stage, vectorAxis);
+      along != nullptr && !stage.isReduction() && !stage.update && length > kTransposedRun &&
+      pointCount(stage.axes) * byteSize(stage.body->type) > static_cast<double>(target.level1Bytes)) {
+    Words outer;
+    for (const Axis& axis : stage.axes) {
+      if (&axis != along && &axis != &vectorAxis) {
+        outer.push_back(axis.name);
+      }
+    }
+    const Words across = writer.split(stage.name, vectorAxis.name, {kTransposedRun, floatLanes(target)});
+    const Words down = writer.split(stage.name, along->name, {2 * kTransposedRun});
+    outer = outer + Words{down[0], across[0]};
+    writer.reorder(stage.name, outer + Words{down[1], across[1], across[2]});
+    writer.vectorize(stage.name, across[2]);
+    return writer.parallel(stage.name, usesThreads ? outer : Words{});
+  }
   extents.erase(std::next(last).base());
   // Threads take the outer axes, and blocks of the contiguous one too if those are too few.
   size_t parallelLoops = 0;

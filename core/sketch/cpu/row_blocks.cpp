@@ -199,6 +199,11 @@ void RowBlocksRule::write(SketchWriter& writer) const {
       writer.reorder(stage.name, reduce + Words{stage.axes.back().name});
       writer.cacheWrite(stage.name, reduce[0]);
     }
+    // Enough powers side by side to keep the core busy.
+    if (!stage.isReduction() && stage.axes.size() == first_.axes.size() && blockTiles == 1 &&
+        anyNode(stage.body, [](const Expr& node) { return isTranscendental(node->op); })) {
+      writer.unroll(stage.name, {writer.split(stage.name, secondLast(stage).name, {2})[1]});
+    }
     writer.vectorize(stage.name, stage.axes.back().name);
   }
 }
