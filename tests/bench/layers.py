@@ -1,10 +1,11 @@
-"""Times awkward kinds of convolution beside ONNX Runtime, untuned. Each runs between two 1x1 convolutions."""
+"""Times awkward kinds of convolution, and recurrent layers, beside ONNX Runtime, untuned."""
 
 import argparse
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import onnx
@@ -15,7 +16,20 @@ from hone_library import TOLERANCE, Session, relative_error
 from peers import PEER, bind_peer, open_peer
 from timing import time_interleaved
 
-# Side, input and output channels, taps, stride, dilation, groups.
+
+class Convolution(NamedTuple):
+    side: int
+    inputs: int
+    outputs: int
+    taps: int
+    stride: int
+    dilation: int
+    groups: int
+    rank: int = 2
+    op: str = "Conv"
+
+
+# The fields of a Convolution.
 LAYERS = {
     "groups of 4": (56, 128, 128, 3, 1, 1, 32),
     "groups of 8": (28, 104, 104, 3, 1, 1, 13),
@@ -37,33 +51,69 @@ LAYERS = {
     "depthwise 5x5, stride 2": (56, 144, 144, 5, 2, 1, 144),
     "depthwise 7x7": (28, 192, 192, 7, 1, 1, 192),
     "depthwise, multiplier 2": (56, 32, 64, 3, 1, 1, 32),
+    "1-D, 3 taps": (1000, 256, 256, 3, 1, 1, 1, 1),
+    "1-D, 7 taps, dilated by 3": (4000, 128, 128, 7, 1, 3, 1, 1),
+    "1-D, 11 taps": (16000, 32, 32, 11, 1, 1, 1, 1),
+    "1-D, stride 2": (2000, 256, 256, 3, 2, 1, 1, 1),
+    "1-D, depthwise 31 taps": (500, 256, 256, 31, 1, 1, 256, 1),
+    "3-D": (24, 32, 32, 3, 1, 1, 1, 3),
+    "3-D, stride 2": (24, 32, 64, 3, 2, 1, 1, 3),
+    "transposed 2x2": (32, 128, 64, 2, 2, 1, 1, 2, "ConvTranspose"),
+    "transposed 3x3": (32, 128, 64, 3, 2, 1, 1, 2, "ConvTranspose"),
+    "transposed 4x4, 3 filters": (64, 64, 3, 4, 2, 1, 1, 2, "ConvTranspose"),
+    "transposed, depthwise": (32, 64, 64, 4, 2, 1, 64, 2, "ConvTranspose"),
+    "transposed 1-D, stride 8": (200, 256, 128, 16, 8, 1, 1, 1, "ConvTranspose"),
+    "transposed 3-D": (12, 64, 32, 2, 2, 1, 1, 3, "ConvTranspose"),
+}
+# Operator, gates, steps, batch, hidden size, directions.
+RECURRENT = {
+    "LSTM": ("LSTM", 4, 100, 1, 128, 1),
+    "LSTM, both directions": ("LSTM", 4, 50, 1, 256, 2),
+    "LSTM, batch of 8": ("LSTM", 4, 30, 8, 256, 1),
+    "GRU": ("GRU", 3, 100, 1, 256, 1),
+    "RNN": ("RNN", 1, 100, 1, 256, 1),
 }
 OUTER_CHANNELS = 8
 
 
-def layer_model(side, inputs, outputs, taps, stride, dilation, groups):
-    """The narrow convolutions around it give each engine's own layout to the layer's input and result."""
+def model_of(nodes, input_shape, weight_shapes, scale=1.0):
     random = np.random.default_rng(0)
-    shapes = [
-        (inputs, OUTER_CHANNELS, 1, 1),
-        (outputs, inputs // groups, taps, taps),
-        (OUTER_CHANNELS, outputs, 1, 1),
-    ]
     weights = [
-        numpy_helper.from_array(random.standard_normal(shape, np.float32), f"w{i}")
-        for i, shape in enumerate(shapes)
+        numpy_helper.from_array(scale * random.standard_normal(shape, np.float32), f"w{i}")
+        for i, shape in enumerate(weight_shapes)
     ]
-    window = {"strides": [stride] * 2, "dilations": [dilation] * 2, "pads": [taps // 2 * dilation] * 4}
-    nodes = [
-        helper.make_node("Conv", ["image", "w0"], ["wide"]),
-        helper.make_node("Conv", ["wide", "w1"], ["sums"], group=groups, **window),
-        helper.make_node("Relu", ["sums"], ["active"]),
-        helper.make_node("Conv", ["active", "w2"], ["result"]),
-    ]
-    image = helper.make_tensor_value_info("image", onnx.TensorProto.FLOAT, [1, OUTER_CHANNELS, side, side])
+    image = helper.make_tensor_value_info("image", onnx.TensorProto.FLOAT, input_shape)
     result = helper.make_tensor_value_info("result", onnx.TensorProto.FLOAT, None)
     graph = helper.make_graph(nodes, "layer", [image], [result], weights)
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+
+
+def convolution_model(layer):
+    """The narrow convolutions around it give each engine's own layout to the layer's input and result."""
+    side, inputs, outputs, taps, stride, dilation, groups, rank, op = layer
+    is_transposed = op == "ConvTranspose"
+    channels = (inputs, outputs // groups) if is_transposed else (outputs, inputs // groups)
+    pad = (taps - stride + 1) // 2 if is_transposed else taps // 2 * dilation
+    window = {"strides": [stride] * rank, "dilations": [dilation] * rank, "pads": [pad] * 2 * rank}
+    nodes = [
+        helper.make_node("Conv", ["image", "w0"], ["wide"]),
+        helper.make_node(op, ["wide", "w1"], ["sums"], group=groups, **window),
+        helper.make_node("Relu", ["sums"], ["active"]),
+        helper.make_node("Conv", ["active", "w2"], ["result"]),
+    ]
+    ones = [1] * rank
+    shapes = [(inputs, OUTER_CHANNELS, *ones), (*channels, *[taps] * rank), (OUTER_CHANNELS, outputs, *ones)]
+    return model_of(nodes, [1, OUTER_CHANNELS, *[side] * rank], shapes)
+
+
+def recurrent_model(op, gates, steps, batch, size, directions):
+    direction = "forward" if directions == 1 else "bidirectional"
+    node = helper.make_node(op, ["image", "w0", "w1"], ["result"], hidden_size=size, direction=direction)
+    return model_of([node], [steps, batch, size], [(directions, gates * size, size)] * 2, 0.5 / size**0.5)
+
+
+def layer_model(name):
+    return recurrent_model(*RECURRENT[name]) if name in RECURRENT else convolution_model(Convolution(*LAYERS[name]))
 
 
 def main() -> int:
@@ -74,10 +124,10 @@ def main() -> int:
     parser.add_argument("--only", default="", metavar="TEXT", help="the layers with this in their names")
     options = parser.parse_args()
     rows, worst = [], 0.0
-    for name in filter(lambda name: options.only in name, LAYERS):
+    for name in filter(lambda name: options.only in name, [*LAYERS, *RECURRENT]):
         with tempfile.TemporaryDirectory() as folder:
             model, library = Path(folder) / "layer.onnx", Path(folder) / "layer.so"
-            onnx.save(layer_model(*LAYERS[name]), model)
+            onnx.save(layer_model(name), model)
             subprocess.run(
                 [options.hone, "compile", model, "-o", library], check=True, stdout=subprocess.DEVNULL
             )
