@@ -5,6 +5,18 @@
 #include "ops/evaluate_graph.h"
 
 namespace hone {
+namespace {
+
+NodeId foldedIfConstant(Rewriter& graph, NodeId id) {
+  const Node& source = graph.input(graph.node(id));
+  if (source.op != kConstantOp) {
+    return id;
+  }
+  return graph.emitConstant(
+      evaluateNode(graph.node(id), graph.lookup(), [&](NodeId) { return source.value(); }));
+}
+
+}  // namespace
 
 NodeId reshaped(Rewriter& graph, NodeId id, const Shape& shape) {
   const Node& given = graph.node(id);
@@ -30,13 +42,16 @@ NodeId transposed(Rewriter& graph, NodeId id, Integers order) {
   return foldedIfConstant(graph, graph.emit("Transpose", {id}, {{"perm", order}}));
 }
 
-NodeId foldedIfConstant(Rewriter& graph, NodeId id) {
-  const Node& source = graph.input(graph.node(id));
-  if (source.op != kConstantOp) {
-    return id;
-  }
-  return graph.emitConstant(
-      evaluateNode(graph.node(id), graph.lookup(), [&](NodeId) { return source.value(); }));
+NodeId sliced(Rewriter& graph, NodeId id, const Integers& starts, const Integers& steps, const Shape& sizes) {
+  return foldedIfConstant(
+      graph, graph.emit("Slice", {id},
+                        {{"starts", starts}, {"steps", steps}, {"sizes", dimensionsAttribute(sizes)}}));
+}
+
+NodeId padded(Rewriter& graph, NodeId id, const Integers& before, const Integers& after) {
+  return foldedIfConstant(
+      graph,
+      graph.emit("Pad", {id}, {{"before", before}, {"after", after}, {"mode", "constant"}, {"value", 0.0}}));
 }
 
 bool keepsByteOrder(const Shape& input, const Integers& order) {

@@ -9,8 +9,9 @@ namespace hone {
 NodeId reshaped(Rewriter& graph, NodeId id, const Shape& shape);
 NodeId transposed(Rewriter& graph, NodeId id, Integers order);
 
-// The node's value, if its one operand is a constant, or else the node.
-NodeId foldedIfConstant(Rewriter& graph, NodeId id);
+// These two also work on a constant at once. The padding is zeros.
+NodeId sliced(Rewriter& graph, NodeId id, const Integers& starts, const Integers& steps, const Shape& sizes);
+NodeId padded(Rewriter& graph, NodeId id, const Integers& before, const Integers& after);
 
 // Whether a Transpose leaves the bytes as they are, because it moves only dimensions of size 1.
 bool keepsByteOrder(const Shape& input, const Integers& order);

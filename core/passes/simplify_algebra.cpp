@@ -209,10 +209,7 @@ Replacement gatherAsSlice(Rewriter& graph, const Node& node) {
     }
   }
   sizes[axis] = count;
-  const NodeId slice =
-      graph.emit("Slice", {node.inputs[0]},
-                 {{"starts", starts}, {"steps", steps}, {"sizes", dimensionsAttribute(sizes)}});
-  return reshaped(graph, slice, node.type.shape);
+  return reshaped(graph, sliced(graph, node.inputs[0], starts, steps, sizes), node.type.shape);
 }
 
 }  // namespace

@@ -217,7 +217,10 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(options, Path(folder))
         if rows := [row for name in options.networks for row in bench.rows_of_model(name)]:
-            print_rows(["Model", "Threads", "Compiling, s", "ONNX Runtime", "OpenVINO", "Hone", "Speed", "Error"], rows)
+            print_rows(
+                ["Model", "Threads", "Compiling, s", "ONNX Runtime", "OpenVINO", "Hone", "Speed", "Error"],
+                rows,
+            )
         for threads, speeds in bench.speeds.items():
             if speeds:
                 print(f"Geometric mean at {threads} thread(s): {statistics.geometric_mean(speeds):.2f}x")

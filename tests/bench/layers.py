@@ -113,7 +113,11 @@ def recurrent_model(op, gates, steps, batch, size, directions):
 
 
 def layer_model(name):
-    return recurrent_model(*RECURRENT[name]) if name in RECURRENT else convolution_model(Convolution(*LAYERS[name]))
+    return (
+        recurrent_model(*RECURRENT[name])
+        if name in RECURRENT
+        else convolution_model(Convolution(*LAYERS[name]))
+    )
 
 
 def main() -> int:

@@ -57,7 +57,12 @@ SPLIT = {
     "many terms": ("ConvTranspose<strides=[2,2]>", (1, 2, 12, 13), (2, 3, 11, 9), 3),
     "3-D": ("ConvTranspose<strides=[2,2,1]>", (1, 4, 3, 9, 5), (4, 6, 3, 4, 2), 6),
     "few filters": ("Conv<pads=[4,4,4,4]>", (1, 32, 21, 18), (3, 32, 9, 9), 3),
-    "few, strided": ("Conv<strides=[2,1], dilations=[1,3], pads=[0,9,1,0]>", (1, 24, 9, 20), (2, 24, 3, 4), 2),
+    "few, strided": (
+        "Conv<strides=[2,1], dilations=[1,3], pads=[0,9,1,0]>",
+        (1, 24, 9, 20),
+        (2, 24, 3, 4),
+        2,
+    ),
     "a signal": ("Conv<pads=[3,3]>", (2, 32, 50), (1, 32, 7), 1),
 }
 
@@ -80,6 +85,53 @@ def test_grouped_transposed_convolutions(tmp_path, layer):
     check_layer(tmp_path, *layer, is_open=True)
 
 
+@pytest.mark.parametrize(
+    ("layer", "products"),
+    [
+        (("Conv<dilations=[12,12], pads=[12,12,12,12]>", (2, 64, 17, 23), (10, 64, 3, 3), 10), 9),
+        (("Conv<dilations=[36,9], pads=[36,9,36,2], strides=[2,3]>", (1, 64, 33, 20), (8, 64, 3, 3), 8), 3),
+        (("Conv<pads=[2,2]>", (3, 70, 1), (9, 70, 5), 9), 1),
+    ],
+)
+def test_taps_in_the_padding_are_skipped(tmp_path, layer, products):
+    file = check_layer(tmp_path, *layer, is_open=False)
+    graph = hone("inspect", file, "--after", "split-convolutions").stdout
+    assert graph.count("= Conv(") == graph.count("= Pad(") == products
+
+
+def test_filters_are_made_up_to_a_whole_vector(tmp_path):
+    file = check_layer(tmp_path, "Conv", (1, 96, 9, 7), (21, 96, 1, 1), 21, is_open=True)
+    assert "f32[24, 96, 1, 1]" in hone("inspect", file, "--after", "split-convolutions").stdout
+
+
+@pytest.mark.parametrize(
+    ("nodes", "shape", "conversions"),
+    [
+        # Tokens become an image, and tokens again.
+        (
+            "t = Transpose<perm=[0,2,1]>(x) i = Reshape(t, image) c = Conv(i, w) r = Reshape(c, tokens) "
+            "y = Transpose<perm=[0,2,1]>(r)",
+            (1, 24, 8),
+            0,
+        ),
+        # One conversion at each end, and the shuffle itself.
+        (
+            'c = Conv(x, wide) s = DepthToSpace<blocksize=2, mode="CRD">(c) r = Relu(s) y = Conv(r, w)',
+            (1, 8, 5, 3),
+            3,
+        ),
+    ],
+)
+def test_rearranged_pixels_keep_their_channels_last(tmp_path, nodes, shape, conversions):
+    weights = {"w": noise(8, 8, 1, 1), "wide": noise(32, 8, 1, 1)}
+    model = model_of(nodes, shape, image=np.array([1, 8, 4, 6]), tokens=np.array([1, 8, 24]), **weights)
+    file = save_model(tmp_path, model)
+    assert hone("inspect", file, "--after", "split-convolutions").stdout.count("Transpose(") == conversions
+    x = noise(*shape)
+    with Session(compile_model(tmp_path, file)) as session:
+        assert_close(session.run([x])[0], reference_outputs(model, {"x": x})[0])
+
+
 WINOGRAD = {
     "3 taps": ("Conv<pads=[1,1]>", (1, 128, 301), (128, 128, 3)),
     "7 taps, dilated": ("Conv<pads=[9,9], dilations=[3]>", (2, 128, 203), (128, 128, 7)),
@@ -95,7 +147,9 @@ WINOGRAD = {
 def test_winograd_serves_other_filters(tmp_path, name, is_open):
     op, shape, weights = WINOGRAD[name]
     file = check_layer(tmp_path, op, shape, weights, weights[0], is_open)
-    shown = hone("inspect", file, "--target", "x86-64-v3", "--kernel", "transpose_conv", "--show", "schedule").stdout
+    shown = hone(
+        "inspect", file, "--target", "x86-64-v3", "--kernel", "transpose_conv", "--show", "schedule"
+    ).stdout
     assert "winograd" in shown
 
 
@@ -104,7 +158,11 @@ def test_normalisations_keep_the_layout_of_their_neighbours(tmp_path, sides):
     nodes = """a = Conv(x, w) s = Shape(a) g = Reshape(a, groups) n = InstanceNormalization(g, ones, zeros)
         b = Reshape(n, s) c = Conv(b, v) d = InstanceNormalization(c, scale, shift) y = Conv(d, v)"""
     weights = {"w": noise(24, 3, 1, 1), "v": noise(24, 24, 1, 1), "scale": noise(24), "shift": noise(24)}
-    constants = {"groups": np.array([0, 2, -1]), "ones": np.ones(2, np.float32), "zeros": np.zeros(2, np.float32)}
+    constants = {
+        "groups": np.array([0, 2, -1]),
+        "ones": np.ones(2, np.float32),
+        "zeros": np.zeros(2, np.float32),
+    }
     model = model_of(nodes, (2, 3, *sides), **weights, **constants)
     file = save_model(tmp_path, model)
     assert hone("inspect", file, "--after", "transform-layout").stdout.count("Transpose(") == 2
