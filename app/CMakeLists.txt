@@ -11,5 +11,5 @@ foreach(language zh_CN zh_TW)
   set(catalogue "${CMAKE_CURRENT_BINARY_DIR}/hone_${language}.qm")
   add_custom_command(OUTPUT "${catalogue}" COMMAND Qt6::lrelease -silent ${areas} -qm "${catalogue}"
     DEPENDS ${areas} VERBATIM)
-  qt_add_resources(hone_studio ${language} PREFIX /translations BASE "${CMAKE_CURRENT_BINARY_DIR}" FILES "${catalogue}")
+  hone_add_resources(hone_studio ${language} PREFIX /translations BASE "${CMAKE_CURRENT_BINARY_DIR}" FILES "${catalogue}")
 endforeach()

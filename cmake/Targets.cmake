@@ -40,6 +40,14 @@ function(hone_library name folder)
   endif()
 endfunction()
 
+# As qt_add_resources. Its object library takes on the target's flags, and so must wait for the precompiled header too.
+function(hone_add_resources target)
+  qt_add_resources(${target} ${ARGN} OUTPUT_TARGETS objects)
+  foreach(object IN LISTS objects)
+    add_dependencies(${object} precompiled_widgets_ready)
+  endforeach()
+endfunction()
+
 # hone_program(NAME SOURCES patterns... USES libraries...)
 function(hone_program name)
   cmake_parse_arguments(arg "" "" "SOURCES;USES" ${ARGN})
