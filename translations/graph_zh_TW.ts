@@ -532,6 +532,10 @@
         <source>Fuse requantisation</source>
         <translation>融合再量化</translation>
     </message>
+    <message>
+        <source>Split convolutions</source>
+        <translation>拆分卷積</translation>
+    </message>
 </context>
 <context>
     <name>hone::PassPanel</name>

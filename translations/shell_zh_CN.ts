@@ -542,6 +542,10 @@ Free software under the GNU GPL, version 3 or later.</source>
         <source>&amp;Samples</source>
         <translation>样本(&amp;S)</translation>
     </message>
+    <message>
+        <source>Inner i&amp;nputs</source>
+        <translation>内部输入(&amp;N)</translation>
+    </message>
 </context>
 <context>
     <name>hone::ShapeRows</name>
