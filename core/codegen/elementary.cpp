@@ -164,8 +164,10 @@ class Elementary {
     Value* whole = builder_.CreateFSub(plus(rounded, wide.real(-kRoundsDouble)), wide.real(halfTurns));
     Value* rest = times(plus(builder_.CreateFSub(high, whole), low), wide.real(std::numbers::pi));
     Value* sign = builder_.CreateShl(wide.bitsOf(rounded), 63);
-    return odd(kSin,
-               builder_.CreateFPTrunc(wide.fromBits(builder_.CreateXor(wide.bitsOf(rest), sign)), floats_));
+    Value* angle =
+        builder_.CreateFPTrunc(wide.fromBits(builder_.CreateXor(wide.bitsOf(rest), sign)), floats_);
+    // Rounding must not take it past 1, where an arc cosine or a root after it would give NaN.
+    return withSignOf(angle, atMost(odd(kSin, abs(angle)), 1));
   }
 
   Value* remainder(Value* x, Value* y) {
@@ -265,7 +267,9 @@ class Elementary {
   Value* abs(Value* x) { return builder_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, x); }
   Value* sqrt(Value* x) { return builder_.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, x); }
   Value* isBelow(Value* x, double limit) { return builder_.CreateFCmpOLT(x, real(limit)); }
-  Value* withSignOf(Value* x, Value* size) { return builder_.CreateCopySign(size, x); }
+  Value* withSignOf(Value* x, Value* size) {
+    return fromBits(builder_.CreateOr(bitsOf(size), builder_.CreateXor(bitsOf(x), bitsOf(abs(x)))));
+  }
   Value* odd(Coefficients coefficients, Value* x) { return times(x, polynomial(coefficients, times(x, x))); }
   Value* real(double value) const { return llvm::ConstantFP::get(floats_, value); }
   Value* bitsOf(Value* value) { return builder_.CreateBitCast(value, words_); }

@@ -12,7 +12,9 @@ bool isEffect(const Node& node) {
 }
 
 bool isCopy(const Node& node) {
-  return node.op == "Identity" || (node.fusedOps().size() == 1 && node.fusedOps()[0] == "Identity");
+  // The kernel for a tensor with no elements reads nothing.
+  return node.op == "Identity" ||
+         (node.fusedOps().size() == 1 && node.fusedOps()[0] == "Identity" && !node.inputs.empty());
 }
 
 size_t carriedCount(const Node& loop) { return static_cast<size_t>(integerOf(loop.attributes, "carried")); }

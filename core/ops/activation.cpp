@@ -31,23 +31,15 @@ Expr polynomial(std::span<const double> highestFirst, const Expr& x) {
   return sum;
 }
 
-// exp(x) - 1 would cancel near 0. On float32, Op::Expm1 is a call for each lane, which a GPU lacks.
-Expr expMinusOne(const Expr& x) {
-  constexpr std::array kSeries{1.0 / 120, 1.0 / 24, 1.0 / 6, 1.0 / 2, 1.0};
-  return x->type == DType::Float64 ? unary(Op::Expm1, x)
-                                   : select(less(unary(Op::Abs, x), constant(x->type, 0.125)),
-                                            x * polynomial(kSeries, x), unary(Op::Exp, x) - 1);
-}
-
 Expr leaky(const Expr& x, const Expr& slope) { return select(less(x, 0), x * slope, x); }
 
 Expr elu(const Elements& x, const Call& call) {
-  return select(less(x[0], 0), call.element("alpha") * expMinusOne(x[0]), x[0]);
+  return select(less(x[0], 0), call.element("alpha") * unary(Op::Expm1, x[0]), x[0]);
 }
 
 Expr celu(const Elements& x, const Call& call) {
   const Expr alpha = call.element("alpha");
-  return max(x[0], 0) + min(alpha * expMinusOne(x[0] / alpha), 0);
+  return max(x[0], 0) + min(alpha * unary(Op::Expm1, x[0] / alpha), 0);
 }
 
 // x times the normal distribution, by way of its tail: 1 + erf(x) would lose most digits below -3.

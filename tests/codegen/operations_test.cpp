@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "codegen/cpu/jit.h"
 #include "codegen/targets.h"
@@ -224,6 +225,20 @@ class OperationsTest : public QObject {
               exactly, label);
   }
 
+  void sinesReachOneAndNeverPassIt() {
+    std::vector<Scalar> angles;
+    for (int i = -4000; i <= 4000; ++i) {
+      angles.insert(angles.end(), {{.real = i * 1e-7}, {.real = std::numbers::pi / 2 + i * 1e-7}});
+    }
+    const Tensor x = tensorOf(DType::Float32, angles);
+    const Expr a = element("a", DType::Float32);
+    for (const Target& target : targets()) {
+      const Tensor y = run(tableOf({unary(Op::Cos, a), unary(Op::Sin, a)}, {x}), target, {x});
+      QVERIFY(std::ranges::max(y.values<float>()) == 1);
+      QVERIFY(y.realAt(8000) == 1 && y.realAt(std::ssize(angles) + 8001) == 1);
+    }
+  }
+
   void powersAndRemaindersAreRoundedOnce() {
     std::vector<Scalar> left;
     std::vector<Scalar> right;
@@ -252,8 +267,12 @@ class OperationsTest : public QObject {
     for (size_t i = 0; i < points.size(); ++i) {
       points[i] = std::bit_cast<float>(static_cast<uint32_t>(i * kStride));
     }
-    for (const auto& [op, allowed] : {std::pair(Op::Exp, 3), std::pair(Op::Log, 2), std::pair(Op::Log1p, 4),
-                                      std::pair(Op::Tanh, 6), std::pair(Op::Erf, 6), std::pair(Op::Expm1, 6), std::pair(Op::Sin, 3), std::pair(Op::Cos, 3), std::pair(Op::Tan, 6), std::pair(Op::Asin, 6), std::pair(Op::Acos, 6), std::pair(Op::Atan, 3), std::pair(Op::Sinh, 6), std::pair(Op::Cosh, 6), std::pair(Op::Asinh, 6), std::pair(Op::Acosh, 6), std::pair(Op::Atanh, 6)}) {
+    for (const auto& [op, allowed] :
+         {std::pair(Op::Exp, 3), std::pair(Op::Log, 2), std::pair(Op::Log1p, 4), std::pair(Op::Tanh, 6),
+          std::pair(Op::Erf, 6), std::pair(Op::Expm1, 6), std::pair(Op::Sin, 3), std::pair(Op::Cos, 3),
+          std::pair(Op::Tan, 6), std::pair(Op::Asin, 6), std::pair(Op::Acos, 6), std::pair(Op::Atan, 3),
+          std::pair(Op::Sinh, 6), std::pair(Op::Cosh, 6), std::pair(Op::Asinh, 6), std::pair(Op::Acosh, 6),
+          std::pair(Op::Atanh, 6)}) {
       for (const Target& target : targets()) {
         const Tensor y = run(tableOf({unary(op, element("a", DType::Float32))}, {x}), target, {x});
         const std::span<float> results = y.values<float>();

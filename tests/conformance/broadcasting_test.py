@@ -250,3 +250,25 @@ def test_only_stored_tensors_have_a_limit_on_elements(tmp_path):
     assert_refused(
         "inspect", file, naming=["model.onnx", "node 'y'", "2147483648 elements in a stored tensor"]
     )
+
+
+FIRST_ROW = "v = Slice(b, first, second, first) y = Mul(a, v)"
+EMPTY_BRANCH = """c = Size(b) flag = Less(c, one) y = If(flag) <else_branch = g () => (e) { e = Relu(a) },
+    then_branch = g () => (t) { t = Slice(a, first, first, first) }>"""
+
+
+@pytest.mark.parametrize(
+    ("names", "nodes", "rows"),
+    [
+        ("nn", "q = Squeeze(a) y = Add(q, b)", [(3, 3), (3, 1), (1, 3)]),
+        ("nm", "y = Gemm(a, W, b)", [(3, 3), (3, 1)]),
+        ("nm", "y = LayerNormalization(a, b, b)", [(3, 3), (3, 1)]),
+        ("nm", FIRST_ROW, [(2, 3), (1, 0), (0, 0), (0, 2)]),
+        ("nm", EMPTY_BRANCH, [(2, 0), (2, 1)]),
+    ],
+)
+def test_other_operands_that_may_be_one_or_empty(tmp_path, names, nodes, rows):
+    model = model_of(f"float[{names[0]},4] a, float[{names[1]},4] b", nodes, W=(4, 4))
+    with Session(compile_model(tmp_path, save_model(tmp_path, model))) as session:
+        for counts in rows:
+            assert serves_as_the_reference_does(session, model, [floats(count, 4) for count in counts])

@@ -54,7 +54,7 @@ SPLIT = {
     ),
     "gaps": ("ConvTranspose<strides=[5]>", (1, 3, 11), (3, 4, 2), 4),
     "dilated": ("ConvTranspose<strides=[2,1], dilations=[3,2]>", (1, 3, 7, 40), (3, 4, 4, 3), 4),
-    "many terms": ("ConvTranspose<strides=[2,2]>", (1, 2, 12, 13), (2, 3, 11, 9), 3),
+    "many terms": ("Conv<pads=[20,0]>", (1, 64, 30), (1, 64, 24), 1),
     "3-D": ("ConvTranspose<strides=[2,2,1]>", (1, 4, 3, 9, 5), (4, 6, 3, 4, 2), 6),
     "few filters": ("Conv<pads=[4,4,4,4]>", (1, 32, 21, 18), (3, 32, 9, 9), 3),
     "few, strided": (
@@ -79,10 +79,12 @@ def test_taps_become_filters(tmp_path, name, is_open):
     [
         ("ConvTranspose<group=12, strides=[2], pads=[1,1], output_padding=[1]>", (1, 12, 9), (12, 1, 3), 12),
         ("ConvTranspose<group=2, strides=[3,2], dilations=[1,2]>", (1, 4, 5, 6), (4, 3, 4, 2), 6),
+        ("ConvTranspose<strides=[2,2]>", (1, 2, 12, 13), (2, 3, 11, 9), 3),
     ],
 )
-def test_grouped_transposed_convolutions(tmp_path, layer):
-    check_layer(tmp_path, *layer, is_open=True)
+def test_groups_and_large_windows_stay_one_kernel(tmp_path, layer):
+    file = check_layer(tmp_path, *layer, is_open=True)
+    assert "OverlapAdd" not in hone("inspect", file, "--after", "split-convolutions").stdout
 
 
 @pytest.mark.parametrize(

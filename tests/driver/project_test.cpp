@@ -34,6 +34,7 @@ Project withEveryKindOfWork(const fs::path& folder) {
                              folder / "in.npz",
                              {folder / "cat.png", 0, {0, 0.5, 1}, {1, 1, 0.1}, true},
                              folder / "labels.txt",
+                             uint64_t{1} << 40,
                              RunRequest::Reference::None,
                              folder / "out.npz",
                              0,

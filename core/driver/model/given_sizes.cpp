@@ -9,10 +9,13 @@
 #include "graph/attributes.h"
 #include "import/model/input_shapes.h"
 #include "import/model/typical_shapes.h"
+#include "support/log.h"
 #include "support/require.h"
 
 namespace hone {
 namespace {
+
+constexpr Logger kLog("import");
 
 using namespace onnx_import;
 
@@ -166,9 +169,12 @@ bool noteGivenSizes(Model& model, const InputShapes& typical, bool cameFromSampl
     } catch (const UnfitSizes&) {
       continue;  // The model takes only an empty input there, so there is nothing to plan.
     } catch (const UserError& error) {
-      // Nothing is planned for a sample that runs in the fallback.
       require(model.fallback && fallbackTakes(model, samples.types()), "the shapes in {} do not fit: {}",
               file.string(), error.what());
+      kLog.warning(
+          "{} runs in the fallback graph, which is not planned for it. If it is the usual case, give it "
+          "first",
+          file.string());
     }
   }
   return first && (cameFromSample || first == estimates);

@@ -156,10 +156,21 @@ Results convertGemm(NodeImport& in) {
   if (in.opset() >= 29 && in.type().rank() != 2) {
     return emitGemmAsMatMul(in);
   }
-  return {in.emit("Gemm", {{"alpha", in.real("alpha", 1)},
-                           {"beta", in.real("beta", 1)},
-                           {"transA", in.integer("transA", 0)},
-                           {"transB", in.integer("transB", 0)}})};
+  const int64_t transposesA = in.integer("transA", 0);
+  const int64_t transposesB = in.integer("transB", 0);
+  std::vector<NodeId> operands{in.input(0), in.input(1)};
+  if (in.hasInput(2)) {
+    const bool areMatrices = in.type(0).rank() == 2 && in.type(1).rank() == 2;
+    operands.push_back(emitStretched(in, in.input(2),
+                                     areMatrices ? Shape{in.type(0).shape[transposesA != 0 ? 1 : 0],
+                                                         in.type(1).shape[transposesB != 0 ? 0 : 1]}
+                                                 : Shape{}));
+  }
+  return {in.emit("Gemm", operands,
+                  {{"alpha", in.real("alpha", 1)},
+                   {"beta", in.real("beta", 1)},
+                   {"transA", transposesA},
+                   {"transB", transposesB}})};
 }
 
 }  // namespace

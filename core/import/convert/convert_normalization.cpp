@@ -59,9 +59,12 @@ Results convertBatchNormalization(NodeImport& in) {
 // that differ from the input's too.
 Results convertAlongLastAxes(NodeImport& in, std::string_view op) {
   const DType stash = supportedType(in.integer("stash_type", onnxCodeOf(DType::Float32)));
-  std::vector<NodeId> operands{in.input(0), inputLikeFirst(in, 1)};
+  const auto parameter = [&](size_t position) {
+    return emitStretched(in, inputLikeFirst(in, position), in.type().shape);
+  };
+  std::vector<NodeId> operands{in.input(0), parameter(1)};
   if (in.hasInput(2)) {
-    operands.push_back(inputLikeFirst(in, 2));
+    operands.push_back(parameter(2));
   }
   const int64_t axis = normalizeAxis(in.integer("axis", -1), in.type().rank());
   Results results = emitNormalization(in, op, operands, axis, epsilonOf(in));

@@ -29,6 +29,17 @@ NodeId emitPlusInput(NodeImport& in, NodeId value, size_t position) {
   return in.hasInput(position) ? in.emit("Add", {value, in.input(position)}, {}) : value;
 }
 
+NodeId emitStretched(NodeImport& in, NodeId value, const Shape& shape) {
+  const Shape own = in.typeOf(value).shape;
+  Shape stretched = own;
+  for (size_t back = 1; back <= std::min(own.size(), shape.size()); ++back) {
+    if (!own[own.size() - back].asInteger()) {
+      stretched[own.size() - back] = shape[shape.size() - back];
+    }
+  }
+  return stretched == own ? value : in.emit("Expand", {value}, {{"shape", dimensionsAttribute(stretched)}});
+}
+
 NodeId emitTranspose(NodeImport& in, NodeId value, const Integers& order) {
   return std::ranges::is_sorted(order) ? value : in.emit("Transpose", {value}, {{"perm", order}});
 }

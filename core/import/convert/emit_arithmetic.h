@@ -13,6 +13,9 @@ NodeId emitRoundedToHalf(NodeImport& in, NodeId value, DType type);
 NodeId inputLikeFirst(NodeImport& in, size_t position);
 // Adds the input at `position` to `value`, if the node has that input.
 NodeId emitPlusInput(NodeImport& in, NodeId value, size_t position);
+// An operand that broadcasts to `shape`, with each of its open dimensions, which may be 1, made as long as
+// that.
+NodeId emitStretched(NodeImport& in, NodeId value, const Shape& shape);
 NodeId emitTranspose(NodeImport& in, NodeId value, const Integers& order);  // Adds nothing if none moves.
 NodeId emitPositions(NodeImport& in, const Expr& count);                    // 0, 1 and so on, as i64.
 // The rows of a table, whose indices never count from its end. `role` names one index in the message.

@@ -28,7 +28,7 @@ std::shared_ptr<Memory> newMemory(const ModelFile& file, const ImportOptions& op
 
 struct Imported {
   ImportedModel model;
-  bool hasAvoidedAssuming = false;
+  bool hasMetAssumption = false;
 };
 
 Imported importWith(const ModelFile& file, const std::shared_ptr<Memory>& memory,
@@ -53,7 +53,7 @@ Imported importWith(const ModelFile& file, const std::shared_ptr<Memory>& memory
     requireTensor(graph->node(graph->resolve(output)), output);
   }
   model.dimensionNames = graph->dimensionNames();
-  const bool hasAvoidedAssuming = graph->hasAvoidedAssuming();
+  const bool hasMetAssumption = graph->hasMetAssumption();
   const Graph declared = nestSubgraphs(std::move(*graph).finish());
   model.graph = keepFloat32(declared);
   model.scopes.resize(model.graph.nextId());
@@ -62,7 +62,7 @@ Imported importWith(const ModelFile& file, const std::shared_ptr<Memory>& memory
       model.scopes[node->id] = model.scopes[node->inputs[0]];
     }
   });
-  return {std::move(model), hasAvoidedAssuming};
+  return {std::move(model), hasMetAssumption};
 }
 
 bool haveSameRanks(const Graph& a, const Graph& b) {
@@ -96,18 +96,21 @@ ImportedModel importWithFallback(const ModelFile& file, const ImportOptions& opt
     }
     return std::nullopt;
   };
-  ImportedModel model;
+  Imported first;
   try {
-    model = importWith(file, fast, importOne).model;
+    first = importWith(file, fast, importOne);
   } catch (const UserError&) {
     if (std::optional<Imported> only = importWithoutAssuming()) {
       return std::move(only->model);
     }
     throw;
   }
+  ImportedModel model = std::move(first.model);
   general->inputs.takeTypicalValuesOf(fast->inputs);
   if (std::optional<Imported> other = importWithoutAssuming();
-      other && (other->hasAvoidedAssuming || general->inputs.types() != fast->inputs.types()) &&
+      other &&
+      (first.hasMetAssumption || other->hasMetAssumption ||
+       general->inputs.types() != fast->inputs.types()) &&
       haveSameRanks(model.graph, other->model.graph)) {
     model.fallback = std::make_shared<const Fallback>(std::move(other->model.graph),
                                                       std::move(other->model.dimensionNames));

@@ -94,7 +94,8 @@ class GraphBuilder {
   Expr broadcastDimension(const Expr& preferred, const Expr& other, std::string_view reason);
 
   // Whether some dimension may be 1 that would have been taken to equal another, had that been allowed.
-  bool hasAvoidedAssuming() const { return hasAvoidedAssuming_; }
+  // Whether it has made an assumption, or has done without one that it could have made.
+  bool hasMetAssumption() const { return hasMetAssumption_; }
 
   std::map<std::string, std::string> dimensionNames() const { return memory_->inputs.names(); }
   Graph finish() &&;
@@ -131,6 +132,7 @@ class GraphBuilder {
   bool followsFromInputShapes(const Expr& size) const;
   bool isWorthStretching(const Expr& dimension, const Expr& other);
   bool mayBeOneAlone(const Expr& dimension, const Expr& other) const;
+  bool assumes();  // Notes that an assumption would help here, and returns whether it is made.
   bool mayStretch(const Expr& dimension, const Expr& other);
   bool yields(const Expr& dimension, const Expr& whole) const;
   Expr jointOf(const Expr& a, const Expr& b);
@@ -155,7 +157,7 @@ class GraphBuilder {
   std::unordered_map<NodeId, SymbolicValue> symbolicValues_;
   std::optional<std::unordered_set<std::string>> beforeHeavyWork_;  // Tensors of the file.
   std::unordered_set<Expr, ExprHash> joints_;  // Symbols for the results of broadcasting.
-  bool hasAvoidedAssuming_ = false;
+  bool hasMetAssumption_ = false;
 };
 
 // Calls `addNodes` with a builder that has the inputs. Where that shows open dimensions to be one, or the

@@ -36,6 +36,12 @@ Expr fits(const Expr& dimension, const Expr& whole) {
   return canonical(either(equal(dimension, whole), equal(dimension, 1)));
 }
 
+// Whether a dimension of at most 1 may be 0 where the other is 1, which makes the result 0.
+bool mayEmpty(const Expr& dimension, const Expr& other) {
+  return isProvable(lessEqual(dimension, 1)) && !isProvable(less(1, other)) &&
+         !isProvable(lessEqual(min(other, 1), dimension));
+}
+
 }  // namespace
 
 bool GraphBuilder::feedsHeavyWork() {
@@ -83,14 +89,20 @@ bool GraphBuilder::mayStretch(const Expr& dimension, const Expr& other) {
   if (canonical(equal(dimension, other)).asInteger() == 0) {
     return true;
   }
-  (memory_->mayAssume ? memory_->hasAssumed : hasAvoidedAssuming_) = true;
-  return !memory_->mayAssume;
+  return !assumes();
+}
+
+bool GraphBuilder::assumes() {
+  hasMetAssumption_ = true;
+  memory_->hasAssumed |= memory_->mayAssume;
+  return memory_->mayAssume;
 }
 
 // Whether `dimension` is known to be `whole` or 1. The relation is transitive, and following it keeps a model
 // that adds one mask in every layer from getting a new size in each.
 bool GraphBuilder::yields(const Expr& dimension, const Expr& whole) const {
-  if (isProvable(lessEqual(dimension, 1)) || isRequired(fits(dimension, whole))) {
+  if ((isProvable(lessEqual(dimension, 1)) && (memory_->mayAssume || !mayEmpty(dimension, whole))) ||
+      isRequired(fits(dimension, whole))) {
     return true;
   }
   std::unordered_set<Expr, ExprHash> reached{whole};
@@ -138,6 +150,9 @@ Expr GraphBuilder::broadcastDimension(const Expr& preferred, const Expr& other, 
   }
   if (isRequired(canonical(equal(preferred, 1)))) {
     return other;
+  }
+  if (mayEmpty(preferred, other) || mayEmpty(other, preferred)) {
+    assumes();  // That it is not empty; see `yields`.
   }
   const bool stretchesPreferred = mayStretch(preferred, other);
   const bool stretchesOther = mayStretch(other, preferred);

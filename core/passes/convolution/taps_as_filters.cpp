@@ -13,6 +13,8 @@ namespace {
 // Taps that stay in a convolution add pixels at its borders, which is little if the input has this many for
 // each.
 constexpr int64_t kPixelsPerBorder = 8;
+// Enough for 5x5 taps at a stride of 2.
+constexpr double kMostGrowth = 8;
 
 // A dimension's taps, as [gathering.taps, spreading.taps].
 struct Split {
@@ -78,6 +80,20 @@ std::vector<Split> splitsOfTransposed(const Rewriter& graph, const Node& node) {
   return splits;
 }
 
+// The size of the stored windows over that of the result. An open dimension counts as long.
+double growthOf(const Rewriter& graph, const Node& node, const std::vector<Split>& splits) {
+  double growth = 1;
+  for (size_t d = firstSpatialOf(node); const Split& split : splits) {
+    const Shape sizes{graph.input(node).type.shape[d], node.type.shape[d]};
+    growth *= static_cast<double>(split.spreading.taps) *
+              (hasSymbols(sizes)
+                   ? 1 / static_cast<double>(split.spreading.stride)
+                   : static_cast<double>(fixedExtent(sizes[0])) / static_cast<double>(fixedExtent(sizes[1])));
+    ++d;
+  }
+  return growth;
+}
+
 // Spreads the taps of as many of the last dimensions as is cheapest. Empty if that is none.
 std::vector<Split> splitsOfNarrow(const Rewriter& graph, const Node& node) {
   const TensorType& weights = graph.input(node, 1).type;
@@ -114,7 +130,8 @@ Replacement makeTapsFilters(PassContext& context, Rewriter& graph, const Node& n
   const std::vector<Split> splits =
       node.op == "Conv" ? splitsOfNarrow(graph, node) : splitsOfTransposed(graph, node);
   return !splits.empty() &&
-                 context.choosesFirst(siteOf("taps", {node.id}, graph.lookup()), "split", "whole", true)
+                 context.choosesFirst(siteOf("taps", {node.id}, graph.lookup()), "split", "whole",
+                                      node.op == "Conv" || growthOf(graph, node, splits) <= kMostGrowth)
              ? emitSplit(context, graph, node, splits)
              : Replacement();
 }

@@ -12,9 +12,10 @@ namespace {
 // OpenCL promises room for 64 buffers with their offsets. The rest is for the output and for scratch.
 constexpr size_t kMaxParameters = 48;
 
-// PTX has no maths library, so it gets only the functions that Hone writes out itself.
+// PTX has no maths library, so it gets only the functions that Hone writes out itself, and of those the ones
+// that are tested there.
 bool lacksFunction(const Expr& node) {
-  constexpr std::array kWrittenOut{Op::Exp, Op::Log, Op::Log1p, Op::Tanh, Op::Erf};
+  constexpr std::array kWrittenOut{Op::Exp, Op::Expm1, Op::Log, Op::Log1p, Op::Tanh, Op::Erf};
   const Op op = node->op;
   return (isTranscendental(op) && std::ranges::count(kWrittenOut, op) == 0) ||
          (op == Op::Rem && isFloat(node->type)) || isDot(op) || op == Op::Join || op == Op::WidenBytes;
