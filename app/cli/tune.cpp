@@ -95,7 +95,6 @@ void runTune(const TuneFlags& flags) {
   if (!flags.json && !flags.listsTasks()) {
     bar.clear();
     printQuantization(quantization);
-    printPlannedSizes(model);
   }
   if (flags.listsTasks()) {
     bar.clear();
@@ -119,6 +118,7 @@ void runTune(const TuneFlags& flags) {
   if (flags.json) {
     printJson(withHowItWasRead(toJson(report, flags.output, stop.stop_requested()), model));
   } else {
+    printPlannedSizes(model);
     printAsText(report, flags.output, stop.stop_requested());
   }
   if (options.resume && !options.predictsOnly && !hasNewTrials && !stop.stop_requested()) {

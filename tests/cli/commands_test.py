@@ -46,7 +46,7 @@ def test_inspect_graph_after_a_pass():
 def test_inspect_kernel():
     name = hone_json("inspect", SAMPLE)["kernels"][0]["name"]
     listing = hone_json("inspect", SAMPLE, "--kernel", name, "--show", "schedule,llvm")
-    assert set(listing) == {"name", "tuned", "schedule", "llvm"}
+    assert set(listing) == {"name", "tuned", "schedule", "llvm", "planned_sizes"}
     assert "define " in listing["llvm"]
     assert hone("inspect", "--show", "schedule", SAMPLE, "--kernel", name).stdout == listing["schedule"]
 

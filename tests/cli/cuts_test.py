@@ -59,10 +59,9 @@ def test_inner_tensors_become_inputs(tmp_path: Path) -> None:
 
     project = {"hone_project": 3, "model": model.name, "input_tensors": ["declared"], "output_tensors": ["c"]}
     (tmp_path / "cut.hone").write_text(json.dumps(project))
-    assert [port["name"] for port in hone_json("inspect", tmp_path / "cut.hone")["inputs"]] == [
-        "x",
-        "declared",
-    ]
+    hone("compile", "--project", tmp_path / "cut.hone", "-o", tmp_path / "cut.so")
+    with Session(tmp_path / "cut.so") as session:
+        assert [port["name"] for port in session.description["inputs"]] == ["x", "declared"]
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ def test_needs_are_those_of_the_file(exported):
     assert report["glibc"] == max(versions, key=lambda version: [int(part) for part in version.split(".")])
     assert sorted(report["system_libraries"]) == sorted(re.findall(r"NEEDED.*\[(.*)\]", dump))
     symbols = subprocess.check_output(["nm", "-Dj", "--defined-only", report["library"]], text=True)
-    functions = ["abi_version", "create", "describe", "destroy", "last_error", "run"]
+    functions = ["abi_version", "create", "describe", "destroy", "last_error", "run", "seed", "trim"]
     assert sorted(symbols.split()) == [f"odd_{function}" for function in functions]
 
 

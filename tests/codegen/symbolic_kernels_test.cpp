@@ -167,6 +167,13 @@ class SymbolicKernelsTest : public QObject {
   }
 
  private slots:
+  void aShortAxisDoesNotRunThroughAWholeBlock() {
+    const Kernel kernel =
+        parseKernel("kernel 3\nestimate $0: 800000\ninput a: f32[$0]\nout[] = max(k: $0) a[k]");
+    QVERIFY(loopsOf(kernel, steps("rfactor out k 80000 8")).find("min(($0 + 7) // 8, 10000)") !=
+            std::string::npos);
+  }
+
   void randomStepsAreRightAtEverySize() {
     for (uint64_t seed : seeds(40)) {
       Dice dice{std::mt19937_64(seed)};

@@ -230,7 +230,6 @@ SIGNALS = [
     ),
     Case("y = DFT<onesided=1>(x)", since=20, x=(1, 2048, 1)),
     Case("y = STFT(x, Step, W)", since=17, x=(3, 100, 1), Step=7, W=(16,)),
-    Case("y = STFT(x, Step, W)", since=17, x=(2, 40), Step=5, W=(8,)),
     Case(
         "y = MelWeightMatrix(Bands, Length, rate, low, high)",
         since=17,

@@ -198,3 +198,12 @@ def test_a_long_fourier_transform_is_made_of_short_ones(tmp_path, attributes, sh
     signal = as_complex(x).real if name == "rfft" else as_complex(x)
     with Session(compile_model(tmp_path, file)) as session:
         assert_close(as_complex(session.run([x])[0]), getattr(np.fft, name)(signal, length, axis=1))
+
+
+def test_a_signal_may_lack_its_last_axis(tmp_path):
+    """PyTorch exports it so, although ONNX's own checks refuse it."""
+    x, window = noise(2, 3000), noise(1024)
+    model = model_of("y = STFT(x, step, window)", ("n", "t"), step=np.array(256), window=window)
+    frames = np.lib.stride_tricks.sliding_window_view(x, 1024, 1)[:, ::256] * window.astype(np.float64)
+    with Session(compile_model(tmp_path, save_model(tmp_path, model))) as session:
+        assert_close(as_complex(session.run([x])[0]), np.fft.rfft(frames))

@@ -45,7 +45,7 @@ const std::array kCases{
     Case{"layout:", "(float[1,4,6,6] x@) => (y@) { y@ = MaxPool<kernel_shape=[2,2]>(x@) }", "MaxPool",
          "Transpose+MaxPool Transpose"},
     Case{"taps:", "(float[1,1,6] x@, float[1,1,3] w@) => (y@) { y@ = ConvTranspose<strides=[2]>(x@, w@) }",
-         "Conv OverlapAdd", "ConvTranspose"},
+         "Reshape Conv OverlapAdd Reshape", "Reshape ConvTranspose Reshape"},
     Case{"products:", R"((float[5,4] x@, float[4,4] wq@, float[4,4] wk@, float[4,4] wv@) => (y@) {
            q@ = MatMul(x@, wq@)  k@ = MatMul(x@, wk@)  v@ = MatMul(x@, wv@)  t@ = Transpose(k@)
            s@ = MatMul(q@, t@)  p@ = Softmax(s@)  y@ = MatMul(p@, v@) })",

@@ -124,7 +124,7 @@ class PipelineTest : public QObject {
         optional.emplace(pass.id);
       }
     }
-    QCOMPARE(optional.size(), 17U);
+    QCOMPARE(optional.size(), 18U);
     std::mt19937 random;
     for (unsigned seed = 0; seed < 512; ++seed) {
       PassIds disabled;

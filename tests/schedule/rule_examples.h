@@ -106,7 +106,7 @@ out[n: 3, i: 5, j: 75] = power[n, i, j] / total[n, i, 0])"},
     {"least integers of two rows", "rfactor direct", R"(kernel 1
 input a: i32[2, 43]
 out[i: 2] = min(k: 43) a[i, k] + 3)"},
-    {"maxima of columns", "direct rfactor_blocks", R"(kernel 1
+    {"maxima of columns", "rfactor_blocks direct", R"(kernel 1
 input a: f32[9001, 19]
 out[j: 19] = max(k: 9001) a[k, j])"},
     {"constant matrix", "direct", R"(kernel 1

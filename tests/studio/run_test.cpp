@@ -173,7 +173,7 @@ class RunTest : public QObject {
     user.choose("runModel");
     user.click("runTiming");
     user.chooseItem("runSource", 1);
-    user.fill("runArrays", "in.npz");
+    user.addFile("runSamples", path("in.npz"));
     user.chooseItem("runReference", 2);
     user.fill("runExpected", "expected.npz");
     user.fill("runSeed", "7");

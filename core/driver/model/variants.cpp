@@ -99,8 +99,14 @@ class OpenAxes {
       }
     }
     const Names ofResult = symbolsIn(result_);
+    const bool sumsOverFew =
+        std::ranges::count_if(growing, [&](const std::string& name) { return !has(ofResult, name); }) <= 2;
     for (const std::string& name : growing) {
-      lengthen(name, name == batch ? 1 : has(ofResult, name) ? kLargeSide : kLargeLength, sizes);
+      lengthen(name,
+               name == batch                         ? 1
+               : sumsOverFew && !has(ofResult, name) ? kLargeLength
+                                                     : kLargeSide,
+               sizes);
     }
     const bool hasOpenRows =
         result_.size() > 1 && std::ranges::any_of(symbolsIn(rowsOfResult()), std::bind_front(has, growing));

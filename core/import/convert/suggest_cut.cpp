@@ -151,14 +151,15 @@ class Cuts {
 }  // namespace
 
 std::string suggestCut(const ModelFile& file) {
+  constexpr double kMostOfTheWork = 0.6;
   const Cuts cuts(file);
   const Cut before = cuts.before();
   const Cut after = cuts.after();
   std::string text;
-  if (before.share > 0.5) {
+  if (before.share > kMostOfTheWork) {
     text += "\nTo compile what comes before them, cut the model with " + before.text(kOutputTensorsFlag);
   }
-  if (after.share > 0.5) {
+  if (after.share > kMostOfTheWork) {
     text += "\nTo compile what comes after them, cut the model with " + after.text(kInputTensorsFlag);
   }
   if (text.empty() && before.share + after.share > 0.75) {

@@ -34,7 +34,7 @@ std::set<NodeId> missingFor(const Graph& graph, NodeId id, const std::function<b
 // Such a node means nothing in float32, so its value is left to constant folding.
 bool needsHalfBits(const Graph& graph, const Node& node) {
   return node.op == "BitCast" &&
-         (node.type.dtype == DType::Float16 || graph.node(node.inputs[0]).type.dtype == DType::Float16);
+         (isHalfFloat(node.type.dtype) || isHalfFloat(graph.node(node.inputs[0]).type.dtype));
 }
 
 }  // namespace
@@ -164,9 +164,8 @@ void GraphBuilder::leaveScope() {
 
 const Node& GraphBuilder::computed(NodeId id) {
   const Node& declared = node(id);
-  return declared.type.dtype == DType::Float16
-             ? widenedNodes_.try_emplace(id, widened(declared)).first->second
-             : declared;
+  return isHalfFloat(declared.type.dtype) ? widenedNodes_.try_emplace(id, widened(declared)).first->second
+                                          : declared;
 }
 
 Tensor GraphBuilder::valueOf(NodeId id) {

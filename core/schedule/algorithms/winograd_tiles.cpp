@@ -184,8 +184,9 @@ std::vector<Expr> WinogradTiles::probesAlong(size_t position) const {
       place = max(place, 0);  // Under a dilation, a whole tile may be overhang.
     }
     // Where the centre is padding, as in a causal convolution, the next pixel inwards takes its place.
-    if (side.pieces() == 1 && (width == 2 || width == 3) && isPadding(position, centre * step)) {
-      place = select(less(place, (centre + 1) * step), place + step, place);
+    if (const int64_t tap = step * side.filter().stride;
+        (width == 2 || width == 3) && isPadding(position, centre * tap)) {
+      place = select(less(place, (centre + 1) * tap), place + tap, place);
     }
     if (side.pieces() == 1 && width == 3 && isPadding(position, side.extent() + step - 1)) {
       place = select(less(place, side.extent()), place, max(place - step, 0));

@@ -36,7 +36,11 @@ Touched RfactorStep::apply(ScheduleState& state) const {
   partial.name = kernel.freshName(old.name + "_" + axis.name);
   partial.axes.insert(partial.axes.begin(), block);
   partial.axes.push_back(lane);
-  partial.reduceAxes[position - old.axes.size()].extent = isOneBlock ? countOf(lanes) : blockLength / lanes;
+  // An axis that turns out shorter than a block must not take that block's time.
+  partial.reduceAxes[position - old.axes.size()].extent =
+      isOneBlock                ? countOf(lanes)
+      : hasSymbols(axis.extent) ? simplify(min(countOf(lanes), blockLength / lanes))
+                                : blockLength / lanes;
   const Expr index = block.index() * blockLength + axis.index() * lanes + lane.index();
   const bool divides = simplify(floorMod(axis.extent, isOneBlock ? lanes : blockLength)) == 0;
   partial.body = select(divides ? boolean(true) : less(index, axis.extent),
