@@ -30,6 +30,9 @@ bool onlyMovesData(const Stage& stage);
 
 // Inlines each stage that is cheaper to recompute than to store, and returns those steps.
 Schedule inlineCheapStages(ScheduleState& state);
+// Where a stage's last axis has one element and the one before is summed over, as with one query, swaps the
+// two in memory. That axis may be open, and would then stride every vector along the other.
+void storeSingleRowsDensely(ScheduleState& state, Schedule& steps);
 // Gives each integer product the target's best dot product, and adds the steps for that.
 void tensorizeProducts(ScheduleState& state, const Target& target, Schedule& steps);
 

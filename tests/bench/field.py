@@ -51,6 +51,14 @@ def smollm2_feed(past, new):
     return decoder_feed(past, new, layers=30, heads=3, size=64)
 
 
+def with_real_cache(peer, feed):
+    """Noise in a long cache makes a step so sensitive that the last bit of its input shows in the fourth digit."""
+    names = [name for name in feed if name.startswith("past_key_values")]
+    if not names or not (past := feed[names[0]].shape[2]):
+        return feed
+    return feed | dict(zip(names, peer.run(None, smollm2_feed(0, past))[1:], strict=True))
+
+
 @dataclass
 class Sweep:
     model: str
@@ -148,14 +156,15 @@ class Bench:
     def rows_of_sweep(self, name):
         sweep = SWEEPS[name]
         model = self.export(sweep.model)
-        feeds = [make() for make in sweep.feeds.values()]
+        peer = open_peer(model, max(self.threads))
+        feeds = [with_real_cache(peer, make()) for make in sweep.feeds.values()]
         sampled = {}
         for position in set(sweep.samples):
             np.savez(self.folder / "sample.npz", **feeds[position])
             sampled[position] = self.compile(
                 model, f"sampled{position}", "--samples", self.folder / "sample.npz"
             )
-        plain, peer = self.compile(model, "plain"), open_peer(model, max(self.threads))
+        plain = self.compile(model, "plain")
         rows = []
         for size, feed, sample in zip(sweep.feeds, feeds, sweep.samples, strict=True):
             say(f"{name}: {size}")

@@ -3,6 +3,7 @@
 #include "expr/linear.h"
 #include "expr/traverse.h"
 #include "schedule/steps/inline.h"
+#include "schedule/steps/reorder_storage.h"
 #include "sketch/rules.h"
 #include "support/arithmetic.h"
 
@@ -132,6 +133,29 @@ Schedule inlineCheapStages(ScheduleState& state) {
     }
   }
   return steps;
+}
+
+void storeSingleRowsDensely(ScheduleState& state, Schedule& steps) {
+  const std::set<std::string> precomputed = compileTimeTensors(state.kernel());
+  for (const Stage& stage : std::vector(state.kernel().stages)) {
+    const size_t rank = stage.axes.size();
+    if (rank < 2 || stage.axes.back().extent != 1 || stage.axes[rank - 2].extent == 1 || stage.update ||
+        precomputed.contains(stage.name)) {
+      continue;
+    }
+    const auto sumsOverIt = [&](const Stage* reader) {
+      return reader->reduceAxes.size() == 1 &&
+             std::ranges::any_of(loadsOf(reader->body), [&](const Expr& read) {
+               return read->name == stage.name && read[rank - 2] == reader->reduceAxes[0].index();
+             });
+    };
+    if (std::ranges::any_of(state.kernel().readersOf(stage.name), sumsOverIt)) {
+      Words order(rank);
+      std::ranges::transform(stage.axes, order.begin(), &Axis::name);
+      std::swap(order[rank - 2], order[rank - 1]);
+      state.apply(steps.steps.emplace_back(ReorderStorageStep{stage.name, order}));
+    }
+  }
 }
 
 void scheduleWhole(SketchWriter& writer, const Stage& stage, const Target& target) {

@@ -17,6 +17,7 @@ constexpr int64_t kBlocksForBalance = 12;
 // A copy in the order of reading repays itself once this many rows read it.
 constexpr int64_t kRowsWorthCopying = 16;
 constexpr int64_t kRowsWorthTransposing = 4;
+constexpr int64_t kRoomForRows = 4;
 // Past this many times the work that is worth threads, going without is never the answer.
 constexpr double kSurelyWorthThreads = 40;
 
@@ -185,7 +186,10 @@ ReductionRule::Plan ReductionRule::decide(SketchWriter& writer) const {
   const int64_t rowBlock = writer.choose("rows", rowBlocks, guessedRows);
   const int64_t rowParts = writer.choose(
       "row_parts", partChoices(sharesData_ ? rows / (axes_.height ? 1 : tiles_[0].width) : 1), 1);
-  plan.rows = blockAndPart(rowBlock, rowParts, axes_.height ? tile.height : tile.width);
+  // An open axis may turn out several times as long, and each further block would read all the weights again.
+  const bool leavesRoom = packsWeights && outgrowsCache && !axes_.height && rowBlock == rows && rowParts == 1;
+  plan.rows = blockAndPart(leavesRoom ? std::max(rows, std::min(kRoomForRows * rows, rowsInCache)) : rowBlock,
+                           rowParts, axes_.height ? tile.height : tile.width);
 
   const int64_t lanes = lanesOf(reduction_, target_);
   const std::vector<int64_t> vectorBlocks = blockChoices(ceilDiv(extentOf(axes_.vector), lanes));

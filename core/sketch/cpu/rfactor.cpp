@@ -200,12 +200,17 @@ void RfactorRule::writeAlone(SketchWriter& writer, const Reduction& reduction) c
   if (pointCount(total.axes) < kManyResults) {
     return writeReduction(writer, reduction, 1, std::nullopt);
   }
-  const Attachment place{total.name, total.axes.back().name};
+  // Finding a task's place takes divisions, which a short sum would notice.
+  const std::string& last = total.axes.back().name;
+  const int64_t resultsPerTask = ceilDiv(kShortestBlock, reduction.length);
+  const Attachment place{total.name, last + ".1"};
   writeReduction(writer, reduction, 1, place);
+  Words outer = namesOf(total.axes);
+  outer.back() = writer.split(total.name, last, {resultsPerTask})[0];
   writer.computeAt(reduction.partial.name, place);
   writer.computeAt(reduction.folded.name, place);
   if (writer.chooseWhether("parallel", cycles_ > kCyclesWorthThreads)) {
-    writer.parallel(total.name, namesOf(total.axes));
+    writer.parallel(total.name, outer);
   }
 }
 
