@@ -184,8 +184,14 @@ void ReductionRule::write(SketchWriter& writer) const {
   for (size_t i = 0; i < operands_.size(); ++i) {
     const Operand& operand = operands_[i];
     if (operand.isWeight && !operand.packed.empty()) {
+      // One row waits on memory, which serves two streams a quarter faster than one. So its tile reads two
+      // panels.
+      InnerLoops panels = plan.inner;
+      if (!axes_.width && panels.tile.depth % (2 * lanesOf(reduction_, target_)) == 0) {
+        panels.tile.depth /= 2;
+      }
       packWeight(writer, operand.read,
-                 walkOf(operand.read, reduction_, axes_.vector, plan.inner, plan.vectors[1]), packing_);
+                 walkOf(operand.read, reduction_, axes_.vector, panels, plan.vectors[1]), packing_);
       prefetchWeight(writer, reduction_, operand.packed, plan.inner);
     } else if (const Place place = plan.copies[i]; place != kInPlace) {
       writeCopy(writer, operand, plan,
