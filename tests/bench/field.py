@@ -52,7 +52,7 @@ def smollm2_feed(past, new):
 
 
 def with_real_cache(peer, feed):
-    """Noise in a long cache makes a step so sensitive that the last bit of its input shows in the fourth digit."""
+    """Noise in a long cache makes a step so sensitive that its input's last bit shows in the fourth digit."""
     names = [name for name in feed if name.startswith("past_key_values")]
     if not names or not (past := feed[names[0]].shape[2]):
         return feed

@@ -34,7 +34,8 @@ def assert_agrees(session, model, *arrays):
 
 def test_trim_gives_the_memory_back_to_the_system(tmp_path):
     model = model_from_text(
-        """g (float[n,512] x) => (y) { s = SplitToSequence(x) c = ConcatFromSequence<axis=0>(s) y = Softmax(c) }"""
+        """g (float[n,512] x) => (y) { s = SplitToSequence(x) c = ConcatFromSequence<axis=0>(s)
+        y = Softmax(c) }"""
     )
     large = floats(4096, 512)
     with Session(compile_model(tmp_path, save_model(tmp_path, model)), 1) as session:
@@ -63,11 +64,12 @@ def branches(then, otherwise):
 
 
 def test_a_loop_does_not_copy_what_it_leaves_unchanged(tmp_path):
-    """A copy would take memory. One value is passed on, one through an inner loop, and one through a branch."""
+    """A copy would take memory. Values are passed on directly, through an inner loop and through a branch."""
     model = model_from_text(
         f"""g (float[n] x, int64 when) => (sums, y, z) <int64 three = {{3}}, bool yes = {{1}}> {{
         p, q, r, sums = Loop(three, yes, x, x, x) <body = g (int64 i, bool k, a, b, c) => (k, d, f, h, sum) {{
-            d = Identity(a) f = Loop(three, yes, b) <body = g (int64 j, bool l, u) => (l, v) {{ v = Identity(u) }}>
+            d = Identity(a)
+            f = Loop(three, yes, b) <body = g (int64 j, bool l, u) => (l, v) {{ v = Identity(u) }}>
             now = Equal(i, when) h = If(now) {branches("t = Neg(c)", "e = Identity(c)")}
             all = Sum(d, f, h) sum = ReduceMax(all) }}>
         y = Gather(q, three) z = Gather(r, three) }}"""
@@ -96,7 +98,8 @@ def test_values_that_a_branch_passes_on_may_trade_places(tmp_path):
 def test_an_estimate_does_not_decide_an_einsums_order(tmp_path):
     model = model_from_text(
         """g (float[n,8] x, float[m,8] z, float[2,8,8] w, float[n,m] a, float[m] v) => (scores, sums) {
-        scores = Einsum<equation="xi,oij,yj->oxy">(x, w, z) sums = Einsum<equation="xi,xy,y,zi->z">(x, a, v, z) }"""
+        scores = Einsum<equation="xi,oij,yj->oxy">(x, w, z)
+        sums = Einsum<equation="xi,xy,y,zi->z">(x, a, v, z) }"""
     )
     file = save_model(tmp_path, model)
     for typical in ("x:[1,8] z:[1,8]", "x:[900,8] z:[900,8]"):

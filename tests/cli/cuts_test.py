@@ -10,7 +10,7 @@ import pytest
 
 from hone_library import Session
 from oracle import assert_same, model_from_text
-from program import assert_refused, compile_model, hone, hone_json, save_model
+from program import assert_refused, compile_model, hone, save_model
 
 X = np.array([[1, -2, 3], [-4, 5, -6]], np.float32)
 UNSUPPORTED_TAIL = """g (float[2,3] x, float[1] late) => (float y) {

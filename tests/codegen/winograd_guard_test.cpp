@@ -54,7 +54,10 @@ bias[n: 1, y: {y}, x: {x}, k: {k}] = conv[n, y, x, k] + b[k]
 )" + last),
                                    fmt::arg("h", h), fmt::arg("w", w), fmt::arg("c", channels),
                                    fmt::arg("k", filters), fmt::arg("d", dilation),
-                                   fmt::arg("p", before(tapsDown)), fmt::arg("q", before(tapsAcross)), fmt::arg("r", tapsDown), fmt::arg("s", tapsAcross), fmt::arg("t", stride), fmt::arg("y", isOpen ? h : std::to_string(results(height))), fmt::arg("x", isOpen ? w : std::to_string(results(width)))));
+                                   fmt::arg("p", before(tapsDown)), fmt::arg("q", before(tapsAcross)),
+                                   fmt::arg("r", tapsDown), fmt::arg("s", tapsAcross), fmt::arg("t", stride),
+                                   fmt::arg("y", isOpen ? h : std::to_string(results(height))),
+                                   fmt::arg("x", isOpen ? w : std::to_string(results(width)))));
   }
 
   SymbolValues sizes() const { return {{"$0", height}, {"$1", width}}; }
@@ -77,7 +80,8 @@ bias[n: 1, y: {y}, x: {x}, k: {k}] = conv[n, y, x, k] + b[k]
       const int64_t row = y * stride + tap / tapsAcross * dilation - before(tapsDown);
       const int64_t column = x * stride + tap % tapsAcross * dilation - before(tapsAcross);
       for (int64_t c = 0; row >= 0 && row < height && column >= 0 && column < width && c < channels; ++c) {
-        sum += double{data[(row * width + column) * channels + c]} * weights[(k * channels + c) * taps() + tap];
+        sum +=
+            double{data[(row * width + column) * channels + c]} * weights[(k * channels + c) * taps() + tap];
       }
     }
     return sum;

@@ -62,7 +62,8 @@ STEPS = [
     "{0}s = Shape({2}) {0} = Expand({1}, {0}s)",
     "{0}s = Softmax<axis=1>({1}) {0} = Add({0}s, {2})",
     "{0} = Add({1}, Rows)",
-    "{0}t = Transpose<perm=[0,2,1]>({2}) {0}s = MatMul({1}, {0}t) {0}p = Softmax({0}s) {0} = MatMul({0}p, {2})",
+    "{0}t = Transpose<perm=[0,2,1]>({2}) {0}s = MatMul({1}, {0}t) "
+    "{0}p = Softmax({0}s) {0} = MatMul({0}p, {2})",
     "{0} = If(flag) <then_branch = g () => (t{0}) {{ t{0} = Add({1}, {2}) }}, "
     "else_branch = g () => (e{0}) {{ e{0} = Mul({1}, {3}) }}>",
 ]
@@ -148,7 +149,8 @@ def test_a_model_that_assumes_nothing_has_no_fallback(tmp_path):
 
 def squeeze_if_one(result, tensor):
     """As PyTorch exports tensor.squeeze(0)."""
-    return f"""{result}s = Shape({tensor}) {result}n = Gather({result}s, zero) {result}c = Equal({result}n, one)
+    return f"""{result}s = Shape({tensor}) {result}n = Gather({result}s, zero)
+        {result}c = Equal({result}n, one)
         {result} = If({result}c) <then_branch = g () => (t) {{ t = Squeeze({tensor}, first) }},
             else_branch = g () => (e) {{ e = Identity({tensor}) }}>"""
 
@@ -173,12 +175,14 @@ SQUEEZES = {
     "a count under an If, whose shape is read": (
         "float[n,3] x, bool[n] keep",
         f"""c = Compress<axis=0>(x, keep) {squeeze_if_one("q", "c")} s = Shape(q) k = Gather(s, rest)
-        t2 = Concat<axis=0>(rest, k) r = Reshape(q, t2) p = MatMul(r, W) j = Concat<axis=0>(k, rest) y = Reshape(p, j)""",
+        t2 = Concat<axis=0>(rest, k) r = Reshape(q, t2) p = MatMul(r, W)
+        j = Concat<axis=0>(k, rest) y = Reshape(p, j)""",
         counts_kept(1, 2, 4),
     ),
     "two ranks that meet, and one after them": (
         "float[n,3] a, float[m,3] b",
-        f"""p = Squeeze(a) {squeeze_if_one("q", "b")} s = Mul(p, q) r = Add(s, a) u = Squeeze(r) y = Add(u, r)""",
+        f"""p = Squeeze(a) {squeeze_if_one("q", "b")} s = Mul(p, q) r = Add(s, a) u = Squeeze(r)
+        y = Add(u, r)""",
         [[floats(n, 3), floats(m, 3)] for n, m in [(1, 1), (1, 2), (2, 1), (2, 2)]],
     ),
     "a rank that leaves a branch open": (

@@ -23,9 +23,11 @@ def model_of(signature, nodes):
 
 FIXED = """s = SplitToSequence<axis=1, keepdims=0>(x, one) a = SequenceAt(s, last)
     t = SplitToSequence<axis=-1>(x, two) b = SequenceAt(t, one) length = SequenceLength(t)
-    u = SplitToSequence<axis=1>(x, parts) v = SequenceErase(u, zero) w = Identity(v) z = SequenceInsert(w, x, one)
+    u = SplitToSequence<axis=1>(x, parts) v = SequenceErase(u, zero) w = Identity(v)
+    z = SequenceInsert(w, x, one)
     c = ConcatFromSequence<axis=1>(z)
-    p = SequenceEmpty() q = SequenceInsert(p, a) r = SequenceInsert(q, a) d = ConcatFromSequence<axis=-1, new_axis=1>(r)
+    p = SequenceEmpty() q = SequenceInsert(p, a) r = SequenceInsert(q, a)
+    d = ConcatFromSequence<axis=-1, new_axis=1>(r)
     mixed = SequenceConstruct(x, a) e = SequenceAt(mixed, one)"""
 
 # For each: the signature, the nodes, and the inputs of each run.
@@ -41,7 +43,8 @@ CASES = {
         t = SplitToSequence<axis=1>(x, two) b = SequenceAt(t, last)
         u = SplitToSequence<axis=1>(x, sizes) v = SequenceInsert(u, b, i) w = SequenceErase(v, one)
         c = ConcatFromSequence<axis=1>(w) d = ConcatFromSequence<axis=2, new_axis=1>(s)
-        p = SequenceInsert(u, x) q = SequenceInsert(p, x) r = SequenceInsert(p, b) rest = SequenceErase(r, zero)
+        p = SequenceInsert(u, x) q = SequenceInsert(p, x) r = SequenceInsert(p, b)
+        rest = SequenceErase(r, zero)
         e = ConcatFromSequence<axis=1>(q) f = ConcatFromSequence<axis=1>(rest)""",
         [
             [floats(2, sum(sizes), 3, dtype=np.float16), np.array(i), np.array(sizes)]
@@ -50,7 +53,8 @@ CASES = {
     ),
     "appending in a loop": (
         "(float[n,3] x, bool[n] keep) => (stacked, joined, kept, mapped)",
-        """rows = SplitToSequence<keepdims=0>(x) n = SequenceLength(rows) none = SequenceEmpty() some = SequenceConstruct(x)
+        """rows = SplitToSequence<keepdims=0>(x) n = SequenceLength(rows) none = SequenceEmpty()
+        some = SequenceConstruct(x)
         all, picked = Loop(n, yes, none, some) <body = g (int64 i, bool k, a, b) => (go, c, d) {
             go = Identity(k) row = SequenceAt(rows, i) count = SequenceLength(a) later = Greater(count, zero)
             next = If(later) <then_branch = g () => (t) { before = SequenceAt(a, last) t = Sub(row, before) },
@@ -67,13 +71,14 @@ CASES = {
     ),
     "optionals": (
         "(bool c, float[n,3] x, optional(float[p,3]) past) => (y, z)",
-        f"""o = If(c) <then_branch = g () => (t) {{ m = Neg(x) t = Optional(m) }},
-            else_branch = g () => (e) {{ e = Optional<type = float[?,3]>() }}>
+        """o = If(c) <then_branch = g () => (t) { m = Neg(x) t = Optional(m) },
+            else_branch = g () => (e) { e = Optional<type = float[?,3]>() }>
         has = OptionalHasElement(o) given = OptionalHasElement(past)
-        y = If(has) <then_branch = g () => (t) {{ t = OptionalGetElement(o) }},
-            else_branch = g () => (e) {{ e = Abs(x) }}>
-        z = If(given) <then_branch = g () => (t) {{ cache = OptionalGetElement(past) t = Concat<axis=0>(cache, x) }},
-            else_branch = g () => (e) {{ e = Abs(x) }}>""",
+        y = If(has) <then_branch = g () => (t) { t = OptionalGetElement(o) },
+            else_branch = g () => (e) { e = Abs(x) }>
+        z = If(given) <then_branch = g () => (t) { cache = OptionalGetElement(past)
+        t = Concat<axis=0>(cache, x) },
+            else_branch = g () => (e) { e = Abs(x) }>""",
         [[np.array(c), floats(2, 3), floats(p, 3)] for c, p in [(True, 4), (False, 0)]],
     ),
 }

@@ -1,5 +1,7 @@
 #include "driver/model/run_time_sizes.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <ranges>
 #include <unordered_set>

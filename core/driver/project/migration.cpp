@@ -36,7 +36,7 @@ void toFormat4(Json& project) {
   Json samples = Json::array();
   const Json::json_pointer calibration("/calibration/options/samples");
   for (const Json::json_pointer& key : {calibration, Json::json_pointer("/run_input/arrays")}) {
-    if (project.contains(key) && project[key].is_string() && project[key] != "" &&
+    if (project.contains(key) && project[key].is_string() && !project[key].get<std::string>().empty() &&
         std::ranges::count(samples, project[key]) == 0) {
       samples.push_back(project[key]);
     }
