@@ -47,6 +47,7 @@ class OpenAxes {
  public:
   explicit OpenAxes(const Kernel& kernel) : kernel_(kernel), result_(kernel.output().type().shape) {
     for (const Stage& stage : kernel.stages) {
+      std::ranges::transform(stage.reduceAxes, std::back_inserter(summed_), &Axis::extent);
       for (const Axis& axis : stage.allAxes()) {
         if (hasSymbols(axis.extent) && std::ranges::count(extents_, axis.extent) == 0) {
           extents_.push_back(axis.extent);
@@ -98,15 +99,10 @@ class OpenAxes {
         std::erase(growing, *batch);
       }
     }
-    const Names ofResult = symbolsIn(result_);
-    const bool sumsOverFew =
-        std::ranges::count_if(growing, [&](const std::string& name) { return !has(ofResult, name); }) <= 2;
+    const Names summed = symbolsIn(summed_);
     for (const std::string& name : growing) {
-      lengthen(name,
-               name == batch                         ? 1
-               : sumsOverFew && !has(ofResult, name) ? kLargeLength
-                                                     : kLargeSide,
-               sizes);
+      const bool isLength = summed.size() <= 2 && has(summed, name);
+      lengthen(name, name == batch ? 1 : isLength ? kLargeLength : kLargeSide, sizes);
     }
     const bool hasOpenRows =
         result_.size() > 1 && std::ranges::any_of(symbolsIn(rowsOfResult()), std::bind_front(has, growing));
@@ -184,6 +180,7 @@ class OpenAxes {
   const Kernel& kernel_;
   Shape result_;
   Shape extents_;
+  Shape summed_;  // The extents of the reductions.
 };
 
 // A variant before it has its guard.

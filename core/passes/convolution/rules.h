@@ -21,8 +21,8 @@ struct Walk {
   int64_t reach() const { return (taps - 1) * dilation; }
 };
 
-bool isDense(const Rewriter& graph,
-             const Node& node);  // Whether it is a convolution of floats with one group.
+// Whether it is a convolution of floats with one group.
+bool isDense(const Rewriter& graph, const Node& node);
 size_t firstSpatialOf(const Node& node);
 std::vector<Walk> walksOf(const Rewriter& graph, const Node& node);
 Attributes withWalks(Attributes attributes, const std::vector<Walk>& walks);
