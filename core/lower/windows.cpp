@@ -126,8 +126,9 @@ Ends endsOf(const Expr& index, const Substitution& lengths, const VariableBounds
 
 Span fit(const Reach& reach, const Ends& ends, const Span& limit, const VariableBounds& bounds) {
   const int64_t extent = reach.offsets.extent();
-  const bool hasLength = isBounded(reach.offsets) && extent > 0;
-  if (const auto most = limit.extent.asInteger(); most && (!hasLength || extent >= *most)) {
+  const bool isCut = ends.high && usesVariable(ends.high, kReachVariable);
+  const bool hasLength = isBounded(reach.offsets) && extent > 0 && !isCut;
+  if (const auto most = limit.extent.asInteger(); most && !isCut && (!hasLength || extent >= *most)) {
     return limit;
   }
   Expr start = limit.start;
@@ -145,7 +146,7 @@ Span fit(const Reach& reach, const Ends& ends, const Span& limit, const Variable
     end = min(end, first + extent);
     room = std::min(extent, room.asInteger().value_or(extent));
   }
-  if (ends.low) {
+  if (ends.low && (isCut || !limit.extent.asInteger())) {
     start = max(start, ends.low);
     end = min(end, ends.high + 1);
   }
@@ -170,6 +171,10 @@ Window windowNeeded(const Stage& producer, const std::vector<std::pair<const Sta
                     const Window& limit, VariableBounds& bounds) {
   std::vector<std::optional<Reach>> reaches(limit.size());
   std::vector<std::optional<Ends>> ends(limit.size());
+  const bool followsReach = std::ranges::any_of(readers, [](const auto& reader) {
+    return std::ranges::any_of(reader.second,
+                               [](const Span& span) { return span.extent->name == kReachVariable; });
+  });
   for (const auto& [reader, window] : readers) {
     const VariableBounds::Scope scope(bounds);
     const std::vector<Axis> axes = reader->allAxes();
@@ -194,7 +199,7 @@ Window windowNeeded(const Stage& producer, const std::vector<std::pair<const Sta
         const Reach reach = reachOf(index, bounds);
         std::optional<Reach>& known = reaches[dimension];
         known = known ? unite(*known, reach, bounds) : reach;
-        if (!limit[dimension].extent.asInteger()) {
+        if (!limit[dimension].extent.asInteger() || followsReach) {
           const Ends own = endsOf(index, lengths, bounds);
           ends[dimension] = ends[dimension] ? combine(Op::Min, Op::Max, *ends[dimension], own) : own;
         }

@@ -20,6 +20,10 @@ inline Span fixedSpan(const Expr& start, int64_t extent) { return {start, extent
 
 using Window = std::vector<Span>;  // One span for each axis or dimension.
 
+// The variable that holds how many terms of a masked reduction matter. A window follows it even along an axis
+// of fixed length.
+inline const std::string kReachVariable = "masked.reach";
+
 Window wholeWindow(const std::vector<Axis>& axes);
 
 // The part of `producer` that some readers need, each while its axes (reduction axes too) run over its

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "expr/symbol.h"
 #include "expr/traverse.h"
@@ -53,12 +54,38 @@ GraphPlanner::GraphPlanner(PlanBuilder& builder, const Graph& graph, std::span<c
   for (size_t i = 0; i < inputs.size(); ++i) {
     locations_[inputNodes[i]->id] = inputs[i];
   }
-  for (const NodePtr& node : graph.nodes()) {
-    if (const Node* owner = storage_.firstWrittenBy(node->id)) {
-      allocate(*owner);
+  for (size_t position = 0; position < graph.nodes().size(); ++position) {
+    const Node& node = *graph.nodes()[position];
+    if (const auto group = builder.memory.groups.find(node.id);
+        group != builder.memory.groups.end() && !builder.usesGpu()) {
+      addGroup(group->second);
+      position = group->second.end - 1;
+    } else {
+      allocateFor(node);
+      addNode(node);
     }
-    addNode(*node);
   }
+}
+
+void GraphPlanner::addGroup(const BranchGroup& group) {
+  const auto nodes = std::span(graph_.nodes()).subspan(group.begin, group.end - group.begin);
+  // Several branches may write into one Concat.
+  std::ranges::for_each(nodes, [&](const NodePtr& node) { allocateFor(*node); });
+  // In the graph's order, which Plan::calls keeps.
+  std::map<NodeId, Steps> stepsOf;
+  Steps before = std::exchange(steps_, {});
+  for (const NodePtr& node : nodes) {
+    addNode(*node);
+    stepsOf[node->id] = std::exchange(steps_, {});
+  }
+  steps_ = std::move(before);
+  SideBySide together{group.isSmall};
+  for (const std::vector<NodeId>& branch : group.branches) {
+    Steps& steps = together.branches.emplace_back();
+    std::ranges::for_each(branch,
+                          [&](NodeId id) { std::ranges::move(stepsOf[id], std::back_inserter(steps)); });
+  }
+  steps_.push_back({std::move(together)});
 }
 
 std::vector<Placed> GraphPlanner::outputs() {
@@ -129,7 +156,11 @@ void GraphPlanner::addNode(const Node& node) {
   }
 }
 
-void GraphPlanner::allocate(const Node& owner) {
+void GraphPlanner::allocateFor(const Node& writer) {
+  if (storage_.firstWrittenBy(writer.id) == nullptr) {
+    return;
+  }
+  const Node& owner = *storage_.firstWrittenBy(writer.id);
   const MemoryPlan& memory = builder_.memory;
   if (const auto offset = memory.offsets.find(owner.id); offset != memory.offsets.end()) {
     locations_[owner.id] = {.space = Space::Arena, .offset = offset->second};

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "plan/branches.h"
 #include "plan/slots.h"
 
 namespace hone {
@@ -17,6 +18,7 @@ struct MemoryPlan {
   std::vector<Slot> slotTable;
   int64_t arenaBytes = 0;         // With the slots.
   std::vector<Rewrite> rewrites;  // For each offset in the outermost graph, whether the arena had to grow.
+  std::map<NodeId, BranchGroup> groups;  // By the first node. Their branches share no memory.
 };
 
 // `graph` has been through every pass. Memory is used again once its last reader has run, and a result never

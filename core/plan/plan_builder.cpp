@@ -55,6 +55,11 @@ const PlanBuilder::KernelFacts& PlanBuilder::factsOf(const Node& kernel) {
   return facts;
 }
 
+bool PlanBuilder::usesGpu() const {
+  return std::ranges::any_of(
+      kernels_, [](const LoweredVariants& variants) { return runsOnGpu(variants[0].kernel.program); });
+}
+
 host::Call PlanBuilder::kernelCall(const LoopProgram& lowered,
                                    const std::vector<std::vector<int64_t>>& layouts,
                                    std::vector<host::Location> buffers) {

@@ -30,6 +30,7 @@ class PlanBuilder {
   size_t positionOf(const Node& kernel) const { return kernelOf_.at(kernel.id); }
   const LoweredVariants& variantsOf(const Node& kernel) const { return kernels_[positionOf(kernel)]; }
   const KernelFacts& factsOf(const Node& kernel);
+  bool usesGpu() const;
 
   // `layouts` has, for each buffer, the extents that differ from its own, with 0 for the others.
   host::Call kernelCall(const LoopProgram& lowered, const std::vector<std::vector<int64_t>>& layouts,
@@ -77,8 +78,9 @@ class GraphPlanner {
   host::Location locationOnGpu(NodeId id, int64_t bytes);
   host::Location locationToWrite(NodeId id, Side side);
   host::Location homeOf(NodeId id);
+  void addGroup(const BranchGroup& group);
   void addNode(const Node& node);
-  void allocate(const Node& owner);
+  void allocateFor(const Node& writer);
   void checkExtents(std::span<const Expr> extents, const Node& node);
   void addKernel(const Node& node);
   host::Call callOf(const Node& node, const LoweredKernel& lowered);

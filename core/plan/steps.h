@@ -106,6 +106,13 @@ struct Attempt {
   Steps otherwise;
 };
 
+// The branches touch no memory or variable that another writes, and each may be run again from its start.
+// They may run on different threads if the condition holds.
+struct SideBySide {
+  Expr condition;
+  std::vector<Steps> branches;
+};
+
 // Says where one of the model's outputs lies.
 struct Yield {
   size_t output = 0;
@@ -113,7 +120,8 @@ struct Yield {
 };
 
 struct Step {
-  std::variant<Set, Transfer, Check, Reserve, Copy, Point, Draw, GpuCopy, Call, Branch, While, Attempt, Yield>
+  std::variant<Set, Transfer, Check, Reserve, Copy, Point, Draw, GpuCopy, Call, Branch, While, Attempt,
+               SideBySide, Yield>
       action;
 };
 

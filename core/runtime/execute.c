@@ -25,7 +25,11 @@ int hone_rt_reserve(struct hone_session* session, int64_t slot, int64_t bytes, i
   if (bytes > memory->bytes && hone_rt_grow(memory, bytes, kept) != 0) {
     return 1;
   }
-  session->registers[kHoneFirstInputRegister + hone_rt_model.inputCount + slot].address = memory->address;
+  union hone_register* base = &session->registers[kHoneFirstInputRegister + hone_rt_model.inputCount + slot];
+  /* A needless store would take the line from the caches of other branches. */
+  if (base->address != memory->address) {
+    base->address = memory->address;
+  }
   releaseIfReplaced(&old, memory);
   return 0;
 }
@@ -36,6 +40,9 @@ static int reserveScratch(struct hone_session* session, int64_t shared, int64_t 
   const int64_t sharedBefore = (char*)context->threadScratch - (char*)context->sharedScratch;
   if (shared <= sharedBefore && perThread <= context->threadScratchBytes) {
     return 0;
+  }
+  if (context->pool == NULL) {
+    return 1; /* Other branches are using it. */
   }
   if (shared > kMaxBytes || perThread > kMaxBytes) {
     return hone_rt_fail("these shapes need more than the limit of %ld bytes of scratch memory", kMaxBytes);
@@ -169,10 +176,11 @@ static int useGpu(struct hone_session* session, const int64_t* at) {
 }
 
 /* NOLINTNEXTLINE(readability-identifier-naming) */
-int hone_rt_execute(struct hone_session* session) {
+int hone_rt_execute(struct hone_session* session, int64_t begin, int64_t end) {
   union hone_register* registers = session->registers;
   const int64_t* code = hone_rt_model.code;
-  for (const int64_t* at = code;;) {
+  const int64_t* at = code + begin;
+  while (at - code < end) {
     switch (at[0]) {
       case kHoneReturn:
         return 0;
@@ -237,6 +245,11 @@ int hone_rt_execute(struct hone_session* session) {
         }
         at += at[0] == kHoneBatch ? 2 : 6;
         break;
+      case kHoneSideBySide:
+        at = code +
+             at[3 +
+                (registers[at[1]].number != 0 && hone_rt_run_branches(session, at + 3, at[2]) ? at[2] : 0)];
+        break;
       case kHoneSelect:
         registers[at[1]] = registers[registers[at[2]].number != 0 ? at[3] : at[4]];
         at += 5;
@@ -248,4 +261,5 @@ int hone_rt_execute(struct hone_session* session) {
         at += 4;
     }
   }
+  return at - code != end;
 }

@@ -174,11 +174,13 @@ void hone_rt_pool_suspect_fork(struct hone_pool* pool) { pool->suspectsFork = 1;
 void hone_rt_parallel(const struct hone_context* context, hone_tasks tasks, void* const* buffers,
                       int64_t count) {
   struct hone_pool* pool = context->pool;
-  if (pool->suspectsFork && isInherited(pool)) {
-    start(pool, pool->threads);
+  if (pool != NULL && pool->suspectsFork) {
+    if (isInherited(pool)) {
+      start(pool, pool->threads);
+    }
+    pool->suspectsFork = 0;
   }
-  pool->suspectsFork = 0;
-  if (pool->threads == 1) {
+  if (pool == NULL || pool->threads == 1) {
     tasks(buffers, context->sharedScratch, context->threadScratch, 0, count, 1);
     return;
   }

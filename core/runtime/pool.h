@@ -14,7 +14,7 @@ struct hone_context {
   void* threadScratch; /* The calling thread's; the other threads' follow it. */
   void* sharedScratch;
   int64_t threadScratchBytes;
-  struct hone_pool* pool;
+  struct hone_pool* pool; /* NULL where the other threads have work of their own. */
 };
 
 /* Runs the tasks from `begin` to before `end`. Unless `isFirst`, this thread has just run others of the same

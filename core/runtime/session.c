@@ -257,7 +257,7 @@ int hone_rt_run(struct hone_session* session, const struct hone_tensor* inputs, 
   if (session->observer.notify != NULL) {
     session->observer.notify(session->observer.state, 0, NULL, NULL);
   }
-  if (hone_rt_execute(session) != 0) {
+  if (hone_rt_execute(session, 0, INT64_MAX) != 0) {
     return addShapesToError(session);
   }
   const union hone_register* registers = session->registers;

@@ -42,6 +42,11 @@ extern const struct hone_model hone_rt_model;
 /* Gives a slot at least `bytes`, of which the first `kept` stay as they were. */
 int hone_rt_reserve(struct hone_session* session, int64_t slot, int64_t bytes, int64_t kept);
 
-/* Runs the host program, once the inputs are in their registers. */
-int hone_rt_execute(struct hone_session* session);
+/* Runs the host program, once the inputs are in their registers, from one position until it returns or comes
+   to the other. A jump beyond that fails, with no message. */
+int hone_rt_execute(struct hone_session* session, int64_t begin, int64_t end);
+
+/* Shares the code between each two of `count` + 1 positions among the threads, and returns whether all of it
+   ran. If not, the caller runs it all in order, and so grows the scratch or meets the error itself. */
+int hone_rt_run_branches(struct hone_session* session, const int64_t* borders, int64_t count);
 /* NOLINTEND(readability-identifier-naming) */

@@ -9,6 +9,7 @@
 #include "schedule/steps/fold_storage.h"
 #include "schedule/steps/fuse_loops.h"
 #include "schedule/steps/parallel.h"
+#include "schedule/steps/skip_masked.h"
 #include "schedule/steps/vectorize.h"
 #include "support/error.h"
 
@@ -139,6 +140,21 @@ void checkLoops(const ScheduleState& state, const Stage& stage, const StageSched
   }
 }
 
+// The reach is read where the maximum is computed, by the axes that both had at the step.
+void checkMaskedTerms(const ScheduleState& state, const MaskedTerms& terms) {
+  for (const std::string& name : {terms.maximum, terms.reach->name}) {
+    const Stage* now = state.kernel().findStage(name);
+    if (now == nullptr || indicesOf(now->allAxes()) != indicesOf(terms.kernel.findStage(name)->allAxes())) {
+      state.blame<SkipMaskedStep>({}, fmt::format("a later step changes the axes of '{}'", name));
+    }
+  }
+  const StageSchedule& reach = state.scheduleOf(terms.reach->name);
+  if (!state.scheduleOf(terms.maximum).computedAt || reach.computedAt || reach.fusedWith) {
+    state.blame<SkipMaskedStep>({}, fmt::format("'{}' needs a compute_at, and '{}' must be computed whole",
+                                                terms.maximum, terms.reach->name));
+  }
+}
+
 }  // namespace
 
 void checkCpuLegality(const ScheduleState& state) {
@@ -161,6 +177,9 @@ void checkCpuLegality(const ScheduleState& state) {
   }
   if (const Stage* update = state.update()) {
     checkLoops(state, *update, state.scheduleOf(update->name));
+  }
+  if (const std::optional<MaskedTerms>& terms = state.maskedTerms()) {
+    checkMaskedTerms(state, *terms);
   }
   checkDependences(state);
   for (const Stage& stage : state.kernel().stages) {

@@ -97,6 +97,10 @@ void ScheduleState::useWinograd(const WinogradCandidate& convolution, int tileSi
   replaceKernel(rewriteAsWinograd(winograd_.emplace(WinogradUse{kernel_, convolution, tileSize})));
 }
 
+void ScheduleState::useMaskedTerms(MaskedTerms terms) {
+  replaceKernel(maskedTerms_.emplace(std::move(terms)).kernel);
+}
+
 const Stage& ScheduleState::stage(const std::string& name) const {
   const Stage* found = update_ && update_->name == name ? &*update_ : kernel_.findStage(name);
   if (found == nullptr) {

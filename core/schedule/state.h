@@ -8,6 +8,7 @@
 
 #include "kernel/kernel.h"
 #include "loops/loops.h"
+#include "schedule/algorithms/masked_terms.h"
 #include "schedule/algorithms/winograd.h"
 #include "schedule/schedule.h"
 
@@ -74,6 +75,8 @@ class ScheduleState {
   void replaceKernel(Kernel kernel);
   void useWinograd(const WinogradCandidate& convolution, int tileSize);
   const std::optional<WinogradUse>& winograd() const { return winograd_; }
+  void useMaskedTerms(MaskedTerms terms);
+  const std::optional<MaskedTerms>& maskedTerms() const { return maskedTerms_; }
 
   const Stage& stage(const std::string& name) const;  // UserError, listing the stages, if there is none.
   // The output's update as a stage that scatters, named as in "out.update"; null if there is none.
@@ -91,6 +94,7 @@ class ScheduleState {
   std::optional<Stage> update_;
   bool schedulesUpdate_ = false;
   std::optional<WinogradUse> winograd_;
+  std::optional<MaskedTerms> maskedTerms_;
   std::vector<Step> applied_;
   std::map<std::string, StageSchedule> schedules_;
 };

@@ -206,7 +206,9 @@ std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target, c
   const Derivation start(kernel, target, wishes.packedLike != nullptr ? *wishes.packedLike : Schedule());
   if (const auto rule = RowBlocksRule::match(start.kernel(), target)) {
     // The others would store all that passes between its products.
-    return {Derivation(start).add(*rule).finish("row_blocks").sketch};
+    Derivation skipping = start.after(rule->skippingSteps(start.kernel()));
+    return {
+        skipping.add(RowBlocksRule::match(skipping.kernel(), target).value()).finish("row_blocks").sketch};
   }
   std::vector<Candidate> candidates = directCandidates(kernel, start, target, wishes.mergesRows);
   for (const Stage& stage : start.kernel().stages) {

@@ -7,6 +7,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "expr/simplify.h"
 #include "expr/text.h"
 #include "expr/traverse.h"
 #include "runtime/program.h"
@@ -246,7 +247,12 @@ class Assembler {
       values[symbols[i]->name] = call.numbers[i];
     }
     const Expr shared = substitute(scratch_[call.function].shared, values);
-    const Expr perThread = substitute(scratch_[call.function].perThread, values);
+    Expr perThread = substitute(scratch_[call.function].perThread, values);
+    if (isInBranch_) {
+      // Its thread's scratch is cut in two, and one half stands in for the shared scratch.
+      const Expr lines = floorDiv(max(shared, perThread) + (kHoneAlignment - 1), int64_t{kHoneAlignment});
+      perThread = simplify(lines * (2 * int64_t{kHoneAlignment}));
+    }
     if (!shared.asInteger() || !perThread.asInteger()) {
       return {kHoneScratch, valueOf(shared), valueOf(perThread)};
     }
@@ -316,6 +322,28 @@ class Assembler {
     forget();
   }
 
+  // A branch writes its registers at every step, so it shares no cache line of them with another.
+  void startOwnRegisters() {
+    forget();
+    constants_.clear();
+    code_.registers.resize(code_.registers.size() + kHoneAlignment / sizeof(int64_t));
+  }
+
+  void emit(const SideBySide& together) {
+    write({kHoneSideBySide, valueOf(together.condition), std::ssize(together.branches)});
+    size_t border = code_.words.size();
+    write(std::vector<int64_t>(together.branches.size() + 1));
+    const bool wasInBranch = std::exchange(isInBranch_, true);
+    for (const Steps& branch : together.branches) {
+      land(border++);
+      startOwnRegisters();
+      emit(branch);
+    }
+    isInBranch_ = wasInBranch;
+    land(border);
+    forget();
+  }
+
   void emit(const Yield& yield) {
     write({kHoneAdd, code_.ports[plan_.inputs.size() + yield.output].base, baseOf(yield.tensor),
            valueOf(offsetOf(yield.tensor))});
@@ -325,6 +353,7 @@ class Assembler {
   std::span<const KernelScratch> scratch_;
   GpuTables& gpu_;
   size_t batchEnd_ = 0;
+  bool isInBranch_ = false;                     // Of a SideBySide.
   std::optional<std::vector<size_t>> escapes_;  // Within an Attempt, the jumps out of it.
   HostCode code_;
   std::unordered_map<std::string, int64_t> variables_;

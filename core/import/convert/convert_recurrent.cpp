@@ -1,5 +1,6 @@
 // RNN, GRU and LSTM. The inputs of all steps go through one matrix product, and a loop does the rest.
 
+#include <array>
 #include <span>
 
 #include "import/convert/control_flow.h"
@@ -53,8 +54,16 @@ class Layer {
 
   Results emit(const std::function<Step(Direction&)>& makeCell) {
     std::vector<Results> parts(1 + states_);  // Of Y and of each state, by direction.
+    // The input products come first, so that the two loops are neighbours and can run side by side.
+    std::array<Direction, 2> directions;
+    std::array<Step, 2> steps;
+    Results projected;
     for (int64_t index = 0; index < directions_; ++index) {
-      const Results results = emitDirection(index, makeCell);
+      steps.at(index) = makeCell(directions.at(index) = emitWeights(index));
+      projected.push_back(emitInputProduct(directions.at(index)));
+    }
+    for (int64_t index = 0; index < directions_; ++index) {
+      const Results results = emitSteps(index, steps.at(index), projected[index]);
       parts[0].push_back(in_.emitReshape(results[states_], {steps_, 1, batch_, hidden_}));
       for (size_t i = 0; i < states_; ++i) {
         const NodeId last =
@@ -126,21 +135,24 @@ class Layer {
     return in_.emitReshape(lengths, {batch_, 1});
   }
 
-  // The last states, and then the hidden state of every step.
-  Results emitDirection(int64_t index, const std::function<Step(Direction&)>& makeCell) {
+  Direction emitWeights(int64_t index) {
     const int64_t width = gates_ * hidden_;
-    const Expr features = in_.typeOf(x_).shape[2];
     const NodeId biases =
         in_.hasInput(kBias) ? part(in_.input(kBias), index, {2 * width}, "B") : zeros({2 * width});
     const size_t functions = activations_.size() / directions_;
-    Direction direction{index, part(in_.input(kR), index, {width, hidden_}, "R"), gate(biases, 0, gates_, 0),
-                        gate(biases, gates_, gates_, 0),
-                        std::span(activations_).subspan(index * functions, functions)};
-    const Step step = makeCell(direction);
-    const NodeId rows = in_.emitReshape(x_, {canonical(steps_ * batch_), features});
-    const NodeId projected =
-        product(rows, part(in_.input(kW), index, {width, features}, "W"), direction.inputBias);
+    return {index, part(in_.input(kR), index, {width, hidden_}, "R"), gate(biases, 0, gates_, 0),
+            gate(biases, gates_, gates_, 0), std::span(activations_).subspan(index * functions, functions)};
+  }
 
+  NodeId emitInputProduct(const Direction& direction) {
+    const Expr features = in_.typeOf(x_).shape[2];
+    const NodeId rows = in_.emitReshape(x_, {canonical(steps_ * batch_), features});
+    return product(rows, part(in_.input(kW), direction.index, {gates_ * hidden_, features}, "W"),
+                   direction.inputBias);
+  }
+
+  // The last states, and then the hidden state of every step.
+  Results emitSteps(int64_t index, const Step& step, NodeId projected) {
     const Shape state{batch_, hidden_};
     Results initial;
     for (size_t position = kFirstState; position < kFirstState + states_; ++position) {

@@ -24,10 +24,11 @@ class CpuLowering : public DeviceLowering {
 
   Stmt buildLoops(const ScheduleState& state, const std::set<std::string>& precomputed,
                   const Shape& outputShape, bool hasSymbols) const override {
+    const bool hasOpenLoops = hasSymbols || state.maskedTerms();
     for (TileVariants variants : {TileVariants::All, TileVariants::Whole}) {
       try {
         const int64_t limit = variants == TileVariants::All ? kCodeSizeWithVariants : kMaxCodeSize;
-        if (Stmt body = hasSymbols ? buildLoopNests(state, precomputed, outputShape, variants) : nullptr;
+        if (Stmt body = hasOpenLoops ? buildLoopNests(state, precomputed, outputShape, variants) : nullptr;
             body && codeSize(body) <= limit) {
           return body;
         }

@@ -9,6 +9,7 @@
 #include "expr/symbol.h"
 #include "expr/traverse.h"
 #include "lower/cpu/folding.h"
+#include "lower/cpu/reach.h"
 #include "lower/long_sums.h"
 #include "lower/windows.h"
 #include "schedule/steps/fold_storage.h"
@@ -91,8 +92,15 @@ class NestBuilder {
 
   static std::string variableOf(const Stage& stage, const Loop& loop) { return stage.name + "." + loop.name; }
 
-  static Window withReduceAxes(const Stage& stage, Window window) {
+  bool knowsReach() const { return bounds_.depthOf(kReachVariable) != 0; }
+
+  Window withReduceAxes(const Stage& stage, Window window) const {
     std::ranges::copy(wholeWindow(stage.reduceAxes), std::back_inserter(window));
+    const std::optional<MaskedTerms>& terms = state_.maskedTerms();
+    if (terms && knowsReach() && terms->reductions.contains(stage.name) &&
+        indicesOf(stage.reduceAxes) == indicesOf({terms->reductions.at(stage.name)})) {
+      window.back().extent = variable(kReachVariable);
+    }
     return window;
   }
 
@@ -329,6 +337,12 @@ class NestBuilder {
     }
     const auto outerWindows = windows_;
     std::map<std::string, Window> found{{place.stage, tile}};
+    if (const std::optional<MaskedTerms>& terms = state_.maskedTerms();
+        terms && !knowsReach() && state_.scheduleOf(terms->maximum).computedAt == place) {
+      const Window rows = narrowWindow(state_.stage(terms->maximum), found);
+      windows_ = outerWindows;
+      return withReach(*terms, rows, bounds_, [&] { return withProducers(place, tile, buildRest); });
+    }
     for (const Stage* producer : producers) {
       storages_[producer->name] = {producer->name, narrowWindow(*producer, found)};
     }

@@ -23,6 +23,7 @@
 #include "schedule/steps/reorder.h"
 #include "schedule/steps/reorder_storage.h"
 #include "schedule/steps/rfactor.h"
+#include "schedule/steps/skip_masked.h"
 #include "schedule/steps/split.h"
 #include "schedule/steps/tensorize.h"
 #include "schedule/steps/unroll.h"
@@ -46,6 +47,7 @@ constexpr Entry entryOf() {
 constexpr std::array kSteps{
     entryOf<AlgorithmStep>(),
     entryOf<TensorizeStep>(),
+    entryOf<SkipMaskedStep>(),
     entryOf<InlineStep>(),
     entryOf<PackStep>(),
     entryOf<CacheReadStep>(),

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "expr/traverse.h"
+#include "schedule/steps/skip_masked.h"
 #include "sketch/cpu/inner_loops.h"
 #include "support/arithmetic.h"
 
@@ -17,6 +18,7 @@ constexpr int64_t kFewestRows = 4;
 // Each task copies the panels again, so there are no more tasks than threads need.
 constexpr double kTasksForBalance = 12;
 constexpr int64_t kLongSide = 512;
+constexpr int64_t kSideWorthSkipping = 128;
 
 bool isProduct(const Stage& stage) {
   return stage.reducer == Reducer::Sum && stage.reduceAxes.size() == 1 && stage.axes.size() >= 2 &&
@@ -115,6 +117,23 @@ bool RowBlocksRule::findRowStages(const Kernel& kernel) {
   first_ = *first;
   rowStages_.erase(first);
   return true;
+}
+
+// It is no knob, since a trial's random mask hides nothing.
+std::vector<Step> RowBlocksRule::skippingSteps(const Kernel& kernel) const {
+  if (std::min(fixedExtent(secondLast(first_).extent), fixedExtent(first_.axes.back().extent)) <
+      kSideWorthSkipping) {
+    return {};
+  }
+  for (const Stage& stage : rowStages_) {
+    const std::optional<MaskedTerms> terms = findMaskedTerms(kernel, stage);
+    // Heads must share the mask.
+    if (terms &&
+        2 * pointCount(terms->kernel.findStage(terms->reach->name)->axes) <= pointCount(stage.axes)) {
+      return {SkipMaskedStep{stage.name}};
+    }
+  }
+  return {};
 }
 
 std::set<std::string> RowBlocksRule::stagesCovered() const {

@@ -13,6 +13,8 @@ class RowBlocksRule {
  public:
   static std::optional<RowBlocksRule> match(const Kernel& kernel, const Target& target);
 
+  // The step that skips what a mask hides, where finding that out costs little beside the products.
+  std::vector<Step> skippingSteps(const Kernel& kernel) const;
   std::set<std::string> stagesCovered() const;
   void write(SketchWriter& writer) const;
 

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace hone {
+
+// Nodes that follow one another in a graph, and fall into branches that read nothing of each other. Their
+// kernels are each too small to share among threads, so the threads share out the branches.
+struct BranchGroup {
+  size_t begin = 0;  // In Graph::nodes().
+  size_t end = 0;
+  std::vector<std::vector<NodeId>> branches;  // Without the inputs and constants.
+  Expr isSmall;                               // Whether the kernels are small at the symbols' actual values.
+};
+
+// In the graph's order. `graph` has been through every pass, and its subgraphs are not searched.
+std::vector<BranchGroup> findBranchGroups(const Graph& graph);
+
+}  // namespace hone

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "kernel/kernel.h"
+
+namespace hone {
+
+// A softmax of masked scores, whose reductions may stop at the last term that the mask lets through.
+struct MaskedTerms {
+  Kernel kernel;        // It gives the same results, and has the stages that find that term.
+  std::string maximum;  // The stage of each row's largest logit.
+  Expr reach;           // How many terms matter, as a load at the axes of `maximum`.
+  std::map<std::string, Axis> reductions;  // By stage: the axis along which the rest change nothing.
+};
+
+// Nothing unless `maximum` takes the largest of a float32 product's results, each masked by other tensors,
+// and all else that is summed with it is weighed by exp(logit - maximum).
+std::optional<MaskedTerms> findMaskedTerms(const Kernel& kernel, const Stage& maximum);
+
+}  // namespace hone
