@@ -1,5 +1,6 @@
 #include "codegen/elementary.h"
 
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/MDBuilder.h>
 
 #include <array>
@@ -64,12 +65,19 @@ class Elementary {
   Value* exp(Value* x) {
     // An underflow costs a hundred cycles on many CPUs, and masked attention scores are full of them.
     Value* isZero = builder_.CreateFCmpOLT(x, real(-104));
-    x = atMost(builder_.CreateSelect(isZero, real(0), x), 89);
+    const bool hasScaling = isFullAvx512Vector();
+    x = atMost(hasScaling ? x : builder_.CreateSelect(isZero, real(0), x), 89);
     // Adding 1.5 * 2^23 rounds to a whole number. The low bits then hold n plus two biases.
     constexpr double kShift = 0x1.8p23 + 2 * 127;
     Value* shifted = multiplyAdd(x, real(std::numbers::log2e), real(kShift));
     Value* n = builder_.CreateFSub(shifted, real(kShift));
     Value* result = polynomial(kExp, multiplyAdd(n, real(-kLn2Low), multiplyAdd(n, real(-kLn2High), x)));
+    if (hasScaling) {
+      constexpr int kUsualRounding = 4;
+      Value* wanted = builder_.CreateBitCast(builder_.CreateNot(isZero), builder_.getInt16Ty());
+      return builder_.CreateIntrinsic(llvm::Intrinsic::x86_avx512_mask_scalef_ps_512, {},
+                                      {result, n, real(0), wanted, builder_.getInt32(kUsualRounding)});
+    }
     // Scale in two halves, since 2^n itself may be out of range.
     Value* half = builder_.CreateLShr(bitsOf(shifted), 1);
     for (Value* exponent : {half, builder_.CreateSub(bitsOf(shifted), half)}) {
@@ -216,6 +224,12 @@ class Elementary {
   }
 
  private:
+  bool isFullAvx512Vector() const {
+    const llvm::Function& function = *builder_.GetInsertBlock()->getParent();
+    return floats_ == llvm::FixedVectorType::get(builder_.getFloatTy(), 16) &&
+           function.getFnAttribute("target-features").getValueAsString().contains("+evex512");
+  }
+
   // log(1 + x + rest), where `rest` tends to x and may overflow before it.
   Value* area(Value* x, Value* rest) {
     Value* isSmall = isBelow(x, 0x1p25);

@@ -224,8 +224,8 @@ bool readsElementwise(const Stage& reader, const Stage& producer) {
   });
 }
 
-void dropUnreadStages(Kernel& kernel) {
-  std::set<std::string> needed{kernel.output().name};
+void dropUnreadStages(Kernel& kernel, const std::string& kept) {
+  std::set<std::string> needed{kernel.output().name, kept};
   for (auto stage = kernel.stages.rbegin(); stage != kernel.stages.rend(); ++stage) {
     if (needed.contains(stage->name)) {
       std::ranges::for_each(loadsOf(stage->body), [&](const Expr& load) { needed.insert(load->name); });

@@ -83,7 +83,7 @@ Op combinerOf(Reducer reducer);
 VariableBounds axisBounds(const Stage& stage);
 // Whether `reader` has the shape of `producer` and reads it only at its own indices.
 bool readsElementwise(const Stage& reader, const Stage& producer);
-void dropUnreadStages(Kernel& kernel);
+void dropUnreadStages(Kernel& kernel, const std::string& kept = {});
 
 // Floating-point operations of the stages as written; a multiply-add is two.
 double countFlops(const Kernel& kernel);

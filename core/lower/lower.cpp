@@ -5,6 +5,7 @@
 #include "kernel/symbols.h"
 #include "loops/traverse.h"
 #include "lower/cpu/prefetch.h"
+#include "lower/cpu/prefetch_tile.h"
 #include "lower/cpu/updates.h"
 #include "lower/device.h"
 #include "lower/long_sums.h"
@@ -64,6 +65,17 @@ Stmt withPrefetches(const ScheduleState& state, const std::vector<Buffer>& buffe
   return body;
 }
 
+Stmt withTilePrefetches(const ScheduleState& state, const std::vector<Buffer>& buffers, Stmt body) {
+  for (const Stage& stage : state.kernel().stages) {
+    for (const Buffer& buffer : buffers) {
+      if (std::ranges::count(state.scheduleOf(stage.name).prefetchedTiles, buffer.name) != 0) {
+        body = insertTilePrefetches(body, stage.name, buffer);
+      }
+    }
+  }
+  return body;
+}
+
 enum class Safeguards : bool { Off, On };
 
 LoweredKernel lowerAsWritten(const Kernel& kernel, const Schedule& schedule, Safeguards safeguards) {
@@ -97,7 +109,8 @@ LoweredKernel lowerAsWritten(const Kernel& kernel, const Schedule& schedule, Saf
   body = withPrefetches(state, buffers, body);
   if (safeguards == Safeguards::On) {
     const GuardedLoops guarded = guardWinograd(state, body);
-    body = guarded.body;
+    // Cost models would take its loops for a schedule's own.
+    body = withTilePrefetches(state, buffers, guarded.body);
     const auto isReadByGuardAlone = [&](const std::string& tensor) {
       return guarded.tensorsRead.contains(tensor) && !isReadAtRunTime(tensor);
     };

@@ -3,13 +3,30 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "runtime/error.h"
 #include "runtime/program.h"
 
 /* Large blocks come straight from the system, since the C library keeps much of what is freed. */
-enum { kLeastMappedBytes = 1 << 16 };
+enum { kLeastMappedBytes = 1 << 16, kHugePageBytes = 2 << 20 };
+
+/* NOLINTNEXTLINE(readability-identifier-naming) */
+void hone_rt_advise(char* start, int64_t bytes, int advice) {
+  const int64_t page = (int64_t)getauxval(AT_PAGESZ);
+  const int64_t skipped = (int64_t)(-(uintptr_t)start % page);
+  if (bytes > skipped) {
+    syscall(SYS_madvise, start + skipped, (bytes - skipped) / page * page, advice);
+  }
+}
+
+/* NOLINTNEXTLINE(readability-identifier-naming) */
+void hone_rt_prefer_huge_pages(char* start, int64_t bytes) {
+  hone_rt_advise(start, bytes >= kHugePageBytes ? bytes : 0, MADV_HUGEPAGE);
+}
 
 /* Its address is NULL on failure. */
 static struct hone_memory allocate(int64_t bytes) {
@@ -19,7 +36,11 @@ static struct hone_memory allocate(int64_t bytes) {
   }
   void* address =
       mmap(NULL, bytes + kHoneAlignment, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  return (struct hone_memory){address == MAP_FAILED ? NULL : address, bytes, 1};
+  if (address == MAP_FAILED) {
+    return (struct hone_memory){};
+  }
+  hone_rt_prefer_huge_pages(address, bytes);
+  return (struct hone_memory){address, bytes, 1};
 }
 
 /* NOLINTBEGIN(readability-identifier-naming) */

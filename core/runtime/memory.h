@@ -20,6 +20,11 @@ struct hone_memory {
    meanwhile inherits a session that it can use. */
 int hone_rt_grow(struct hone_memory* memory, int64_t bytes, int64_t kept);
 void hone_rt_release(struct hone_memory memory); /* Unless it is a part of the arena. */
+
+/* madvise, for the whole pages in the range. The system may decline it. */
+void hone_rt_advise(char* start, int64_t bytes, int advice);
+/* With small pages, the faults and the misses in the address cache take a share of the time. */
+void hone_rt_prefer_huge_pages(char* start, int64_t bytes);
 /* NOLINTEND(readability-identifier-naming) */
 
 #ifdef __cplusplus

@@ -120,6 +120,7 @@ struct hone_session* hone_rt_create(int threads) {
     hone_rt_fail("cannot get %ld bytes of memory and %d threads", model->arenaBytes + scratchBytes, threads);
     return NULL;
   }
+  hone_rt_prefer_huge_pages(session->arena, model->arenaBytes + scratchBytes);
   session->registers[kHoneArenaRegister].address = session->arena;
   session->registers[kHoneStoredRegister].address = model->weights->stored;
   session->registers[kHonePreparedRegister].address = model->weights->prepared;

@@ -9,6 +9,7 @@
 #include <time.h>
 
 #include "runtime/error.h"
+#include "runtime/memory.h"
 #include "runtime/process.h"
 
 enum { kNotPrepared = 0, kPrepared = -1, kNanosecondsBetweenLooks = 1000000 };
@@ -33,15 +34,6 @@ static int isBackedByFile(const volatile char* address) {
   return (int)(entry >> kFileBit & 1);
 }
 
-/* For the whole pages in the range. The system may decline it. */
-static void advise(char* start, int64_t bytes, int advice) {
-  const int64_t page = (int64_t)getauxval(AT_PAGESZ);
-  const int64_t skipped = (int64_t)(-(uintptr_t)start % page);
-  if (bytes > skipped) {
-    syscall(SYS_madvise, start + skipped, (bytes - skipped) / page * page, advice);
-  }
-}
-
 static int prepare(const struct hone_weights* weights, struct hone_pool* pool, int64_t threads) {
   const int64_t bytes = weights->sharedScratchBytes + threads * weights->threadScratchBytes;
   char* scratch = aligned_alloc(kHoneAlignment, bytes + kHoneAlignment);
@@ -52,14 +44,13 @@ static int prepare(const struct hone_weights* weights, struct hone_pool* pool, i
                                        .sharedScratch = scratch,
                                        .threadScratchBytes = weights->threadScratchBytes,
                                        .pool = pool};
-  /* With small pages, the faults would take longer than the work. */
-  advise(weights->prepared, weights->preparedBytes, MADV_HUGEPAGE);
+  hone_rt_prefer_huge_pages(weights->prepared, weights->preparedBytes);
   const int dropsSources =
       weights->preparationCount > 0 && isBackedByFile(weights->stored + weights->storedBytes / 2);
   for (int64_t i = 0; i < weights->preparationCount; ++i) {
     weights->preparations[i].kernel(weights->preparations[i].buffers, &context);
     /* What it read is seldom needed again, and comes back from the file if it is. */
-    advise(weights->stored, dropsSources ? weights->storedBytes : 0, MADV_DONTNEED);
+    hone_rt_advise(weights->stored, dropsSources ? weights->storedBytes : 0, MADV_DONTNEED);
   }
   free(scratch);
   return 0;

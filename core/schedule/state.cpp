@@ -84,7 +84,7 @@ void ScheduleState::resetLoops(const Stage& stage) {
 }
 
 void ScheduleState::replaceKernel(Kernel kernel) {
-  dropUnreadStages(kernel);
+  dropUnreadStages(kernel, maskedTerms_ ? maskedTerms_->reach->name : "");
   for (const Stage& stage : kernel.stages) {
     if (const Stage* old = kernel_.findStage(stage.name); old == nullptr || !haveSameAxes(*old, stage)) {
       resetLoops(stage);

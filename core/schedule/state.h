@@ -45,6 +45,7 @@ struct StageSchedule {
   std::optional<std::string> accumulatedAt;
   std::optional<size_t> foldedAxis;
   std::vector<Prefetch> prefetched;
+  std::vector<std::string> prefetchedTiles;  // Inputs.
   std::optional<std::string> doubleBufferedAt;
   bool hasEpilogue = false;  // Its reader is computed from its accumulators.
   std::optional<Carry> carry;

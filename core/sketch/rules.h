@@ -17,6 +17,10 @@ inline constexpr double kCyclesWorthThreads = 10000;
 // What one core streams from main memory, where a model's weights are by the time that it runs again.
 inline constexpr double kMemoryBytesPerCycle = 4;
 
+// Where this many gathers of neighbouring elements are unrolled, generated code loads them together and
+// transposes them in registers.
+inline constexpr int64_t kGathersAtOnce = 4;
+
 // Arithmetic and prefetched memory traffic run side by side, though never perfectly.
 inline double overlappedCycles(double arithmetic, double streaming) {
   return std::hypot(arithmetic, streaming);

@@ -44,6 +44,7 @@ fold_storage pad y
 cache_write product k
 prefetch product b
 prefetch product b 16
+prefetch_tile out residual
 parallel out i j
 unroll out i.1
 vectorize out j.1

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "codegen/backend.h"
+#include "codegen/cpu/gathers.h"
 #include "codegen/cpu/interleave.h"
 #include "codegen/cpu/values.h"
 #include "codegen/operations.h"
@@ -94,7 +95,7 @@ class FunctionEmitter {
     values_.beginStatement();
     switch (statement->kind) {
       case StmtKind::Block:
-        emitInterleaved(builder_, statement->body, [&](const Stmt& child) { emit(child); });
+        emitBlock(statement->body);
         break;
       case StmtKind::For:
       case StmtKind::Parallel:
@@ -134,6 +135,23 @@ class FunctionEmitter {
   Value* pointerIn(Value* table, int position, const std::string& name) {
     return builder_.CreateLoad(builder_.getPtrTy(),
                                builder_.CreateConstGEP1_64(builder_.getPtrTy(), table, position), name);
+  }
+
+  void emitBlock(std::span<const Stmt> statements) {
+    while (!statements.empty()) {
+      const auto isStore = [](const Stmt& each) { return each->kind == StmtKind::Store; };
+      const auto stores =
+          statements.first(std::ranges::find_if_not(statements, isStore) - statements.begin());
+      if (stores.empty()) {
+        emit(statements[0]);
+      } else {
+        values_.beginStatement();
+        values_.setLoadsOfBlock(emitSharedGathers(builder_, values_, stores));
+        emitInterleaved(builder_, stores, [&](const Stmt& store) { emit(store); });
+        values_.setLoadsOfBlock({});
+      }
+      statements = statements.subspan(std::max<size_t>(stores.size(), 1));
+    }
   }
 
   void emitRange(const StmtNode& loop) {

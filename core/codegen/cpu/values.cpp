@@ -165,7 +165,8 @@ Value* ValueEmitter::emitSelect(const Expr& select, Value* guard) {
   Value* otherwise = side(select[2], builder_.CreateNot(condition));
   // A guarded load already gives zero where it is not taken.
   const auto* fallback = llvm::dyn_cast<llvm::Constant>(otherwise);
-  const bool loadIsExact = select[1]->op == Op::Load && guard == nullptr && !loaded_.contains(select[1]);
+  const bool loadIsExact = select[1]->op == Op::Load && guard == nullptr && !loaded_.contains(select[1]) &&
+                           !loadedForBlock_.contains(select[1]);
   return loadIsExact && fallback != nullptr && fallback->isNullValue()
              ? then
              : builder_.CreateSelect(condition, then, otherwise);
@@ -180,8 +181,10 @@ Value* ValueEmitter::emit(const Expr& expr, Value* guard) {
     case Op::Var:
       return variables_.at(expr->name);
     case Op::Load:
-      if (const auto known = loaded_.find(expr); known != loaded_.end()) {
-        return known->second;
+      for (const auto* loads : {&loaded_, &loadedForBlock_}) {
+        if (const auto known = loads->find(expr); known != loads->end()) {
+          return known->second;
+        }
       }
       return guard != nullptr ? emitLoad(expr, guard)
                               : loaded_.emplace(expr, emitLoad(expr, nullptr)).first->second;

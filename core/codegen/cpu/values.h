@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "expr/expr.h"
 #include "target/target.h"
@@ -24,6 +25,10 @@ class ValueEmitter {
 
   // An earlier statement's loads may be in a branch not taken, or outdated by a loop's stores.
   void beginStatement() { loaded_.clear(); }
+  // Loads that have been made for all the statements of a block.
+  void setLoadsOfBlock(const std::vector<std::pair<Expr, llvm::Value*>>& loads) {
+    loadedForBlock_ = {loads.begin(), loads.end()};
+  }
 
   // `guard` is null, or a bool or a vector of them that is false where the value is not used.
   llvm::Value* emit(const Expr& expr, llvm::Value* guard = nullptr);
@@ -46,6 +51,7 @@ class ValueEmitter {
   // What this statement has read with no guard. Under a select it is reused, since guarding a second read
   // would keep accumulators out of registers.
   std::unordered_map<Expr, llvm::Value*, ExprHash> loaded_;
+  std::unordered_map<Expr, llvm::Value*, ExprHash> loadedForBlock_;
 };
 
 }  // namespace hone

@@ -40,7 +40,7 @@ bool isMonotonicIn(const Expr& expr, const Expr& score) {
 class Finder {
  public:
   Finder(const Kernel& kernel, const Stage& maximum)
-      : source_(kernel), maximum_(maximum), key_(maximum.reduceAxes.at(0)) {
+      : source_(kernel), marked_(kernel), maximum_(maximum), key_(maximum.reduceAxes.at(0)) {
     result_ = {.kernel = kernel, .maximum = maximum.name, .reductions = {{maximum.name, key_}}};
   }
 
@@ -61,7 +61,7 @@ class Finder {
       return std::nullopt;
     }
     result_.reach = load(source_.freshName("reach"), DType::Int32, indicesOf(rows));
-    cutPowers();
+    markPowers();
 
     Expr bound = sizeOf(expanded(source_, product->body));
     const Expr values = findSums();
@@ -146,8 +146,8 @@ class Finder {
   }
 
   // Makes each exp(logit - maximum) say that it is 0 beyond its row's reach.
-  void cutPowers() {
-    for (Stage& stage : result_.kernel.stages) {
+  void markPowers() {
+    for (Stage& stage : marked_.stages) {
       stage.body = transform(stage.body, [&](const Expr& node) {
         if (node->op != Op::Exp || node[0]->op != Op::Sub || node[0][1]->op != Op::Load ||
             node[0][1]->name != maximum_.name) {
@@ -192,9 +192,9 @@ class Finder {
   // none.
   Expr findSums() {
     Expr sizes;
-    for (const Stage& stage : result_.kernel.stages) {
+    for (const Stage& stage : marked_.stages) {
       const Expr own = stage.reducer == Reducer::Sum && stage.reduceAxes.size() == 1
-                           ? vanishes(expanded(result_.kernel, stage.body), stage.reduceAxes[0])
+                           ? vanishes(expanded(marked_, stage.body), stage.reduceAxes[0])
                            : Expr();
       if (own && stage.reduceAxes[0].extent == key_.extent) {
         result_.reductions.emplace(stage.name, stage.reduceAxes[0]);
@@ -205,6 +205,7 @@ class Finder {
   }
 
   const Kernel& source_;
+  Kernel marked_;
   const Stage& maximum_;
   Axis key_;
   MaskedTerms result_;

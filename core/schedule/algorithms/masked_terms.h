@@ -10,7 +10,7 @@ namespace hone {
 
 // A softmax of masked scores, whose reductions may stop at the last term that the mask lets through.
 struct MaskedTerms {
-  Kernel kernel;        // It gives the same results, and has the stages that find that term.
+  Kernel kernel;        // With the stages that find that term, which the loops read and no formula does.
   std::string maximum;  // The stage of each row's largest logit.
   Expr reach;           // How many terms matter, as a load at the axes of `maximum`.
   std::map<std::string, Axis> reductions;  // By stage: the axis along which the rest change nothing.

@@ -41,7 +41,8 @@ StageSchedule& detachedFor(ScheduleState& state, const std::string& stage, const
 void requirePlainLoops(const ScheduleState& state, const Stage& stage) {
   const StageSchedule& schedule = state.scheduleOf(stage.name);
   bool isPlain = !schedule.computedAt && !schedule.fusedWith && !schedule.accumulatedAt &&
-                 !schedule.foldedAxis && schedule.prefetched.empty() && !schedule.hasEpilogue;
+                 !schedule.foldedAxis && schedule.prefetched.empty() && schedule.prefetchedTiles.empty() &&
+                 !schedule.hasEpilogue;
   for (size_t position = 0; const Loop& loop : schedule.loops) {
     isPlain &= loop.axis == position++ && !isMarked(loop);
   }

@@ -20,6 +20,7 @@
 #include "schedule/steps/pack.h"
 #include "schedule/steps/parallel.h"
 #include "schedule/steps/prefetch.h"
+#include "schedule/steps/prefetch_tile.h"
 #include "schedule/steps/reorder.h"
 #include "schedule/steps/reorder_storage.h"
 #include "schedule/steps/rfactor.h"
@@ -62,6 +63,7 @@ constexpr std::array kSteps{
     entryOf<FoldStorageStep>(),
     entryOf<CacheWriteStep>(),
     entryOf<PrefetchStep>(),
+    entryOf<PrefetchTileStep>(),
     entryOf<ParallelStep>(),
     entryOf<UnrollStep>(),
     entryOf<VectorizeStep>(),

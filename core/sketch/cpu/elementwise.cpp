@@ -174,8 +174,7 @@ void scheduleWhole(SketchWriter& writer, const Stage& stage, const Target& targe
   const int64_t length = *last;
   const Axis& vectorAxis = stage.axes[extents.rend() - last - 1];
   if (const Axis* along = transposedAxis(stage, vectorAxis);
-      along != nullptr && !stage.isReduction() && !stage.update && length > kTransposedRun &&
-      pointCount(stage.axes) * byteSize(stage.body->type) > static_cast<double>(target.level1Bytes)) {
+      along != nullptr && !stage.isReduction() && !stage.update && length >= floatLanes(target)) {
     Words outer;
     for (const Axis& axis : stage.axes) {
       if (&axis != along && &axis != &vectorAxis) {
@@ -183,9 +182,10 @@ void scheduleWhole(SketchWriter& writer, const Stage& stage, const Target& targe
       }
     }
     const Words across = writer.split(stage.name, vectorAxis.name, {kTransposedRun, floatLanes(target)});
-    const Words down = writer.split(stage.name, along->name, {2 * kTransposedRun});
+    const Words down = writer.split(stage.name, along->name, {2 * kTransposedRun, kGathersAtOnce});
     outer = outer + Words{down[0], across[0]};
-    writer.reorder(stage.name, outer + Words{down[1], across[1], across[2]});
+    writer.reorder(stage.name, outer + Words{down[1], across[1], down[2], across[2]});
+    writer.unroll(stage.name, {down[2]});
     writer.vectorize(stage.name, across[2]);
     return writer.parallel(stage.name, usesThreads ? outer : Words{});
   }

@@ -71,6 +71,12 @@ ReductionRule::ReductionRule(const Kernel& kernel, const Stage& reduction, const
   tiles_ = rankRegisterTiles(reduction, axes_, target, packing_ ? packing_->panel : 1);
   if (!taken.contains(kernel.output().name) && feedsOutputElementwise(kernel, reduction)) {
     host_ = kernel.output();
+    for (const Parameter& input : kernel.parameters) {
+      if (input.type.byteCount() > target.level2Bytes &&
+          kernel.readersOf(input.name) == std::vector{&kernel.output()}) {
+        streamed_.push_back(input.name);
+      }
+    }
   }
 
   const std::set<std::string> precomputed = compileTimeTensors(kernel);

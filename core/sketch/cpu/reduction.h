@@ -77,6 +77,7 @@ class ReductionRule {
   int64_t weightBytes_ = 0;
   int64_t dataBytes_ = 0;    // For one item of a batch.
   bool sharesData_ = false;  // Every vector of a result row reads the same data, as in a matrix product.
+  Words streamed_;           // The inputs that only the host reads, and that no near cache holds.
   TileAxes axes_;
   std::optional<SharedPacking> packing_;
   std::vector<RegisterTile> tiles_;

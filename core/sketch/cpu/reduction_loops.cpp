@@ -3,10 +3,13 @@
 #include "expr/traverse.h"
 #include "schedule/steps/cache_read.h"
 #include "schedule/steps/fold_storage.h"
+#include "schedule/steps/prefetch_tile.h"
 #include "sketch/cpu/reduction.h"
 
 // The steps for what a tiled reduction has decided.
 namespace hone {
+
+constexpr double kTermsThatWaitOnMemory = 256;  // In terms.
 
 Words ReductionRule::Nest::through(Level last) const {
   Words loops = batch;
@@ -207,6 +210,12 @@ void ReductionRule::write(SketchWriter& writer) const {
     } else if (producer) {
       scheduleInside(writer, *producer, attachmentOf(operands_[i], plan.producers[i]), target_);
     }
+  }
+  // Beside a long reduction the wait does not show.
+  if (!streamed_.empty() &&
+      writer.chooseWhether("prefetch_tile", pointCount(reduction_.reduceAxes) <= kTermsThatWaitOnMemory)) {
+    std::ranges::for_each(
+        streamed_, [&](const std::string& input) { writer.append(PrefetchTileStep{host_.name, input}); });
   }
   writer.parallel(host_.name, plan.parallelDepth > 0 ? parallel : Words{});
 }

@@ -17,6 +17,8 @@ namespace {
 constexpr int64_t kFewestRows = 4;
 // Each task copies the panels again, so there are no more tasks than threads need.
 constexpr double kTasksForBalance = 12;
+// In a block. Its scores then stay near, and a short last block gets code of its own.
+constexpr int64_t kMostRows = 64;
 constexpr int64_t kLongSide = 512;
 constexpr int64_t kSideWorthSkipping = 128;
 
@@ -31,6 +33,15 @@ std::vector<Expr> readsOf(const Stage& reader, const std::string& tensor) {
   std::vector<Expr> reads = loadsOf(reader.body);
   std::erase_if(reads, [&](const Expr& read) { return read->name != tensor; });
   return reads;
+}
+
+// With many registers, one step of a tile is long enough to hide the loop.
+int64_t unrollFor(const Target& target) { return target.vectorRegisters > 16 ? 1 : 4; }
+
+bool isTransposing(const Stage& stage) {
+  return std::ranges::all_of(loadsOf(stage.body), [&](const Expr& read) {
+    return !read->args.empty() && read->args.back() == secondLast(stage).index();
+  });
 }
 
 Words batchLoops(const Stage& stage, size_t others) {
@@ -78,7 +89,10 @@ std::optional<RowBlocksRule> RowBlocksRule::match(const Kernel& kernel, const Ta
     return std::nullopt;
   }
   const size_t rank = rule.first_.axes.size();
-  rule.firstTiles_ = rankRegisterTiles(rule.first_, {.width = rank - 2, .vector = rank - 1}, target);
+  Stage oneBlock = rule.first_;
+  const int64_t lanes = lanesOf(oneBlock, target);
+  oneBlock.axes.back().extent = std::min(roundUp(fixedExtent(oneBlock.axes.back().extent), lanes), kMostRows);
+  rule.firstTiles_ = rankRegisterTiles(oneBlock, {.width = rank - 2, .vector = rank - 1}, target);
   return rule;
 }
 
@@ -90,7 +104,7 @@ bool RowBlocksRule::findRowStages(const Kernel& kernel) {
   for (const Stage& stage : std::views::reverse(kernel.stages)) {
     const std::vector<const Stage*> readers = kernel.readersOf(stage.name);
     // What several batches share, such as a mask, is better computed once.
-    if (rowOf.contains(stage.name) || precomputed.contains(stage.name) || stage.update ||
+    if (rowOf.contains(stage.name) || readers.empty() || precomputed.contains(stage.name) || stage.update ||
         stage.axes.size() <= batch.size() ||
         !std::ranges::equal(std::span(stage.axes).first(batch.size()), batch, {}, &Axis::extent,
                             &Axis::extent)) {
@@ -154,7 +168,7 @@ Attachment RowBlocksRule::writeOutput(SketchWriter& writer, int64_t block) const
       .tile = chooseRegisterTile(
           writer, rankRegisterTiles(oneBlock, {.width = rank - 2, .vector = rank - 1}, target_)),
       .reduceBlock = chooseKeyBlock(writer, second_, target_),
-      .unroll = writer.choose("unroll", {1, 2, 4, 8}, 4)};
+      .unroll = writer.choose("unroll", {1, 2, 4, 8}, unrollFor(target_))};
 
   const double batches = pointCount({second_.axes.begin(), second_.axes.end() - 2});
   const std::vector<int64_t> taskSizes = blockChoices(ceilDiv(rowCount, firstTiles_[0].depth));
@@ -172,7 +186,9 @@ Attachment RowBlocksRule::writeOutput(SketchWriter& writer, int64_t block) const
   writer.reorder(output_.name, outer + Words{rows[1], columns[0], rows[2], rows[3], columns[1]});
   writer.unroll(output_.name, {rows[3]});
   writer.vectorize(output_.name, columns[1]);
-  const bool usesThreads = writer.chooseWhether("parallel", 2 * firstTiles_[0].cycles > kCyclesWorthThreads);
+  const bool usesThreads = writer.chooseWhether(
+      "parallel",
+      pointCount(first_.allAxes()) / static_cast<double>(lanesOf(first_, target_)) > kCyclesWorthThreads);
   writer.parallel(output_.name, usesThreads ? outer : Words{});
   writer.computeAt(second_.name, {output_.name, inner.reduceBlock == 0 ? rows[2] : rows[1]});
   Words tiles;
@@ -198,11 +214,12 @@ Attachment RowBlocksRule::writeOutput(SketchWriter& writer, int64_t block) const
 
 void RowBlocksRule::write(SketchWriter& writer) const {
   const InnerLoops inner{.tile = chooseRegisterTile(writer, firstTiles_),
-                         .unroll = writer.choose("unroll", {1, 2, 4, 8}, 4)};
+                         .unroll = writer.choose("unroll", {1, 2, 4, 8}, unrollFor(target_))};
   // Each block reads all the keys and values, and its row-wise sums and maxima wait on one another.
   const bool isLong = fixedExtent(secondLast(first_).extent) >= kLongSide &&
                       fixedExtent(first_.axes.back().extent) >= kLongSide;
-  const int64_t blockTiles = writer.choose("block_tiles", {1, 2, 3}, isLong ? 2 : 1);
+  const int64_t blockTiles =
+      writer.choose("block_tiles", {1, 2, 3}, isLong && 2 * firstTiles_[0].depth <= kMostRows ? 2 : 1);
   const Attachment place = writeOutput(writer, inner.tile.depth * blockTiles);
 
   writer.computeAt(first_.name, place);
@@ -212,18 +229,21 @@ void RowBlocksRule::write(SketchWriter& writer) const {
 
   for (const Stage& stage : rowStages_) {
     writer.computeAt(stage.name, place);
+    // A short last block then goes a vector at a time, each in a register.
+    const Words along = writer.split(stage.name, stage.axes.back().name, {inner.tile.depth});
     if (stage.isReduction()) {
       Words reduce;
       std::ranges::for_each(stage.reduceAxes, [&](const Axis& axis) { reduce.push_back(axis.name); });
-      writer.reorder(stage.name, reduce + Words{stage.axes.back().name});
+      writer.reorder(stage.name, Words{along[0]} + reduce + Words{along[1]});
       writer.cacheWrite(stage.name, reduce[0]);
+    } else if (stage.axes.size() == first_.axes.size()) {
+      // Enough powers side by side to keep the core busy, and enough gathers to share their loads.
+      const Words across =
+          writer.split(stage.name, secondLast(stage).name, {isTransposing(stage) ? kGathersAtOnce : 2});
+      writer.reorder(stage.name, {along[0], across[0], across[1], along[1]});
+      writer.unroll(stage.name, {across[1]});
     }
-    // Enough powers side by side to keep the core busy.
-    if (!stage.isReduction() && stage.axes.size() == first_.axes.size() && blockTiles == 1 &&
-        anyNode(stage.body, [](const Expr& node) { return isTranscendental(node->op); })) {
-      writer.unroll(stage.name, {writer.split(stage.name, secondLast(stage).name, {2})[1]});
-    }
-    writer.vectorize(stage.name, stage.axes.back().name);
+    writer.vectorize(stage.name, along[1]);
   }
 }
 

@@ -1,0 +1,107 @@
+#include "codegen/cpu/gathers.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "expr/linear.h"
+
+namespace hone {
+namespace {
+
+using llvm::Value;
+
+constexpr int kSide = 4;  // Floats in the 128 bits within which shuffles are cheap.
+
+// Strided loads that differ only by a constant, which is their key.
+struct Family {
+  Expr first;
+  std::map<int64_t, Expr> loads;
+};
+
+// Only the loads that are made whatever the data.
+void collect(const Expr& expr, std::vector<Family>& families) {
+  if (expr->op != Op::Load) {
+    const auto always = std::span(expr->args).first(expr->op == Op::Select ? 1 : expr->args.size());
+    std::ranges::for_each(always, [&](const Expr& operand) { collect(operand, families); });
+    return;
+  }
+  const Expr& index = expr[0];
+  if (expr->type != DType::Float32 || expr->lanes % kSide != 0 || index->op != Op::Ramp || index[1] == 1 ||
+      !index[0]->isIndex || !index[1]->isIndex) {
+    return;
+  }
+  for (Family& family : families) {
+    const Expr& other = family.first[0];
+    if (family.first->name == expr->name && other->lanes == index->lanes && other[1] == index[1]) {
+      if (const Linear distance = linearize(index[0] - other[0]); distance.terms.empty()) {
+        family.loads.emplace(distance.constant, expr);
+        return;
+      }
+    }
+  }
+  families.push_back({expr, {{0, expr}}});
+}
+
+// In each 128 bits, the elements `picks` of the eight that `a` and `b` have there.
+Value* shuffleQuads(llvm::IRBuilder<>& builder, Value* a, Value* b, int lanes, std::array<int, kSide> picks) {
+  std::vector<int> mask;
+  for (int lane = 0; lane < lanes; ++lane) {
+    const int pick = picks.at(lane % kSide);
+    mask.push_back(lane / kSide * kSide + pick % kSide + (pick < kSide ? 0 : lanes));
+  }
+  return builder.CreateShuffleVector(a, b, mask);
+}
+
+std::array<Value*, kSide> emitTransposed(llvm::IRBuilder<>& builder, ValueEmitter& values,
+                                         const Expr& first) {
+  const int lanes = first->lanes;
+  std::array<Value*, kSide> rows{};
+  for (int row = 0; row < kSide; ++row) {
+    std::vector<Value*> quads;
+    for (int lane = row; lane < lanes; lane += kSide) {
+      quads.push_back(
+          values.emit(load(first->name, first->type, {ramp(first[0][0] + first[0][1] * lane, 1, kSide)})));
+    }
+    rows.at(row) = quads.size() == 1 ? quads[0] : llvm::concatenateVectors(builder, quads);
+  }
+  std::array<Value*, kSide> columns{};
+  for (int half = 0; half < kSide; half += 2) {
+    const std::array picks{half, half + kSide, half + 1, half + kSide + 1};
+    Value* upper = shuffleQuads(builder, rows[0], rows[1], lanes, picks);
+    Value* lower = shuffleQuads(builder, rows[2], rows[3], lanes, picks);
+    columns.at(half) = shuffleQuads(builder, upper, lower, lanes, {0, 1, 4, 5});
+    columns.at(half + 1) = shuffleQuads(builder, upper, lower, lanes, {2, 3, 6, 7});
+  }
+  return columns;
+}
+
+}  // namespace
+
+std::vector<std::pair<Expr, Value*>> emitSharedGathers(llvm::IRBuilder<>& builder, ValueEmitter& values,
+                                                       std::span<const Stmt> statements) {
+  std::vector<Family> families;
+  std::ranges::for_each(statements, [&](const Stmt& store) { collect(store->value, families); });
+  std::vector<std::pair<Expr, Value*>> gathered;
+  for (const Family& family : families) {
+    if (std::ranges::any_of(statements,
+                            [&](const Stmt& store) { return store->name == family.first->name; })) {
+      continue;
+    }
+    for (auto next = family.loads.begin(); next != family.loads.end();) {
+      const auto last = family.loads.find(next->first + kSide - 1);
+      if (last == family.loads.end() || std::distance(next, last) != kSide - 1) {
+        ++next;
+        continue;
+      }
+      for (Value* column : emitTransposed(builder, values, next->second)) {
+        gathered.emplace_back((next++)->second, column);
+      }
+    }
+  }
+  return gathered;
+}
+
+}  // namespace hone
