@@ -536,6 +536,10 @@
         <source>Split convolutions</source>
         <translation>拆分卷积</translation>
     </message>
+    <message>
+        <source>Narrow weights</source>
+        <translation>收窄权重</translation>
+    </message>
 </context>
 <context>
     <name>hone::PassPanel</name>

@@ -536,6 +536,10 @@
         <source>Split convolutions</source>
         <translation>拆分卷積</translation>
     </message>
+    <message>
+        <source>Narrow weights</source>
+        <translation>收窄權重</translation>
+    </message>
 </context>
 <context>
     <name>hone::PassPanel</name>

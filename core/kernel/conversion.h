@@ -4,6 +4,10 @@
 
 namespace hone {
 
+// A product that multiplies each weight no more often than this waits on memory, so its weights are best kept
+// narrow, and widened as they are loaded.
+inline constexpr double kRowsThatWaitOnWeights = 32;
+
 // A new tensor, even if the type is the same, with each element converted as by a cast.
 Tensor converted(const Tensor& tensor, DType to);
 

@@ -1,6 +1,5 @@
 #include "ops/half_precision.h"
 
-#include "expr/symbol.h"
 #include "graph/control.h"
 #include "ops/operator.h"
 
@@ -33,16 +32,6 @@ Attributes implicitCastTo(DType type) { return {{"to", std::string(nameOf(type))
 bool isImplicitWidening(const Node& node) {
   return node.op == "Cast" && node.type.dtype == DType::Float32 &&
          node.attributes.contains(kImplicitAttribute);
-}
-
-bool readsEachWeightOnce(const Graph& graph, const Node& product, NodeId operand) {
-  if (!hasTrait(product, Trait::Layer)) {
-    return false;
-  }
-  const auto count = [&](NodeId id) { return static_cast<double>(typicalCount(graph.node(id).type.shape)); };
-  const size_t side = product.inputs[0] == operand ? 0 : 1;
-  return product.inputs[side] == operand &&
-         count(product.inputs[1 - side]) * count(product.id) == count(operand);
 }
 
 }  // namespace hone

@@ -21,8 +21,4 @@ Node widened(Node node);  // Its results, but not its subgraphs or a Constant's 
 Attributes implicitCastTo(DType type);
 bool isImplicitWidening(const Node& node);
 
-// Whether `product` multiplies the operand by one vector. Reading that operand then takes all of its time, so
-// narrow weights are best widened as they are loaded.
-bool readsEachWeightOnce(const Graph& graph, const Node& product, NodeId operand);
-
 }  // namespace hone

@@ -19,6 +19,7 @@ Tensor RoutineRunner::run(const Node& node, std::span<const Tensor> inputs, cons
       {"hone_rt_roi_align", hone_rt_roi_align},
       {"hone_rt_max_roi_pool", hone_rt_max_roi_pool},
       {"hone_rt_multinomial", hone_rt_multinomial},
+      {"hone_rt_fourier", hone_rt_fourier},
   };
   static const std::map<std::string_view, hone_sequence_routine> kSequenceRoutines{
       {"hone_rt_sequence_insert", hone_rt_sequence_insert},

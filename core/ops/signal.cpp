@@ -34,16 +34,14 @@ Operand defineFourierBasis(const Call& call) {
                          cast(dtypeNamed(call.text("dtype")).value(), basisValue(call, step, at[1], at[2])));
 }
 
-// The inputs are the signal and the basis. With "tabled", the basis has only the frequencies 0 and 1, and
-// each step's value is looked up there. It writes "results" along "axis".
+// The inputs are the signal and the basis. The frequencies take the place of "axis".
 Operand defineFourier(const Call& call) {
   requireDomain(call.inputs, Domain::Float);
   const Operand& signal = call.inputs[0];
   const Operand& basis = call.inputs[1];
   const int64_t axis = call.integer("axis");
-  const Expr length = call.dimensions("length")[0];
   Shape shape = signal.type.shape;
-  shape[axis] = call.dimensions("results")[0];
+  shape[axis] = basis.type.shape[3];
   shape.back() = basis.type.shape[2];
   const std::vector<Axis> axes = plainAxes(shape);
 
@@ -52,11 +50,7 @@ Operand defineFourier(const Call& call) {
   std::vector<Expr> indices = indicesOf(axes);
   indices[axis] = sample.index();
   indices.back() = part.index();
-  const Expr frequency = axes[axis].index();
-  const Expr weight =
-      call.integer("tabled") != 0
-          ? basis({floorMod(sample.index() * frequency, length), part.index(), axes.back().index(), 1})
-          : basis({sample.index(), part.index(), axes.back().index(), frequency});
+  const Expr weight = basis({sample.index(), part.index(), axes.back().index(), axes[axis].index()});
 
   // Vectors run along the frequencies, since there are only two parts.
   std::vector<Axis> sumAxes = axes;

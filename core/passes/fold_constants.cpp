@@ -50,8 +50,7 @@ std::unordered_set<NodeId> castsLeftToKernels(const Graph& graph) {
     }
     for (NodeId id : node->inputs) {
       if (op != nullptr && !isFixed(node->id) && isFixed(id) && isImplicitWidening(graph.node(id)) &&
-          (op->fusion == Fusion::ElementWise ? graph.node(id).type.elementCount() > kLargestGrownConstant
-                                             : readsEachWeightOnce(graph, *node, id))) {
+          op->fusion == Fusion::ElementWise && graph.node(id).type.elementCount() > kLargestGrownConstant) {
         casts.insert(id);
       } else {
         wantedWide.insert(id);

@@ -43,6 +43,9 @@ PassResult transformLayout(const Graph& graph, PassContext& context);
 // Makes transposed convolutions, and those with few filters, ordinary ones whose results are then overlapped.
 PassResult splitConvolutions(const Graph& graph, PassContext& context);
 
+// Stores a product's float32 weights in 16 bits, where that loses nothing and the product may wait on them.
+PassResult narrowWeights(const Graph& graph);
+
 // Turns every operator but Reshape into a Kernel node, several to a kernel where that saves a trip to memory.
 PassResult fuseOperators(const Graph& graph, PassContext& context);
 // The same with one operator to a kernel.

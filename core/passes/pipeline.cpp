@@ -65,6 +65,8 @@ constexpr std::array kPipeline{
     Pass{"split-convolutions", splitConvolutions},
     // Again: some of the Transposes left at the borders are only Reshapes.
     Pass{"simplify-algebra", plain<simplifyAlgebra>},
+    // Last of the rules, since the others look for float32 constants.
+    Pass{"narrow-weights", plain<narrowWeights>},
     // No rule sees inside a kernel, so this comes after them all.
     Pass{"fuse-operators", fuseOperators, makeKernelOfEachOperator},
     // Only now is it known which results are stored. plan/memory.h places them in the graph that this leaves.

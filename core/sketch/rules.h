@@ -32,11 +32,19 @@ std::optional<int64_t> strideOf(const Kernel& kernel, const Stage& stage, const 
 // Whether the stage only copies, reorders or pads.
 bool onlyMovesData(const Stage& stage);
 
+// Whether it is no reduction, and has only a few plain operations, as most activations do.
+bool isCheap(const Stage& stage);
+
 // Inlines each stage that is cheaper to recompute than to store, and returns those steps.
 Schedule inlineCheapStages(ScheduleState& state);
 // Where a stage's last axis has one element and the one before is summed over, as with one query, swaps the
 // two in memory. That axis may be open, and would then stride every vector along the other.
 void storeSingleRowsDensely(ScheduleState& state, Schedule& steps);
+// Whether the stage only widens 16-bit weights.
+bool widensWeights(const Kernel& kernel, const Stage& stage);
+// Inlines such stages where reading half the bytes is faster. The others are computed before any run.
+void widenWeightsInLoops(ScheduleState& state, const Target& target, const Schedule& packedLike,
+                         Schedule& steps);
 // Gives each integer product the target's best dot product, and adds the steps for that.
 void tensorizeProducts(ScheduleState& state, const Target& target, Schedule& steps);
 

@@ -36,6 +36,7 @@ class Derivation {
  public:
   Derivation(const Kernel& kernel, const Target& target, const Schedule& packedLike)
       : state_(kernel), target_(target), packedLike_(packedLike), prefix_(inlineCheapStages(state_)) {
+    widenWeightsInLoops(state_, target, packedLike, prefix_);
     storeSingleRowsDensely(state_, prefix_);
     tensorizeProducts(state_, target, prefix_);
   }

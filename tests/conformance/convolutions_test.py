@@ -140,6 +140,8 @@ WINOGRAD = {
     "11 taps": ("Conv<pads=[10,0]>", (1, 128, 250), (128, 128, 11)),
     "5x5": ("Conv<pads=[2,2,2,2]>", (1, 64, 27, 30), (64, 64, 5, 5)),
     "3-D": ("Conv<pads=[1,1,1,1,1,1]>", (1, 32, 5, 14, 15), (64, 32, 3, 3, 3)),
+    "in time": ("Conv<pads=[1,0,0,1,0,0]>", (1, 64, 9, 7, 10), (64, 64, 3, 1, 1)),
+    "in time, strided": ("Conv<strides=[2,1,1], pads=[3,0,0,3,0,0]>", (1, 64, 16, 6, 9), (64, 64, 7, 1, 1)),
     "stride 2": ("Conv<strides=[2,2], pads=[3,3,3,3]>", (1, 64, 41, 40), (128, 64, 7, 7)),
 }
 
@@ -183,6 +185,8 @@ TRANSFORMS = [
     ("onesided=0", (2, 1000, 3, 2), 1050, "fft"),
     ("inverse=1", (1, 20000, 2), 16384, "ifft"),
     ("onesided=1", (2, 2 * 67 * 71, 1), 67 * 71, "rfft"),
+    ("inverse=1", (2, 5000, 2), 6 * 1031, "ifft"),
+    ("inverse=1, onesided=1", (2, 1032, 2), 2 * 1031, "irfft"),
     ("inverse=1, onesided=1", (2, 1025, 2), 2048, "irfft"),
     ("inverse=1, onesided=1", (2, 700, 2), 1215, "irfft"),
 ]
@@ -198,6 +202,18 @@ def test_a_long_fourier_transform_is_made_of_short_ones(tmp_path, attributes, sh
     signal = as_complex(x).real if name == "rfft" else as_complex(x)
     with Session(compile_model(tmp_path, file)) as session:
         assert_close(as_complex(session.run([x])[0]), getattr(np.fft, name)(signal, length, axis=1))
+
+
+@pytest.mark.parametrize(
+    ("attributes", "parts", "name"), sorted({(a, s[-1], n) for a, s, _, n in TRANSFORMS})
+)
+def test_a_fourier_transform_of_any_length(tmp_path, attributes, parts, name):
+    model = model_of(f"y = DFT<{attributes}>(x, , axis)", (2, "n", 3, parts), 20, axis=np.array(1))
+    with Session(compile_model(tmp_path, save_model(tmp_path, model))) as session:
+        for length in (2, 3, 8, 257, 100003):
+            x = noise(2, length, 3, parts)
+            signal = as_complex(x).real if name == "rfft" else as_complex(x)
+            assert_close(as_complex(session.run([x])[0]), getattr(np.fft, name)(signal, axis=1))
 
 
 def test_a_signal_may_lack_its_last_axis(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 
 from case import Case
 from indexing_cases import CASES as INDEXING_CASES
-from oracle import model_from_text, reference_outputs
+from oracle import assert_same, model_from_text, reference_outputs
 from program import compile_model, hone, hone_json, run_library, save_model
 
 RANDOM = np.random.default_rng(16)
@@ -182,13 +182,52 @@ def test_large_constants_stay_float16(tmp_path, nodes, inputs):
     assert (tmp_path / "model.so").stat().st_size < 1.25 * case.tensors["W"].nbytes
 
 
+def float32_product(weights, rows):
+    model = model_from_text(f"g (float[{rows}, 512] x) => (float[?, ?] y) {{ y = MatMul(x, w) }}")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(weights.astype(np.float32), "w"))
+    return model
+
+
+@pytest.mark.parametrize(
+    ("first_row", "stored"),
+    [
+        (np.arange(512) * 2.0**-24, "f16"),
+        (np.arange(512) % 2 * 65504, "f16"),
+        (np.full(512, 65536), "bf16"),
+        (np.full(512, 2.0**-25), "bf16"),
+        (np.full(512, 1 + 2.0**-11), "f32"),
+        (np.full(512, 257 * 2.0**-25), "f32"),
+    ],
+)
+def test_float32_weights_are_narrowed_only_without_loss(tmp_path, first_row, stored):
+    weights = np.vstack([-first_row, RANDOM.integers(-100, 100, (511, 512)) / 64])
+    model = float32_product(weights, 4)
+    assert f" {stored}[512, 512] = Constant" in operators_after(tmp_path, model, "narrow-weights")
+    (y,) = outputs_of(tmp_path, model, {"x": np.eye(4, 512, dtype=np.float32)})
+    np.testing.assert_array_equal(y, weights[:4])
+
+
+@pytest.mark.parametrize("target", ["native", "x86-64-v3"])
+def test_a_model_with_a_cache_reads_narrow_weights(tmp_path, target):
+    model = model_from_text(
+        """g (float[N, 512] x, float[P, 512] past) => (float[?, 512] y)
+           { k = MatMul(x, w) y = Concat<axis = 0>(past, k) }"""
+    )
+    model.graph.initializer.append(onnx.numpy_helper.from_array(halves(512, 512).astype(np.float32), "w"))
+    library = compile_model(tmp_path, save_model(tmp_path, model), "--target", target)
+    assert library.stat().st_size < 0.8 * 512 * 512 * 4
+    for rows in (1, 7, 300):
+        inputs = {"x": halves(rows, 512).astype(np.float32), "past": np.ones((2, 512), np.float32)}
+        assert_same(run_library(library, inputs), reference_outputs(model, inputs))
+
+
 def test_each_user_of_a_weight_widens_it(tmp_path):
     case = Case("a = MatMul(x, W); y = MatMul(a, W)", x=halves(1, 64), W=halves(64, 64))
     summary = hone_json("inspect", save_model(tmp_path, case.model(17, case.inputs())))
     assert all("matmul" in kernel["name"] for kernel in summary["kernels"])
 
 
-@pytest.mark.parametrize(("rows", "growth"), [(1, 1), (4, 2)])
+@pytest.mark.parametrize(("rows", "growth"), [(1, 1), (100, 2)])
 def test_branches_share_a_weight(tmp_path, rows, growth):
     model = model_from_text(
         """g (bool c, float16[N, 512] x) => (float16[N, 512] y) {

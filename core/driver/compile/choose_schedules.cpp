@@ -8,6 +8,7 @@
 #include "driver/compile/size_limit.h"
 #include "driver/compile/task_sketches.h"
 #include "driver/model/kernel_key.h"
+#include "sketch/rules.h"
 #include "support/error.h"
 #include "support/parallel.h"
 
@@ -38,8 +39,12 @@ class TaskScheduler {
         isLarger = true;
         continue;
       }
-      // Small sizes take little time at worst, which is not worth a second copy of the weights.
-      const bool mayCopyWeights = share_ == nullptr && (isLarger || variant.kind == VariantKind::Sample);
+      // Small sizes take little time at worst, which is not worth a second copy of the weights. But
+      // weights are narrow only where such sizes are the usual ones.
+      const bool isNarrow = std::ranges::any_of(task_.general->stages,
+                                                std::bind_front(widensWeights, std::cref(*task_.general)));
+      const bool mayCopyWeights =
+          share_ == nullptr && (isLarger || isNarrow || variant.kind == VariantKind::Sample);
       std::vector<Sketch> sketches =
           sketchesBeside(typical_.schedule, task_, variant, options_.target, mayCopyWeights);
       const ChosenSchedule& own = stored[variant.sizes] = storedFor(variant, sketches);

@@ -1,5 +1,7 @@
 #include "expr/symbol.h"
+#include "import/convert/convert_indexing.h"
 #include "import/convert/emit_arithmetic.h"
+#include "runtime/routines/routines.h"
 #include "support/arithmetic.h"
 
 namespace hone::onnx_import {
@@ -53,18 +55,33 @@ struct Transform {
   bool isMirrored = false;  // The samples are half of a real signal's spectrum, and the results are real.
 };
 
-NodeId emitProduct(NodeImport& in, NodeId signal, int64_t axis, const Transform& wanted) {
+// For a length that is open, or a large prime.
+NodeId emitByRoutine(NodeImport& in, NodeId signal, int64_t axis, const Transform& wanted) {
   const TensorType type = in.typeOf(signal);
-  const Expr& length = wanted.length;
-  const bool isTabled = !length.asInteger() || *length.asInteger() > kLongestMatrixTransform;
-  const Shape shape{isTabled ? length : type.shape[axis], type.shape.back(), wanted.isMirrored ? 1 : 2,
-                    isTabled ? Expr(2) : wanted.results};
-  return in.emit("DFT",
-                 {signal, emitBasis(in, shape, length, type.dtype, wanted.isInverse, wanted.isInverse)},
-                 {{"axis", axis},
-                  {"length", oneSize(length)},
-                  {"results", oneSize(wanted.results)},
-                  {"tabled", isTabled ? 1 : 0}});
+  const Expr outer = countOf({type.shape.begin(), type.shape.begin() + axis});
+  const Expr inner = countOf({type.shape.begin() + axis + 1, type.shape.end() - 1});
+  const Expr count = countOf(Shape{outer, wanted.results, inner});
+  const NodeId withRoom = emitRoutine(
+      in, "hone_rt_fourier",
+      {in.emitReshape(signal, {outer, type.shape[axis], inner, type.shape.back()}),
+       in.emitScalar(wanted.length), in.emitScalar(wanted.results), in.emitScalar(wanted.isInverse ? 1 : 0)},
+      {DType::Float64, {canonical(count + wanted.length * int64_t{kHoneFourierRoom}), 2}});
+  Shape shape = type.shape;
+  shape[axis] = wanted.results;
+  shape.back() = wanted.isMirrored ? 1 : 2;
+  const NodeId spectrum = in.emitSlice(in.emitSlice(withRoom, 0, 0, count), 1, 0, shape.back());
+  return in.emitReshape(emitCast(in, spectrum, type.dtype), shape);
+}
+
+NodeId emitWhole(NodeImport& in, NodeId signal, int64_t axis, const Transform& wanted) {
+  if (wanted.length.asInteger().value_or(INT64_MAX) > kLongestMatrixTransform) {
+    return emitByRoutine(in, signal, axis, wanted);
+  }
+  const TensorType type = in.typeOf(signal);
+  const Shape shape{type.shape[axis], type.shape.back(), wanted.isMirrored ? 1 : 2, wanted.results};
+  return in.emit(
+      "DFT", {signal, emitBasis(in, shape, wanted.length, type.dtype, wanted.isInverse, wanted.isInverse)},
+      {{"axis", axis}});
 }
 
 // The length of the first of the shorter transforms that make up one, or 1 if a product is faster.
@@ -81,7 +98,7 @@ int64_t radixOf(const Expr& length) {
 NodeId emitInSteps(NodeImport& in, NodeId signal, int64_t axis, const Transform& wanted) {
   const int64_t rows = radixOf(wanted.length);
   if (rows == 1) {
-    return emitProduct(in, signal, axis, wanted);
+    return emitWhole(in, signal, axis, wanted);
   }
   const TensorType type = in.typeOf(signal);
   const int64_t columns = fixedExtent(wanted.length) / rows;
@@ -97,7 +114,7 @@ NodeId emitInSteps(NodeImport& in, NodeId signal, int64_t axis, const Transform&
   const NodeId matrix = in.emitReshape(signal, {outer, rows, columns, inner, type.shape.back()});
   const NodeId turned =
       in.emit("Twiddle",
-              {emitProduct(in, matrix, 1, {rows, rows, wanted.isInverse}),
+              {emitWhole(in, matrix, 1, {rows, rows, wanted.isInverse}),
                emitBasis(in, {columns, 2, 2, rows}, wanted.length, type.dtype, wanted.isInverse, false)},
               {});
   const int64_t kept = ceilDiv(fixedExtent(wanted.results), rows);

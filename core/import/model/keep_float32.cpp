@@ -20,13 +20,13 @@ bool onlyMoves(const Node& node) {
          (!node.attributes.contains("reduction") || textOf(node.attributes, "reduction") == "none");
 }
 
-// The nodes that some user could read as they are stored. A kernel would lay out any other constant as
-// float32 anyway.
+// The nodes that some user could read as they are stored. Rules look for float32 weights, and the
+// last of them narrows those again that are worth it.
 std::unordered_set<NodeId> constantsKeptNarrow(const Graph& graph) {
   std::unordered_set<NodeId> kept;
   for (const NodePtr& node : graph.nodes()) {
     for (NodeId id : node->inputs) {
-      if (fusionOf(*node) != Fusion::Anchor || readsEachWeightOnce(graph, *node, id)) {
+      if (fusionOf(*node) != Fusion::Anchor) {
         kept.insert(id);
       }
     }

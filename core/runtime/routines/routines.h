@@ -48,6 +48,12 @@ void hone_rt_max_roi_pool(const struct hone_array* arrays);
    fraction, the class at that share of its row's probability; working space. There is at least one class. */
 void hone_rt_multinomial(const struct hone_array* arrays);
 
+/* signal [outer, samples, inner, 1 or 2 parts], i64 length, i64 results, i64 is inverse
+   -> f64[outer * results * inner + kHoneFourierRoom * length, 2]: the first results of each transform;
+   working space. Neither the samples nor the results are more than the length, which is positive. */
+void hone_rt_fourier(const struct hone_array* arrays);
+enum { kHoneFourierRoom = 11 };
+
 #ifdef __cplusplus
 }
 #endif

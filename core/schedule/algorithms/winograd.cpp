@@ -62,8 +62,7 @@ std::optional<WinogradCandidate> matchWinograd(const Kernel& kernel, const Stage
   dataAt.push_back(channel);
   const Expr direct =
       load(found.data, DType::Float32, dataAt) * load(found.weights, DType::Float32, weightAt);
-  if (std::none_of(found.sides.end() - (rank == 3 ? 1 : 2), found.sides.end(),
-                   std::mem_fn(&FilterSide::overlaps))) {
+  if (std::ranges::none_of(found.sides, &FilterSide::overlaps)) {
     return std::nullopt;
   }
 

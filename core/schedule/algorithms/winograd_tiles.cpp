@@ -72,7 +72,8 @@ WinogradTiles::WinogradTiles(const WinogradUse& use)
     : use_(use), direct_(*use.direct.findStage(use.convolution.stage)) {
   const std::vector<FilterSide>& filters = use.convolution.sides;
   sides_.assign(kSides - filters.size(), {1, {}, 1});
-  for (size_t d = 0; d < filters.size(); ++d) {
+  while (sides_.size() < kSides) {
+    const size_t d = dimensionOf(sides_.size());
     sides_.emplace_back(direct_.axes[d + 1].extent, filters[d], sides_.empty() ? 1 : use.tileSize);
   }
   // The outermost digit of t needs no remainder, which with open sizes is a division at run time.
@@ -87,6 +88,12 @@ WinogradTiles::WinogradTiles(const WinogradUse& use)
                                                                                     ? digit
                                                                                     : floorMod(digit, *count);
   }
+}
+
+size_t WinogradTiles::dimensionOf(size_t side) const {
+  const std::vector<FilterSide>& filters = use_.convolution.sides;
+  const bool swaps = filters.size() == kSides && filters[0].overlaps() && !filters[1].overlaps();
+  return swaps && side < 2 ? 1 - side : side + filters.size() - kSides;
 }
 
 int64_t WinogradTiles::pieces() const { return sides_[0].pieces() * down().pieces() * across().pieces(); }
@@ -119,7 +126,11 @@ WinogradTiles::Places WinogradTiles::filterTaps(const Expr& channel, const Expr&
 
 std::vector<Expr> WinogradTiles::indices(std::vector<Expr> before, const Places& places,
                                          const std::vector<Expr>& after) const {
-  before.insert(before.end(), places.end() - std::ssize(use_.convolution.sides), places.end());
+  const size_t first = before.size();
+  before.resize(first + use_.convolution.sides.size());
+  for (size_t side = kSides - use_.convolution.sides.size(); side < kSides; ++side) {
+    before[first + dimensionOf(side)] = places.at(side);
+  }
   before.insert(before.end(), after.begin(), after.end());
   return before;
 }
@@ -164,7 +175,7 @@ bool WinogradTiles::isPadding(size_t side, const Expr& position) const {
     return false;
   }
   std::vector<Expr> point = indicesOf(data->allAxes());
-  point[data->axes.size() - 1 - (kSides - side)] = position;
+  point[1 + dimensionOf(side)] = position;
   return simplify(bodyAt(*data, point))->op == Op::Const;
 }
 

@@ -41,7 +41,7 @@ class TiledSide {
 };
 
 // How a convolution's input and its kernel's output are cut into tiles. Expressions are over the variable t,
-// which numbers the tiles. Only the last two sides are transformed, and each piece of the filter counts as
+// which numbers the tiles. At most two sides are transformed, and each piece of the filter counts as
 // further input channels.
 class WinogradTiles {
  public:
@@ -78,6 +78,8 @@ class WinogradTiles {
  private:
   using Places = std::array<Expr, 3>;  // One for each side.
 
+  // Among the convolution's sides. The first takes the second's place if only it has windows that overlap.
+  size_t dimensionOf(size_t side) const;
   int64_t ownChannels() const { return fixedExtent(direct_.reduceAxes.back().extent); }
   Expr ownChannel(const Expr& channel) const;
   Places piecesOf(const Expr& channel) const;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "expr/linear.h"
+#include "expr/symbol.h"
 #include "expr/traverse.h"
 #include "schedule/steps/inline.h"
 #include "schedule/steps/reorder_storage.h"
@@ -14,6 +15,7 @@ constexpr double kReuseWorthStoring = 1.5;
 constexpr int64_t kMaxInlinedNodes = 2000;
 constexpr double kMaxUnrolledPoints = 64;
 constexpr double kMaxUnrolledNodes = 12000;
+constexpr int kFewOperations = 3;
 constexpr int64_t kTasksWanted = 32;
 // Larger bodies hide the loop's own cost without being unrolled.
 constexpr int64_t kSmallBodyNodes = 60;
@@ -44,6 +46,20 @@ bool isConstantMatrix(const Stage& stage) {
          !selectorsOf(stage).empty();
 }
 
+// If vectors along the stage's axis `last` gather a tensor, the outer axis along which that is contiguous.
+const Axis* transposedAxis(const Stage& stage, const Axis& last) {
+  for (const Expr& read : loadsOf(stage.body)) {
+    if (read->args.size() < 2 || read->args.back()->op != Op::Var || !usesVariable(read, last.name)) {
+      continue;
+    }
+    const auto along = std::ranges::find(stage.axes, read->args.back()->name, &Axis::name);
+    if (along != stage.axes.end() && &*along != &last && typicalExtent(along->extent) > 1) {
+      return &*along;
+    }
+  }
+  return nullptr;
+}
+
 bool isWorthStoring(const Kernel& kernel, const Stage& stage) {
   const double points = std::max(pointCount(stage.axes), 1.0);
   double reads = 0;
@@ -57,7 +73,9 @@ bool isWorthStoring(const Kernel& kernel, const Stage& stage) {
     }
     reads += readerPoints;
   }
-  return isCostly(stage.body) && reads > kReuseWorthStoring * points;
+  const bool isGathered = !stage.axes.empty() && transposedAxis(stage, stage.axes.back()) != nullptr &&
+                          typicalExtent(stage.axes.back().extent) > 1;
+  return (isCostly(stage.body) || isGathered) && reads > kReuseWorthStoring * points;
 }
 
 // Vectorises the last axis that has any length, and returns the loops outside that, outermost first.
@@ -90,20 +108,6 @@ int64_t vectorsPerStep(const Stage& stage) {
              : 1;
 }
 
-// If vectors along the stage's axis `last` gather a tensor, the outer axis along which that is contiguous.
-const Axis* transposedAxis(const Stage& stage, const Axis& last) {
-  for (const Expr& read : loadsOf(stage.body)) {
-    if (read->args.size() < 2 || read->args.back()->op != Op::Var || !usesVariable(read, last.name)) {
-      continue;
-    }
-    const auto along = std::ranges::find(stage.axes, read->args.back()->name, &Axis::name);
-    if (along != stage.axes.end() && &*along != &last && fixedExtent(along->extent) > 1) {
-      return &*along;
-    }
-  }
-  return nullptr;
-}
-
 }  // namespace
 
 std::optional<int64_t> strideOf(const Kernel& kernel, const Stage& stage, const Expr& read,
@@ -119,6 +123,13 @@ bool onlyMovesData(const Stage& stage) {
   return !stage.isReduction() && !anyNode(stage.body, [](const Expr& node) {
     return isFloat(node->type) && (isBinary(node->op) || isUnary(node->op));
   });
+}
+
+bool isCheap(const Stage& stage) {
+  int operations = 0;
+  forEachNode(stage.body,
+              [&](const Expr& node) { operations += isFloat(node->type) && isBinary(node->op) ? 1 : 0; });
+  return !stage.isReduction() && !isCostly(stage.body) && operations <= kFewOperations;
 }
 
 Schedule inlineCheapStages(ScheduleState& state) {

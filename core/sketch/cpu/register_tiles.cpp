@@ -33,7 +33,8 @@ struct Operand {
   bool byHeight = false;
   bool byWidth = false;
   bool byVector = false;
-  int64_t group = 0;  // If not 0, it follows the vector axis only from one group of this many to the next.
+  int64_t group = 0;     // If not 0, it follows the vector axis only from one group of this many to the next.
+  int64_t rowGroup = 0;  // The same along the tile's width, as when several heads share their keys.
 };
 
 std::vector<Operand> operandsOf(const Stage& stage, const TileAxes& axes) {
@@ -43,7 +44,8 @@ std::vector<Operand> operandsOf(const Stage& stage, const TileAxes& axes) {
       return axis && usesVariable(load, stage.axes[*axis].name);
     };
     operands.push_back({follows(axes.height), follows(axes.width), follows(axes.vector),
-                        groupSizeOf(load, stage.axes[axes.vector])});
+                        groupSizeOf(load, stage.axes[axes.vector]),
+                        axes.width ? groupSizeOf(load, stage.axes[*axes.width]) : 0});
   }
   return operands;
 }
@@ -59,17 +61,19 @@ bool slidesWindow(const Stage& stage, const TileAxes& axes) {
          });
 }
 
-// For one step of the reduction over one tile; `fullDepth` is the depth of the tiles that are not tails.
-double stepCycles(const RegisterTile& tile, int64_t fullDepth, const std::vector<Operand>& operands,
+// For one step of the reduction over one tile; `full` is the size of the tiles that are not tails.
+double stepCycles(const RegisterTile& tile, const RegisterTile& full, const std::vector<Operand>& operands,
                   int64_t lanes, const Target& target) {
   const int64_t vectors = ceilDiv(tile.depth, lanes);
   int64_t loads = 0;
   for (const Operand& operand : operands) {
     int64_t alongVector = operand.byVector ? vectors : 1;
     if (operand.group != 0) {
-      alongVector = operand.group % fullDepth == 0 ? 1 : tile.depth;
+      alongVector = operand.group % full.depth == 0 ? 1 : tile.depth;
     }
-    loads += (operand.byHeight ? tile.height : 1) * (operand.byWidth ? tile.width : 1) * alongVector;
+    const bool isInOneGroup = operand.rowGroup != 0 && operand.rowGroup % full.width == 0;
+    loads += (operand.byHeight ? tile.height : 1) * (operand.byWidth && !isInOneGroup ? tile.width : 1) *
+             alongVector;
   }
   const auto arithmetic =
       static_cast<double>(tile.height * tile.width * vectors * (target.fusedMultiplyAdd ? 1 : 2));
@@ -147,8 +151,8 @@ std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& 
       for (const auto& [width, across] : variantsOf(whole.width, tile.width)) {
         for (const auto& [depth, deep] : variantsOf(whole.depth, tile.depth)) {
           const int64_t count = down * across * deep;
-          cycles += static_cast<double>(count) *
-                    stepCycles({height, width, depth}, tile.depth, operands, lanes, target);
+          cycles +=
+              static_cast<double>(count) * stepCycles({height, width, depth}, tile, operands, lanes, target);
           variants += count != 0 ? 1 : 0;
         }
       }
@@ -158,8 +162,11 @@ std::vector<RegisterTile> rankRegisterTiles(const Stage& stage, const TileAxes& 
     return cycles * repeats * (1 + 0.004 * (variants + static_cast<double>(tile.height)));
   };
 
-  // A part of a vector is loaded in pieces, which takes a register more.
-  const int64_t spare = spareRegisters(stage.body->op, target) + (whole.depth % lanes != 0 ? 1 : 0);
+  // A part of a vector is loaded in pieces, which takes a register more. With AVX-512, LLVM often spills a
+  // tile that leaves it fewer than two others.
+  const int64_t spare = spareRegisters(stage.body->op, target) + (target.vectorBytes == 64   ? 2
+                                                                  : whole.depth % lanes != 0 ? 1
+                                                                                             : 0);
   std::vector<RegisterTile> tiles;
   for (const int64_t depth : depthsOf(whole.depth, operands, lanes)) {
     const int64_t vectors = ceilDiv(depth, lanes);

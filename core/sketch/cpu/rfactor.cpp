@@ -17,6 +17,7 @@ constexpr int64_t kShortestBlock = 4096;
 constexpr double kFewRows = 4;
 constexpr double kFewVectors = 16;
 constexpr double kManyResults = 64;
+constexpr int64_t kMostSharedRows = 8;
 
 Words namesOf(std::span<const Axis> axes) {
   Words names(axes.size());
@@ -154,7 +155,21 @@ std::set<std::string> RfactorRule::stagesCovered() const {
   return names;
 }
 
-void RfactorRule::writeReduction(SketchWriter& writer, const Reduction& reduction, int64_t rows,
+// Where a few neighbours along an outer axis read the same long operand, as a group's heads read its keys.
+std::optional<RfactorRule::SharedRows> RfactorRule::sharedRowsOf(const Stage& partial, const Axis& last) {
+  for (const Expr& read : loadsOf(partial.body)) {
+    for (const Axis& axis : partial.axes) {
+      const int64_t group =
+          usesVariable(read, last.name) && axis.name != last.name ? groupSizeOf(read, axis) : 0;
+      if (group > 1 && group <= kMostSharedRows) {
+        return SharedRows{axis.name, group};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+void RfactorRule::writeReduction(SketchWriter& writer, const Reduction& reduction, const SharedRows& rows,
                                  const std::optional<Attachment>& place) const {
   const int64_t lanes = floatLanes(target_);
   std::vector<int64_t> widths{1};
@@ -164,7 +179,8 @@ void RfactorRule::writeReduction(SketchWriter& writer, const Reduction& reductio
   // Enough accumulators to hide the latency of adding to one, and no more than there are registers for.
   const int64_t wanted = writer.choose(
       "reduce_vectors", widths, largestWithin(widths, std::min<int64_t>(4, reduction.length / lanes / 4)));
-  const int64_t vectors = std::min(wanted, largestWithin(widths, target_.vectorRegisters * 3 / 4 / rows));
+  const int64_t vectors =
+      std::min(wanted, largestWithin(widths, target_.vectorRegisters * 3 / 4 / rows.count));
   const std::vector<int64_t> counts =
       blockChoices(place ? 1 : std::min(reduction.length / kShortestBlock, 4 * kBlocksWanted));
   const int64_t blocks = writer.choose("reduce_threads", counts, largestWithin(counts, kBlocksWanted));
@@ -177,7 +193,7 @@ void RfactorRule::writeReduction(SketchWriter& writer, const Reduction& reductio
   writer.append(RfactorStep{reduction.name, reduction.partial.axes.back().name, std::nullopt, lanes});
 
   const Stage& partial = reduction.partial;
-  const Words inner(rowAxis_ ? 1 : 0, partial.axes[rowAxis_.value_or(0) + 1].name);
+  const Words inner(rows.axis.empty() ? 0 : 1, rows.axis);
   Words reduce = namesOf(partial.reduceAxes);
   if (unroll > 1) {
     std::erase(reduce, reduction.axis);
@@ -198,15 +214,29 @@ void RfactorRule::writeReduction(SketchWriter& writer, const Reduction& reductio
 void RfactorRule::writeAlone(SketchWriter& writer, const Reduction& reduction) const {
   const Stage& total = reduction.total;
   if (pointCount(total.axes) < kManyResults) {
-    return writeReduction(writer, reduction, 1, std::nullopt);
+    return writeReduction(writer, reduction, {}, std::nullopt);
   }
-  // Finding a task's place takes divisions, which a short sum would notice.
-  const std::string& last = total.axes.back().name;
-  const int64_t resultsPerTask = ceilDiv(kShortestBlock, reduction.length);
-  const Attachment place{total.name, last + ".1"};
-  writeReduction(writer, reduction, 1, place);
+  // A vector of results is finished at once, which spares each its own sum across the lanes. Finding a
+  // task's place takes divisions, which a short sum would notice.
+  const int64_t lanes = floatLanes(target_);
+  const Axis& last =
+      *std::find_if(total.axes.rbegin(), total.axes.rend(), [](const Axis& a) { return a.extent != 1; });
+  const Attachment place{total.name, last.name + ".1"};
+  const std::optional<SharedRows> shared = sharedRowsOf(reduction.partial, last);
+  writeReduction(writer, reduction, shared.value_or(SharedRows()), place);
   Words outer = namesOf(total.axes);
-  outer.back() = writer.split(total.name, last, {resultsPerTask})[0];
+  std::erase(outer, last.name);
+  Words inner;
+  if (shared) {
+    const Words groups = writer.split(total.name, shared->axis, {shared->count});
+    std::ranges::replace(outer, shared->axis, groups[0]);
+    inner.push_back(groups[1]);
+  }
+  const Words along =
+      writer.split(total.name, last.name, {roundUp(ceilDiv(kShortestBlock, reduction.length), lanes), lanes});
+  outer.push_back(along[0]);
+  writer.reorder(total.name, outer + Words{along[1]} + inner + namesOf(total.reduceAxes) + Words{along[2]});
+  writer.vectorize(total.name, along[2]);
   writer.computeAt(reduction.partial.name, place);
   writer.computeAt(reduction.folded.name, place);
   if (writer.chooseWhether("parallel", cycles_ > kCyclesWorthThreads)) {
@@ -229,8 +259,9 @@ void RfactorRule::write(SketchWriter& writer) const {
   });
   const int64_t rows = writer.choose("reduce_rows", choices, largestWithin(choices, sharesOperand ? 4 : 2));
   const Attachment place{output.name, rowAxis.name + ".0"};
-  std::ranges::for_each(reductions_,
-                        [&](const Reduction& reduction) { writeReduction(writer, reduction, rows, place); });
+  std::ranges::for_each(reductions_, [&](const Reduction& reduction) {
+    writeReduction(writer, reduction, {reduction.partial.axes[*rowAxis_ + 1].name, rows}, place);
+  });
 
   writer.split(output.name, rowAxis.name, {rows});
   if (!output.isReduction() && *rowAxis_ + 1 < output.axes.size()) {

@@ -30,9 +30,16 @@ class RfactorRule {
     Stage total;
   };
 
+  // Results that are summed side by side.
+  struct SharedRows {
+    std::string axis;
+    int64_t count = 1;
+  };
+
+  static std::optional<SharedRows> sharedRowsOf(const Stage& partial, const Axis& last);
   void addReduction(const Kernel& kernel, const Stage& stage);
   void writeAlone(SketchWriter& writer, const Reduction& reduction) const;
-  void writeReduction(SketchWriter& writer, const Reduction& reduction, int64_t rows,
+  void writeReduction(SketchWriter& writer, const Reduction& reduction, const SharedRows& rows,
                       const std::optional<Attachment>& place) const;
 
   Target target_;

@@ -41,7 +41,8 @@ WinogradRule::WinogradRule(const Kernel& rewritten, WinogradStages names, const 
       packing_(packingIn(packedLike, product_, 3)),
       tiles_(rankRegisterTiles(product_, {.width = 0, .vector = 3}, target, packing_ ? packing_->panel : 1)) {
   const Stage* data = rewritten.findStage(loadsOf(rewritten.findStage(names_.rows)->body)[0]->name);
-  if (data != nullptr && onlyMovesData(*data) && rewritten.readersOf(data->name).size() == 1) {
+  if (data != nullptr && (onlyMovesData(*data) || isCheap(*data)) &&
+      rewritten.readersOf(data->name).size() == 1) {
     padding_ = *data;
   }
 }

@@ -48,6 +48,7 @@ QString PassListModel::titleOf(std::string_view pass) {
       {"fuse-requantization", QT_TR_NOOP("Fuse requantisation")},
       {"transform-layout", QT_TR_NOOP("Transform layout")},
       {"split-convolutions", QT_TR_NOOP("Split convolutions")},
+      {"narrow-weights", QT_TR_NOOP("Narrow weights")},
       {"fuse-operators", QT_TR_NOOP("Fuse operators")},
       {"plan-memory", QT_TR_NOOP("Plan memory")},
   };
