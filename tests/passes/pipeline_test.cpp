@@ -89,7 +89,7 @@ class PipelineTest : public QObject {
     const PassIds forOtherModels{"recognize-functions", "sink-reshapes", "recognize-attention",
                                  "merge-products",      "calibrate",     "quantize-weights",
                                  "integer-products",    "keep-int8",     "fuse-requantization",
-                                 "split-convolutions"};
+                                 "split-convolutions",  "narrow-weights"};
     const std::vector<PassStep> steps = runPipeline(importOnnx(HONE_SAMPLE_MODEL));
     for (size_t i = 1; i < steps.size(); ++i) {
       QVERIFY2(!steps[i].rewrites.empty() || forOtherModels.contains(steps[i].pass), steps[i].pass.c_str());
@@ -124,7 +124,7 @@ class PipelineTest : public QObject {
         optional.emplace(pass.id);
       }
     }
-    QCOMPARE(optional.size(), 18U);
+    QCOMPARE(optional.size(), 19U);
     std::mt19937 random;
     for (unsigned seed = 0; seed < 512; ++seed) {
       PassIds disabled;

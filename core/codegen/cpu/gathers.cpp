@@ -7,13 +7,15 @@
 #include <map>
 
 #include "expr/linear.h"
+#include "expr/traverse.h"
+#include "kernel/kernel.h"
 
 namespace hone {
 namespace {
 
 using llvm::Value;
 
-constexpr int kSide = 4;  // Floats in the 128 bits within which shuffles are cheap.
+constexpr int kSide = SharedGathers::kSide;
 
 // Strided loads that differ only by a constant, which is their key.
 struct Family {
@@ -80,14 +82,16 @@ std::array<Value*, kSide> emitTransposed(llvm::IRBuilder<>& builder, ValueEmitte
 
 }  // namespace
 
-std::vector<std::pair<Expr, Value*>> emitSharedGathers(llvm::IRBuilder<>& builder, ValueEmitter& values,
-                                                       std::span<const Stmt> statements) {
+SharedGathers::SharedGathers(std::span<const Stmt> stores) {
   std::vector<Family> families;
-  std::ranges::for_each(statements, [&](const Stmt& store) { collect(store->value, families); });
-  std::vector<std::pair<Expr, Value*>> gathered;
+  for (const Stmt& store : stores) {
+    // A tile of sums leaves no registers for the vectors that wait.
+    if (!loadsFrom(store->value, store->name)) {
+      collect(store->value, families);
+    }
+  }
   for (const Family& family : families) {
-    if (std::ranges::any_of(statements,
-                            [&](const Stmt& store) { return store->name == family.first->name; })) {
+    if (std::ranges::any_of(stores, [&](const Stmt& store) { return store->name == family.first->name; })) {
       continue;
     }
     for (auto next = family.loads.begin(); next != family.loads.end();) {
@@ -96,12 +100,24 @@ std::vector<std::pair<Expr, Value*>> emitSharedGathers(llvm::IRBuilder<>& builde
         ++next;
         continue;
       }
-      for (Value* column : emitTransposed(builder, values, next->second)) {
-        gathered.emplace_back((next++)->second, column);
+      std::array<Expr, kSide> four;
+      std::ranges::generate(four, [&] { return (next++)->second; });
+      std::ranges::for_each(four, [&](const Expr& read) { waiting_[read] = four; });
+    }
+  }
+}
+
+void SharedGathers::emitFor(const Stmt& store, llvm::IRBuilder<>& builder, ValueEmitter& values) {
+  for (const Expr& read : waiting_.empty() ? std::vector<Expr>() : loadsOf(store->value)) {
+    if (const auto found = waiting_.find(read); found != waiting_.end()) {
+      const std::array<Expr, kSide> four = found->second;
+      const std::array<Value*, kSide> columns = emitTransposed(builder, values, four[0]);
+      for (int i = 0; i < kSide; ++i) {
+        values.shareLoad(four.at(i), columns.at(i));
+        waiting_.erase(four.at(i));
       }
     }
   }
-  return gathered;
 }
 
 }  // namespace hone

@@ -145,10 +145,13 @@ class FunctionEmitter {
       if (stores.empty()) {
         emit(statements[0]);
       } else {
-        values_.beginStatement();
-        values_.setLoadsOfBlock(emitSharedGathers(builder_, values_, stores));
-        emitInterleaved(builder_, stores, [&](const Stmt& store) { emit(store); });
-        values_.setLoadsOfBlock({});
+        SharedGathers gathers(stores);
+        emitInterleaved(builder_, stores, [&](const Stmt& store) {
+          values_.beginStatement();
+          gathers.emitFor(store, builder_, values_);
+          emit(store);
+        });
+        values_.endSharing();
       }
       statements = statements.subspan(std::max<size_t>(stores.size(), 1));
     }

@@ -5,7 +5,6 @@
 #include <map>
 #include <string>
 #include <unordered_map>
-#include <vector>
 
 #include "expr/expr.h"
 #include "target/target.h"
@@ -25,10 +24,9 @@ class ValueEmitter {
 
   // An earlier statement's loads may be in a branch not taken, or outdated by a loop's stores.
   void beginStatement() { loaded_.clear(); }
-  // Loads that have been made for all the statements of a block.
-  void setLoadsOfBlock(const std::vector<std::pair<Expr, llvm::Value*>>& loads) {
-    loadedForBlock_ = {loads.begin(), loads.end()};
-  }
+  // A load that has been made for several statements in a row, until `endSharing`.
+  void shareLoad(const Expr& load, llvm::Value* value) { loadedForBlock_[load] = value; }
+  void endSharing() { loadedForBlock_.clear(); }
 
   // `guard` is null, or a bool or a vector of them that is false where the value is not used.
   llvm::Value* emit(const Expr& expr, llvm::Value* guard = nullptr);

@@ -10,7 +10,7 @@ namespace hone {
 namespace {
 
 // Past this, the last tiles of symbolic axes get fewer variants.
-constexpr int64_t kCodeSizeWithVariants = 12000;
+constexpr int64_t kCodeSizeWithVariants = 24000;
 
 constexpr Logger kLog("schedule");
 

@@ -16,6 +16,7 @@ constexpr int64_t kMaxInlinedNodes = 2000;
 constexpr double kMaxUnrolledPoints = 64;
 constexpr double kMaxUnrolledNodes = 12000;
 constexpr int kFewOperations = 3;
+constexpr int64_t kManyGathers = 4;
 constexpr int64_t kTasksWanted = 32;
 // Larger bodies hide the loop's own cost without being unrolled.
 constexpr int64_t kSmallBodyNodes = 60;
@@ -49,15 +50,41 @@ bool isConstantMatrix(const Stage& stage) {
 // If vectors along the stage's axis `last` gather a tensor, the outer axis along which that is contiguous.
 const Axis* transposedAxis(const Stage& stage, const Axis& last) {
   for (const Expr& read : loadsOf(stage.body)) {
-    if (read->args.size() < 2 || read->args.back()->op != Op::Var || !usesVariable(read, last.name)) {
+    if (read->args.size() < 2 || !read->args.back()->isIndex || !usesVariable(read, last.name) ||
+        usesVariable(read->args.back(), last.name)) {
       continue;
     }
-    const auto along = std::ranges::find(stage.axes, read->args.back()->name, &Axis::name);
-    if (along != stage.axes.end() && &*along != &last && typicalExtent(along->extent) > 1) {
+    const Linear index = linearize(read->args.back());
+    const auto along = std::ranges::find_if(stage.axes, [&](const Axis& axis) {
+      return index.strideOf(axis.name) == 1 && typicalExtent(axis.extent) > 1;
+    });
+    if (along != stage.axes.end()) {
       return &*along;
     }
   }
   return nullptr;
+}
+
+// How many loads its formula has once every stage that is no reduction is inlined, up to `enough`.
+int64_t inlinedLoads(const Kernel& kernel, const Stage& stage, int64_t enough) {
+  int64_t count = 0;
+  for (const Expr& read : loadsOf(stage.body)) {
+    const Stage* source = kernel.findStage(read->name);
+    const bool isInlined = source != nullptr && !source->isReduction() && count < enough;
+    count += isInlined ? inlinedLoads(kernel, *source, enough - count) : 1;
+  }
+  return count;
+}
+
+// Inlined into a transposition, each of its loads would be gathered.
+bool isTransposedBy(const Stage& reader, const Stage& stage) {
+  const auto gathers = [&](const Expr& read) {
+    return read->name == stage.name &&
+           transposedAxis({.axes = reader.axes, .body = read}, reader.axes.back()) != nullptr;
+  };
+  return !reader.isReduction() && !reader.axes.empty() &&
+         typicalExtent(reader.axes.back().extent) >= kTransposedRun &&
+         std::ranges::any_of(loadsOf(reader.body), gathers);
 }
 
 bool isWorthStoring(const Kernel& kernel, const Stage& stage) {
@@ -68,7 +95,8 @@ bool isWorthStoring(const Kernel& kernel, const Stage& stage) {
     const auto loads = std::ranges::count_if(loadsOf(reader->body),
                                              [&](const Expr& load) { return load->name == stage.name; });
     if ((reader->isReduction() && !isConstantMatrix(stage) && readerPoints > kReuseWorthStoring * points) ||
-        nodeCount(reader->body) + loads * nodeCount(stage.body) > kMaxInlinedNodes) {
+        nodeCount(reader->body) + loads * nodeCount(stage.body) > kMaxInlinedNodes ||
+        (isTransposedBy(*reader, stage) && inlinedLoads(kernel, stage, kManyGathers) >= kManyGathers)) {
       return true;
     }
     reads += readerPoints;
