@@ -117,11 +117,6 @@ class OpenAxes {
     return sizes;
   }
 
-  // A few small images then run best as one does, and not as a large one does.
-  bool hasOpenImages() const {
-    return result_.size() > 3 && hasSymbols(result_[1]) && hasSymbols(result_[2]);
-  }
-
   // That of the result's first axis, unless it is one side of a matrix.
   std::optional<std::string> batchSymbol() const {
     const Names first = symbolsIn(std::span(result_).first(result_.empty() ? 0 : 1));
@@ -221,8 +216,7 @@ Expr guardOf(const OpenAxes& axes, const Candidate& candidate, std::span<const C
   SymbolValues most;
   for (const std::string& name : candidate.bounded) {
     const int64_t length = axes.lengthOf(name, sizes);
-    const bool admitsOnlyOne = length <= 1 && !(axes.hasOpenImages() && name == axes.batchSymbol());
-    if (const auto beyond = axes.valueFor(name, admitsOnlyOne ? 2 : kReach * length + 1, sizes)) {
+    if (const auto beyond = axes.valueFor(name, length <= 1 ? 2 : kReach * length + 1, sizes)) {
       most[name] = std::max(*beyond - 1, sizes.at(name));
     }
   }

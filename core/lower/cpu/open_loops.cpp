@@ -11,9 +11,7 @@ namespace {
 
 constexpr int64_t kWideVector = 16;
 // In unrolled rows. Every smaller size is a piece too.
-constexpr int64_t kPieceOfShortTile = 3;
-constexpr int64_t kPieceOfLongTile = 4;
-constexpr int64_t kLongTile = 8;
+constexpr int64_t kLargestPiece = 4;
 constexpr int64_t kLargestUnrolledTile = 64;
 constexpr int64_t kLargestIdleRoom = 1024;
 
@@ -156,7 +154,7 @@ class OpenLoopBuilder {
            })});
     }
     // Each piece is a pass over the operand that rows share, so the last is not cut further.
-    const int64_t size = std::min(step_ - 1, step_ < kLongTile ? kPieceOfShortTile : kPieceOfLongTile);
+    const int64_t size = std::min(step_ - 1, kLargestPiece);
     std::vector<Stmt> variants{pieces(start, rest, size)};
     for (int64_t last = size - 1; last > 0; --last) {
       const Expr left = floorMod(rest, size);

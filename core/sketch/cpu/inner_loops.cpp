@@ -53,7 +53,9 @@ InnerLoops chooseInnerLoops(SketchWriter& writer, const Stage& stage, const std:
   inner.reduceBlock = blocks == 1 ? hints.packedReduceBlock : roundUp(ceilDiv(length, blocks), 8);
   inner.unroll = chooseUnroll(writer, stage.reduceAxes, hints.reusesOperands ? ranked[0] : RegisterTile{});
   if (hints.hasWeights) {
-    inner.prefetch = writer.choose("prefetch", {0, 1, 16, 64}, hints.prefetches ? 1 : 0);
+    // With one pass there is none in which to fetch the next block. One row keeps up with the hardware's own.
+    const int64_t distance = hints.hasOnePass && hints.reusesOperands ? 64 : 1;
+    inner.prefetch = writer.choose("prefetch", {0, 1, 16, 64}, hints.prefetches ? distance : 0);
   }
   return inner;
 }

@@ -21,6 +21,7 @@ struct InnerLoopHints {
   bool vectorTilesOutside = false;
   bool hasWeights = false;
   bool prefetches = false;
+  bool hasOnePass = false;  // One tile holds all the rows, so each weight is read once.
   bool mayBlockReduction = true;
   int64_t reduceBlocks = 1;
   int64_t packedReduceBlock = 0;  // Unless it is 0, the weights leave no choice.

@@ -178,6 +178,8 @@ ReductionRule::Plan ReductionRule::decide(SketchWriter& writer) const {
                                        .vectorTilesOutside = sharesData_,
                                        .hasWeights = packsWeights,
                                        .prefetches = weightBytes_ > target_.level2Bytes / 4,
+                                       .hasOnePass = extentOf(axes_.height) <= tiles_[0].height &&
+                                                     extentOf(axes_.width) <= tiles_[0].width,
                                        .reduceBlocks = reduceBlocks,
                                        .packedReduceBlock = packedReduceBlock})};
   const RegisterTile& tile = plan.inner.tile;
