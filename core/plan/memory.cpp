@@ -17,6 +17,20 @@ int64_t reservedBytes(const Node& node) { return roundUp(node.type.byteCount(), 
 
 bool liesInArena(const Node& owner) { return !isControl(owner) && !hasSymbols(owner.type.shape); }
 
+constexpr NodeId kNoBranch = -1;
+
+// A result's slots, and the branch that writes them.
+struct Held {
+  std::vector<int64_t> positions;
+  NodeId branch = kNoBranch;
+};
+
+// A slot that is free for this branch alone.
+struct Kept {
+  int64_t slot = 0;
+  NodeId branch = kNoBranch;
+};
+
 class MemoryPlanner {
  public:
   MemoryPlan run(const Graph& graph) && {
@@ -36,23 +50,26 @@ class MemoryPlanner {
     const Storage storage(graph);
     // Whether the node at a position may run at the same time as the next.
     std::vector<bool> overlapsNext(graph.nodes().size());
+    std::map<NodeId, NodeId> branchOf;  // A branch goes by its first node.
     for (BranchGroup& group : findBranchGroups(graph)) {
       std::fill_n(overlapsNext.begin() + static_cast<ptrdiff_t>(group.begin), group.end - group.begin - 1,
                   true);
+      for (const std::vector<NodeId>& branch : group.branches) {
+        std::ranges::for_each(branch, [&](NodeId id) { branchOf[id] = branch[0]; });
+      }
       plan_.groups[graph.nodes()[group.begin]->id] = std::move(group);
     }
     const int64_t end = placeInArena(graph, storage, overlapsNext, base);
     const bool isInBranch = keepsSlots_;
     int64_t top = end;
     int64_t nextBase = end;
-    std::map<NodeId, std::vector<int64_t>> held;
+    std::map<NodeId, Held> held;
     for (size_t position = 0; const NodePtr& node : graph.nodes()) {
+      const NodeId branch = branchOf.contains(node->id) ? branchOf.at(node->id) : kNoBranch;
       if (const Node* owner = storage.firstWrittenBy(node->id); owner != nullptr && !liesInArena(*owner)) {
-        for (const TensorType& type :
-             isControl(*owner) ? owner->control().resultTypes : std::vector{owner->type}) {
-          held[owner->id].push_back(pool_.acquire(type));
-        }
-        plan_.slotsOf[owner->id] = held[owner->id];
+        // Other branches may write their parts of a Concat at any time.
+        plan_.slotsOf[owner->id] = acquireFor(*owner, owner == node.get() ? branch : kNoBranch);
+        held[owner->id] = {plan_.slotsOf[owner->id], branch};
       }
       keepsSlots_ |= overlapsNext[position];
       nextBase = placeSubgraphs(*node, nextBase);
@@ -60,16 +77,30 @@ class MemoryPlanner {
       nextBase = overlapsNext[position] ? nextBase : end;
       keepsSlots_ = isInBranch || overlapsNext[position++];
       for (const Node* finished : storage.lastUsedBy(node->id)) {
-        release(held[finished->id]);
+        release(held[finished->id].positions, held[finished->id].branch == branch ? branch : kNoBranch);
         held.erase(finished->id);
       }
       release({});
     }
     // These are the outputs, which the If or Loop around the graph has copied by now.
-    for (const auto& [owner, positions] : held) {
-      release(positions);
+    for (const auto& [owner, outputs] : held) {
+      release(outputs.positions);
     }
     return top;
+  }
+
+  // A branch may use again what it has itself written and finished with, since it runs in order.
+  std::vector<int64_t> acquireFor(const Node& owner, NodeId branch) {
+    std::vector<int64_t> positions;
+    for (const TensorType& type : isControl(owner) ? owner.control().resultTypes : std::vector{owner.type}) {
+      const auto own = std::ranges::find(kept_, branch, &Kept::branch);
+      const bool isKept = branch != kNoBranch && own != kept_.end() && hasSymbols(type.shape);
+      positions.push_back(isKept ? pool_.reuse(own->slot, type) : pool_.acquire(type));
+      if (isKept) {
+        kept_.erase(own);
+      }
+    }
+    return positions;
   }
 
   // Returns where the graph's part ends.
@@ -109,15 +140,16 @@ class MemoryPlanner {
     return top;
   }
 
-  void release(const std::vector<int64_t>& positions) {
-    kept_.insert(kept_.end(), positions.begin(), positions.end());
+  void release(const std::vector<int64_t>& positions, NodeId branch = kNoBranch) {
+    std::ranges::for_each(
+        positions, [&](int64_t slot) { kept_.push_back({slot, pool_.grows(slot) ? branch : kNoBranch}); });
     if (!keepsSlots_) {
-      std::ranges::for_each(std::exchange(kept_, {}), [&](int64_t slot) { pool_.release(slot); });
+      std::ranges::for_each(std::exchange(kept_, {}), [&](const Kept& kept) { pool_.release(kept.slot); });
     }
   }
 
-  bool keepsSlots_ = false;    // Another branch may be running, so no slot is used again yet.
-  std::vector<int64_t> kept_;  // Those that wait for that to end.
+  bool keepsSlots_ = false;  // Another branch may be running, so no slot goes back to the pool yet.
+  std::vector<Kept> kept_;
   MemoryPlan plan_;
   SlotPool pool_;
 };

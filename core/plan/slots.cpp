@@ -39,8 +39,12 @@ int64_t SlotPool::acquire(const TensorType& type) {
     return std::ssize(entries_) - 1;
   }
   const auto fit = candidates.lower_bound({bytes, 0});
-  const int64_t slot = candidates.extract(fit == candidates.end() ? std::prev(fit) : fit).value().second;
-  entries_[slot].typicalBytes = std::max(entries_[slot].typicalBytes, bytes);
+  return reuse(candidates.extract(fit == candidates.end() ? std::prev(fit) : fit).value().second, type);
+}
+
+int64_t SlotPool::reuse(int64_t slot, const TensorType& type) {
+  entries_[slot].typicalBytes =
+      std::max(entries_[slot].typicalBytes, roundUp(typicalByteCount(type), kCacheLineBytes));
   return slot;
 }
 

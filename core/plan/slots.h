@@ -23,6 +23,8 @@ int64_t typicalByteCount(const TensorType& type);  // Saturates, and is never ne
 class SlotPool {
  public:
   int64_t acquire(const TensorType& type);
+  int64_t reuse(int64_t slot, const TensorType& type);  // One that was not released.
+  bool grows(int64_t slot) const { return entries_[slot].grows; }
   void release(int64_t slot);
 
   // Lays the slots out from `arenaBytes` on, and adds their sizes to it.

@@ -34,9 +34,11 @@ class MatrixView {
   }
 
   bool isCopyOf(const MatrixView& other) const {
-    const auto types = std::pair(other.matrix_.type().dtype, matrix_.type().dtype);
+    const auto widened = [](const Tensor& matrix) {
+      return isHalfFloat(matrix.type().dtype) ? DType::Float32 : matrix.type().dtype;
+    };
     if (matrix_.data() == other.matrix_.data() || rows_ != other.rows_ || columns_ != other.columns_ ||
-        (types.first != types.second && !(isHalfFloat(types.first) && types.second == DType::Float32))) {
+        widened(matrix_) != widened(other.matrix_)) {
       return false;
     }
     for (int64_t first = 0; first < rows_; first += kRowsAtOnce) {

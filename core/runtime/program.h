@@ -24,8 +24,7 @@ enum HoneOperation {
   kHoneUpload,   /* address, literals: the GPU's memory, offset in it, bytes */
   kHoneDownload, /* the same */
   kHoneBatch,    /* literal batch of GPU calls */
-  /* condition, literal count, then the literal positions at which that many branches start and the last ends
-   */
+  /* condition, literal count, literal positions: where each branch starts, and where the last ends */
   kHoneSideBySide,
   kHoneSelect, /* result, condition, then, otherwise */
   /* The rest are: result, a, b. Overflow fails the run, and division by zero gives 0. */

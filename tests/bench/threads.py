@@ -36,6 +36,33 @@ def small_model(file):
     return file
 
 
+def with_weights(file, graph, shapes):
+    model = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["" : 17]> {graph}')
+    random = np.random.default_rng(0)
+    for name, shape in shapes.items():
+        values = random.standard_normal(shape, np.float32) / np.float32(shape[-1] ** 0.5)
+        model.graph.initializer.append(numpy_helper.from_array(values, name))
+    onnx.save(model, file)
+    return file
+
+
+def towers_model(file):
+    """Four independent towers of six small layers."""
+    names = [(tower, layer) for tower in "abcd" for layer in range(6)]
+    layers = " ".join(
+        f"{t}{i}s = MatMul({f'{t}{i - 1}' if i else 'image'}, {t}{i}w) {t}{i} = Relu({t}{i}s)"
+        for t, i in names
+    )
+    graph = f"g (float[8,128] image) => (float[8,512] y) {{ {layers} y = Concat<axis = 1>(a5, b5, c5, d5) }}"
+    return with_weights(file, graph, {f"{t}{i}w": (128, 128) for t, i in names})
+
+
+def two_directions_model(file):
+    graph = """g (float[200,1,32] image) => (float[200,2,1,64] y)
+               { y = LSTM<hidden_size = 64, direction = "bidirectional">(image, w, r) }"""
+    return with_weights(file, graph, {"w": (2, 256, 32), "r": (2, 256, 64)})
+
+
 def time_both(model, library, threads, rivals):
     peer = open_peer(model, threads)
     image = np.random.default_rng(0).standard_normal(peer.get_inputs()[0].shape, np.float32)
@@ -60,6 +87,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         for model in (
             small_model(Path(folder) / "small.onnx"),
+            towers_model(Path(folder) / "towers.onnx"),
+            two_directions_model(Path(folder) / "two_directions.onnx"),
             exported_model("mobilenetv2", options.models),
         ):
             library = Path(folder) / f"{model.stem}.so"

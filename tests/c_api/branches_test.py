@@ -27,7 +27,8 @@ def towers(rows, ends):
         for i in range(3)
     ]
     return with_weights(
-        f"g (float[{rows[0]},{WIDTH}] x, float[{rows[1]},{WIDTH}] z) => (float[?,?] y) {{ {' '.join(layers)} {ends} }}",
+        f"""g (float[{rows[0]},{WIDTH}] x, float[{rows[1]},{WIDTH}] z) => (float[?,?] y)
+            {{ {" ".join(layers)} {ends} }}""",
         **{f"w{t}{i}": (WIDTH, WIDTH) for t in "abc" for i in range(3)},
     )
 
@@ -51,6 +52,11 @@ def rows_of(x, z):
 
 def test_branches_write_into_one_concat(tmp_path):
     check(tmp_path, towers((1, 1), "y = Concat<axis = 1>(a2, b2, c2)"), [rows_of(1, 1)])
+
+
+def test_branches_of_open_size_write_into_one_concat(tmp_path):
+    model = towers("NN", "y = Concat<axis = 1>(a2, b2, c2)")
+    check(tmp_path, model, [rows_of(n, n) for n in (1, 2, 40, 1)], "--typical-shapes", "x:[1,256] z:[1,256]")
 
 
 def test_sizes_that_grow_and_that_broadcast(tmp_path):
@@ -77,7 +83,8 @@ def test_a_failure_in_a_branch_reaches_the_caller(tmp_path):
         for t, source in zip("ab", "xz", strict=True)
     ]
     model = with_weights(
-        f"""g (float[1,{WIDTH}] x, float[N] z) => (float[?,?] y) <int64 n = {{5}}, int64[2] shape = {{1, {WIDTH}}}>
+        f"""g (float[1,{WIDTH}] x, float[N] z) => (float[?,?] y)
+            <int64 n = {{5}}, int64[2] shape = {{1, {WIDTH}}}>
             {{ {" ".join(loops)} y = Add(a, b) }}""",
         wa=(WIDTH, WIDTH),
         wb=(WIDTH, WIDTH),

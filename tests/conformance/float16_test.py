@@ -221,6 +221,15 @@ def test_a_model_with_a_cache_reads_narrow_weights(tmp_path, target):
         assert_same(run_library(library, inputs), reference_outputs(model, inputs))
 
 
+def test_a_narrowed_weight_stays_tied_to_its_table(tmp_path):
+    case = Case(
+        "e = Gather(W, i); y = Gemm<transB=1>(e, W)", W=halves(1000, 512).astype(np.float32), i=[3, 1]
+    )
+    model = case.model(17, case.inputs())
+    assert_same(outputs_of(tmp_path, model, case.inputs()), reference_outputs(model, case.inputs()))
+    assert (tmp_path / "model.so").stat().st_size < 1.1 * case.tensors["W"].nbytes
+
+
 def test_each_user_of_a_weight_widens_it(tmp_path):
     case = Case("a = MatMul(x, W); y = MatMul(a, W)", x=halves(1, 64), W=halves(64, 64))
     summary = hone_json("inspect", save_model(tmp_path, case.model(17, case.inputs())))

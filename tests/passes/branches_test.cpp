@@ -55,6 +55,21 @@ class BranchesTest : public QObject {
     QCOMPARE(offsets.size(), 5U);
   }
 
+  void aBranchUsesItsOwnSlotsAgain() {
+    std::string layers;
+    for (const char name : {'a', 'b'}) {
+      for (int i = 0; i < 20; ++i) {
+        layers += fmt::format("{0}{2} = MatMul({0}{1}, w) ", name, i, i + 1);
+      }
+    }
+    const std::string text =
+        "(float[N,256] a0, float[N,256] b0, float[256,256] w) => (float[N,256] a20, float[N,256] b20)";
+    const Graph imported = importText(text + "{" + layers + "}");
+    const MemoryPlan memory = planMemory(runPipeline(imported).back().graph);
+    QCOMPARE(memory.groups.size(), 1U);
+    QCOMPARE(memory.slotTable.size(), 2U + 4U);  // The first two are for copies of the inputs.
+  }
+
   void largeKernelsAndTinyBranchesAreLeftAlone() {
     QVERIFY(findBranchGroups(towersOf("64", 384)).empty());
     QVERIFY(findBranchGroups(towersOf("1", 32)).empty());

@@ -248,10 +248,11 @@ class Assembler {
     }
     const Expr shared = substitute(scratch_[call.function].shared, values);
     Expr perThread = substitute(scratch_[call.function].perThread, values);
-    if (isInBranch_) {
+    if (mayBeOnOwnThread_ != boolean(false)) {
       // Its thread's scratch is cut in two, and one half stands in for the shared scratch.
       const Expr lines = floorDiv(max(shared, perThread) + (kHoneAlignment - 1), int64_t{kHoneAlignment});
-      perThread = simplify(lines * (2 * int64_t{kHoneAlignment}));
+      const Expr halves = simplify(lines * (2 * int64_t{kHoneAlignment}));
+      perThread = halves.asInteger() ? halves : select(mayBeOnOwnThread_, halves, perThread);
     }
     if (!shared.asInteger() || !perThread.asInteger()) {
       return {kHoneScratch, valueOf(shared), valueOf(perThread)};
@@ -333,13 +334,13 @@ class Assembler {
     write({kHoneSideBySide, valueOf(together.condition), std::ssize(together.branches)});
     size_t border = code_.words.size();
     write(std::vector<int64_t>(together.branches.size() + 1));
-    const bool wasInBranch = std::exchange(isInBranch_, true);
+    const Expr outside = std::exchange(mayBeOnOwnThread_, either(mayBeOnOwnThread_, together.condition));
     for (const Steps& branch : together.branches) {
       land(border++);
       startOwnRegisters();
       emit(branch);
     }
-    isInBranch_ = wasInBranch;
+    mayBeOnOwnThread_ = outside;
     land(border);
     forget();
   }
@@ -353,7 +354,7 @@ class Assembler {
   std::span<const KernelScratch> scratch_;
   GpuTables& gpu_;
   size_t batchEnd_ = 0;
-  bool isInBranch_ = false;                     // Of a SideBySide.
+  Expr mayBeOnOwnThread_ = boolean(false);      // Within a SideBySide, its condition.
   std::optional<std::vector<size_t>> escapes_;  // Within an Attempt, the jumps out of it.
   HostCode code_;
   std::unordered_map<std::string, int64_t> variables_;

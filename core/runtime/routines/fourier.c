@@ -105,8 +105,7 @@ void hone_rt_fourier(const struct hone_array* arrays) {
     backward(tables.row, tables.size, tables.roots, 1);
     for (int64_t i = 0; i < results; ++i) {
       struct Complex value = times(tables.row[i], tables.chirp[i]);
-      /* Such a result is real. Its imaginary trace gets the sign that a product gives it; see ops/signal.cpp.
-       */
+      /* Such a result is real. Its imaginary trace gets the sign that ops/signal.cpp gives it. */
       value.im = parts == 1 && 2 * i % length == 0 ? -cos(M_PI / 2) * value.re : value.im;
       spectrum[(line / inner * results + i) * inner + line % inner] = value;
     }

@@ -17,7 +17,7 @@ struct MaskedTerms {
 };
 
 // Nothing unless `maximum` takes the largest of a float32 product's results, each masked by other tensors,
-// and all else that is summed with it is weighed by exp(logit - maximum).
+// and some sum's terms are weighed by exp(logit - maximum). Any other sum stays whole.
 std::optional<MaskedTerms> findMaskedTerms(const Kernel& kernel, const Stage& maximum);
 
 }  // namespace hone

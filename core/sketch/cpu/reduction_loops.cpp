@@ -9,7 +9,7 @@
 // The steps for what a tiled reduction has decided.
 namespace hone {
 
-constexpr double kTermsThatWaitOnMemory = 256;  // In terms.
+constexpr double kTermsThatWaitOnMemory = 256;
 
 Words ReductionRule::Nest::through(Level last) const {
   Words loops = batch;

@@ -141,7 +141,7 @@ std::vector<Step> RowBlocksRule::skippingSteps(const Kernel& kernel) const {
   }
   for (const Stage& stage : rowStages_) {
     const std::optional<MaskedTerms> terms = findMaskedTerms(kernel, stage);
-    // Heads must share the mask.
+    // Several rows must share each row of the mask.
     if (terms &&
         2 * pointCount(terms->kernel.findStage(terms->reach->name)->axes) <= pointCount(stage.axes)) {
       return {SkipMaskedStep{stage.name}};
