@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <unordered_set>
 
 #include "expr/linear.h"
 #include "expr/traverse.h"
@@ -16,6 +17,7 @@ namespace {
 using llvm::Value;
 
 constexpr int kSide = SharedGathers::kSide;
+constexpr size_t kMostSums = 4;
 
 // Strided loads that differ only by a constant, which is their key.
 struct Family {
@@ -84,11 +86,16 @@ std::array<Value*, kSide> emitTransposed(llvm::IRBuilder<>& builder, ValueEmitte
 
 SharedGathers::SharedGathers(std::span<const Stmt> stores) {
   std::vector<Family> families;
+  std::unordered_set<Expr, ExprHash> sums;
   for (const Stmt& store : stores) {
-    // A tile of sums leaves no registers for the vectors that wait.
-    if (!loadsFrom(store->value, store->name)) {
-      collect(store->value, families);
+    collect(store->value, families);
+    if (loadsFrom(store->value, store->name)) {
+      sums.insert(store->indices[0]);
     }
+  }
+  // A tile of sums leaves no registers for the vectors that wait.
+  if (sums.size() > kMostSums) {
+    return;
   }
   for (const Family& family : families) {
     if (std::ranges::any_of(stores, [&](const Stmt& store) { return store->name == family.first->name; })) {

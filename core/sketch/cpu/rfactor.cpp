@@ -17,6 +17,7 @@ constexpr int64_t kShortestBlock = 4096;
 constexpr double kFewRows = 4;
 constexpr double kFewVectors = 16;
 constexpr double kManyResults = 64;
+constexpr int64_t kVectorsOfShortRow = 16;
 constexpr int64_t kMostSharedRows = 8;
 
 Words namesOf(std::span<const Axis> axes) {
@@ -257,7 +258,12 @@ void RfactorRule::write(SketchWriter& writer) const {
   const bool sharesOperand = std::ranges::any_of(loadsOf(reductions_[0].partial.body), [&](const Expr& read) {
     return !usesVariable(read, reductions_[0].partial.axes[*rowAxis_ + 1].name);
   });
-  const int64_t rows = writer.choose("reduce_rows", choices, largestWithin(choices, sharesOperand ? 4 : 2));
+  // The sum across a vector's lanes takes longer than a short row, unless several rows share it.
+  const bool isShort = reductions_[0].length <= kVectorsOfShortRow * floatLanes(target_);
+  const int64_t rows = writer.choose("reduce_rows", choices,
+                                     largestWithin(choices, isShort         ? 8
+                                                            : sharesOperand ? 4
+                                                                            : 2));
   const Attachment place{output.name, rowAxis.name + ".0"};
   std::ranges::for_each(reductions_, [&](const Reduction& reduction) {
     writeReduction(writer, reduction, {reduction.partial.axes[*rowAxis_ + 1].name, rows}, place);
@@ -269,6 +275,13 @@ void RfactorRule::write(SketchWriter& writer) const {
     writer.vectorize(output.name, writer.split(output.name, output.axes.back().name, {step}).back());
   }
   for (const Reduction& reduction : reductions_) {
+    if (const Stage& total = reduction.total; rows % kGathersAtOnce == 0 && total.name != output.name) {
+      Words loops = namesOf(total.allAxes());
+      std::rotate(loops.begin() + static_cast<ptrdiff_t>(*rowAxis_),
+                  loops.begin() + static_cast<ptrdiff_t>(*rowAxis_) + 1, loops.end());
+      writer.reorder(total.name, loops);
+      writer.vectorize(total.name, loops.back());
+    }
     for (const std::string& stage : {reduction.partial.name, reduction.folded.name, reduction.name}) {
       if (stage != output.name) {
         writer.computeAt(stage, place);
