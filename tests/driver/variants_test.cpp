@@ -117,6 +117,20 @@ class VariantsTest : public QObject {
   }
 
  private slots:
+  void oneQueryIsPlannedForManyKeysAfterAnEmptyCache() {
+    const Kernel kernel = parseKernel(R"(kernel 3
+estimate $0: 60
+estimate $1: 1
+input q: f32[$0, 64]
+input k: f32[$0 + $1, 64]
+scores[i: $0, j: $0 + $1] = sum(c: 64) q[i, c] * k[j, c]
+out[i: $0, c: 64] = sum(j: $0 + $1) scores[i, j] * k[j, c])");
+    const std::vector<Variant> variants = variantsOf(kernel, {});
+    const auto isForOne = [](const Variant& variant) { return variant.sizes.at("$0") == 1; };
+    QVERIFY(std::ranges::any_of(variants, isForOne));
+    QVERIFY(std::ranges::find_if(variants, isForOne)->sizes.at("$1") >= 1000);
+  }
+
   void eachSizeRunsTheVariantThatItsGuardPicks() {
     const Model single = product();
     QCOMPARE(single.tasks.at(0).variants.size(), 1U);

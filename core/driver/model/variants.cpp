@@ -204,6 +204,13 @@ std::vector<Candidate> addedCandidates(const OpenAxes& axes, const SymbolValues&
   for (const Names& rows : axes.rowSymbols()) {
     SymbolValues sizes = single;
     std::ranges::for_each(rows, [&](const std::string& name) { sizes = withLength(sizes, name, 1); });
+    // An axis that counts the rows too, as a cache's keys do, must stay as long without them.
+    for (const std::string& name : axes.symbols()) {
+      if (const int64_t length = std::min(axes.lengthOf(name, single), kLargeLength);
+          !has(rows, name) && axes.lengthOf(name, sizes) < length) {
+        sizes = withLength(sizes, name, length);
+      }
+    }
     candidates.push_back({.sizes = sizes, .bounded = rows});
     candidates.push_back({.sizes = withLength(sizes, rows.back(), kFewRows), .bounded = rows});
   }
