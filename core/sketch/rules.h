@@ -32,6 +32,8 @@ std::optional<int64_t> strideOf(const Kernel& kernel, const Stage& stage, const 
 // Whether the stage only copies, reorders or pads.
 bool onlyMovesData(const Stage& stage);
 
+// Whether vectors along its last axis would gather a tensor that is contiguous along another.
+bool transposes(const Stage& stage);
 // Whether it is no reduction, and has only a few plain operations, as most activations do.
 bool isCheap(const Stage& stage);
 

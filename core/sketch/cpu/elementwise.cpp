@@ -101,9 +101,7 @@ bool isWorthStoring(const Kernel& kernel, const Stage& stage) {
     }
     reads += readerPoints;
   }
-  const bool isGathered = !stage.axes.empty() && transposedAxis(stage, stage.axes.back()) != nullptr &&
-                          typicalExtent(stage.axes.back().extent) > 1;
-  return (isCostly(stage.body) || isGathered) && reads > kReuseWorthStoring * points;
+  return (isCostly(stage.body) || transposes(stage)) && reads > kReuseWorthStoring * points;
 }
 
 // Vectorises the last axis that has any length, and returns the loops outside that, outermost first.
@@ -151,6 +149,11 @@ bool onlyMovesData(const Stage& stage) {
   return !stage.isReduction() && !anyNode(stage.body, [](const Expr& node) {
     return isFloat(node->type) && (isBinary(node->op) || isUnary(node->op));
   });
+}
+
+bool transposes(const Stage& stage) {
+  return !stage.axes.empty() && typicalExtent(stage.axes.back().extent) > 1 &&
+         transposedAxis(stage, stage.axes.back()) != nullptr;
 }
 
 bool isCheap(const Stage& stage) {

@@ -38,12 +38,6 @@ std::vector<Expr> readsOf(const Stage& reader, const std::string& tensor) {
 // With many registers, one step of a tile is long enough to hide the loop.
 int64_t unrollFor(const Target& target) { return target.vectorRegisters > 16 ? 1 : 4; }
 
-bool isTransposing(const Stage& stage) {
-  return std::ranges::all_of(loadsOf(stage.body), [&](const Expr& read) {
-    return !read->args.empty() && read->args.back() == secondLast(stage).index();
-  });
-}
-
 Words batchLoops(const Stage& stage, size_t others) {
   Words loops;
   for (const Axis& axis : std::span(stage.axes).first(stage.axes.size() - others)) {
@@ -239,7 +233,7 @@ void RowBlocksRule::write(SketchWriter& writer) const {
     } else if (stage.axes.size() == first_.axes.size()) {
       // Enough powers side by side to keep the core busy, and enough gathers to share their loads.
       const Words across =
-          writer.split(stage.name, secondLast(stage).name, {isTransposing(stage) ? kGathersAtOnce : 2});
+          writer.split(stage.name, secondLast(stage).name, {transposes(stage) ? kGathersAtOnce : 2});
       writer.reorder(stage.name, {along[0], across[0], across[1], along[1]});
       writer.unroll(stage.name, {across[1]});
     }

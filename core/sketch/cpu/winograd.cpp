@@ -100,7 +100,8 @@ void WinogradRule::write(SketchWriter& writer) const {
               tile.depth);
   const bool channelsOutside = writer.chooseWhether("vector_blocks_outside", false) && !transformsPerBlock;
   // The transform reads each element about twice, so plain padding is usually cheaper done there than stored.
-  if (padding_ && writer.chooseWhether("inline_padding", true)) {
+  // Gathers are not.
+  if (padding_ && writer.chooseWhether("inline_padding", !transposes(*padding_))) {
     writer.inlineStage(padding_->name);
   } else if (padding_) {
     writer.withGuesses([&] { scheduleWhole(writer, *padding_, target_); });
