@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "expr/traverse.h"
 #include "support/arithmetic.h"
 
 namespace hone {
@@ -99,6 +100,15 @@ Stmt mapExprs(const Stmt& statement, const std::function<Expr(const Expr&)>& fun
   }
   node.value = node.value ? function(node.value) : node.value;
   return rebuild(std::move(node));
+}
+
+Stmt substituteIn(const Stmt& statement, const Substitution& values) {
+  return mapChildren(mapExprs(statement, [&](const Expr& expr) { return substitute(expr, values); }),
+                     [&](const Stmt& child) { return substituteIn(child, values); });
+}
+
+bool isSerialLoop(const Stmt& statement) {
+  return statement->kind == StmtKind::For && statement->loopKind == LoopKind::Serial;
 }
 
 void forEachStatement(const Stmt& statement, const std::function<void(const Stmt&)>& visit) {

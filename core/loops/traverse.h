@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "expr/traverse.h"
 #include "loops/loops.h"
 
 namespace hone {
@@ -18,6 +19,11 @@ VariableBounds boundsAround(const std::vector<Buffer>& buffers);
 
 // `statement` with `function` applied to its own value, indices and limits, but not to its children's.
 Stmt mapExprs(const Stmt& statement, const std::function<Expr(const Expr&)>& function);
+
+// Replaces variables in the statement and in all that it holds.
+Stmt substituteIn(const Stmt& statement, const Substitution& values);
+
+bool isSerialLoop(const Stmt& statement);
 
 // Calls `visit` on each statement, parents first.
 void forEachStatement(const Stmt& statement, const std::function<void(const Stmt&)>& visit);

@@ -23,7 +23,7 @@ constexpr double kWorkOfCall = 500;
 // Starting another thread, and moving its operands and results between the caches.
 constexpr double kWorkOfThreads = 80'000;
 constexpr double kTypicalIterations = 16;
-// In nodes that do work. It keeps the search linear.
+// In nodes other than inputs and constants. It keeps the search linear.
 constexpr size_t kLongestGroup = 128;
 
 // The most that each open extent may be, for some kernels to be small.
@@ -55,18 +55,23 @@ std::optional<Work> workOfKernel(const KernelCall& call) {
   Work work{kWorkOfCall};
   std::vector<Expr> open;
   size_t degree = 1;
-  for (const Stage& stage : call.kernel->stages) {
-    for (const auto& axes :
-         {stage.allAxes(), stage.update ? stage.update->axes : std::vector<Axis>{{"", 0}}}) {
-      const size_t before = open.size();
-      double points = 1;
-      for (const Axis& axis : axes) {
-        const Expr extent = substitute(axis.extent, values);
-        points *= static_cast<double>(std::max<int64_t>(typicalExtent(extent), 0));
-        open.insert(open.end(), hasSymbols(extent) ? 1 : 0, extent);
+  const auto addNest = [&](const std::vector<Axis>& axes) {
+    const size_t before = open.size();
+    double points = 1;
+    for (const Axis& axis : axes) {
+      const Expr extent = substitute(axis.extent, values);
+      points *= static_cast<double>(std::max<int64_t>(typicalExtent(extent), 0));
+      if (hasSymbols(extent)) {
+        open.push_back(extent);
       }
-      work.points += points;
-      degree = std::max(degree, open.size() - before);
+    }
+    work.points += points;
+    degree = std::max(degree, open.size() - before);
+  };
+  for (const Stage& stage : call.kernel->stages) {
+    addNest(stage.allAxes());
+    if (stage.update) {
+      addNest(stage.update->axes);
     }
   }
   if (work.points > kLargestSmallKernel) {

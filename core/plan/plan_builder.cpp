@@ -11,6 +11,11 @@ namespace hone {
 
 constexpr std::string_view kRuntimePrefix = "hone_rt_";
 
+PlanBuilder::PlanBuilder(const std::vector<LoweredVariants>& kernels)
+    : kernels_(kernels), usesGpu_(std::ranges::any_of(kernels, [](const LoweredVariants& variants) {
+        return runsOnGpu(variants[0].kernel.program);
+      })) {}
+
 void PlanBuilder::beginGraph(const FinalGraph& graph) {
   kernelOf_ = graph.kernelOf;
   memory = graph.memory;
@@ -53,11 +58,6 @@ const PlanBuilder::KernelFacts& PlanBuilder::factsOf(const Node& kernel) {
     }
   }
   return facts;
-}
-
-bool PlanBuilder::usesGpu() const {
-  return std::ranges::any_of(
-      kernels_, [](const LoweredVariants& variants) { return runsOnGpu(variants[0].kernel.program); });
 }
 
 host::Call PlanBuilder::kernelCall(const LoopProgram& lowered,

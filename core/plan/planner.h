@@ -22,7 +22,7 @@ class PlanBuilder {
     std::map<const ArgumentSource*, std::shared_ptr<const Kernel>> preparations;
   };
 
-  explicit PlanBuilder(const std::vector<LoweredVariants>& kernels) : kernels_(kernels) {}
+  explicit PlanBuilder(const std::vector<LoweredVariants>& kernels);
 
   // What follows is of this graph and its subgraphs. Its memory comes after that of earlier graphs.
   void beginGraph(const FinalGraph& graph);
@@ -30,7 +30,7 @@ class PlanBuilder {
   size_t positionOf(const Node& kernel) const { return kernelOf_.at(kernel.id); }
   const LoweredVariants& variantsOf(const Node& kernel) const { return kernels_[positionOf(kernel)]; }
   const KernelFacts& factsOf(const Node& kernel);
-  bool usesGpu() const;
+  bool usesGpu() const { return usesGpu_; }
 
   // `layouts` has, for each buffer, the extents that differ from its own, with 0 for the others.
   host::Call kernelCall(const LoopProgram& lowered, const std::vector<std::vector<int64_t>>& layouts,
@@ -45,6 +45,7 @@ class PlanBuilder {
 
  private:
   const std::vector<LoweredVariants>& kernels_;
+  bool usesGpu_;
   std::map<NodeId, size_t> kernelOf_;
   std::map<size_t, KernelFacts> facts_;
   std::map<std::string, std::shared_ptr<const Kernel>> preparations_;  // By text.

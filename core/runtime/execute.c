@@ -245,11 +245,12 @@ int hone_rt_execute(struct hone_session* session, int64_t begin, int64_t end) {
         }
         at += at[0] == kHoneBatch ? 2 : 6;
         break;
-      case kHoneSideBySide:
-        at = code +
-             at[3 +
-                (registers[at[1]].number != 0 && hone_rt_run_branches(session, at + 3, at[2]) ? at[2] : 0)];
+      case kHoneSideBySide: {
+        const int64_t* borders = at + 3;
+        const int ran = registers[at[1]].number != 0 && hone_rt_run_branches(session, borders, at[2]);
+        at = code + borders[ran ? at[2] : 0];
         break;
+      }
       case kHoneSelect:
         registers[at[1]] = registers[registers[at[2]].number != 0 ? at[3] : at[4]];
         at += 5;

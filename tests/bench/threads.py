@@ -14,6 +14,7 @@ from onnx import helper, numpy_helper
 from bench import print_rows
 from hone_library import Session
 from model_cache import exported_model
+from oracle import with_weights
 from peers import PEER, bind_peer, open_peer
 from timing import time_interleaved
 
@@ -36,16 +37,6 @@ def small_model(file):
     return file
 
 
-def with_weights(file, graph, shapes):
-    model = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["" : 17]> {graph}')
-    random = np.random.default_rng(0)
-    for name, shape in shapes.items():
-        values = random.standard_normal(shape, np.float32) / np.float32(shape[-1] ** 0.5)
-        model.graph.initializer.append(numpy_helper.from_array(values, name))
-    onnx.save(model, file)
-    return file
-
-
 def towers_model(file):
     """Four independent towers of six small layers."""
     names = [(tower, layer) for tower in "abcd" for layer in range(6)]
@@ -54,13 +45,15 @@ def towers_model(file):
         for t, i in names
     )
     graph = f"g (float[8,128] image) => (float[8,512] y) {{ {layers} y = Concat<axis = 1>(a5, b5, c5, d5) }}"
-    return with_weights(file, graph, {f"{t}{i}w": (128, 128) for t, i in names})
+    onnx.save(with_weights(graph, **{f"{t}{i}w": (128, 128) for t, i in names}), file)
+    return file
 
 
 def two_directions_model(file):
     graph = """g (float[200,1,32] image) => (float[200,2,1,64] y)
                { y = LSTM<hidden_size = 64, direction = "bidirectional">(image, w, r) }"""
-    return with_weights(file, graph, {"w": (2, 256, 32), "r": (2, 256, 64)})
+    onnx.save(with_weights(graph, w=(2, 256, 32), r=(2, 256, 64)), file)
+    return file
 
 
 def time_both(model, library, threads, rivals):

@@ -1,23 +1,13 @@
 """Small independent branches run on different threads, and give what one thread gives."""
 
 import numpy as np
-import onnx
 import pytest
 
 from hone_library import Session
-from oracle import assert_same, model_from_text, reference_outputs
+from oracle import assert_same, reference_outputs, with_weights
 from program import compile_model, save_model
 
 WIDTH = 256
-
-
-def with_weights(text, **shapes):
-    model = model_from_text(text)
-    random = np.random.default_rng(0)
-    for name, shape in shapes.items():
-        values = random.standard_normal(shape, np.float32) / np.float32(shape[-1] ** 0.5)
-        model.graph.initializer.append(onnx.numpy_helper.from_array(values, name))
-    return model
 
 
 def towers(rows, ends):

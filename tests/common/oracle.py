@@ -11,6 +11,15 @@ def model_from_text(graph, opset=17):
     return onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["" : {opset}]> {graph}')
 
 
+def with_weights(text, **shapes):
+    model = model_from_text(text)
+    random = np.random.default_rng(0)
+    for name, shape in shapes.items():
+        values = random.standard_normal(shape, np.float32) / np.float32(shape[-1] ** 0.5)
+        model.graph.initializer.append(onnx.numpy_helper.from_array(values, name))
+    return model
+
+
 def reference_outputs(model, inputs):
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL

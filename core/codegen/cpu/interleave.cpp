@@ -11,17 +11,16 @@ namespace {
 // As many as a multiply-add takes cycles. More would only crowd the registers.
 constexpr size_t kChains = 4;
 
-bool hasLongChain(const Stmt& statement) {
-  return statement->kind == StmtKind::Store &&
-         anyNode(statement->value, [](const Expr& part) { return isTranscendental(part->op); });
+bool hasLongChain(const Stmt& store) {
+  return anyNode(store->value, [](const Expr& part) { return isTranscendental(part->op); });
 }
 
-// How many of the first statements may take turns. At least 1.
-size_t chainsAtStartOf(std::span<const Stmt> statements) {
+// How many of the first stores may take turns. At least 1.
+size_t chainsAtStartOf(std::span<const Stmt> stores) {
   size_t count = 0;
-  for (; count < std::min(kChains, statements.size()) && hasLongChain(statements[count]); ++count) {
-    const Stmt& next = statements[count];
-    if (std::ranges::any_of(statements.first(count), [&](const Stmt& earlier) {
+  for (; count < std::min(kChains, stores.size()) && hasLongChain(stores[count]); ++count) {
+    const Stmt& next = stores[count];
+    if (std::ranges::any_of(stores.first(count), [&](const Stmt& earlier) {
           return loadsFrom(next->value, earlier->name) || loadsFrom(next->indices[0], earlier->name) ||
                  loadsFrom(earlier->value, next->name);
         })) {
@@ -52,17 +51,17 @@ void orderByHeight(llvm::BasicBlock& block, llvm::BasicBlock::iterator first) {
 
 }  // namespace
 
-void emitInterleaved(llvm::IRBuilder<>& builder, std::span<const Stmt> statements,
+void emitInterleaved(llvm::IRBuilder<>& builder, std::span<const Stmt> stores,
                      const std::function<void(const Stmt&)>& emit) {
-  while (!statements.empty()) {
-    const size_t count = chainsAtStartOf(statements);
+  while (!stores.empty()) {
+    const size_t count = chainsAtStartOf(stores);
     llvm::BasicBlock* block = builder.GetInsertBlock();
     llvm::Instruction* before = block->empty() ? nullptr : &block->back();
-    std::ranges::for_each(statements.first(count), emit);
+    std::ranges::for_each(stores.first(count), emit);
     if (count > 1 && builder.GetInsertBlock() == block) {
       orderByHeight(*block, before == nullptr ? block->begin() : std::next(before->getIterator()));
     }
-    statements = statements.subspan(count);
+    stores = stores.subspan(count);
   }
 }
 

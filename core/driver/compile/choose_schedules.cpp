@@ -32,6 +32,9 @@ class TaskScheduler {
   std::vector<ChosenSchedule> variants() const {
     std::vector<SketchedVariant> candidates;
     std::map<SymbolValues, ChosenSchedule> stored{{typical_.variant.sizes, typical_}};
+    const Kernel& general = *task_.general;
+    const bool isNarrow =
+        std::ranges::any_of(general.stages, std::bind_front(widensWeights, std::cref(general)));
     bool isLarger = false;
     for (const Variant& variant : task_.variants) {
       if (variant.kind == VariantKind::Typical) {
@@ -41,8 +44,6 @@ class TaskScheduler {
       }
       // Small sizes take little time at worst, which is not worth a second copy of the weights. But
       // weights are narrow only where such sizes are the usual ones.
-      const bool isNarrow = std::ranges::any_of(task_.general->stages,
-                                                std::bind_front(widensWeights, std::cref(*task_.general)));
       const bool mayCopyWeights =
           share_ == nullptr && (isLarger || isNarrow || variant.kind == VariantKind::Sample);
       std::vector<Sketch> sketches =

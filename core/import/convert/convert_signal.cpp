@@ -43,7 +43,7 @@ NodeId emitBasis(NodeImport& in, const Shape& shape, const Expr& length, DType t
                                 {"divides", divides ? 1 : 0},
                                 {"dtype", std::string(nameOf(type))}});
   // Constant folding would leave a result so much larger than its operands to every run.
-  const bool isKept = !hasSymbols(shape) && length.asInteger() && typicalCount(shape) <= kLargestBasis;
+  const bool isKept = !hasSymbols(shape) && typicalCount(shape) <= kLargestBasis;
   return isKept ? emitCast(in, in.emitConstant(in.graph().valueOf(basis)), type) : basis;
 }
 

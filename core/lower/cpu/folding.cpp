@@ -8,14 +8,6 @@
 #include "loops/traverse.h"
 
 namespace hone {
-namespace {
-
-Stmt substituteIn(const Stmt& statement, const Substitution& values) {
-  return mapChildren(mapExprs(statement, [&](const Expr& expr) { return substitute(expr, values); }),
-                     [&](const Stmt& child) { return substituteIn(child, values); });
-}
-
-}  // namespace
 
 std::vector<Expr> FoldedStorage::indicesInRing(const std::vector<Expr>& indices) const {
   std::vector<Expr> inRing(indices.begin() + static_cast<ptrdiff_t>(axis_), indices.end());

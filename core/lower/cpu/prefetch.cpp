@@ -16,10 +16,6 @@ namespace {
 
 constexpr int64_t kMaxLinesPerStep = 16;
 
-bool isSerialLoop(const Stmt& statement) {
-  return statement->kind == StmtKind::For && statement->loopKind == LoopKind::Serial;
-}
-
 int64_t usualExtent(const LoopRange& loop) {
   const auto typical = loop.limit ? bindSymbols(loop.limit).asInteger() : std::nullopt;
   return std::max<int64_t>(typical.value_or(loop.end == Interval::kUnbounded ? 1 : loop.extent()), 1);

@@ -14,15 +14,6 @@ namespace {
 constexpr int64_t kLinesAtOnce = 2;
 constexpr int64_t kShortestPart = 4;  // In iterations.
 
-bool isSerialLoop(const Stmt& statement) {
-  return statement->kind == StmtKind::For && statement->loopKind == LoopKind::Serial;
-}
-
-Stmt withValue(const Stmt& statement, const Substitution& values) {
-  return mapChildren(mapExprs(statement, [&](const Expr& expr) { return substitute(expr, values); }),
-                     [&](const Stmt& child) { return withValue(child, values); });
-}
-
 struct Line {
   std::vector<Expr> indices;  // Of an element in it.
   int64_t count = 1;          // Of the tile's lines.
@@ -70,7 +61,8 @@ struct Inserter {
       body.push_back(makePrefetch(tensor.name, lineOf(tile, variable(outer.variable) * each + line).indices));
     }
     const Expr counter = variable(outer.variable) * inner.end + variable(inner.variable) + range.begin;
-    body.push_back(makeFor(inner, LoopKind::Serial, withValue(loop->body[0], {{range.variable, counter}})));
+    body.push_back(
+        makeFor(inner, LoopKind::Serial, substituteIn(loop->body[0], {{range.variable, counter}})));
     return makeFor(outer, LoopKind::Serial, makeBlock(std::move(body)));
   }
 
