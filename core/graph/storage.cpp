@@ -46,6 +46,8 @@ std::optional<int> axisOf(const Node& concat, const Graph& graph) {
 
 }  // namespace
 
+bool isView(const Node& node) { return node.op == kReshapeOp || node.op == kPartOp; }
+
 bool isCall(const Node& node) { return node.op == kKernelOp || node.op == kRoutineOp; }
 
 const Node& withoutAliases(const Graph& graph, NodeId id) {
@@ -115,7 +117,7 @@ Storage::Storage(const Graph& graph) : graph_(graph), parts_(graph) {
   std::unordered_map<NodeId, NodeId> lastUsers;
   for (const NodePtr& node : graph.nodes()) {
     const Parts::Part* part = parts_.find(node->id);
-    const bool isAlias = node->op == kReshapeOp || node->op == kResultOp || node->op == kDimensionOp;
+    const bool isAlias = isView(*node) || node->op == kResultOp || node->op == kDimensionOp;
     const Node* owner = isAlias ? owners_.at(node->inputs[0]) : &graph.node(part ? part->whole : node->id);
     owners_[node->id] = owner;
     const bool writes = isCall(*node) || isControl(*node) || node->op == kDrawOp;

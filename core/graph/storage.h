@@ -12,6 +12,12 @@ namespace hone {
 // After memory planning, a node of this operator runs no code: its inputs are written where it needs them.
 inline constexpr std::string_view kConcatOp = "Concat";
 
+// A kernel with several results gives their Stack, along a new first dimension. A Part is the one at "index".
+inline constexpr std::string_view kStackOp = "Stack";
+inline constexpr std::string_view kPartOp = "Part";
+
+// Whether it is an operator that only gives a name to its input's memory: a Reshape or a Part.
+bool isView(const Node& node);
 // Whether it runs a function that writes its result: a Kernel or a Routine.
 bool isCall(const Node& node);
 // The node whose bytes `id` has, behind any Reshapes.
@@ -46,8 +52,8 @@ class Storage {
  public:
   explicit Storage(const Graph& graph);
 
-  // The node itself, but for a Reshape, a Dimension, a part of a Concat, and a Result, whose owner is its If
-  // or Loop.
+  // The node itself, but for a view, a Dimension, a part of a Concat, and a Result, whose owner is its If or
+  // Loop.
   const Node& ownerOf(NodeId id) const { return *owners_.at(id); }
   int64_t partOffsetOf(NodeId id) const;   // In bytes, from the start of the Concat; 0 if it is no part.
   const Shape& layoutOf(NodeId id) const;  // The shape whose strides it has.

@@ -14,6 +14,7 @@ struct Axis {
   Expr extent;
 
   Expr index() const { return variable(name); }
+  bool operator==(const Axis& other) const = default;
 };
 
 enum class Reducer : uint8_t { None, Sum, Max, Min, Product };

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "expr/text.h"
+#include "graph/storage.h"
 #include "ops/operator.h"
 #include "ops/padding.h"
 
@@ -200,12 +201,38 @@ Operand defineGather(const Call& call) {
   return call.stages.add("gather", axes, data(indices));
 }
 
+Operand defineStack(const Call& call) {
+  requireDomain(call.inputs, Domain::Any);
+  std::vector<Axis> axes = plainAxes(call.inputs[0].type.shape);
+  const std::vector<Expr> point = indicesOf(axes);
+  const Axis part{"part", call.inputs.size()};
+  Expr body = call.inputs.back()(point);
+  for (size_t index = call.inputs.size() - 1; index-- > 0;) {
+    require(call.inputs[index].type == call.inputs.back().type, "its inputs must have one shape");
+    body = select(equal(part.index(), index), call.inputs[index](point), body);
+  }
+  axes.insert(axes.begin(), part);
+  return call.stages.add("stack", axes, body);
+}
+
+Operand definePart(const Call& call) {
+  const Operand& stack = call.inputs[0];
+  const int64_t index = call.integer("index");
+  require(stack.rank() > 0 && index >= 0 && index < stack.extent(0), "it has no part {}", index);
+  const std::vector<Axis> axes = plainAxes({stack.type.shape.begin() + 1, stack.type.shape.end()});
+  std::vector<Expr> point = indicesOf(axes);
+  point.insert(point.begin(), index);
+  return call.stages.add("part", axes, stack(point));
+}
+
 }  // namespace
 
 std::vector<Operator> movementOperators() {
   using enum Trait;
   return {
       {kReshapeOp, Fusion::Barrier, 1, 1, defineReshape, {MovesElements, PicksElements, KeepsSign}},
+      {kPartOp, Fusion::Barrier, 1, 1, definePart},
+      {kStackOp, Fusion::Movement, 2, kAnyCount, defineStack, {ReadsEachOnce}},
       {"Gather", Fusion::Barrier, 2, 2, defineGather, {MovesElements}},
       {"Transpose", Fusion::Movement, 1, 1, defineTranspose, {MovesElements, PicksElements, KeepsSign}},
       {"Slice", Fusion::Movement, 1, 1, defineSlice, {ListsByDimension, MovesElements, PicksElements}},

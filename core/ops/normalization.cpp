@@ -33,23 +33,11 @@ Expr inverseDeviation(const Call& call, const Expr& variance) {
   return 1 / unary(Op::Sqrt, variance + call.element("epsilon"));
 }
 
-struct Moments {
-  Operand mean;
-  Operand variance;
-};
-
-// In two passes: the mean of the squares less the square of the mean would cancel.
-Moments addMoments(const Reduction& reduction, const Expr& x) {
-  const Operand mean = reduction.addCentre(x);
-  const Expr deviation = x - reduction.own(mean);
-  return {mean, reduction.addMean("variance", deviation * deviation)};
-}
-
 // The first input at `axes`, brought to a mean of 0 and a variance of 1 over `dimensions`.
 Expr standardized(const Call& call, const Integers& dimensions, const std::vector<Axis>& axes) {
   const Operand& input = call.inputs[0];
   const Reduction reduction(call.stages, input.type.shape, dimensions, true);
-  const auto [mean, variance] = addMoments(reduction, reduction.at(input));
+  const auto [mean, variance] = reduction.addMoments(reduction.at(input));
   const Operand factor = reduction.addEach("factor", inverseDeviation(call, reduction.own(variance)));
   return (input(indicesOf(axes)) - mean.broadcastAt(axes)) * factor.broadcastAt(axes);
 }
@@ -111,7 +99,7 @@ Operand defineVariance(const Call& call) {
   const Operand& input = call.inputs[0];
   const Reduction reduction(call.stages, input.type.shape, call.integers("axes"),
                             call.integer("keepdims") != 0);
-  return addMoments(reduction, reduction.at(input)).variance;
+  return reduction.addMoments(reduction.at(input)).variance;
 }
 
 // Unlike the others, it adds epsilon after taking the root.
@@ -119,7 +107,7 @@ Operand defineMeanVarianceNormalization(const Call& call) {
   requireDomain(call.inputs, Domain::Float);
   const Operand& input = call.inputs[0];
   const Reduction reduction(call.stages, input.type.shape, call.integers("axes"), true);
-  const auto [mean, variance] = addMoments(reduction, reduction.at(input));
+  const auto [mean, variance] = reduction.addMoments(reduction.at(input));
   const Operand deviation =
       reduction.addEach("deviation", unary(Op::Sqrt, reduction.own(variance)) + call.element("epsilon"));
   const std::vector<Axis> axes = plainAxes(input.type.shape);
@@ -143,21 +131,22 @@ Operand defineGroupNormalization(const Call& call) {
   const Reduction overSpace(call.stages, input.type.shape, space, false);
   const Shape groupedShape{input.type.shape[0], groups, size};
   const Reduction overGroup(call.stages, groupedShape, {2}, false);
-  const auto inGroup = [&](const Operand& ofChannels) {
+  const auto inGroup = [&](const Operand& values) {
     const std::vector<Axis> axes = plainAxes(groupedShape);
     const std::vector<Expr> at = indicesOf(axes);
-    return overGroup.at(call.stages.add("grouped", axes, ofChannels({at[0], at[1] * size + at[2]})));
+    return overGroup.at(call.stages.add("grouped", axes, values({at[0], at[1] * size + at[2]})));
   };
   const std::vector<Axis> axes = plainAxes(input.type.shape);
   const Expr item = axes[0].index();
   const Expr channel = axes[channelAxis].index();
   const Expr group = floorDiv(channel, size);
 
-  const Operand groupMean = overGroup.addCentre(inGroup(overSpace.addCentre(overSpace.at(input))));
+  const Moments ofChannels = overSpace.addMoments(overSpace.at(input));
+  const Operand groupMean = overGroup.addCentre(inGroup(ofChannels.mean));
   const Operand mean = overSpace.addEach("mean", groupMean({item, group}));
-  const Expr deviation = overSpace.at(input) - overSpace.own(mean);
-  const Operand variance =
-      overGroup.addMean("variance", inGroup(overSpace.addMean("power", deviation * deviation)));
+  const Expr offset = overSpace.own(ofChannels.mean) - overSpace.own(mean);
+  const Operand variance = overGroup.addMean(
+      "variance", inGroup(overSpace.addEach("power", overSpace.own(ofChannels.variance) + offset * offset)));
   const Operand factor = overSpace.addEach("factor", inverseDeviation(call, variance({item, group})));
   const auto parameter = [&](size_t position) {
     return call.integer("per_group") != 0 ? parameterAt(call, position, groups, group)

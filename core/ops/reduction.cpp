@@ -200,6 +200,43 @@ Operand Reduction::addCentre(const Expr& body, bool dividesFirst) const {
   return addEach("mean", typical + own(offset));
 }
 
+// As a large image does whose channels are last. With them first, one channel at a time stays in the cache.
+bool Reduction::outgrowsCache() const {
+  constexpr double kElementsInCache = 128 << 10;
+  return !axes_.empty() && !reduceAxes_.empty() && point_.back() == axes_.back() &&
+         axes_.back().extent != 1 && pointCount(point_) > kElementsInCache &&
+         pointCount(reduceAxes_) > pointCount(axes_);
+}
+
+// The mean of the squares less the square of the mean would cancel, so two passes are usual. But the mean of
+// a sixteenth of the data lies within 4 deviations of the whole's, so sums that are taken from there lose at
+// most 4 bits, and need one pass.
+Moments Reduction::addMoments(const Expr& body) const {
+  if (!outgrowsCache()) {
+    const Operand mean = addCentre(body);
+    const Expr deviation = body - own(mean);
+    return {mean, addMean("variance", deviation * deviation)};
+  }
+  constexpr int kParts = 16;
+  Reduction sample = *this;
+  const auto longest =
+      std::ranges::max_element(sample.reduceAxes_, {}, [](const Axis& axis) { return pointCount({axis}); });
+  longest->extent = divideUp(longest->extent, kParts);
+  sample.reducedShape_[longest - sample.reduceAxes_.begin()] = longest->extent;
+  const Expr start = own(sample.addCentre(body));
+  const Expr deviation = body - start;
+
+  const Axis power{"power", 2};
+  std::vector<Axis> axes = axes_;
+  axes.insert(axes.end() - 1, power);
+  const Operand sums = stages_.addReduction("sums", axes, Reducer::Sum, reduceAxes_,
+                                            select(equal(power.index(), 0), deviation, deviation * deviation));
+  const auto meanOf = [&](int index) {
+    return substitute(sums(indicesOf(axes)), {{power.name, index}}) / cast(body->type, count());
+  };
+  return {addEach("mean", start + meanOf(0)), addEach("variance", max(meanOf(1) - meanOf(0) * meanOf(0), 0))};
+}
+
 Operand addPositionOfExtreme(const Reduction& reduction, Reducer reducer, const Expr& value,
                              bool prefersLast) {
   Expr wins = equal(value, reduction.own(reduction.add("extreme", reducer, value)));

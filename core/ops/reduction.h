@@ -8,6 +8,11 @@ namespace hone {
 Operand addMap(StageBuilder& stages, const std::string& stem, const Operand& input,
                const std::function<Expr(const Expr&)>& formula);
 
+struct Moments {
+  Operand mean;
+  Operand variance;
+};
+
 // Reductions over some of the dimensions of a shape.
 class Reduction {
  public:
@@ -28,8 +33,12 @@ class Reduction {
   // It sums the differences from a typical element, so that it is exact on flat data. A sum that
   // `dividesFirst` cannot overflow, and is 0 with no terms.
   Operand addCentre(const Expr& body, bool dividesFirst = false) const;
+  // The mean is as addCentre's, and the variance does not cancel however far the data lie from 0.
+  Moments addMoments(const Expr& body) const;
 
  private:
+  bool outgrowsCache() const;
+
   StageBuilder& stages_;
   std::vector<Axis> axes_;
   std::vector<Axis> reduceAxes_;

@@ -83,7 +83,7 @@ PassResult fuseOperators(const Graph& graph, PassContext& context) {
 PassResult makeKernelOfEachOperator(const Graph& graph) {
   FusionGroups groups;
   for (const NodePtr& node : graph.nodes()) {
-    if (findOperator(node->op) != nullptr && node->op != kReshapeOp) {
+    if (findOperator(node->op) != nullptr && !isView(*node)) {
       groups[node->id] = {node->id};
     }
   }

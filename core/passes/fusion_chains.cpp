@@ -1,10 +1,9 @@
-#include "passes/fusion_chains.h"
-
 #include <algorithm>
 
 #include "expr/symbol.h"
 #include "kernel/chain.h"
 #include "ops/operator.h"
+#include "passes/fusion_joins.h"
 #include "passes/site.h"
 
 namespace hone {
@@ -85,16 +84,6 @@ bool gainsFromChain(Link first, Link second) {
   }
 }
 
-std::vector<const Node*> anchorsOf(const std::vector<NodeId>& members, const Graph& graph) {
-  std::vector<const Node*> anchors;
-  for (NodeId id : members) {
-    if (operatorOf(graph.node(id)).fusion == Fusion::Anchor) {
-      anchors.push_back(&graph.node(id));
-    }
-  }
-  return anchors;
-}
-
 bool canBeChained(const std::vector<NodeId>& members, const Graph& graph) {
   std::vector<const Node*> nodes;
   std::ranges::transform(members, std::back_inserter(nodes), [&](NodeId id) { return &graph.node(id); });
@@ -117,12 +106,7 @@ bool isWorthChaining(const std::vector<const Node*>& before, const Node& next, c
 }  // namespace
 
 FusionGroups joinChains(const Graph& graph, FusionGroups groups, PassContext& context) {
-  std::unordered_map<NodeId, int> uses;
-  for (const NodePtr& node : graph.nodes()) {
-    std::ranges::for_each(node->inputs, [&](NodeId input) { ++uses[input]; });
-  }
-  std::ranges::for_each(graph.outputs(), [&](const GraphOutput& output) { ++uses[output.node]; });
-
+  const std::unordered_map<NodeId, int> uses = countUses(graph);
   for (const NodePtr& last : graph.nodes()) {
     const auto group = groups.find(last->id);
     const auto anchors = group == groups.end() ? std::vector<const Node*>{} : anchorsOf(group->second, graph);
@@ -131,9 +115,7 @@ FusionGroups joinChains(const Graph& graph, FusionGroups groups, PassContext& co
       continue;
     }
     const auto before = anchorsOf(earlier->second, graph);
-    std::vector<NodeId> joined = earlier->second;
-    std::ranges::copy_if(group->second, std::back_inserter(joined),
-                         [&](NodeId id) { return std::ranges::count(earlier->second, id) == 0; });
+    std::vector<NodeId> joined = joinedMembers(earlier->second, group->second);
     if (!before.empty() && canBeChained(joined, graph) &&
         context.choosesFirst(siteOf("chain", joined, std::bind_front(&Graph::node, &graph)), "chained",
                              "apart", isWorthChaining(before, *anchors[0], graph))) {

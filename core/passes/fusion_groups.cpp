@@ -10,7 +10,7 @@
 #include "ops/half_precision.h"
 #include "ops/node_kernel.h"
 #include "ops/operator.h"
-#include "passes/fusion_chains.h"
+#include "passes/fusion_joins.h"
 #include "passes/site.h"
 
 namespace hone {
@@ -53,7 +53,7 @@ class Grouper {
       for (NodeId input : node.inputs) {
         items_[positions_.at(input)].users.insert(at);
       }
-      if (findOperator(node.op) != nullptr && node.op != kReshapeOp) {
+      if (findOperator(node.op) != nullptr && !isView(node)) {
         items_[at].fusion = operatorOf(node).fusion;
         items_[at].loads = countLoads(node, graph);
       }
@@ -148,6 +148,9 @@ class Grouper {
       const Position next = waiting.extract(waiting.begin()).value();
       const Item& item = items_[next];
       grown.insert(next);
+      if (item.node->op == kStackOp && waiting.empty()) {
+        return grown;
+      }
       if (item.fusion != Fusion::ElementWise || item.group ||
           item.node->type.shape != items_[anchor].node->type.shape || !isSmallEnough(grown)) {
         break;
@@ -245,7 +248,7 @@ class Grouper {
 }  // namespace
 
 FusionGroups findFusionGroups(const Graph& graph, PassContext& context) {
-  return joinChains(graph, Grouper(graph, context).run(), context);
+  return joinChains(graph, joinGates(graph, Grouper(graph, context).run(), context), context);
 }
 
 }  // namespace hone

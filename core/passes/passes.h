@@ -46,7 +46,10 @@ PassResult splitConvolutions(const Graph& graph, PassContext& context);
 // Stores a product's float32 weights in 16 bits, where that loses nothing and the product may wait on them.
 PassResult narrowWeights(const Graph& graph);
 
-// Turns every operator but Reshape into a Kernel node, several to a kernel where that saves a trip to memory.
+// Stacks a sum that must be stored with its normalisation, so that one kernel can give both.
+PassResult stackResults(const Graph& graph, PassContext& context);
+
+// Turns every operator but a view into a Kernel node, several to a kernel where that saves a trip to memory.
 PassResult fuseOperators(const Graph& graph, PassContext& context);
 // The same with one operator to a kernel.
 PassResult makeKernelOfEachOperator(const Graph& graph);

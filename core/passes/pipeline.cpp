@@ -67,6 +67,8 @@ constexpr std::array kPipeline{
     Pass{"simplify-algebra", plain<simplifyAlgebra>},
     // Last of the rules, since the others look for float32 constants.
     Pass{"narrow-weights", plain<narrowWeights>},
+    // No rule sees through a Stack.
+    Pass{"stack-results", stackResults},
     // No rule sees inside a kernel, so this comes after them all.
     Pass{"fuse-operators", fuseOperators, makeKernelOfEachOperator},
     // Only now is it known which results are stored. plan/memory.h places them in the graph that this leaves.

@@ -43,7 +43,7 @@ struct PipelineOptions {
 };
 
 // Runs every pass after the one step that `steps` holds, verifying the graph and calling `onStep` after each.
-// The last step has no operator but Reshape, in any subgraph, and each output is a Kernel, a Routine or a
+// The last step has no operator but views, in any subgraph, and each output is a Kernel, a Routine or a
 // Result, or a Reshape of one.
 void extendByPipeline(
     std::vector<PassStep>& steps, const PipelineOptions& options, const Progress& progress = {},

@@ -92,7 +92,7 @@ std::optional<Work> workOf(const Node& node) {
   }
   if (node.op != kLoopOp || !node.defines().empty()) {
     const bool runsNothing =
-        isGiven(node) || node.op == kReshapeOp || node.op == kResultOp || node.op == kConcatOp;
+        isGiven(node) || isView(node) || node.op == kResultOp || node.op == kConcatOp;
     return runsNothing ? std::optional(Work()) : std::nullopt;
   }
   Work work;

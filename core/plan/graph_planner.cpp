@@ -131,6 +131,9 @@ Location GraphPlanner::homeOf(NodeId id) {
   }
   Location location = locations_.at(storage_.ownerOf(id).id);
   location.offset = location.offset + storage_.partOffsetOf(node.id);
+  if (node.op == kPartOp) {
+    location.offset = location.offset + byteCountOf(node.type) * integerOf(node.attributes, "index");
+  }
   return location;
 }
 
@@ -151,7 +154,7 @@ void GraphPlanner::addNode(const Node& node) {
     addIf(node);
   } else if (node.op == kLoopOp) {
     addLoop(node);
-  } else if (node.op != kInputOp && node.op != kConstantOp && node.op != kResultOp && node.op != kConcatOp) {
+  } else if (node.op != kInputOp && node.op != kConstantOp && node.op != kResultOp && node.op != kConcatOp && node.op != kPartOp) {
     throw InternalError("the node %{} ({}) is in no kernel", node.id, node.op);
   }
 }

@@ -118,10 +118,30 @@ ReductionRule::ReductionRule(const Kernel& kernel, const Stage& reduction, const
     }
     operands_.push_back(std::move(operand));
   }
+  if (host_.name != reduction.name && operands_.size() == 2 && sharesData_ && !byRows) {
+    findTwin(kernel, taken, packedLike);
+  }
+}
+
+void ReductionRule::findTwin(const Kernel& kernel, const std::set<std::string>& taken,
+                             const Schedule& packedLike) {
+  const auto isAlike = [](const Operand& a, const Operand& b) {
+    return a.isWeight ? b.isWeight && a.read->args == b.read->args : a.read == b.read;
+  };
+  for (const Stage& stage : kernel.stages) {
+    if (twin_ || stage.name == reduction_.name || taken.contains(stage.name) ||
+        stage.allAxes() != reduction_.allAxes() || !feedsOutputElementwise(kernel, stage)) {
+      continue;
+    }
+    auto other = std::make_shared<const ReductionRule>(kernel, stage, std::set{host_.name}, target_, packedLike);
+    if (std::ranges::equal(operands_, other->operands_, isAlike)) {
+      twin_ = std::move(other);
+    }
+  }
 }
 
 std::set<std::string> ReductionRule::stagesCovered() const {
-  std::set<std::string> names{reduction_.name, host_.name};
+  std::set<std::string> names{reduction_.name, host_.name, twin_ ? twin_->reduction_.name : host_.name};
   for (const Operand& operand : operands_) {
     if (operand.producer) {
       names.insert(operand.producer->name);
@@ -131,9 +151,11 @@ std::set<std::string> ReductionRule::stagesCovered() const {
 }
 
 double ReductionRule::estimatedCycles() const {
-  return tiles_.empty()
-             ? 0
-             : overlappedCycles(tiles_[0].cycles, static_cast<double>(weightBytes_) / kMemoryBytesPerCycle);
+  if (tiles_.empty()) {
+    return 0;
+  }
+  return overlappedCycles(tiles_[0].cycles, static_cast<double>(weightBytes_) / kMemoryBytesPerCycle) +
+         (twin_ ? twin_->estimatedCycles() : 0);
 }
 
 std::vector<Step> ReductionRule::mergingSteps() const {
@@ -154,6 +176,9 @@ std::vector<Step> ReductionRule::mergingSteps() const {
   if (host_.name != reduction_.name) {
     steps.emplace_back(mergingOf(host_));
   }
+  if (twin_) {
+    steps.emplace_back(mergingOf(twin_->reduction_));
+  }
   return steps;
 }
 
@@ -165,7 +190,8 @@ ReductionRule::Plan ReductionRule::decide(SketchWriter& writer) const {
   const bool packsWeights =
       std::ranges::any_of(operands_, [](const Operand& o) { return o.isWeight && !o.packed.empty(); });
   // Every tile of rows reads one tile's weights again, while the next tile's are prefetched.
-  const int64_t tileWeightBytes = weightBytes_ / extentOf(axes_.vector) * tiles_[0].depth;
+  const int64_t weightBytes = weightBytes_ + (twin_ ? twin_->weightBytes_ : 0);
+  const int64_t tileWeightBytes = weightBytes / extentOf(axes_.vector) * tiles_[0].depth;
   const int64_t halfCache = target_.level2Bytes / 2;
   const int64_t packedReduceBlock = packing_ ? packing_->reduceBlock : 0;
   const bool outgrowsCache =
@@ -177,7 +203,7 @@ ReductionRule::Plan ReductionRule::decide(SketchWriter& writer) const {
                                       {.reusesOperands = sharesData_ && axes_.width,
                                        .vectorTilesOutside = sharesData_,
                                        .hasWeights = packsWeights,
-                                       .prefetches = weightBytes_ > target_.level2Bytes / 4,
+                                       .prefetches = weightBytes > target_.level2Bytes / 4,
                                        .hasOnePass = extentOf(axes_.height) <= tiles_[0].height &&
                                                      extentOf(axes_.width) <= tiles_[0].width,
                                        .reduceBlocks = reduceBlocks,
@@ -188,7 +214,7 @@ ReductionRule::Plan ReductionRule::decide(SketchWriter& writer) const {
   const int64_t rows = extentOf(axes_.height ? axes_.height : axes_.width);
   const int64_t rowBytes = std::max<int64_t>(dataBytes_ / rows / reduceBlocks, 1);
   const int64_t rowsInCache =
-      target_.level2Bytes / (weightBytes_ > target_.level2Bytes / 2 ? 2 : 8) / rowBytes;
+      target_.level2Bytes / (weightBytes > target_.level2Bytes / 2 ? 2 : 8) / rowBytes;
   const std::vector<int64_t> rowBlocks = blockChoices(rows);
   const int64_t guessedRows = largestWithin(rowBlocks, sharesData_ ? rowsInCache : 1);
   const int64_t rowBlock = writer.choose("rows", rowBlocks, guessedRows);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <set>
 
 #include "sketch/cpu/inner_loops.h"
@@ -62,11 +63,14 @@ class ReductionRule {
     Words through(Level last) const;
   };
 
+  void findTwin(const Kernel& kernel, const std::set<std::string>& taken, const Schedule& packedLike);
   int64_t extentOf(std::optional<size_t> axis) const;
   Plan decide(SketchWriter& writer) const;
   void decidePlaces(SketchWriter& writer, Plan& plan, bool hasManyBlocks) const;
   Nest tileLoops(SketchWriter& writer, const Stage& stage, const Plan& plan, int first, Level last) const;
   Nest fuseWithHost(SketchWriter& writer, const Plan& plan, const Nest& host) const;
+  void writeWeights(SketchWriter& writer, const Operand& operand, const Plan& plan) const;
+  void writeTwin(SketchWriter& writer, const Plan& plan, const Attachment& place) const;
   void writeCopy(SketchWriter& writer, const Operand& operand, const Plan& plan,
                  const std::optional<Attachment>& place) const;
 
@@ -81,6 +85,8 @@ class ReductionRule {
   TileAxes axes_;
   std::optional<SharedPacking> packing_;
   std::vector<RegisterTile> tiles_;
+  // Of another product of the same data that the host reads, as in a gate. It gets this one's loops.
+  std::shared_ptr<const ReductionRule> twin_;
 };
 
 }  // namespace hone

@@ -96,6 +96,28 @@ void ReductionRule::writeCopy(SketchWriter& writer, const Operand& operand, cons
   }
 }
 
+void ReductionRule::writeWeights(SketchWriter& writer, const Operand& operand, const Plan& plan) const {
+  // One row waits on memory, which serves two streams a quarter faster than one. So its tile reads two panels.
+  InnerLoops panels = plan.inner;
+  if (!axes_.width && panels.tile.depth % (2 * lanesOf(reduction_, target_)) == 0) {
+    panels.tile.depth /= 2;
+  }
+  packWeight(writer, operand.read, walkOf(operand.read, reduction_, axes_.vector, panels, plan.vectors[1]),
+             packing_);
+  prefetchWeight(writer, reduction_, operand.packed, plan.inner);
+}
+
+void ReductionRule::writeTwin(SketchWriter& writer, const Plan& plan, const Attachment& place) const {
+  writer.computeAt(reduction_.name, place);
+  const Nest own = tileLoops(writer, reduction_, plan, plan.fusedAt + 1, kTiles);
+  writeReduceLoops(writer, reduction_, plan.inner, own.through(kParts), own.levels[kTiles], own.innermost);
+  for (const Operand& operand : operands_) {
+    if (operand.isWeight && !operand.packed.empty()) {
+      writeWeights(writer, operand, plan);
+    }
+  }
+}
+
 // Returns the reduction's own loops.
 ReductionRule::Nest ReductionRule::fuseWithHost(SketchWriter& writer, const Plan& plan,
                                                 const Nest& host) const {
@@ -158,6 +180,9 @@ void ReductionRule::write(SketchWriter& writer) const {
   const Nest own = fuseWithHost(writer, plan, host);
   const Words reduceBlocks = writeReduceLoops(writer, reduction_, plan.inner, own.through(kParts),
                                               own.levels[kTiles], own.innermost);
+  if (twin_) {
+    twin_->writeTwin(writer, plan, {host_.name, host.through(plan.fusedAt).back()});
+  }
 
   // Threads may share out the outer loops down to one whose iterations share a stored operand.
   const Words& blocks = host.levels[kBlocks];
@@ -187,15 +212,7 @@ void ReductionRule::write(SketchWriter& writer) const {
   for (size_t i = 0; i < operands_.size(); ++i) {
     const Operand& operand = operands_[i];
     if (operand.isWeight && !operand.packed.empty()) {
-      // One row waits on memory, which serves two streams a quarter faster than one. So its tile reads two
-      // panels.
-      InnerLoops panels = plan.inner;
-      if (!axes_.width && panels.tile.depth % (2 * lanesOf(reduction_, target_)) == 0) {
-        panels.tile.depth /= 2;
-      }
-      packWeight(writer, operand.read,
-                 walkOf(operand.read, reduction_, axes_.vector, panels, plan.vectors[1]), packing_);
-      prefetchWeight(writer, reduction_, operand.packed, plan.inner);
+      writeWeights(writer, operand, plan);
     } else if (const Place place = plan.copies[i]; place != kInPlace) {
       writeCopy(writer, operand, plan,
                 place == kWhole ? std::nullopt : std::optional(attachmentOf(operand, place)));

@@ -47,6 +47,14 @@ size_t sharedAxes(const std::vector<Stage>& stages) {
   return count;
 }
 
+// Whether its first axis only picks one of several formulas.
+bool stacksResults(const Stage& stage) {
+  return stage.axes.size() > 2 && !stage.isReduction() && stage.axes[0].extent.asInteger() &&
+         stage.body->op == Op::Select && stage.body[0] == equal(stage.axes[0].index(), 0) &&
+         std::ranges::none_of(loadsOf(stage.body),
+                              [&](const Expr& read) { return usesVariable(read, stage.axes[0].name); });
+}
+
 // Applies an rfactor of any sizes, to learn the names that it gives.
 Stage partialOf(ScheduleState& state, const std::string& stage, const std::string& axis) {
   state.apply(RfactorStep{.stage = stage, .axisName = axis});
@@ -79,6 +87,10 @@ RfactorRule::RfactorRule(const Kernel& kernel, const Target& target) : target_(t
   }
   if (!applies() || std::ranges::count_if(stages_, &Stage::isReduction) != std::ssize(reductions_)) {
     return;
+  }
+  if (std::vector<Axis>& axes = stages_.back().axes; stacksResults(stages_.back())) {
+    partAxis_ = axes[0].name;
+    axes.erase(axes.begin());
   }
   const std::vector<Axis> shared(stages_.back().axes.begin(),
                                  stages_.back().axes.begin() + static_cast<ptrdiff_t>(sharedAxes(stages_)));
@@ -269,7 +281,11 @@ void RfactorRule::write(SketchWriter& writer) const {
     writeReduction(writer, reduction, {reduction.partial.axes[*rowAxis_ + 1].name, rows}, place);
   });
 
-  writer.split(output.name, rowAxis.name, {rows});
+  const Words ofRows = writer.split(output.name, rowAxis.name, {rows});
+  if (!partAxis_.empty()) {
+    writer.reorder(output.name, namesOf(std::span(output.axes).first(*rowAxis_)) + ofRows + Words{partAxis_});
+    writer.unroll(output.name, {partAxis_});
+  }
   if (!output.isReduction() && *rowAxis_ + 1 < output.axes.size()) {
     const int64_t step = floatLanes(target_) * writer.choose("elementwise_vectors", {1, 2, 4}, 2);
     writer.vectorize(output.name, writer.split(output.name, output.axes.back().name, {step}).back());

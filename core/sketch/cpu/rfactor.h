@@ -46,6 +46,7 @@ class RfactorRule {
   std::vector<Reduction> reductions_;
   std::vector<Stage> stages_;      // Those that run, if they are computed together.
   std::optional<size_t> rowAxis_;  // Set if they are.
+  std::string partAxis_;           // The output's first, if it stacks several results. `stages_` lacks it.
   double cycles_ = 0;
   bool isPreferred_ = false;
 };

@@ -49,6 +49,7 @@ QString PassListModel::titleOf(std::string_view pass) {
       {"transform-layout", QT_TR_NOOP("Transform layout")},
       {"split-convolutions", QT_TR_NOOP("Split convolutions")},
       {"narrow-weights", QT_TR_NOOP("Narrow weights")},
+      {"stack-results", QT_TR_NOOP("Stack results")},
       {"fuse-operators", QT_TR_NOOP("Fuse operators")},
       {"plan-memory", QT_TR_NOOP("Plan memory")},
   };

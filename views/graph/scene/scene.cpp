@@ -202,7 +202,7 @@ class SceneBuilder {
     for (auto each = graph_.nodes().rbegin(); each != graph_.nodes().rend(); ++each) {
       const Node& node = **each;
       const bool isOnGpu = markOf(node.id) == Mark::OnGpu;
-      const bool isAlias = node.op == kReshapeOp || node.op == kConcatOp;
+      const bool isAlias = isView(node) || node.op == kConcatOp;
       const int own = isOnGpu ? kByGpu : kByCpu;
       const int readBy = readers[node.id];
       std::ranges::for_each(node.inputs, [&](NodeId input) { readers[input] |= isAlias ? readBy : own; });
