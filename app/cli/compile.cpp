@@ -107,7 +107,7 @@ void runCompile(const CompileFlags& flags) {
   printHowItWasRead(model);
   const CompileOptions options =
       flags.project.empty() ? flags.settings.compileOptions() : optionsOfSaved(project, model);
-  const std::optional<QuantizationReport> quantization = flags.quantize.apply(model, options, progress);
+  const Lowering lowering = flags.quantize.apply(model, options, progress);
   const ExportReport exported = exportModel(model, options, output, progress);
   const CompileReport& report = exported.compiled;
   bar.clear();
@@ -121,17 +121,23 @@ void runCompile(const CompileFlags& flags) {
                options.tuningRecords.string(), options.target.name());
   }
   if (flags.json) {
-    const Json result = {
-        {"library", report.library.string()},   {"header", report.header.string()},
-        {"target", fullNameOf(options.target)}, {"kernels", report.kernels},
-        {"tuned_kernels", report.tunedKernels}, {"schedules", describeSchedules(model, report.schedules)},
-        {"library_bytes", report.libraryBytes}, {"prepared_bytes", report.preparedBytes},
-        {"arena_bytes", report.arenaBytes},     {"quantization", describeQuantization(quantization)},
-        {"variants", report.variants},          {"seconds", stopwatch.seconds()}};
+    const Json result = {{"library", report.library.string()},
+                         {"header", report.header.string()},
+                         {"target", fullNameOf(options.target)},
+                         {"kernels", report.kernels},
+                         {"tuned_kernels", report.tunedKernels},
+                         {"schedules", describeSchedules(model, report.schedules)},
+                         {"library_bytes", report.libraryBytes},
+                         {"prepared_bytes", report.preparedBytes},
+                         {"arena_bytes", report.arenaBytes},
+                         {"quantization", describeQuantization(lowering.quantization)},
+                         {"precision", describePrecision(lowering.precision)},
+                         {"variants", report.variants},
+                         {"seconds", stopwatch.seconds()}};
     printJson(withHowItWasRead(withExportFields(result, exported), model));
     return;
   }
-  printQuantization(quantization);
+  printLowering(lowering);
   fmt::print("Wrote {} ({:.1f} MB) and {} in {:.1f} s.\n", report.library.string(), report.libraryBytes / 1e6,
              report.header.string(), stopwatch.seconds());
   fmt::print("Target {}; {} of {} kernels tuned; {:.1f} MB of working memory.\n", fullNameOf(options.target),

@@ -17,7 +17,7 @@ void ProjectFlags::addModelFlags(CLI::App& command) {
       ->type_name("FILE")
       ->required();
   addFlags(command, fieldsOf(given.opening));
-  command.add_option("--quantization", quantization, "Quantise as --save-quantization wrote")
+  command.add_option("--quantization", quantization, "Lower the layers as --save-quantization wrote")
       ->type_name("FILE");
 }
 
@@ -58,7 +58,7 @@ Model withItsPlan(Model model) {
   if (model.lacksItsPlan) {
     throw UserError(
         "the quantisation was calibrated with other weights than those of {}; calibrate it again with "
-        "--quantize",
+        "--quantize or --max-error",
         model.file.string());
   }
   return model;

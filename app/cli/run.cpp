@@ -58,6 +58,9 @@ Project sourceOf(const RunFlags& flags) {
   if (flags.opening.darknetBatchNorm != DarknetBatchNorm::Automatic) {
     project.opening.darknetBatchNorm = flags.opening.darknetBatchNorm;
   }
+  if (flags.opening.precision != Precision::Float32) {
+    project.opening.precision = flags.opening.precision;
+  }
   if (!flags.quantization.empty()) {
     project.opening.quantization = readQuantizationPlan(flags.quantization);
   }
@@ -233,7 +236,7 @@ void addRunCommand(CLI::App& app) {
           "--model", flags->model,
           "The library's model or project: locates a mismatch, and alone compares with its unoptimised graph")
       ->type_name("FILE");
-  for (const char* name : {"weights", "darknet_batch_norm"}) {
+  for (const char* name : {"weights", "darknet_batch_norm", "precision"}) {
     addFlag(command, fieldNamed(fieldsOf(flags->opening), name))->needs("--model");
   }
   command.add_option("--quantization", flags->quantization, "The plan that --model was quantised by")

@@ -90,11 +90,10 @@ void runTune(const TuneFlags& flags) {
   flags.checkFiles();
   ProgressBar bar;
   Model model = flags.settings.open(bar.progress(stop));
-  const std::optional<QuantizationReport> quantization =
-      flags.quantize.apply(model, flags.settings.compileOptions(), bar.progress(stop));
+  const Lowering lowering = flags.quantize.apply(model, flags.settings.compileOptions(), bar.progress(stop));
   if (!flags.json && !flags.listsTasks()) {
     bar.clear();
-    printQuantization(quantization);
+    printLowering(lowering);
   }
   if (flags.listsTasks()) {
     bar.clear();

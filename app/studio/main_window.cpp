@@ -181,7 +181,7 @@ void MainWindow::updateActions() {
   for (QAction* action : {save_, saveAs_, settings_}) {
     action->setEnabled(document_.isReady());
   }
-  for (QAction* action : {run_, quantize_, export_}) {
+  for (QAction* action : {run_, precision_, export_}) {
     action->setEnabled(document_.canStartTiming());
   }
   measure_->setEnabled(document_.profiler().canMeasure());

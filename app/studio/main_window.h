@@ -63,7 +63,7 @@ class MainWindow : public QMainWindow {
   QAction* mendSettings_ = nullptr;
   QAction* run_ = nullptr;
   QAction* measure_ = nullptr;
-  QAction* quantize_ = nullptr;
+  QAction* precision_ = nullptr;
   QAction* export_ = nullptr;
   Banner* banner_;
   QLabel* modelName_;

@@ -13,7 +13,7 @@
 #include "views/common/settings.h"
 #include "views/common/widgets.h"
 #include "views/run/export_dialog.h"
-#include "views/run/quantize_dialog.h"
+#include "views/run/precision_dialog.h"
 #include "views/run/run_dialog.h"
 
 namespace hone {
@@ -56,8 +56,8 @@ void MainWindow::makeActions() {
   run_ = make("runModel", tr("&Run Model…"), Qt::Key_F9, "run", [this] { showRunDialog(document_, this); });
   measure_ = make("measureProfile", tr("&Measure Kernel Times"), Qt::SHIFT | Qt::Key_F9, "timer",
                   [this] { document_.profiler().measure(); });
-  quantize_ = make("quantizeModel", tr("&Quantise…"), Qt::CTRL | Qt::Key_F9, nullptr,
-                   [this] { JobDialog::bringUp<QuantizeDialog>(document_, this); });
+  precision_ = make("precision", tr("&Precision…"), Qt::CTRL | Qt::Key_F9, nullptr,
+                    [this] { JobDialog::bringUp<PrecisionDialog>(document_, this); });
   export_ = make("export", tr("&Export Library…"), Qt::CTRL | Qt::Key_E, "export",
                  [this] { showExportDialog(document_, this); });
 }
@@ -154,7 +154,7 @@ void MainWindow::addLanguageMenu(QMenu* view) {
 
 void MainWindow::addRunMenu() {
   QMenu* run = addMenu(menuBar(), "runMenu", tr("&Run"));
-  run->addActions({run_, measure_, quantize_});
+  run->addActions({run_, measure_, precision_});
   run->addSeparator();
   QAction* stop = makeAction(this, "stopAllJobs", tr("Stop &All Jobs"), Qt::CTRL | Qt::Key_Period);
   run->addAction(stop);

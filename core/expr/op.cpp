@@ -29,6 +29,7 @@ std::string_view spellingOf(Op op) {
     case Op::DotBytesSaturating: return "dot_u8i8_saturating";
     case Op::DotSignedBytes: return "dot_i8i8";
     case Op::DotShorts: return "dot_i16i16";
+    case Op::DotBFloats: return "dot_bf16";
     case Op::And: return "&&";
     case Op::Or: return "||";
     case Op::Eq: return "==";

@@ -30,11 +30,12 @@ enum class Op : uint8_t {
   ShiftLeft,  // A shift by the type's width or more, or by a negative count, shifts every bit out.
   ShiftRight,
   Join,  // Unsigned; gives the type of twice the width, with the first operand in its low half.
-  // Each takes two u32 as lists of narrow integers, and gives the i32 sum of their products.
+  // Each takes two u32 as lists of narrow numbers, and gives the sum of their products, as an i32.
   DotBytes,            // Four u8 by four i8.
   DotBytesSaturating,  // Likewise, but each half's sum is clamped to an i16.
   DotSignedBytes,      // Four i8 by four i8.
   DotShorts,           // Two i16 by two i16.
+  DotBFloats,          // Two bf16 by two bf16, which give an f32.
   And,                 // Bool only, as are Or and Not.
   Or,
   // Two operands, giving bool.
@@ -76,7 +77,7 @@ enum class Op : uint8_t {
 constexpr bool isBinary(Op op) { return op >= Op::Add && op <= Op::Le; }
 constexpr bool isComparison(Op op) { return op >= Op::Eq && op <= Op::Le; }
 constexpr bool isBitwise(Op op) { return op >= Op::BitAnd && op <= Op::ShiftRight; }
-constexpr bool isDot(Op op) { return op >= Op::DotBytes && op <= Op::DotShorts; }
+constexpr bool isDot(Op op) { return op >= Op::DotBytes && op <= Op::DotBFloats; }
 constexpr bool isUnary(Op op) { return op >= Op::Not; }
 constexpr bool isTranscendental(Op op) { return op == Op::Pow || (op >= Op::Exp && op <= Op::Tanh); }
 

@@ -210,6 +210,15 @@ Scalar applyOp(Op op, DType type, Scalar a, Scalar b) {
     };
     return {.integer = widened(0) | widened(8) << 16};
   }
+  if (op == Op::DotBFloats) {
+    const auto productAt = [&](int shift) {
+      const auto half = [&](Scalar word) {
+        return std::bit_cast<float>(static_cast<uint32_t>(word.integer >> shift << 16));
+      };
+      return half(a) * half(b);
+    };
+    return scalarOf(productAt(0) + productAt(16));
+  }
   if (isDot(op)) {
     return narrow({.integer = applyDot(op, a.integer, b.integer)}, DType::Int32);
   }
@@ -233,7 +242,10 @@ DType resultTypeOf(Op op, DType type) {
   if (op == Op::Join || op == Op::WidenBytes) {
     return unsignedOfSize(2 * byteSize(type));
   }
-  return isComparison(op) ? DType::Bool : isDot(op) ? DType::Int32 : type;
+  if (isDot(op)) {
+    return op == Op::DotBFloats ? DType::Float32 : DType::Int32;
+  }
+  return isComparison(op) ? DType::Bool : type;
 }
 
 Scalar convert(Scalar value, DType from, DType to) {

@@ -150,6 +150,10 @@ std::vector<const Stage*> Kernel::readersOf(std::string_view tensor) const {
   return readers;
 }
 
+Precision Kernel::precision() const {
+  return std::ranges::max_element(stages, {}, &Stage::precision)->precision;
+}
+
 std::string Kernel::freshName(const std::string& stem) const {
   std::string name = stem;
   for (int number = 2; findStage(name) != nullptr || findParameter(name) != nullptr; ++number) {

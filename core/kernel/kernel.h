@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "expr/bounds.h"
+#include "kernel/precision.h"
 #include "kernel/tensor.h"
 
 namespace hone {
@@ -44,10 +45,15 @@ struct Stage {
   std::vector<Axis> reduceAxes;
   std::optional<Scatter> scatter;
   std::optional<Update> update;
+  // What a schedule may round the two factors of a sum to. The stage's own meaning stays exact.
+  Precision precision = Precision::Float32;
 
   TensorType type() const;
   std::vector<Axis> allAxes() const;  // `axes`, then `reduceAxes`.
   bool isReduction() const { return reducer != Reducer::None; }
+  bool sumsFloatProducts() const {
+    return reducer == Reducer::Sum && body->op == Op::Mul && body->type == DType::Float32;
+  }
   Expr operator()(std::vector<Expr> indices) const { return load(name, body->type, std::move(indices)); }
 };
 
@@ -71,6 +77,7 @@ struct Kernel {
   const Parameter* findParameter(std::string_view name) const;
   TensorType typeOf(std::string_view tensor) const;
   std::vector<const Stage*> readersOf(std::string_view tensor) const;
+  Precision precision() const;                           // The lowest of its stages'.
   std::string freshName(const std::string& stem) const;  // `stem`, numbered if a tensor has that name.
 };
 

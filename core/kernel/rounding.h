@@ -15,6 +15,9 @@ inline constexpr double kFloatTolerance = 1e-3;
 inline constexpr double kFloat16Tolerance = 5e-3;
 inline constexpr double kBFloat16Tolerance = 4e-2;
 
+// Likewise, by Precision. The integers' steps grow with the root of a sum's depth, and with a row's outliers.
+inline constexpr std::array kToleranceOfPrecision{kFloatTolerance, 2e-2, kBFloat16Tolerance, 0.2};
+
 inline double toleranceOf(const Kernel& kernel) {
   const auto roundsTo = [&](DType type) {
     return std::ranges::any_of(kernel.stages, [&](const Stage& stage) {
@@ -22,9 +25,10 @@ inline double toleranceOf(const Kernel& kernel) {
                      [&](const Expr& node) { return node->type == type && node->op != Op::Load; });
     });
   };
-  return roundsTo(DType::BFloat16)  ? kBFloat16Tolerance
-         : roundsTo(DType::Float16) ? kFloat16Tolerance
-                                    : kFloatTolerance;
+  const double ofTypes = roundsTo(DType::BFloat16)  ? kBFloat16Tolerance
+                         : roundsTo(DType::Float16) ? kFloat16Tolerance
+                                                    : kFloatTolerance;
+  return std::max(ofTypes, kToleranceOfPrecision.at(static_cast<size_t>(kernel.precision())));
 }
 
 // Whether it rounds floats to whole steps, as quantising does.

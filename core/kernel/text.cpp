@@ -1,5 +1,7 @@
 #include "kernel/text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -14,7 +16,7 @@
 namespace hone {
 namespace {
 
-constexpr int kNewestFormat = 3;
+constexpr int kNewestFormat = 4;
 constexpr size_t kMaxTensors = 2000;
 constexpr size_t kMaxAxes = 32;
 constexpr int64_t kMaxEstimate = int64_t{1} << 31;
@@ -36,6 +38,9 @@ std::string stageText(const Stage& stage) {
   if (stage.scatter) {
     text += fmt::format("at {} of {} if {} ", toText(stage.scatter->indices), toText(stage.scatter->shape),
                         toText(stage.scatter->guard));
+  }
+  if (stage.precision != Precision::Float32) {
+    text += fmt::format("in {} ", nameOf(stage.precision));
   }
   text += "= ";
   for (const auto& [reducer, word] : kReducers) {
@@ -66,6 +71,18 @@ bool fitsFirstFormat(const Kernel& kernel) {
     return expr;
   });
   return fits;
+}
+
+// The oldest that can hold it, so that its text stays the key of the records that it has.
+int formatOf(const Kernel& kernel) {
+  const auto needsFourth = [](const Stage& stage) {
+    return stage.precision != Precision::Float32 ||
+           anyNode(stage.body, [](const Expr& node) { return node->op == Op::DotBFloats; });
+  };
+  if (std::ranges::any_of(kernel.stages, needsFourth)) {
+    return 4;
+  }
+  return !symbolsOf(kernel).empty() ? 3 : fitsFirstFormat(kernel) ? 1 : 2;
 }
 
 Shape checkedShape(Shape shape) {
@@ -132,6 +149,14 @@ Stage parseStage(Parser& parser, std::string name) {
   if (parser.accept("at")) {
     stage.scatter = parseScatter(parser);
   }
+  if (parser.accept("in")) {
+    const std::string word = parser.identifier();
+    const std::optional<Precision> precision = precisionNamed(word);
+    if (!precision) {
+      throw UserError("'{}' is not a precision; use one of {}", word, fmt::join(kPrecisionNames, ", "));
+    }
+    stage.precision = *precision;
+  }
   parser.require("=");
   for (const auto& [reducer, word] : kReducers) {
     if (!stage.isReduction() && parser.atAxisList(word)) {
@@ -194,9 +219,8 @@ void parseLine(std::string_view line, Kernel& kernel, SymbolValues& estimates) {
 }  // namespace
 
 std::string toText(const Kernel& kernel) {
-  const std::vector<Expr> symbols = symbolsOf(kernel);
-  std::string text = fmt::format("kernel {}\n", !symbols.empty() ? 3 : fitsFirstFormat(kernel) ? 1 : 2);
-  for (const Expr& size : symbols) {
+  std::string text = fmt::format("kernel {}\n", formatOf(kernel));
+  for (const Expr& size : symbolsOf(kernel)) {
     text += fmt::format("estimate {}: {}\n", size->name, typicalExtent(size));
   }
   for (const Parameter& parameter : kernel.parameters) {

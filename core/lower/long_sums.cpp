@@ -23,7 +23,8 @@ bool multipliesTensors(const Expr& term) {
   if (term->op == Op::Select || term->op == Op::Cast) {
     return std::ranges::any_of(term->args, multipliesTensors);
   }
-  return term->op == Op::Mul && term[0] != term[1] && term[0]->op != Op::Const && term[1]->op != Op::Const;
+  return isDot(term->op) ||
+         (term->op == Op::Mul && term[0] != term[1] && term[0]->op != Op::Const && term[1]->op != Op::Const);
 }
 
 // The most iterations that each loop gives one accumulator.

@@ -8,6 +8,7 @@
 #include "lower/cpu/prefetch_tile.h"
 #include "lower/cpu/updates.h"
 #include "lower/device.h"
+#include "lower/infinity_guard.h"
 #include "lower/long_sums.h"
 #include "lower/winograd_guard.h"
 #include "schedule/steps/prefetch.h"
@@ -108,7 +109,7 @@ LoweredKernel lowerAsWritten(const Kernel& kernel, const Schedule& schedule, Saf
   }
   body = withPrefetches(state, buffers, body);
   if (safeguards == Safeguards::On) {
-    const GuardedLoops guarded = guardWinograd(state, body);
+    const GuardedLoops guarded = guardInfinities(kernel, state, guardWinograd(state, body));
     // Cost models would take its loops for a schedule's own.
     body = withTilePrefetches(state, buffers, guarded.body);
     const auto isReadByGuardAlone = [&](const std::string& tensor) {

@@ -67,7 +67,8 @@ class TileGuard {
     for (int64_t group = 1; group < groups; ++group) {
       whole = whole + element("energy", {probes.size(), group});
     }
-    const Expr least = whole * constant(DType::Float32, 1 / tiles_.mostEnergyRatio());
+    const Precision precision = state_.roundedRows().empty() ? Precision::Float32 : tiles_.precision();
+    const Expr least = whole * constant(DType::Float32, 1 / tiles_.mostEnergyRatio(precision));
     // A square overflows long before a transform does.
     Expr isSafe = isFinite(whole);
     for (int64_t i = 0; i < std::ssize(probes) * groups; ++i) {
@@ -191,7 +192,9 @@ class TileGuard {
   // The stage as the schedule leaves it, if all of it is in memory. Its axes may have been fused.
   const Stage* storedAs(const Stage& stage) const {
     const Stage* scheduled = state_.kernel().findStage(stage.name);
-    const bool isStored = scheduled != nullptr && !state_.scheduleOf(stage.name).computedAt &&
+    // Weights that are kept narrow are widened in place, or else a copy would have to be prepared.
+    const bool isWidening = !stage.isReduction() && compileTimeTensors(use_.direct).contains(stage.name);
+    const bool isStored = scheduled != nullptr && !isWidening && !state_.scheduleOf(stage.name).computedAt &&
                           !state_.scheduleOf(stage.name).hasEpilogue &&
                           typicalCount(scheduled->type().shape) == typicalCount(stage.type().shape);
     return isStored ? scheduled : nullptr;
@@ -369,11 +372,7 @@ GuardedLoops guardWinograd(const ScheduleState& state, const Stmt& body) {
   GuardedLoops guarded{
       .body = mapLast(body, [&](const Stmt& last) { return withChecks(state, guard, check, last); }),
       .weights = guard.weights()};
-  forEachStatement(check, [&](const Stmt& statement) {
-    for (const Expr& read : statement->value ? loadsOf(statement->value) : std::vector<Expr>()) {
-      guarded.tensorsRead.insert(read->name);
-    }
-  });
+  guarded.noteReadsOf(check);
   return guarded;
 }
 

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <set>
-#include <string>
-#include <vector>
-
+#include "lower/guarded_loops.h"
 #include "schedule/state.h"
 
 // Winograd's transforms mix all of a tile's inputs, and count on them to cancel again. A NaN or an infinity
@@ -11,18 +8,6 @@
 // measured, and a tile in doubt is computed again by the direct sum. The guard comes after the schedule's own
 // steps, so it holds for any schedule.
 namespace hone {
-
-// A buffer that is computed once from the weights, as the output of `kernel`.
-struct GuardWeight {
-  std::string buffer;
-  Kernel kernel;
-};
-
-struct GuardedLoops {
-  Stmt body;
-  std::set<std::string> tensorsRead;  // By the guard, which may need more of them than the schedule does.
-  std::vector<GuardWeight> weights;
-};
 
 // `body` is the state's loops. They come back as they are unless it uses Winograd.
 GuardedLoops guardWinograd(const ScheduleState& state, const Stmt& body);

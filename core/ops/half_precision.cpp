@@ -30,8 +30,7 @@ Node widened(Node node) {
 Attributes implicitCastTo(DType type) { return {{"to", std::string(nameOf(type))}, {kImplicitAttribute, 1}}; }
 
 bool isImplicitWidening(const Node& node) {
-  return node.op == "Cast" && node.type.dtype == DType::Float32 &&
-         node.attributes.contains(kImplicitAttribute);
+  return node.type.dtype == DType::Float32 && node.attributes.contains(kImplicitAttribute);
 }
 
 }  // namespace hone

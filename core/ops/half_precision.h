@@ -17,7 +17,7 @@ inline constexpr std::string_view kRoundToHalfOp = "RoundToHalf";
 DType widened(DType type);
 Node widened(Node node);  // Its results, but not its subgraphs or a Constant's value.
 
-// Of a Cast that the importer adds, as opposed to one in the file.
+// Of a Cast that the importer adds, as opposed to one in the file, or of a Rescale that widens weights.
 Attributes implicitCastTo(DType type);
 bool isImplicitWidening(const Node& node);
 

@@ -24,6 +24,7 @@ NodeKernel kernelOf(std::span<const Node* const> members, const NodeLookup& look
       }
       call.inputs.push_back(operands[id]);
     }
+    stages.setPrecision(precisionOf(*member));
     operands[member->id] = op.define(call);
   }
 

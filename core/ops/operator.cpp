@@ -54,6 +54,12 @@ std::optional<Fusion> fusionOf(const Node& node) {
 
 bool hasTrait(const Node& node, Trait trait) { return hasTrait(node.op, trait); }
 
+Precision precisionOf(const Node& node) {
+  return node.attributes.contains(kPrecisionAttribute)
+             ? precisionNamed(textOf(node.attributes, kPrecisionAttribute)).value()
+             : Precision::Float32;
+}
+
 bool kernelHasTrait(const Node& node, Trait trait) {
   return std::ranges::any_of(node.fusedOps(), [&](const std::string& op) { return hasTrait(op, trait); });
 }

@@ -58,6 +58,10 @@ std::optional<Fusion> fusionOf(const Node& node);
 bool hasTrait(const Node& node, Trait trait);
 bool kernelHasTrait(const Node& node, Trait trait);  // Whether it is a Kernel with such an operator in it.
 
+// What a node's products may be rounded to, which is its attribute of this name if it has one.
+inline constexpr const char* kPrecisionAttribute = "precision";
+Precision precisionOf(const Node& node);
+
 // The families, one a file.
 std::vector<Operator> elementWiseOperators();
 std::vector<Operator> activationOperators();

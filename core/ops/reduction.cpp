@@ -229,8 +229,9 @@ Moments Reduction::addMoments(const Expr& body) const {
   const Axis power{"power", 2};
   std::vector<Axis> axes = axes_;
   axes.insert(axes.end() - 1, power);
-  const Operand sums = stages_.addReduction("sums", axes, Reducer::Sum, reduceAxes_,
-                                            select(equal(power.index(), 0), deviation, deviation * deviation));
+  const Operand sums =
+      stages_.addReduction("sums", axes, Reducer::Sum, reduceAxes_,
+                           select(equal(power.index(), 0), deviation, deviation * deviation));
   const auto meanOf = [&](int index) {
     return substitute(sums(indicesOf(axes)), {{power.name, index}}) / cast(body->type, count());
   };

@@ -210,6 +210,7 @@ Operand StageBuilder::append(Stage stage) {
   if (hasNoElements(result.type.shape)) {
     stage = {.name = stage.name, .axes = stage.axes, .body = constant(result.dtype(), Scalar{})};
   }
+  stage.precision = stage.sumsFloatProducts() ? precision_ : Precision::Float32;
   kernel_.stages.push_back(std::move(stage));
   return result;
 }

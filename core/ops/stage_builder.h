@@ -57,6 +57,9 @@ class StageBuilder {
   Operand addUpdated(const std::string& stem, std::vector<Axis> axes, Expr body,
                      const std::function<Update(const Operand& self)>& update);
 
+  // Of the sums of products that are added from now on.
+  void setPrecision(Precision precision) { precision_ = precision; }
+
   // These throw UserError if the condition is false at compile time, and note it if only the run can tell.
   void requireThat(const Expr& holds, std::string_view reason);
   // Returns the one to use. The importer gives it to each operand that has the other.
@@ -77,6 +80,7 @@ class StageBuilder {
 
   Kernel kernel_;
   std::vector<ShapeCondition> conditions_;
+  Precision precision_ = Precision::Float32;
   int inputCount_ = 0;
   int weightCount_ = 0;
 };

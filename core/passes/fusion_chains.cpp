@@ -54,7 +54,8 @@ Link linkOf(const Node& node, const Graph& graph) {
     return isPairs ? Link::PairPool : Link::Pool;
   }
   const Node& weight = graph.node(node.inputs[1]);
-  if (weight.op != kConstantOp) {
+  const bool isNarrowed = precisionOf(node) != Precision::Float32;
+  if (weight.op != kConstantOp && !isNarrowed) {
     return Link::None;
   }
   const Integers filter = weight.type.extents();
@@ -64,7 +65,8 @@ Link linkOf(const Node& node, const Graph& graph) {
   if (filter[2] == 3 && filter[3] == 3 && isAll(node, "strides", 1) && filter[1] >= kFewestChannels) {
     return isAll(node, "dilations", 1) ? Link::Winograd : Link::None;
   }
-  if (weight.type.byteCount() > kMostWeightBytes) {
+  // Rows that slide are not narrowed.
+  if (isNarrowed || weight.type.byteCount() > kMostWeightBytes) {
     return Link::None;
   }
   return filter[2] * filter[3] == 1 && isAll(node, "strides", 1) ? Link::Pointwise : Link::Dense;

@@ -17,7 +17,8 @@ const Node* productOf(const std::vector<NodeId>& members, const Graph& graph) {
     return nullptr;
   }
   const Node& weights = graph.node(anchors[0]->inputs[1]);
-  const Node& stored = std::ranges::count(members, weights.id) != 0 ? graph.node(weights.inputs.at(0)) : weights;
+  const Node& stored =
+      std::ranges::count(members, weights.id) != 0 ? graph.node(weights.inputs.at(0)) : weights;
   return stored.op == kConstantOp && stored.type.rank() == 2 ? anchors[0] : nullptr;
 }
 

@@ -8,7 +8,9 @@ namespace hone {
 // Joins two products of one input, where the second's tail alone reads the first's result.
 FusionGroups joinGates(const Graph& graph, FusionGroups groups, PassContext& context);
 
-// Joins layers of images that can be computed a few rows at a time; see kernel/chain.h.
+// Joins groups that the scheduler can compute together, a few rows at a time (kernel/chain.h). By default it
+// does so where their shared tensor is too wide for the cache: a convolution with the depthwise one or the
+// pool after it, and a depthwise one with the pointwise one after it.
 FusionGroups joinChains(const Graph& graph, FusionGroups groups, PassContext& context);
 
 std::vector<const Node*> anchorsOf(const std::vector<NodeId>& members, const Graph& graph);

@@ -65,6 +65,8 @@ constexpr std::array kPipeline{
     Pass{"split-convolutions", splitConvolutions},
     // Again: some of the Transposes left at the borders are only Reshapes.
     Pass{"simplify-algebra", plain<simplifyAlgebra>},
+    // Once the layers are those that will run.
+    Pass{kLowerPrecisionPass, lowerPrecision},
     // Last of the rules, since the others look for float32 constants.
     Pass{"narrow-weights", plain<narrowWeights>},
     // No rule sees through a Stack.

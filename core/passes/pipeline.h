@@ -22,6 +22,7 @@ struct PassStep {
 };
 
 inline constexpr std::string_view kCalibratePass = "calibrate";
+inline constexpr std::string_view kLowerPrecisionPass = "lower-precision";
 
 struct PassInfo {
   std::string_view id;

@@ -33,7 +33,8 @@ class Stacker {
                                "apart", true)) {
       return {};
     }
-    const NodeId both = graph.emit(kStackOp, {node.inputs[0], graph.emit(node.op, node.inputs, node.attributes)});
+    const NodeId both =
+        graph.emit(kStackOp, {node.inputs[0], graph.emit(node.op, node.inputs, node.attributes)});
     stacks_[source_.node(node.id).inputs[0]] = both;
     return emitPart(graph, both, 1);
   }

@@ -19,6 +19,10 @@ namespace {
 // Work is counted in the points of a kernel's stages, of which a core does about 16 in a cycle.
 // A product of this size has weights that fit one core's level 2 cache.
 constexpr double kLargestSmallKernel = 200'000;
+// With such weights, a loop's step may take a batch of this many rows. Threads that share out each step of
+// that wait on each other so often that they save only a part of its time.
+constexpr double kRowsOfStep = 32;
+constexpr double kSavedBySharingSteps = 0.3;
 constexpr double kWorkOfCall = 500;
 // Starting another thread, and moving its operands and results between the caches.
 constexpr double kWorkOfThreads = 80'000;
@@ -32,6 +36,7 @@ using ExtentLimits = std::vector<std::pair<Expr, int64_t>>;
 struct Work {
   double points = 0;
   ExtentLimits limits;
+  double savedAlone = 0;  // By threads within its kernels, which a branch goes without.
 };
 
 bool isGiven(const Node& node) { return node.op == kInputOp || node.op == kConstantOp; }
@@ -47,7 +52,7 @@ void tighten(ExtentLimits& limits, const ExtentLimits& more) {
   }
 }
 
-std::optional<Work> workOfKernel(const KernelCall& call) {
+std::optional<Work> workOfKernel(const KernelCall& call, bool isInLoop) {
   Substitution values;
   for (size_t i = 0; const Expr& own : symbolsOf(*call.kernel)) {
     values[own->name] = call.symbolValues[i++];
@@ -74,10 +79,17 @@ std::optional<Work> workOfKernel(const KernelCall& call) {
       addNest(stage.update->axes);
     }
   }
-  if (work.points > kLargestSmallKernel) {
+  double weights = 0;
+  for (const Parameter& parameter : call.kernel->parameters) {
+    weights += parameter.isWeight ? static_cast<double>(parameter.type.elementCount()) : 0;
+  }
+  const double largest = kLargestSmallKernel * (isInLoop && weights <= kLargestSmallKernel ? kRowsOfStep : 1);
+  if (work.points > largest) {
     return std::nullopt;
   }
-  const double growth = std::pow(kLargestSmallKernel / work.points, 1 / static_cast<double>(degree));
+  work.savedAlone = work.points > kLargestSmallKernel ? kSavedBySharingSteps * work.points : 0;
+  const double growth = std::pow((work.savedAlone > 0 ? largest : kLargestSmallKernel) / work.points,
+                                 1 / static_cast<double>(degree));
   for (const Expr& extent : open) {
     tighten(work.limits, {{extent, std::llround(growth * static_cast<double>(typicalExtent(extent)))}});
   }
@@ -86,27 +98,29 @@ std::optional<Work> workOfKernel(const KernelCall& call) {
 
 // Nothing for a node that is large, or that a branch may not hold. One that fails on its own thread is run
 // again on the caller's, so it must change nothing but its results.
-std::optional<Work> workOf(const Node& node) {
+std::optional<Work> workOf(const Node& node, bool isInLoop = false) {
   if (node.op == kKernelOp) {
-    return workOfKernel(node.call());
+    return workOfKernel(node.call(), isInLoop);
   }
   if (node.op != kLoopOp || !node.defines().empty()) {
-    const bool runsNothing =
-        isGiven(node) || isView(node) || node.op == kResultOp || node.op == kConcatOp;
+    const bool runsNothing = isGiven(node) || isView(node) || node.op == kResultOp || node.op == kConcatOp;
     return runsNothing ? std::optional(Work()) : std::nullopt;
   }
   Work work;
   for (const NodePtr& inner : node.subgraphs()[0]->nodes()) {
-    const std::optional<Work> own = workOf(*inner);
+    const std::optional<Work> own = workOf(*inner, true);
     if (!own) {
       return std::nullopt;
     }
     work.points += own->points;
+    work.savedAlone += own->savedAlone;
     tighten(work.limits, own->limits);
   }
   const auto stacked = std::span(node.control().resultTypes).subspan(carriedCount(node));
-  work.points *=
+  const double iterations =
       stacked.empty() ? kTypicalIterations : static_cast<double>(typicalExtent(stacked[0].shape[0]));
+  work.points *= iterations;
+  work.savedAlone *= iterations;
   return work;
 }
 
@@ -131,6 +145,7 @@ class Window {
     const size_t self = leaders_.emplace_back(leaders_.size());
     points_.push_back(item.work.value().points);
     total_ += points_[self];
+    savedAlone_ += item.work.value().savedAlone;
     for (size_t operand : item.operands) {
       if (const size_t other = operand < first_ ? self : leaderOf(operand); other != self) {
         points_[self] += points_[other];
@@ -141,7 +156,7 @@ class Window {
   }
 
   // What a second thread would save.
-  double gain() const { return total_ - std::max(longest_, total_ / 2) - kWorkOfThreads; }
+  double gain() const { return total_ - std::max(longest_, total_ / 2) - kWorkOfThreads - savedAlone_; }
 
   size_t leaderOf(size_t item) {
     size_t at = item - first_;
@@ -157,6 +172,7 @@ class Window {
   std::vector<size_t> leaders_;
   std::vector<double> points_;  // Of each leader's branch.
   double total_ = 0;
+  double savedAlone_ = 0;
   double longest_ = 0;
 };
 

@@ -154,7 +154,8 @@ void GraphPlanner::addNode(const Node& node) {
     addIf(node);
   } else if (node.op == kLoopOp) {
     addLoop(node);
-  } else if (node.op != kInputOp && node.op != kConstantOp && node.op != kResultOp && node.op != kConcatOp && node.op != kPartOp) {
+  } else if (node.op != kInputOp && node.op != kConstantOp && node.op != kResultOp && node.op != kConcatOp &&
+             node.op != kPartOp) {
     throw InternalError("the node %{} ({}) is in no kernel", node.id, node.op);
   }
 }

@@ -33,6 +33,7 @@ static const struct Feature kFeatures[] = {
     {"avx512vl", 7, kEbx, 31, kZmmState},
     {"avx512vnni", 7, kEcx, 11, kZmmState},
     {"avxvnni", 7, kEax, 4, kYmmState, 1},
+    {"avx512bf16", 7, kEax, 5, kZmmState, 1},
 };
 
 static unsigned cpuidBit(unsigned leaf, unsigned subleaf, unsigned reg, unsigned bit) {
@@ -64,6 +65,7 @@ struct Feature {
 static const struct Feature kFeatures[] = {
     {"dotprod", AT_HWCAP, HWCAP_ASIMDDP},
     {"i8mm", AT_HWCAP2, HWCAP2_I8MM},
+    {"bf16", AT_HWCAP2, HWCAP2_BF16},
 };
 
 static int isPresent(const struct Feature* feature) {

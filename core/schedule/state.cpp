@@ -97,6 +97,10 @@ void ScheduleState::useWinograd(const WinogradCandidate& convolution, int tileSi
   replaceKernel(rewriteAsWinograd(winograd_.emplace(WinogradUse{kernel_, convolution, tileSize})));
 }
 
+void ScheduleState::narrow(const std::string& stage, Op dot) {
+  replaceKernel(narrowed(kernel_, this->stage(stage), dot, roundedRows_));
+}
+
 void ScheduleState::useMaskedTerms(MaskedTerms terms) {
   replaceKernel(maskedTerms_.emplace(std::move(terms)).kernel);
 }

@@ -9,6 +9,7 @@
 #include "kernel/kernel.h"
 #include "loops/loops.h"
 #include "schedule/algorithms/masked_terms.h"
+#include "schedule/algorithms/narrow.h"
 #include "schedule/algorithms/winograd.h"
 #include "schedule/schedule.h"
 
@@ -76,6 +77,8 @@ class ScheduleState {
   void replaceKernel(Kernel kernel);
   void useWinograd(const WinogradCandidate& convolution, int tileSize);
   const std::optional<WinogradUse>& winograd() const { return winograd_; }
+  void narrow(const std::string& stage, Op dot);
+  const std::vector<RoundedRows>& roundedRows() const { return roundedRows_; }
   void useMaskedTerms(MaskedTerms terms);
   const std::optional<MaskedTerms>& maskedTerms() const { return maskedTerms_; }
 
@@ -95,6 +98,7 @@ class ScheduleState {
   std::optional<Stage> update_;
   bool schedulesUpdate_ = false;
   std::optional<WinogradUse> winograd_;
+  std::vector<RoundedRows> roundedRows_;
   std::optional<MaskedTerms> maskedTerms_;
   std::vector<Step> applied_;
   std::map<std::string, StageSchedule> schedules_;

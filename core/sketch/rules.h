@@ -26,6 +26,8 @@ inline double overlappedCycles(double arithmetic, double streaming) {
   return std::hypot(arithmetic, streaming);
 }
 
+Words namesOf(std::span<const Axis> axes);
+
 // In elements, from one step of the axis to the next; nothing if that varies.
 std::optional<int64_t> strideOf(const Kernel& kernel, const Stage& stage, const Expr& read, const Axis& axis);
 
@@ -49,6 +51,9 @@ void widenWeightsInLoops(ScheduleState& state, const Target& target, const Sched
                          Schedule& steps);
 // Gives each integer product the target's best dot product, and adds the steps for that.
 void tensorizeProducts(ScheduleState& state, const Target& target, Schedule& steps);
+// The same for each sum that may be narrowed, if the target has a dot product for that.
+void narrowProducts(ScheduleState& state, const Target& target, Schedule& steps);
+std::optional<Op> narrowingDot(const Kernel& kernel, const Stage& stage, const Target& target);
 
 // A stage with no reduction, computed whole: vectors along its contiguous axis, threads over the outer ones.
 void scheduleWhole(SketchWriter& writer, const Stage& stage, const Target& target);

@@ -53,6 +53,21 @@ class Derivation {
     return next;
   }
 
+  const ScheduleState& state() const { return state_; }
+
+  // It comes after the steps that fuse axes or change the algorithm, since those decide what a row is.
+  Derivation narrowed() const {
+    Derivation next = *this;
+    narrowProducts(next.state_, target_, next.prefix_);
+    return next;
+  }
+
+  // Itself, and then itself narrowed, if that differs. In a small product, rounding costs more than it saves.
+  std::vector<Derivation> inEachPrecision() const {
+    Derivation narrow = narrowed();
+    return narrow.prefix_ == prefix_ ? std::vector{*this} : std::vector{*this, std::move(narrow)};
+  }
+
   template <typename Rule>
   Derivation& add(Rule rule) {
     covered_.merge(rule.stagesCovered());
@@ -70,6 +85,10 @@ class Derivation {
     for (auto stage = kernel().stages.rbegin(); stage != kernel().stages.rend(); ++stage) {
       if (stage->isReduction() && !covered_.contains(stage->name)) {
         ReductionRule rule(kernel(), *stage, covered_, target_, packedLike_);
+        if (auto rounding = RoundingRule::of(state_, stage->name, target_);
+            rounding && !covered_.contains(rounding->words())) {
+          rule.takeRounding(kernel(), *std::move(rounding));
+        }
         std::ranges::copy(rule.mergingSteps(), std::back_inserter(mergingSteps_));
         add(std::move(rule));
       }
@@ -78,6 +97,7 @@ class Derivation {
     const auto writeAll = [rules = rules_](SketchWriter& writer) {
       std::ranges::for_each(rules, [&](const SketchWriter::Rule& rule) { rule(writer); });
     };
+    name += state_.roundedRows().empty() ? "" : "_narrow";
     Sketch sketch = SketchWriter::sketchOf(std::move(name), prefix_, writeAll);
     sketch.cycles = cycles_;
     return {std::move(sketch), standing};
@@ -147,16 +167,19 @@ void addWinograd(const Derivation& start, const WinogradCandidate& convolution, 
     // A vector that spanned two pieces would be gathered. With tiles that do not suit real data, the guard
     // would compute many twice, and no trial would show it.
     if ((tiles.pieces() > 1 && channels % floatLanes(target) != 0) ||
-        (keeps == SketchSet::Promising && !tiles.suitsRealData())) {
+        (keeps == SketchSet::Promising && !tiles.suitsRealData(Precision::Float32))) {
       continue;
     }
-    Derivation rewritten = start.after({AlgorithmStep{convolution.stage, size}});
     // The largest tiles cost accuracy, and long builds, so they must be both estimated and measured fastest.
-    candidates.push_back(
-        rewritten.add(WinogradRule(rewritten.kernel(), names, target, start.packedLike()))
-            .finish(fmt::format("winograd{}", size), size == 6 || tiles.points() > kMostPointsByDefault
-                                                         ? Standing::OnlyIfMeasured
-                                                         : Standing::Estimated));
+    const bool isLarge = size == 6 || tiles.points() > kMostPointsByDefault;
+    for (Derivation& rewritten : start.after({AlgorithmStep{convolution.stage, size}}).inEachPrecision()) {
+      if (!rewritten.state().roundedRows().empty() && !tiles.suitsRealData(Precision::Int16)) {
+        continue;
+      }
+      candidates.push_back(rewritten.add(WinogradRule(rewritten.state(), names, target, start.packedLike()))
+                               .finish(fmt::format("winograd{}", size),
+                                       isLarge ? Standing::OnlyIfMeasured : Standing::Estimated));
+    }
   }
 }
 
@@ -167,6 +190,7 @@ std::optional<Candidate> chainOf(const std::vector<Kernel>& links, const Target&
   std::optional<Candidate> whole;
   for (const Kernel& link : links) {
     Derivation next(link, target, packedLike);
+    next = slides ? next : next.narrowed();
     const auto above = earlier ? std::optional(earlier->kernel().output()) : std::nullopt;
     if (slides && !next.addByRows(above, &link == &links.back()).isCovered()) {
       return std::nullopt;
@@ -187,11 +211,14 @@ std::vector<Candidate> directCandidates(const Kernel& kernel, const Derivation& 
     }
     return candidates;
   }
-  Derivation direct = start;
-  std::vector<Candidate> candidates{direct.finish("direct")};
-  if (!direct.mergingSteps().empty()) {
-    candidates.push_back(start.after(direct.mergingSteps())
-                             .finish("merged", mergesRows ? Standing::Preferred : Standing::Estimated));
+  std::vector<Candidate> candidates;
+  std::vector<Derivation> direct = start.inEachPrecision();
+  std::ranges::for_each(direct, [&](Derivation& each) { candidates.push_back(each.finish("direct")); });
+  if (direct[0].mergingSteps().empty()) {
+    return candidates;
+  }
+  for (Derivation& merged : start.after(direct[0].mergingSteps()).inEachPrecision()) {
+    candidates.push_back(merged.finish("merged", mergesRows ? Standing::Preferred : Standing::Estimated));
     candidates.back().sketch.cycles *= kCostOfMerging;
   }
   return candidates;

@@ -31,6 +31,10 @@ constexpr auto kInstructions = std::to_array<DotInstruction>({
     {DotShorts, "pmaddwd", X86_64, "avx512bw", 16, "llvm.x86.avx512.pmaddw.d.512", 16, kProduct},
     {DotShorts, "pmaddwd", X86_64, "avx2", 8, "llvm.x86.avx2.pmadd.wd", 16, kProduct},
     {DotShorts, "pmaddwd", X86_64, "", 4, "llvm.x86.sse2.pmadd.wd", 16, kProduct},
+    {DotBFloats, "vdpbf16ps", X86_64, "avx512bf16", 16, "llvm.x86.avx512bf16.dpbf16ps.512", 16, kAccumulated},
+    {DotBFloats, "vdpbf16ps", X86_64, "avx512bf16", 8, "llvm.x86.avx512bf16.dpbf16ps.256", 16, kAccumulated},
+    {DotBFloats, "vdpbf16ps", X86_64, "avx512bf16", 4, "llvm.x86.avx512bf16.dpbf16ps.128", 16, kAccumulated},
+    {DotBFloats, "bfdot", AArch64, "bf16", 4, "llvm.aarch64.neon.bfdot", 16, kAccumulated},
 });
 // clang-format on
 

@@ -46,6 +46,12 @@ const std::array kCases{
          "Transpose+MaxPool Transpose"},
     Case{"taps:", "(float[1,1,6] x@, float[1,1,3] w@) => (y@) { y@ = ConvTranspose<strides=[2]>(x@, w@) }",
          "Reshape Conv OverlapAdd Reshape", "Reshape ConvTranspose Reshape"},
+    Case{"gate:", R"((float[5,4] x@, float[4,6] wg@, float[4,6] wu@) => (y@) {
+           g@ = MatMul(x@, wg@)  s@ = Sigmoid(g@)  u@ = MatMul(x@, wu@)  y@ = Mul(s@, u@) })",
+         "MatMul+MatMul+Sigmoid+Mul", "MatMul MatMul+Sigmoid+Mul"},
+    Case{"results:", R"((float[5,4] x@, float[5,4] z@, float[4] wn@, float[4,4] w@) => (y@) {
+           s@ = Add(x@, z@)  n@ = LayerNormalization(s@, wn@)  p@ = MatMul(n@, w@)  y@ = Add(p@, s@) })",
+         "Add+LayerNormalization+Stack Part Part MatMul+Add", "Add LayerNormalization MatMul+Add"},
     Case{"products:", R"((float[5,4] x@, float[4,4] wq@, float[4,4] wk@, float[4,4] wv@) => (y@) {
            q@ = MatMul(x@, wq@)  k@ = MatMul(x@, wk@)  v@ = MatMul(x@, wv@)  t@ = Transpose(k@)
            s@ = MatMul(q@, t@)  p@ = Softmax(s@)  y@ = MatMul(p@, v@) })",

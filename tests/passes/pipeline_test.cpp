@@ -86,10 +86,11 @@ class PipelineTest : public QObject {
   }
 
   void everyPassForConvolutionsHasWorkInTheSampleModel() {
-    const PassIds forOtherModels{"recognize-functions", "sink-reshapes", "recognize-attention",
-                                 "merge-products",      "calibrate",     "quantize-weights",
-                                 "integer-products",    "keep-int8",     "fuse-requantization",
-                                 "split-convolutions",  "narrow-weights", "stack-results"};
+    const PassIds forOtherModels{"recognize-functions", "sink-reshapes",  "recognize-attention",
+                                 "merge-products",      "calibrate",      "quantize-weights",
+                                 "integer-products",    "keep-int8",      "fuse-requantization",
+                                 "split-convolutions",  "narrow-weights", "stack-results",
+                                 "lower-precision"};
     const std::vector<PassStep> steps = runPipeline(importOnnx(HONE_SAMPLE_MODEL));
     for (size_t i = 1; i < steps.size(); ++i) {
       QVERIFY2(!steps[i].rewrites.empty() || forOtherModels.contains(steps[i].pass), steps[i].pass.c_str());

@@ -86,6 +86,23 @@ powers[b: 2, h: 3, j: 37, i: 37] = exp(scores[b, h, j, i] - top[b, h, i])
 total[b: 2, h: 3, i: 37] = sum(j: 37) powers[b, h, j, i]
 mixed[b: 2, h: 3, i: 37, c: 12] = sum(j: 37) powers[b, h, j, i] * values[b, h, j, c]
 out[b: 2, i: 37, h: 3, c: 12] = mixed[b, h, i, c] / total[b, h, i])"},
+    {"gate", "direct", R"(kernel 1
+input a: f32[33, 70]
+weight g: f32[70, 100]
+weight u: f32[70, 100]
+p[i: 33, j: 100] = sum(k: 70) a[i, k] * g[k, j]
+q[i: 33, j: 100] = sum(k: 70) a[i, k] * u[k, j]
+out[i: 33, j: 100] = max(p[i, j], 0.0) * q[i, j])"},
+    {"stacked results", "rfactor direct", R"(kernel 1
+input a: f32[3, 5, 75]
+input b: f32[3, 5, 75]
+total[n: 3, i: 5, j: 1] = sum(k: 75) a[n, i, k] + b[n, i, k]
+out[part: 2, n: 3, i: 5, j: 75] = select(part == 0, a[n, i, j] + b[n, i, j], a[n, i, j] - total[n, i, 0]))"},
+    {"long window", "direct", R"(kernel 1
+input a: f32[1, 45, 21]
+weight w: f32[21, 1, 15]
+pad[n: 1, x: 59, c: 21] = select(7 <= x && x < 52, a[n, x - 7, c], 0.0)
+out[n: 1, x: 45, k: 21] = sum(s: 15) pad[n, x + s, k] * w[k, 0, s])"},
     {"dot product", "rfactor direct", R"(kernel 1
 input a: f32[20011]
 out[] = sum(k: 20011) a[k] * a[k])"},

@@ -314,7 +314,8 @@ class LostWorkTest : public QObject {
       user.waitUntilOpen();
       user.saveAs(path("p.hone"));
 
-      user.choose("quantizeModel");
+      user.choose("precision");
+      user.click("precisionCalibrate");
       user.addFile("quantizeSamples", path("samples.npz"));
       user.click("quantizeLayerTiming");
       user.runJob("quantize");
@@ -344,7 +345,8 @@ class LostWorkTest : public QObject {
     QCOMPARE(user.textOf("runPicture"), "cat.png");
     QCOMPARE(user.find<QSpinBox>("runSize")->value(), 0);
     QCOMPARE(user.textOf("runAbsolute"), "0.25");
-    user.choose("quantizeModel");
+    user.choose("precision");
+    user.click("precisionCalibrate");
     QCOMPARE(user.find<QAbstractItemView>("quantizeSamples")->currentIndex().data().toString(),
              "samples.npz");
     const QAbstractItemModel& layers = *user.find<QTreeView>("quantizeLayers")->model();

@@ -121,7 +121,8 @@ class SamplesTest : public QObject {
     QVERIFY(user.textOf("exportCommand").contains("--samples " + path("second.npz")));
     user.click("exportClose");
 
-    user.choose("quantizeModel");
+    user.choose("precision");
+    user.click("precisionCalibrate");
     QCOMPARE(user.find<QListWidget>("quantizeSamples")->count(), 2);
     user.click("quantizeSamplesRemoveButton");
     user.waitUntilOpen();

@@ -17,13 +17,14 @@ constexpr int kBarSteps = 1000;
 constexpr int kFormWidth = 380;
 constexpr int kResultsWidth = 480;
 
-QPushButton* makePushButton(const QString& id, const QString& text) {
+}  // namespace
+
+QPushButton* JobDialog::makePushButton(const QString& id, const QString& text) {
   auto* button = new QPushButton(text);
   button->setObjectName(id);
+  button->setAutoDefault(false);
   return button;
 }
-
-}  // namespace
 
 JobDialog::JobDialog(Document& document, const char* id, const QString& activity, const QString& failure,
                      QWidget* parent, TrackedJob::LostWith lostWith)
@@ -105,6 +106,7 @@ void JobDialog::arrange(QWidget* form, QWidget* results, const QString& hint, QW
   layout->addWidget(complaint_);
   layout->addLayout(buttons);
   for (QPushButton* button : {start_, stop_, close_}) {
+    button->setAutoDefault(true);
     buttons->addWidget(button);
   }
   start_->setDefault(true);

@@ -38,6 +38,8 @@ class JobDialog : public QDialog {
   void showResults(bool areShown);
   void complain(const QString& message);
 
+  static QPushButton* makePushButton(const QString& id, const QString& text);  // Return does not press it.
+
   Document& document() const { return document_; }
   Job& job() { return job_; }
 

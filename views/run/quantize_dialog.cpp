@@ -12,13 +12,6 @@
 namespace hone {
 namespace {
 
-template <typename Widget, typename... Arguments>
-Widget* named(const char* id, Arguments&&... arguments) {
-  auto* widget = new Widget(std::forward<Arguments>(arguments)...);
-  widget->setObjectName(id);
-  return widget;
-}
-
 std::set<std::string> int8LayersOf(const QuantizationReport& report) {
   std::set<std::string> names;
   for (const auto& [name, range] : report.plan().inputRanges) {
@@ -34,10 +27,10 @@ QuantizeDialog::QuantizeDialog(Document& document, QWidget* parent)
       editors_(fieldsOf(options_), "quantize", [&document] { return toPath(document.file()); }),
       samples_(document, "quantize"),
       state_(makeParagraph("quantizeState", "muted")),
-      useFloat_(named<QPushButton>("quantizeUseFloat", tr("Go Back to Float"))),
+      useFloat_(makePushButton("quantizeUseFloat", tr("Go Back to Float"))),
       summary_(makeParagraph("quantizeSummary")),
-      apply_(named<QPushButton>("quantizeApply", tr("Use These Layers"))) {
-  setWindowTitle(tr("Quantise to Int8"));
+      apply_(makePushButton("quantizeApply", tr("Use These Layers"))) {
+  setWindowTitle(tr("Calibrated Int8"));
   setStartText(tr("Calibrate"));
   arrange(makeForm(), makeResults(),
           tr("Each layer's signal-to-noise ratio, and its time against float, appear here."));
@@ -79,7 +72,6 @@ void QuantizeDialog::offerPercentile() {
 }
 
 QWidget* QuantizeDialog::makeForm() {
-  useFloat_->setAutoDefault(false);
   auto* page = new QWidget;
   auto* form = new QFormLayout(page);
   samples_.addTo(form);
@@ -92,7 +84,6 @@ QWidget* QuantizeDialog::makeForm() {
 QWidget* QuantizeDialog::makeResults() {
   auto* table = new Table("quantizeLayers", &layers_);
   table->setTextElideMode(Qt::ElideMiddle);
-  apply_->setAutoDefault(false);
   auto* page = new QFrame;
   auto* grid = new QGridLayout(page);
   grid->addWidget(summary_, 0, 0);

@@ -25,7 +25,7 @@ unsigned lanesOf(const Value* value) {
 // The first `lanes` lanes, of which those that the value lacks are zero.
 Value* resized(llvm::IRBuilder<>& builder, Value* value, unsigned lanes) {
   const unsigned own = lanesOf(value);
-  value = builder.CreateBitCast(value, llvm::FixedVectorType::get(builder.getInt32Ty(), own));
+  value = builder.CreateBitCast(value, llvm::FixedVectorType::get(value->getType()->getScalarType(), own));
   llvm::SmallVector<int> picks;
   for (unsigned lane = 0; lane < lanes; ++lane) {
     picks.push_back(static_cast<int>(std::min(lane, own)));
@@ -59,15 +59,30 @@ Value* emitPlainDot(llvm::IRBuilder<>& builder, Op op, Value* a, Value* b) {
   return op == Op::DotShorts ? pairs : sumsOfPairs(builder, pairs);
 }
 
+Value* emitPlainBFloatDot(llvm::IRBuilder<>& builder, Value* a, Value* b, Value* sum) {
+  const auto real = [&](Value* bits) { return builder.CreateBitCast(bits, sum->getType()); };
+  Value* low = builder.CreateFMul(real(builder.CreateShl(a, 16)), real(builder.CreateShl(b, 16)));
+  Value* high =
+      builder.CreateFMul(real(builder.CreateAnd(a, 0xffff0000)), real(builder.CreateAnd(b, 0xffff0000)));
+  return builder.CreateFAdd(sum, builder.CreateFAdd(low, high));
+}
+
 // On vectors of a length that an instruction may have.
 Value* emitWholeDot(llvm::IRBuilder<>& builder, const Target& target, Op op, Value* a, Value* b, Value* sum) {
   const DotInstruction* instruction = findDotInstruction(target, op, static_cast<int>(lanesOf(a)));
   if (instruction == nullptr) {
-    return builder.CreateAdd(sum, emitPlainDot(builder, op, a, b));
+    return op == Op::DotBFloats ? emitPlainBFloatDot(builder, a, b, sum)
+                                : builder.CreateAdd(sum, emitPlainDot(builder, op, a, b));
   }
   const Intrinsic::ID intrinsic = llvm::Function::lookupIntrinsicID(instruction->intrinsic);
-  Value* left = splitLanes(builder, a, instruction->operandBits);
-  Value* right = splitLanes(builder, b, instruction->operandBits);
+  const auto operand = [&](Value* words) {
+    Value* parts = splitLanes(builder, words, instruction->operandBits);
+    return op == Op::DotBFloats
+               ? builder.CreateBitCast(parts, parts->getType()->getWithNewType(builder.getBFloatTy()))
+               : parts;
+  };
+  Value* left = operand(a);
+  Value* right = operand(b);
   if (instruction->result == DotInstruction::kAccumulated) {
     return builder.CreateIntrinsic(sum->getType(), intrinsic, {sum, left, right});
   }
@@ -92,7 +107,7 @@ Value* emitDot(llvm::IRBuilder<>& builder, const Target& target, Op op, Value* a
                          resized(builder, sum, lanes)};
   return builder.CreateBitCast(
       resized(builder, emitWholeDot(builder, target, op, whole[0], whole[1], whole[2]), lanesOf(a)),
-      a->getType());
+      sum->getType());
 }
 
 }  // namespace hone

@@ -33,7 +33,7 @@ void collect(const Expr& expr, std::vector<Family>& families) {
     return;
   }
   const Expr& index = expr[0];
-  if (expr->type != DType::Float32 || expr->lanes % kSide != 0 || index->op != Op::Ramp || index[1] == 1 ||
+  if (expr->type.bits != 32 || expr->lanes % kSide != 0 || index->op != Op::Ramp || index[1] == 1 ||
       !index[0]->isIndex || !index[1]->isIndex) {
     return;
   }

@@ -195,6 +195,10 @@ Value* ValueEmitter::emit(const Expr& expr, Value* guard) {
       if (expr[0]->op == Op::Load && isHalfFloat(expr[0]->type)) {
         return emit(load(expr[0]->name, expr->type, expr[0]->args), guard);
       }
+      // Taking the bits rounds, so a cast need not.
+      if (expr[0]->op == Op::Cast && isHalfFloat(expr[0]->type) && expr[0][0]->type == DType::Float32) {
+        return emitHalfToBits(builder_, emit(expr[0][0], guard), expr[0]->type);
+      }
       return emitOperation(builder_, expr->op, expr[0]->type, emit(expr[0], guard), nullptr);
     case Op::Select:
       return emitSelect(expr, guard);
@@ -216,7 +220,7 @@ Value* ValueEmitter::emit(const Expr& expr, Value* guard) {
       }
       Value* b = isBinary(expr->op) ? emit(expr[1], guard) : nullptr;
       if (isDot(expr->op)) {
-        return emitDot(builder_, target_, expr->op, a, b, llvm::Constant::getNullValue(a->getType()));
+        return emitDot(builder_, target_, expr->op, a, b, llvm::Constant::getNullValue(type));
       }
       const llvm::IRBuilderBase::FastMathFlagGuard flags(builder_);
       if (mayCancel(expr)) {

@@ -71,7 +71,9 @@ ModelFormat formatOf(const std::filesystem::path& model) {
 }
 
 bool Model::roundsToSteps() const {
-  return std::ranges::any_of(tasks, [](const Task& task) { return hone::roundsToSteps(*task.kernel); });
+  return std::ranges::any_of(tasks, [](const Task& task) {
+    return hone::roundsToSteps(*task.kernel) || task.kernel->precision() != Precision::Float32;
+  });
 }
 
 int64_t Model::runsOf(const Task& task) const {

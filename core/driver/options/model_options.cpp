@@ -5,6 +5,17 @@
 
 namespace hone {
 
+namespace {
+
+std::vector<Field::Choice> precisionChoices() {
+  std::vector<Field::Choice> choices(kPrecisionNames.size());
+  std::ranges::transform(kPrecisionNames, choices.begin(),
+                         [](std::string_view name) { return Field::Choice{std::string(name)}; });
+  return choices;
+}
+
+}  // namespace
+
 Fields fieldsOf(ModelOptions& options) {
   const auto formula = [](DarknetBatchNorm choice, const char* label) {
     return Field::Choice{std::string(nameOf(choice)), label};
@@ -69,6 +80,12 @@ Fields fieldsOf(ModelOptions& options) {
        .flag = "--disable-pass",
        .valueName = "PASS",
        .help = "Skip a graph pass"},
+      {.name = "precision",
+       .member = &options.precision,
+       .flag = "--precision",
+       .help = Field::tr("Round the operands of large products to this type, with no check of the error"),
+       .label = Field::tr("Precision"),
+       .choices = precisionChoices()},
       {.name = "quantization",
        .member = {[&] { return jsonOf(options.quantization); },
                   [&](const FieldValue& json) { options.quantization = planOf(json); }}},
@@ -76,12 +93,14 @@ Fields fieldsOf(ModelOptions& options) {
 }
 
 OpenOptions openOptionsOf(const ModelOptions& options) {
+  QuantizationPlan plan = options.quantization;
+  plan.ofOtherLayers = options.precision;
   return {.disabledPasses = options.disabledPasses,
           .typicalShapes = parseInputShapes(options.typicalShapes),
           .outputTensors = options.outputTensors,
           .inputTensors = options.inputTensors,
           .weights = options.weights,
-          .quantization = options.quantization,
+          .quantization = std::move(plan),
           .darknetBatchNorm = options.darknetBatchNorm,
           .samples = options.samples,
           .plansForSamples = options.plansForSamples};

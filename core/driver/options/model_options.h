@@ -23,6 +23,7 @@ struct ModelOptions {
   std::vector<std::string> outputTensors;  // Empty for the model's own outputs.
   PassIds disabledPasses;
   QuantizationPlan quantization;
+  Precision precision = Precision::Float32;  // Of the layers that the plan does not name.
 
   bool operator==(const ModelOptions& other) const = default;
 };

@@ -158,8 +158,8 @@ void measureNoise(const Model& model, std::span<const Sample> samples, int weigh
 
 }  // namespace
 
-const Graph& graphBeforeQuantizing(const Model& model) {
-  const auto step = std::ranges::find(model.steps, kCalibratePass, &PassStep::pass);
+const Graph& graphBefore(const Model& model, std::string_view pass) {
+  const auto step = std::ranges::find(model.steps, pass, &PassStep::pass);
   require(step != model.steps.end(), "a kernel file has no weights to quantise");
   return std::prev(step)->graph;
 }

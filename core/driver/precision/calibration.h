@@ -6,7 +6,8 @@
 // The parts of studyQuantization that concern accuracy. They run on this machine, whatever the target.
 namespace hone {
 
-const Graph& graphBeforeQuantizing(const Model& model);
+const Graph& graphBefore(const Model& model, std::string_view pass);  // Throws UserError for a kernel file.
+inline const Graph& graphBeforeQuantizing(const Model& model) { return graphBefore(model, kCalibratePass); }
 
 // Those of the options' file if they name one, or else the model's. Throws UserError if there are none.
 std::vector<Sample> calibrationSamples(const Model& model, const QuantizeOptions& options);

@@ -14,6 +14,10 @@ nlohmann::ordered_json jsonOf(const QuantizationPlan& plan);
 QuantizationPlan planOf(
     const nlohmann::ordered_json& json);  // Throws UserError, or the JSON library's error.
 
+// The same for a plan's precisions alone.
+nlohmann::ordered_json jsonOf(const LayerPrecisions& precisions);
+LayerPrecisions precisionsOf(const nlohmann::ordered_json& json);
+
 // Both throw UserError, naming the file.
 QuantizationPlan readQuantizationPlan(const std::filesystem::path& file);
 void writeQuantizationPlan(const QuantizationPlan& plan, const std::filesystem::path& file);

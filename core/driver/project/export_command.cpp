@@ -59,7 +59,7 @@ std::string shellWord(std::string_view text) {
 }
 
 fs::path projectForCommand(const Project& project, const fs::path& library, const InputFiles& inputs) {
-  if (project.schedules.empty() && project.opening.quantization.inputRanges.empty()) {
+  if (project.schedules.empty() && !project.opening.quantization.namesLayers()) {
     return {};
   }
   const auto named = [&](std::string_view suffix) {

@@ -49,6 +49,7 @@ std::string fingerprintOf(const Project& project) {
   Project settings{.opening = project.opening, .target = project.target, .threads = project.threads};
   settings.opening.weights = project.opening.weights.filename();
   settings.opening.quantization = {};
+  settings.opening.precision = Precision::Float32;
   settings.opening.samples.clear();
   settings.opening.plansForSamples = true;
   for (const fs::path& file : project.opening.samples) {

@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "driver/options/precision_options.h"
 #include "driver/options/run_request.h"
 #include "driver/options/tuning_budget.h"
+#include "driver/precision/precision_report.h"
 #include "driver/precision/quantize.h"
 
 // What a user typed and measured in the window. A project keeps it, but none of it changes the library.
@@ -32,11 +34,20 @@ struct CalibrationWork {
   bool operator==(const CalibrationWork& other) const = default;
 };
 
+struct PrecisionWork {
+  PrecisionOptions options;
+  PrecisionReport report;    // Its chosen build is the one that the user clicked.
+  std::string measuredWith;  // As fingerprintOf gives it.
+
+  bool operator==(const PrecisionWork& other) const = default;
+};
+
 struct UserWork {
   std::map<std::string, std::string> drafts;     // What each task's editor holds, by the task's name.
   std::vector<ScheduleDraft> setAside;           // Those that made way for another schedule.
   std::map<std::string, std::string> keptTexts;  // Project::schedules as typed, with their comments.
   CalibrationWork calibration;
+  PrecisionWork precision;
   RunRequest runRequest;
   TuningBudget tuningBudget{.seconds = TuningBudget::kDefaultSeconds};
 

@@ -65,6 +65,16 @@ Fields calibrationFields(CalibrationWork& calibration) {
   };
 }
 
+Fields precisionFields(PrecisionWork& work) {
+  return {
+      {.name = "options", .nested = fieldsOf(work.options)},
+      {.name = "results",
+       .member = {[&] { return jsonOf(work.report); },
+                  [&](const Json& json) { work.report = precisionReportOf(json); }}},
+      {.name = "measured_with", .member = &work.measuredWith},
+  };
+}
+
 FieldMember draftsMember(std::map<std::string, std::string>& drafts) {
   const auto write = [&] {
     Json object = Json::object();
@@ -105,6 +115,7 @@ Fields fieldsOf(UserWork& work) {
       {.name = "drafts", .member = draftsMember(work.drafts)},
       {.name = "set_aside", .member = setAsideMember(work.setAside)},
       {.name = "calibration", .nested = calibrationFields(work.calibration)},
+      {.name = "precision_study", .nested = precisionFields(work.precision)},
   };
 }
 

@@ -65,8 +65,9 @@ std::vector<Tensor> GraphRunner::run(const Graph& graph,
   double done = 0;
   const auto runKernel = [&](const Kernel& kernel, std::span<const Tensor> arguments) {
     progress.update("Computing the reference", done / static_cast<double>(graph.nodes().size()));
-    return roundingBias_ == 0 ? compute(kernel, arguments)
-                              : compute(withRoundingBias(kernel, roundingBias_), arguments);
+    Kernel exact = roundingBias_ == 0 ? kernel : withRoundingBias(kernel, roundingBias_);
+    std::ranges::for_each(exact.stages, [](Stage& stage) { stage.precision = Precision::Float32; });
+    return compute(exact, arguments);
   };
   const auto keep = [&](const Node& node, const Tensor& value) {
     ++done;

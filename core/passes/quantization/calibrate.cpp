@@ -128,10 +128,14 @@ class Calibration {
 }  // namespace
 
 std::vector<QuantizableLayer> quantizableLayers(const Graph& graph) {
+  return namedLayers(graph, isQuantizable);
+}
+
+std::vector<QuantizableLayer> namedLayers(const Graph& graph, bool (*isLayer)(const Graph&, const Node&)) {
   std::vector<QuantizableLayer> layers;
   std::map<std::string, int> uses;
   for (const NodePtr& node : graph.nodes()) {
-    if (isQuantizable(graph, *node)) {
+    if (isLayer(graph, *node)) {
       const std::string stem = node->name.empty() ? node->op : node->name;
       std::string name = stem;
       while (!uses.try_emplace(name, 1).second) {

@@ -15,7 +15,18 @@ struct QuantizableLayer {
 // The f32 convolutions and matrix products with constant weights, in order.
 std::vector<QuantizableLayer> quantizableLayers(const Graph& graph);
 
-// One for each such layer. Passes change weights, so `imported` is the graph before any.
+// Gives each of the nodes the name that plans know it by.
+std::vector<QuantizableLayer> namedLayers(const Graph& graph, bool (*isLayer)(const Graph&, const Node&));
+
+// The layers and embeddings of this graph, but not of its subgraphs, that are large enough to gain from a
+// lower precision. They have the same names once they have it.
+std::vector<QuantizableLayer> narrowableLayers(const Graph& graph);
+const Node& storedWeights(const Graph& graph, const Node& layer);  // Of one of those, behind any widening.
+
+// Gives each of them the precision that the context's plan has for it, and stores its weights to suit.
+PassResult lowerPrecision(const Graph& graph, PassContext& context);
+
+// One for each quantisable layer. Passes change weights, so `imported` is the graph before any.
 std::set<uint64_t> hashesOfWeights(const Graph& imported);
 
 // Whether the plan's ranges were found with these weights. Either model may be a part of the other.

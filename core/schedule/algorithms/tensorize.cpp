@@ -185,6 +185,9 @@ std::optional<IntegerProduct> matchIntegerProduct(const Kernel& kernel, const St
 }
 
 std::string obstacleTo(const IntegerProduct& product, Op dot, const std::string& axis) {
+  if (dot == Op::DotBFloats) {
+    return "it multiplies floats";
+  }
   if (dot != Op::DotShorts && (product.weight->type != DType::Int8 || axis.empty())) {
     return fmt::format("only {} takes i16 weights, or no axis", spellingOf(Op::DotShorts));
   }

@@ -117,11 +117,12 @@ Kernel rewriteAsWinograd(const WinogradUse& use) {
   const Stage tiles{names.tiles, {tAxis, aAxis, bAxis, cAxis}, across.input(b, [&](int column) {
                       return rows({t, a, column, c});
                     })};
-  const Stage product{names.product,
-                      {tAxis, aAxis, bAxis, kAxis},
-                      tiles({t, a, b, c}) * weights({a, b, c, k}),
-                      Reducer::Sum,
-                      {cAxis}};
+  const Stage product{.name = names.product,
+                      .axes = {tAxis, aAxis, bAxis, kAxis},
+                      .body = tiles({t, a, b, c}) * weights({a, b, c, k}),
+                      .reducer = Reducer::Sum,
+                      .reduceAxes = {cAxis},
+                      .precision = tiling.precision()};
   const Stage columns{names.columns,
                       {tAxis, {"i", tiling.down().tileSize()}, bAxis, kAxis},
                       down.output(i, [&](int row) { return product({t, row, b, k}); })};

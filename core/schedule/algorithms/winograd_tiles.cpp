@@ -98,6 +98,11 @@ size_t WinogradTiles::dimensionOf(size_t side) const {
 
 int64_t WinogradTiles::pieces() const { return sides_[0].pieces() * down().pieces() * across().pieces(); }
 
+Precision WinogradTiles::precision() const {
+  const bool allowsIntegers = direct_.precision == Precision::Int16 || direct_.precision == Precision::Int8;
+  return allowsIntegers ? Precision::Int16 : Precision::Float32;
+}
+
 Axis WinogradTiles::tileAxis() const {
   return {"t", direct_.axes[0].extent * (sides_[0].tiles() * (down().tiles() * across().tiles()))};
 }
@@ -253,7 +258,7 @@ Stage WinogradTiles::output(const Result& resultAt) const {
 // A window of n pixels of the energy e gives results with a deviation of sqrt(n e), and a median magnitude of
 // two thirds of that. In a tile of the energy E, a rounding gives an error with a deviation of
 // gain * sqrt(E) / 2^25. There is one for each channel, and some in the transforms.
-double WinogradTiles::mostEnergyRatio() const {
+double WinogradTiles::mostEnergyRatio(Precision ofProducts) const {
   constexpr double kDeviationsAllowedFor = 4;
   constexpr double kRounding = 0x1p-25;
   constexpr double kRoundingsInTransforms = 8;
@@ -261,15 +266,20 @@ double WinogradTiles::mostEnergyRatio() const {
   const double gain = down().transform().gain() * across().transform().gain();
   const double error = kDeviationsAllowedFor * gain * kRounding *
                        std::sqrt(static_cast<double>(ownChannels() * pieces()) + kRoundingsInTransforms);
-  return std::pow(kFloatTolerance * medianResult / error, 2);
+  const double ratio = std::pow(kFloatTolerance * medianResult / error, 2);
+  // Integers have no digits to spare, so there the limit is on how far a step may grow in a weak pixel's
+  // results. An even tile of F(4, 3) has 60 of this.
+  constexpr double kMostGrowthOfStep = 480;
+  return ofProducts == Precision::Float32 ? ratio : std::min(ratio, std::pow(kMostGrowthOfStep / gain, 2));
 }
 
-bool WinogradTiles::suitsRealData() const {
+bool WinogradTiles::suitsRealData(Precision ofProducts) const {
   // In trained classifiers, few tiles have a probe this much weaker than their mean pixel.
   constexpr double kContrastOfImages = 30;
   // The frames of a sound differ far more, where it starts and stops.
   constexpr double kContrastOfSignals = 300;
-  return mostEnergyRatio() >= (down().extent() == 1 ? kContrastOfSignals : kContrastOfImages) * points();
+  return mostEnergyRatio(ofProducts) >=
+         (down().extent() == 1 ? kContrastOfSignals : kContrastOfImages) * points();
 }
 
 }  // namespace hone

@@ -54,6 +54,8 @@ class WinogradTiles {
   int points() const { return down().transform().points() * across().transform().points(); }
   int64_t pieces() const;
 
+  Precision precision() const;  // Of the products. Only 16-bit integers survive the transforms.
+
   Axis tileAxis() const;
   Axis channelAxis() const { return {"c", ownChannels() * pieces()}; }
   Axis filterAxis() const { return {"k", direct_.axes.back().extent}; }
@@ -71,9 +73,9 @@ class WinogradTiles {
   // A pixel's *energy* is the sum over its channels of (value * the root mean square of its weights)^2. A
   // result is within the tolerance if its tile has at most this many times the energy of a pixel in its
   // window.
-  double mostEnergyRatio() const;
+  double mostEnergyRatio(Precision ofProducts) const;
   // Whether the contrasts in ordinary activations stay below that ratio. The tuner's random data have none.
-  bool suitsRealData() const;
+  bool suitsRealData(Precision ofProducts) const;
 
  private:
   using Places = std::array<Expr, 3>;  // One for each side.

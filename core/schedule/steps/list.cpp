@@ -17,6 +17,7 @@
 #include "schedule/steps/fuse.h"
 #include "schedule/steps/fuse_loops.h"
 #include "schedule/steps/inline.h"
+#include "schedule/steps/narrow.h"
 #include "schedule/steps/pack.h"
 #include "schedule/steps/parallel.h"
 #include "schedule/steps/prefetch.h"
@@ -48,6 +49,7 @@ constexpr Entry entryOf() {
 constexpr std::array kSteps{
     entryOf<AlgorithmStep>(),
     entryOf<TensorizeStep>(),
+    entryOf<NarrowStep>(),
     entryOf<SkipMaskedStep>(),
     entryOf<InlineStep>(),
     entryOf<PackStep>(),

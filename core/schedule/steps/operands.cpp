@@ -1,5 +1,9 @@
 #include "schedule/steps/operands.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <utility>
 
@@ -15,6 +19,18 @@ std::string OperandReader::word() {
 }
 
 int64_t OperandReader::number() { return numberIn(word()); }
+
+Op OperandReader::dot() {
+  constexpr std::array kDots{Op::DotBytes, Op::DotBytesSaturating, Op::DotSignedBytes, Op::DotShorts,
+                             Op::DotBFloats};
+  const std::string name = word();
+  const auto* dot = std::ranges::find(kDots, name, spellingOf);
+  std::array<std::string_view, kDots.size()> names;
+  std::ranges::transform(kDots, names.begin(), spellingOf);
+  require(dot != kDots.end(), "there is no dot product '{}'; the choices are {}", name,
+          fmt::join(names, ", "));
+  return *dot;
+}
 
 Words OperandReader::rest() {
   Words words{word()};

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "expr/op.h"
 #include "schedule/step.h"
 
 namespace hone {
@@ -23,6 +24,7 @@ class OperandReader {
   OperandReader(const StepKind& kind, std::span<const std::string> operands) : kind_(kind), left_(operands) {}
 
   size_t left() const { return left_.size(); }
+  Op dot();  // One of the dot products.
   std::string word();
   int64_t number();
   Words rest();         // At least one.

@@ -1,26 +1,12 @@
 #include "schedule/steps/tensorize.h"
 
-#include <algorithm>
-#include <array>
-
 #include "schedule/algorithms/tensorize.h"
 #include "support/require.h"
 
 namespace hone {
-namespace {
-
-Op dotNamed(std::string_view name) {
-  constexpr std::array kDots{Op::DotBytes, Op::DotBytesSaturating, Op::DotSignedBytes, Op::DotShorts};
-  const auto* dot = std::ranges::find(kDots, name, spellingOf);
-  require(dot != kDots.end(), "there is no dot product '{}'; the choices are {}, {}, {} and {}", name,
-          spellingOf(kDots[0]), spellingOf(kDots[1]), spellingOf(kDots[2]), spellingOf(kDots[3]));
-  return *dot;
-}
-
-}  // namespace
 
 TensorizeStep TensorizeStep::read(OperandReader& in) {
-  return {in.word(), dotNamed(in.word()), in.left() != 0 ? in.word() : ""};
+  return {in.word(), in.dot(), in.left() != 0 ? in.word() : ""};
 }
 
 Words TensorizeStep::operands() const {

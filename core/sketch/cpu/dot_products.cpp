@@ -3,6 +3,7 @@
 #include "expr/traverse.h"
 #include "schedule/algorithms/tensorize.h"
 #include "schedule/steps/inline.h"
+#include "schedule/steps/narrow.h"
 #include "schedule/steps/tensorize.h"
 #include "sketch/rules.h"
 #include "target/dot_instructions.h"
@@ -37,6 +38,29 @@ void tensorizeProducts(ScheduleState& state, const Target& target, Schedule& ste
       if (const Stage* corrected = state.kernel().findStage(stage.name + "_corrected");
           corrected != nullptr && corrected != &state.kernel().output()) {
         state.apply(steps.steps.emplace_back(InlineStep{corrected->name}));
+      }
+    }
+  }
+}
+
+std::optional<Op> narrowingDot(const Kernel& kernel, const Stage& stage, const Target& target) {
+  if (stage.precision != Precision::Float32) {
+    for (const Op dot : dotsOf(target)) {
+      if (obstacleToNarrowing(kernel, stage, dot).empty()) {
+        return dot;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+void narrowProducts(ScheduleState& state, const Target& target, Schedule& steps) {
+  for (const Stage& stage : std::vector(state.kernel().stages)) {
+    if (const std::optional<Op> dot = narrowingDot(state.kernel(), stage, target)) {
+      const std::string scaled = state.kernel().freshName(stage.name + "_scaled");
+      state.apply(steps.steps.emplace_back(NarrowStep{stage.name, *dot}));
+      if (state.kernel().findStage(scaled) != nullptr && scaled != state.kernel().output().name) {
+        state.apply(steps.steps.emplace_back(InlineStep{scaled}));
       }
     }
   }

@@ -22,6 +22,7 @@ constexpr int64_t kTasksWanted = 32;
 constexpr int64_t kSmallBodyNodes = 60;
 // A body with a function such as exp waits on itself, unless several vectors take turns.
 constexpr int64_t kSmallChainNodes = 300;
+constexpr int64_t kChains = 4;
 // In elements. A transposition reads this many cache lines side by side, until it has used them up.
 constexpr int64_t kTransposedRun = 32;
 
@@ -87,10 +88,21 @@ bool isTransposedBy(const Stage& reader, const Stage& stage) {
          std::ranges::any_of(loadsOf(reader.body), gathers);
 }
 
+// As when a group's value is spread over its channels. Vectors of that are filled lane by lane.
+bool repeatsElements(const Stage& stage) {
+  return stage.axes.size() <= 2 && !stage.axes.empty() &&
+         std::ranges::any_of(loadsOf(stage.body),
+                             [&](const Expr& read) { return groupSizeOf(read, stage.axes.back()) > 1; });
+}
+
 bool isWorthStoring(const Kernel& kernel, const Stage& stage) {
   const double points = std::max(pointCount(stage.axes), 1.0);
   double reads = 0;
   for (const Stage* reader : kernel.readersOf(stage.name)) {
+    // Then the variants of a kernel all prepare its weights alike, and can share them.
+    if (reader->precision != Precision::Float32 && compileTimeTensors(kernel).contains(stage.name)) {
+      return true;
+    }
     const double readerPoints = pointCount(reader->allAxes());
     const auto loads = std::ranges::count_if(loadsOf(reader->body),
                                              [&](const Expr& load) { return load->name == stage.name; });
@@ -101,7 +113,8 @@ bool isWorthStoring(const Kernel& kernel, const Stage& stage) {
     }
     reads += readerPoints;
   }
-  return (isCostly(stage.body) || transposes(stage)) && reads > kReuseWorthStoring * points;
+  return (isCostly(stage.body) || transposes(stage) || repeatsElements(stage)) &&
+         reads > kReuseWorthStoring * points;
 }
 
 // Vectorises the last axis that has any length, and returns the loops outside that, outermost first.
@@ -126,15 +139,23 @@ Words vectorizeContiguousAxis(SketchWriter& writer, const Stage& stage, const st
   return loops;
 }
 
+bool hasChain(const Stage& stage) {
+  return anyNode(stage.body, [](const Expr& node) { return isTranscendental(node->op); });
+}
+
 int64_t vectorsPerStep(const Stage& stage) {
-  const bool hasChain = anyNode(stage.body, [](const Expr& node) { return isTranscendental(node->op); });
-  return nodeCount(stage.body) <= (hasChain ? kSmallChainNodes : kSmallBodyNodes) &&
-                 (hasChain || !isCostly(stage.body))
-             ? 4
-             : 1;
+  const bool isSmall = hasChain(stage) ? nodeCount(stage.body) <= kSmallChainNodes
+                                       : nodeCount(stage.body) <= kSmallBodyNodes && !isCostly(stage.body);
+  return isSmall ? kChains : 1;
 }
 
 }  // namespace
+
+Words namesOf(std::span<const Axis> axes) {
+  Words names(axes.size());
+  std::ranges::transform(axes, names.begin(), &Axis::name);
+  return names;
+}
 
 std::optional<int64_t> strideOf(const Kernel& kernel, const Stage& stage, const Expr& read,
                                 const Axis& axis) {
@@ -237,6 +258,12 @@ void scheduleWhole(SketchWriter& writer, const Stage& stage, const Target& targe
   int64_t tasks = 1;
   while (parallelLoops < extents.size() && tasks < kTasksWanted) {
     tasks *= extents[parallelLoops++];
+  }
+  // Where one row has too few vectors to take turns, several rows do.
+  if (const int64_t rows = step / length; rows > 1 && hasChain(stage) && parallelLoops < extents.size() &&
+                                          &vectorAxis == &stage.axes.back() && !stage.isReduction()) {
+    writer.unroll(stage.name,
+                  {writer.split(stage.name, stage.axes.end()[-2].name, {std::min(rows, kChains)})[1]});
   }
   std::vector<int64_t> sizes{step};
   if (usesThreads && tasks < kTasksWanted) {

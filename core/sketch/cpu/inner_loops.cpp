@@ -16,10 +16,11 @@ constexpr int64_t kRowsThatSpill = 8;
 constexpr int64_t kShortestReduceBlock = 32;
 
 // A long innermost axis is unrolled in part, and short ones whole.
-int64_t chooseUnroll(SketchWriter& writer, const std::vector<Axis>& axes, const RegisterTile& likely) {
+int64_t chooseUnroll(SketchWriter& writer, const std::vector<Axis>& axes, const RegisterTile& likely,
+                     bool mayUnroll) {
   // Where each broadcast element is used once, LLVM accumulates into its register, and unrolled steps then
   // spill.
-  const bool spills = likely.height * likely.width >= kRowsThatSpill;
+  const bool spills = !mayUnroll || likely.height * likely.width >= kRowsThatSpill;
   if (fixedExtent(axes.back().extent) > kShortReduction) {
     return writer.choose("unroll", {1, 2, 4, 8}, spills ? 1 : 2);
   }
@@ -51,7 +52,8 @@ InnerLoops chooseInnerLoops(SketchWriter& writer, const Stage& stage, const std:
   }
   const int64_t blocks = writer.choose("reduce_blocks", parts, largestWithin(parts, hints.reduceBlocks));
   inner.reduceBlock = blocks == 1 ? hints.packedReduceBlock : roundUp(ceilDiv(length, blocks), 8);
-  inner.unroll = chooseUnroll(writer, stage.reduceAxes, hints.reusesOperands ? ranked[0] : RegisterTile{});
+  inner.unroll = chooseUnroll(writer, stage.reduceAxes, hints.reusesOperands ? ranked[0] : RegisterTile{},
+                              hints.mayUnroll);
   if (hints.hasWeights) {
     // With one pass there is none in which to fetch the next block. One row keeps up with the hardware's own.
     const int64_t distance = hints.hasOnePass && hints.reusesOperands ? 64 : 1;

@@ -19,6 +19,7 @@ struct InnerLoops {
 struct InnerLoopHints {
   bool reusesOperands = false;  // As a matrix product does, and a pool does not.
   bool vectorTilesOutside = false;
+  bool mayUnroll = true;  // Not where the steps would share more elements than the registers hold.
   bool hasWeights = false;
   bool prefetches = false;
   bool hasOnePass = false;  // One tile holds all the rows, so each weight is read once.

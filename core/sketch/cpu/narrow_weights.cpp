@@ -24,7 +24,11 @@ bool widensWeights(const Kernel& kernel, const Stage& stage) {
 void widenWeightsInLoops(ScheduleState& state, const Target& target, const Schedule& packedLike,
                          Schedule& steps) {
   for (const Stage& stage : std::vector(state.kernel().stages)) {
-    if (!widensWeights(state.kernel(), stage)) {
+    const auto isNarrowed = [&](const Stage* reader) {
+      return narrowingDot(state.kernel(), *reader, target).has_value();
+    };
+    if (!widensWeights(state.kernel(), stage) ||
+        std::ranges::any_of(state.kernel().readersOf(stage.name), isNarrowed)) {
       continue;
     }
     double uses = 0;

@@ -34,7 +34,7 @@ void readThroughCopy(Kernel& kernel, size_t last) {
 }
 
 // A pass or two over the weights, which must mostly gather them, takes less time than compiling vectors for
-// it.
+// it. Finding their scales takes several.
 bool isWorthVectors(const Kernel& kernel) {
   constexpr double kFewPasses = 4;
   double elements = 0;
@@ -46,6 +46,7 @@ bool isWorthVectors(const Kernel& kernel) {
       return strideOf(kernel, stage, read, stage.axes.back()) == 1;
     };
     return pointCount(stage.allAxes()) > kFewPasses * elements || stage.update ||
+           stage.reducer == Reducer::Max ||
            (kernel.stages.size() == 1 && !stage.axes.empty() &&
             std::ranges::any_of(loadsOf(stage.body), isContiguous));
   });

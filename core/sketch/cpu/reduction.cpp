@@ -133,15 +133,32 @@ void ReductionRule::findTwin(const Kernel& kernel, const std::set<std::string>& 
         stage.allAxes() != reduction_.allAxes() || !feedsOutputElementwise(kernel, stage)) {
       continue;
     }
-    auto other = std::make_shared<const ReductionRule>(kernel, stage, std::set{host_.name}, target_, packedLike);
+    auto other =
+        std::make_shared<const ReductionRule>(kernel, stage, std::set{host_.name}, target_, packedLike);
     if (std::ranges::equal(operands_, other->operands_, isAlike)) {
       twin_ = std::move(other);
     }
   }
 }
 
+void ReductionRule::takeRounding(const Kernel& kernel, RoundingRule rounding) {
+  ownsRounding_ = std::ranges::all_of(kernel.readersOf(rounding.words()), [&](const Stage* reader) {
+    return stagesCovered().contains(reader->name);
+  });
+  for (Operand& operand : operands_) {
+    if (operand.read->name == rounding.words()) {
+      operand.producer.reset();
+      operand.packed.clear();
+    }
+  }
+  rounding_ = std::move(rounding);
+}
+
 std::set<std::string> ReductionRule::stagesCovered() const {
   std::set<std::string> names{reduction_.name, host_.name, twin_ ? twin_->reduction_.name : host_.name};
+  if (rounding_) {
+    names.merge(rounding_->stagesCovered());
+  }
   for (const Operand& operand : operands_) {
     if (operand.producer) {
       names.insert(operand.producer->name);
@@ -155,7 +172,7 @@ double ReductionRule::estimatedCycles() const {
     return 0;
   }
   return overlappedCycles(tiles_[0].cycles, static_cast<double>(weightBytes_) / kMemoryBytesPerCycle) +
-         (twin_ ? twin_->estimatedCycles() : 0);
+         (twin_ ? twin_->estimatedCycles() : 0) + (rounding_ ? rounding_->estimatedCycles() : 0);
 }
 
 std::vector<Step> ReductionRule::mergingSteps() const {
@@ -182,6 +199,19 @@ std::vector<Step> ReductionRule::mergingSteps() const {
   return steps;
 }
 
+// As a depthwise filter of many taps does. The pixels under it lie a whole row of channels apart, and would
+// evict each other, so one vector's strip of them is first stored densely.
+bool ReductionRule::slidesLongWindow() const {
+  constexpr int64_t kLongWindow = 12;
+  return !sharesData_ && axes_.width && fixedExtent(reduction_.reduceAxes.back().extent) >= kLongWindow &&
+         std::ranges::any_of(operands_, [&](const Operand& operand) {
+           return operand.producer && std::ranges::any_of(operand.read->args, [&](const Expr& index) {
+                    return usesVariable(index, reduction_.axes[*axes_.width].name) &&
+                           usesVariable(index, reduction_.reduceAxes.back().name);
+                  });
+         });
+}
+
 int64_t ReductionRule::extentOf(std::optional<size_t> axis) const {
   return axis ? fixedExtent(reduction_.axes[*axis].extent) : 1;
 }
@@ -201,7 +231,8 @@ ReductionRule::Plan ReductionRule::decide(SketchWriter& writer) const {
       outgrowsCache ? std::max<int64_t>(ceilDiv(8 * tileWeightBytes, target_.level2Bytes), 1) : 1;
   Plan plan{.inner = chooseInnerLoops(writer, reduction_, tiles_,
                                       {.reusesOperands = sharesData_ && axes_.width,
-                                       .vectorTilesOutside = sharesData_,
+                                       .vectorTilesOutside = sharesData_ || slidesLongWindow(),
+                                       .mayUnroll = !slidesLongWindow(),
                                        .hasWeights = packsWeights,
                                        .prefetches = weightBytes > target_.level2Bytes / 4,
                                        .hasOnePass = extentOf(axes_.height) <= tiles_[0].height &&
@@ -216,7 +247,11 @@ ReductionRule::Plan ReductionRule::decide(SketchWriter& writer) const {
   const int64_t rowsInCache =
       target_.level2Bytes / (weightBytes > target_.level2Bytes / 2 ? 2 : 8) / rowBytes;
   const std::vector<int64_t> rowBlocks = blockChoices(rows);
-  const int64_t guessedRows = largestWithin(rowBlocks, sharesData_ ? rowsInCache : 1);
+  const int64_t rowsInStrip = target_.level1Bytes / 2 / (tiles_[0].depth * byteSize(reduction_.body->type)) /
+                              (axes_.height ? extentOf(axes_.width) : 1);
+  const int64_t guessedRows = largestWithin(rowBlocks, sharesData_          ? rowsInCache
+                                                       : slidesLongWindow() ? rowsInStrip
+                                                                            : 1);
   const int64_t rowBlock = writer.choose("rows", rowBlocks, guessedRows);
   const int64_t rowParts = writer.choose(
       "row_parts", partChoices(sharesData_ ? rows / (axes_.height ? 1 : tiles_[0].width) : 1), 1);
@@ -255,6 +290,10 @@ ReductionRule::Plan ReductionRule::decide(SketchWriter& writer) const {
 }
 
 void ReductionRule::decidePlaces(SketchWriter& writer, Plan& plan, bool hasManyBlocks) const {
+  if (rounding_ && ownsRounding_ && axes_.width) {
+    plan.rounding = static_cast<Place>(
+        writer.choose("producer_place", {kWhole, kPerBlock}, hasManyBlocks ? kPerBlock : kWhole));
+  }
   for (const Operand& operand : operands_) {
     int64_t copy = kInPlace;
     if (!operand.isWeight && !operand.packed.empty()) {
@@ -270,7 +309,9 @@ void ReductionRule::decidePlaces(SketchWriter& writer, Plan& plan, bool hasManyB
       const bool isFreeInPlace =
           (onlyMovesData(*operand.producer) && !sharesData_) || onlyJoinsBytes(*operand.producer);
       place = writer.choose("producer_place", {kInPlace, kWhole, kPerBlock, kPerTile},
-                            isFreeInPlace ? kInPlace : stored);
+                            slidesLongWindow() ? kPerTile
+                            : isFreeInPlace    ? kInPlace
+                                               : stored);
     }
     plan.copies.push_back(static_cast<Place>(copy));
     // The copy stores the producer's values.

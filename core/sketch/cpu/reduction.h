@@ -5,6 +5,7 @@
 #include <set>
 
 #include "sketch/cpu/inner_loops.h"
+#include "sketch/cpu/rounding.h"
 #include "sketch/rules.h"
 
 namespace hone {
@@ -19,6 +20,9 @@ class ReductionRule {
   // image.
   ReductionRule(const Kernel& kernel, const Stage& reduction, const std::set<std::string>& taken,
                 const Target& target, const Schedule& packedLike, bool byRows = false);
+
+  // It then places the stages that round its data too.
+  void takeRounding(const Kernel& kernel, RoundingRule rounding);
 
   std::set<std::string> stagesCovered() const;
   double estimatedCycles() const;
@@ -52,6 +56,7 @@ class ReductionRule {
     int64_t parallelDepth = 0;
     std::vector<Place> producers;  // For each operand.
     std::vector<Place> copies;
+    Place rounding = kWhole;
   };
 
   // A stage's spatial loops, each list outermost first.
@@ -64,6 +69,7 @@ class ReductionRule {
   };
 
   void findTwin(const Kernel& kernel, const std::set<std::string>& taken, const Schedule& packedLike);
+  bool slidesLongWindow() const;
   int64_t extentOf(std::optional<size_t> axis) const;
   Plan decide(SketchWriter& writer) const;
   void decidePlaces(SketchWriter& writer, Plan& plan, bool hasManyBlocks) const;
@@ -87,6 +93,8 @@ class ReductionRule {
   std::vector<RegisterTile> tiles_;
   // Of another product of the same data that the host reads, as in a gate. It gets this one's loops.
   std::shared_ptr<const ReductionRule> twin_;
+  std::optional<RoundingRule> rounding_;
+  bool ownsRounding_ = false;  // Nothing outside the host's loops reads the rounded data.
 };
 
 }  // namespace hone

@@ -97,7 +97,8 @@ void ReductionRule::writeCopy(SketchWriter& writer, const Operand& operand, cons
 }
 
 void ReductionRule::writeWeights(SketchWriter& writer, const Operand& operand, const Plan& plan) const {
-  // One row waits on memory, which serves two streams a quarter faster than one. So its tile reads two panels.
+  // One row waits on memory, which serves two streams a quarter faster than one. So its tile reads two
+  // panels.
   InnerLoops panels = plan.inner;
   if (!axes_.width && panels.tile.depth % (2 * lanesOf(reduction_, target_)) == 0) {
     panels.tile.depth /= 2;
@@ -109,7 +110,7 @@ void ReductionRule::writeWeights(SketchWriter& writer, const Operand& operand, c
 
 void ReductionRule::writeTwin(SketchWriter& writer, const Plan& plan, const Attachment& place) const {
   writer.computeAt(reduction_.name, place);
-  const Nest own = tileLoops(writer, reduction_, plan, plan.fusedAt + 1, kTiles);
+  const Nest own = tileLoops(writer, reduction_, plan, std::min<int>(plan.fusedAt + 1, kTiles), kTiles);
   writeReduceLoops(writer, reduction_, plan.inner, own.through(kParts), own.levels[kTiles], own.innermost);
   for (const Operand& operand : operands_) {
     if (operand.isWeight && !operand.packed.empty()) {
@@ -173,7 +174,7 @@ void ReductionRule::writeByRows(SketchWriter& writer, const Stage* above) const 
 
 void ReductionRule::write(SketchWriter& writer) const {
   if (tiles_.empty()) {
-    return;
+    return rounding_ ? rounding_->write(writer, std::nullopt) : void();
   }
   const Plan plan = decide(writer);
   const Nest host = tileLoops(writer, host_, plan, kBlocks, plan.fusedAt);
@@ -181,7 +182,10 @@ void ReductionRule::write(SketchWriter& writer) const {
   const Words reduceBlocks = writeReduceLoops(writer, reduction_, plan.inner, own.through(kParts),
                                               own.levels[kTiles], own.innermost);
   if (twin_) {
-    twin_->writeTwin(writer, plan, {host_.name, host.through(plan.fusedAt).back()});
+    // Two tiles do not fit the registers, so it finishes a whole strip of them first.
+    twin_->writeTwin(
+        writer, plan,
+        {host_.name, plan.fusedAt == kTiles ? host.levels[kTiles][0] : host.through(plan.fusedAt).back()});
   }
 
   // Threads may share out the outer loops down to one whose iterations share a stored operand.
@@ -227,6 +231,11 @@ void ReductionRule::write(SketchWriter& writer) const {
     } else if (producer) {
       scheduleInside(writer, *producer, attachmentOf(operands_[i], plan.producers[i]), target_);
     }
+  }
+  if (rounding_) {
+    rounding_->write(writer, plan.rounding == kWhole
+                                 ? std::nullopt
+                                 : std::optional(attachmentOf(operands_[0], plan.rounding)));
   }
   // Beside a long reduction the wait does not show.
   if (!streamed_.empty() &&

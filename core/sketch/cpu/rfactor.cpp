@@ -20,12 +20,6 @@ constexpr double kManyResults = 64;
 constexpr int64_t kVectorsOfShortRow = 16;
 constexpr int64_t kMostSharedRows = 8;
 
-Words namesOf(std::span<const Axis> axes) {
-  Words names(axes.size());
-  std::ranges::transform(axes, names.begin(), &Axis::name);
-  return names;
-}
-
 // How many leading axes all the stages have in common, each reading the others only at its own position.
 size_t sharedAxes(const std::vector<Stage>& stages) {
   const std::vector<Axis>& axes = stages.back().axes;

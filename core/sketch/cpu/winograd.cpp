@@ -27,19 +27,22 @@ int64_t usableLevel3Bytes(const Target& target) {
 
 }  // namespace
 
-WinogradRule::WinogradRule(const Kernel& rewritten, WinogradStages names, const Target& target,
+WinogradRule::WinogradRule(const ScheduleState& state, WinogradStages names, const Target& target,
                            const Schedule& packedLike)
     : target_(target),
       names_(std::move(names)),
-      product_(*rewritten.findStage(names_.product)),
-      output_(rewritten.output().name),
-      packedWeights_(rewritten.freshName(names_.weights + "_packed")),
+      product_(state.stage(names_.product)),
+      rounding_(RoundingRule::of(state, names_.product, target)),
+      output_(state.kernel().output().name),
+      packedWeights_(state.kernel().freshName(product_.body[1]->name + "_packed")),
       tileCount_(fixedExtent(product_.axes[0].extent)),
       points_(fixedExtent(product_.axes[1].extent * product_.axes[2].extent)),
-      inputChannels_(fixedExtent(product_.reduceAxes[0].extent)),
+      inputChannels_(fixedExtent(state.stage(names_.tiles).axes.back().extent)),
+      inputWords_(fixedExtent(product_.reduceAxes[0].extent)),
       outputChannels_(fixedExtent(product_.axes[3].extent)),
       packing_(packingIn(packedLike, product_, 3)),
       tiles_(rankRegisterTiles(product_, {.width = 0, .vector = 3}, target, packing_ ? packing_->panel : 1)) {
+  const Kernel& rewritten = state.kernel();
   const Stage* data = rewritten.findStage(loadsOf(rewritten.findStage(names_.rows)->body)[0]->name);
   if (data != nullptr && (onlyMovesData(*data) || isCheap(*data)) &&
       rewritten.readersOf(data->name).size() == 1) {
@@ -48,13 +51,17 @@ WinogradRule::WinogradRule(const Kernel& rewritten, WinogradStages names, const 
 }
 
 std::set<std::string> WinogradRule::stagesCovered() const {
-  return {names_.weights,
-          names_.rows,
-          names_.tiles,
-          names_.product,
-          names_.columns,
-          output_,
-          padding_ ? padding_->name : output_};
+  std::set<std::string> names{names_.weights,
+                              names_.rows,
+                              names_.tiles,
+                              names_.product,
+                              names_.columns,
+                              output_,
+                              padding_ ? padding_->name : output_};
+  if (rounding_) {
+    names.merge(rounding_->stagesCovered());
+  }
+  return names;
 }
 
 double WinogradRule::estimatedCycles() const {
@@ -62,10 +69,11 @@ double WinogradRule::estimatedCycles() const {
   const int64_t vectors =
       tileCount_ * points_ * (ceilDiv(inputChannels_, lanes) + ceilDiv(outputChannels_, lanes));
   const double streaming =
-      static_cast<double>(points_ * inputChannels_ * outputChannels_ * kFloatBytes) / kMemoryBytesPerCycle;
+      static_cast<double>(points_ * inputWords_ * outputChannels_ * kFloatBytes) / kMemoryBytesPerCycle;
   const int64_t guarding = tileCount_ * (kGuardCycles + points_ * ceilDiv(inputChannels_, lanes));
   return overlappedCycles(tiles_[0].cycles, streaming) + static_cast<double>(guarding) +
-         static_cast<double>(vectors) * kTransformCycles * std::sqrt(points_);
+         static_cast<double>(vectors) * kTransformCycles * std::sqrt(points_) +
+         (rounding_ ? rounding_->estimatedCycles() : 0);
 }
 
 void WinogradRule::write(SketchWriter& writer) const {
@@ -81,9 +89,9 @@ void WinogradRule::write(SketchWriter& writer) const {
   // Every block streams all the weights, so a block is as large as the level 2 cache allows, and larger still
   // once the weights themselves no longer stay in a cache. While they stay in that one, small blocks are
   // free.
-  const int64_t weightBytes = points_ * inputChannels_ * outputChannels_ * kFloatBytes;
+  const int64_t weightBytes = points_ * inputWords_ * outputChannels_ * kFloatBytes;
   const int64_t tileBytes =
-      points_ * (inputChannels_ + std::min(outputChannels_, kVectorsPerBlock * lanes)) * kFloatBytes;
+      points_ * (inputWords_ + std::min(outputChannels_, kVectorsPerBlock * lanes)) * kFloatBytes;
   const int64_t tilesWanted =
       weightBytes <= target_.level2Bytes / 2
           ? tiles_[0].width
@@ -133,10 +141,14 @@ void WinogradRule::write(SketchWriter& writer) const {
   const Words a = writer.split(names_.tiles, "a", halves ? std::vector<int64_t>{3} : std::vector<int64_t>{});
   writer.reorder(names_.tiles, Words{"t", c[0]} + a + Words{"b", c[1]});
   writer.unroll(names_.tiles, Words(a.begin(), a.end() - 1));
+  Attachment multiplied{names_.tiles, "t"};
+  if (rounding_) {
+    writer.computeAt(names_.tiles, multiplied = rounding_->writeByTiles(writer));
+  }
   if (transformsPerBlock) {
-    writer.computeAt(names_.tiles, {output_, t[0]});
+    writer.computeAt(multiplied.stage, {output_, t[0]});
   } else {
-    writer.parallel(names_.tiles, {"t"});
+    writer.parallel(multiplied.stage, {multiplied.loop});
   }
   writeTransform(writer, names_.tiles, {a.back(), "b", c[1]}, names_.rows, {"j", "a", "c"},
                  halves ? a[0] : c[0]);

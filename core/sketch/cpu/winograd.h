@@ -3,6 +3,7 @@
 #include <set>
 
 #include "schedule/algorithms/winograd.h"
+#include "sketch/cpu/rounding.h"
 #include "sketch/cpu/shared_packing.h"
 #include "sketch/rules.h"
 
@@ -12,7 +13,7 @@ namespace hone {
 // it is in cache.
 class WinogradRule {
  public:
-  WinogradRule(const Kernel& rewritten, WinogradStages names, const Target& target,
+  WinogradRule(const ScheduleState& state, WinogradStages names, const Target& target,
                const Schedule& packedLike);
 
   std::set<std::string> stagesCovered() const;
@@ -28,11 +29,13 @@ class WinogradRule {
   WinogradStages names_;
   Stage product_;
   std::optional<Stage> padding_;  // A stage that only the input's transform reads, and that only moves data.
+  std::optional<RoundingRule> rounding_;
   std::string output_;
   std::string packedWeights_;
   int64_t tileCount_;
   int64_t points_;  // Of one tile's transform.
   int64_t inputChannels_;
+  int64_t inputWords_;  // What the product reads of those.
   int64_t outputChannels_;
   std::optional<SharedPacking> packing_;
   std::vector<RegisterTile> tiles_;

@@ -48,6 +48,7 @@ QString PassListModel::titleOf(std::string_view pass) {
       {"fuse-requantization", QT_TR_NOOP("Fuse requantisation")},
       {"transform-layout", QT_TR_NOOP("Transform layout")},
       {"split-convolutions", QT_TR_NOOP("Split convolutions")},
+      {"lower-precision", QT_TR_NOOP("Lower precision")},
       {"narrow-weights", QT_TR_NOOP("Narrow weights")},
       {"stack-results", QT_TR_NOOP("Stack results")},
       {"fuse-operators", QT_TR_NOOP("Fuse operators")},

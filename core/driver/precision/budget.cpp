@@ -1,0 +1,68 @@
+#include "driver/precision/budget.h"
+
+#include <cmath>
+#include <optional>
+
+namespace hone {
+namespace {
+
+// Of a layer's own time and of all the layers'. Less is noise.
+constexpr double kLeastSaving = 0.03;
+constexpr double kLeastSavingOfAll = 1e-4;
+
+const PrecisionLayer::Cost& costIn(const PrecisionLayer& layer, const LayerPrecisions& precisions) {
+  const auto own = precisions.find(layer.name);
+  const auto cost = own != precisions.end() ? layer.costs.find(own->second) : layer.costs.end();
+  return cost != layer.costs.end() ? cost->second : layer.costs.at(Precision::Float32);
+}
+
+}  // namespace
+
+double estimateError(std::span<const PrecisionLayer> layers, const LayerPrecisions& precisions) {
+  double squares = 0;
+  for (const PrecisionLayer& layer : layers) {
+    squares += std::pow(costIn(layer, precisions).effect, 2);
+  }
+  return std::sqrt(squares);
+}
+
+// One move at a time: of those that still fit, the one that saves the most for what it adds.
+LayerPrecisions shareOutError(std::span<const PrecisionLayer> layers, const LayerPrecisions& fixed,
+                              double error) {
+  LayerPrecisions chosen = fixed;
+  double allSeconds = 0;
+  for (const PrecisionLayer& layer : layers) {
+    allSeconds += layer.costs.at(Precision::Float32).seconds;
+  }
+  struct Move {
+    const PrecisionLayer* layer;
+    Precision to;
+    double added;
+    double worth;
+  };
+  for (double left = error * error - std::pow(estimateError(layers, fixed), 2);;) {
+    std::optional<Move> best;
+    for (const PrecisionLayer& layer : layers) {
+      const PrecisionLayer::Cost& now = costIn(layer, chosen);
+      for (const auto& [precision, cost] : layer.costs) {
+        const double saved = now.seconds - cost.seconds;
+        const double added = cost.effect * cost.effect - now.effect * now.effect;
+        const double worth = added > 0 ? saved / added : INFINITY;
+        if (!layer.isPinned && !fixed.contains(layer.name) && added <= left &&
+            saved > std::max(kLeastSaving * now.seconds, kLeastSavingOfAll * allSeconds) &&
+            (!best || worth > best->worth)) {
+          best = {&layer, precision, added, worth};
+        }
+      }
+    }
+    if (!best) {
+      break;
+    }
+    chosen[best->layer->name] = best->to;
+    left -= best->added;
+  }
+  std::erase_if(chosen, [](const auto& entry) { return entry.second == Precision::Float32; });
+  return chosen;
+}
+
+}  // namespace hone

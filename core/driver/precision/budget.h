@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+
+#include "driver/precision/precision_report.h"
+
+namespace hone {
+
+// The precisions that save the most time for an estimated error of at most `error`. The layers' roundings are
+// independent, so their effects add as squares. `fixed` layers keep their precision, whatever it costs.
+LayerPrecisions shareOutError(std::span<const PrecisionLayer> layers, const LayerPrecisions& fixed,
+                              double error);
+
+double estimateError(std::span<const PrecisionLayer> layers, const LayerPrecisions& precisions);
+
+}  // namespace hone
