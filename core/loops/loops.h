@@ -22,7 +22,9 @@ enum class StmtKind : uint8_t {
   Barrier,   // waits for all the threads of the block
 };
 
-enum class LoopKind : uint8_t { Serial, Unrolled, Vectorized };
+// A Tiled loop, with the rows and vectors inside it, is one statement on two-dimensional tiles: it adds the
+// dot products of a tile of rows and a tile of columns to a tile of sums. It means what its loops say.
+enum class LoopKind : uint8_t { Serial, Unrolled, Vectorized, Tiled };
 
 enum class MemoryScope : uint8_t {
   Shared,  // Scratch that every thread sees.

@@ -9,7 +9,7 @@
 namespace hone {
 namespace {
 
-constexpr std::array kLoopWords{"for", "unrolled", "vectorized"};
+constexpr std::array kLoopWords{"for", "unrolled", "vectorized", "tiled"};
 constexpr std::array kScopeWords{"shared", "thread", "stack", "block"};
 
 std::string rangesText(const std::vector<LoopRange>& ranges) {

@@ -123,7 +123,8 @@ int64_t codeSize(const Stmt& statement) {
   for (const Stmt& child : statement->body) {
     size += codeSize(child);
   }
-  if (statement->kind == StmtKind::For && statement->loopKind != LoopKind::Serial) {
+  if (statement->kind == StmtKind::For &&
+      (statement->loopKind == LoopKind::Unrolled || statement->loopKind == LoopKind::Vectorized)) {
     const int64_t extent = std::min(statement->ranges[0].extent(), kHugeCode);
     size *= statement->loopKind == LoopKind::Unrolled ? extent : ceilDiv(extent, kTypicalLanes);
   }

@@ -52,7 +52,12 @@ Taint taintOf(const Expr& expr, const std::map<std::string, Taint>& ofStages) {
     return worst != Taint::None ? Taint::Hidden : own != ofStages.end() ? own->second : Taint::None;
   }
   if (expr->op == Op::Select) {
-    return operands[1] == Taint::Shown && operands[2] == Taint::Shown ? Taint::Shown : worst;
+    // A comparison with a NaN is false.
+    const bool takesSecond =
+        isComparison(expr[0]->op) && std::ranges::any_of(expr[0]->args, [&](const Expr& side) {
+          return taintOf(side, ofStages) == Taint::Shown;
+        });
+    return (takesSecond || operands[1] == Taint::Shown) && operands[2] == Taint::Shown ? Taint::Shown : worst;
   }
   if (worst != Taint::None && (!isFloat(expr->type) || expr->op == Op::Pow)) {
     return Taint::Hidden;
@@ -63,8 +68,8 @@ Taint taintOf(const Expr& expr, const std::map<std::string, Taint>& ofStages) {
 bool showsNans(const Kernel& kernel) {
   std::map<std::string, Taint> ofStages;
   for (const Stage& stage : kernel.stages) {
-    ofStages[stage.name] =
-        stage.precision != Precision::Float32 ? Taint::Shown : taintOf(stage.body, ofStages);
+    const Taint own = stage.precision != Precision::Float32 ? Taint::Shown : Taint::None;
+    ofStages[stage.name] = std::max(own, taintOf(stage.body, ofStages));
   }
   return ofStages.at(kernel.output().name) == Taint::Shown;
 }
@@ -74,28 +79,32 @@ class PlainElements {
  public:
   PlainElements(const Kernel& kernel, const ScheduleState& state) : kernel_(kernel), state_(state) {}
 
-  // `body` at each point of the axes, which get names of their own.
-  Stmt forEachPoint(const std::vector<Axis>& axes,
-                    const std::function<Stmt(const std::vector<Expr>&)>& body) {
+  // Variables of their own for the axes.
+  std::vector<Expr> pointOf(const std::vector<Axis>& axes) {
     const int number = ++names_;
-    std::vector<Expr> point;
-    point.reserve(axes.size());
-    for (const Axis& axis : axes) {
-      point.push_back(variable(fmt::format("guard.{}.{}", number, axis.name)));
-    }
-    Stmt loops = body(point);
-    for (size_t axis = axes.size(); axis-- > 0;) {
-      loops = makeFor(rangeTo(point[axis]->name, simplify(axes[axis].extent), {}), LoopKind::Serial, loops);
-    }
-    return loops;
+    std::vector<Expr> point(axes.size());
+    std::ranges::transform(axes, point.begin(), [&](const Axis& axis) {
+      return variable(fmt::format("guard.{}.{}", number, axis.name));
+    });
+    return point;
   }
 
-  Stmt withValue(const Expr& expr, const std::function<Stmt(const Expr&)>& use) {
+  static Stmt forEach(const std::vector<Expr>& point, const std::vector<Axis>& axes, Stmt body) {
+    for (size_t axis = axes.size(); axis-- > 0;) {
+      body = makeFor(rangeTo(point[axis]->name, simplify(axes[axis].extent), {}), LoopKind::Serial, body);
+    }
+    return body;
+  }
+
+  // The reductions that use one of the variables `later` are left in the value.
+  Stmt withValue(const Expr& expr, const std::function<Stmt(const Expr&)>& use,
+                 const std::vector<Expr>& later = {}) {
     const Expr value = inlined(expr);
     const std::vector<Expr> reads = loadsOf(value);
     // From the back, so that one in another's index comes first.
     const auto read = std::find_if(reads.rbegin(), reads.rend(), [&](const Expr& each) {
-      return kernel_.findStage(each->name) != nullptr;
+      return kernel_.findStage(each->name) != nullptr &&
+             std::ranges::none_of(later, [&](const Expr& index) { return usesVariable(each, index->name); });
     });
     if (read == reads.rend()) {
       return use(value);
@@ -108,16 +117,20 @@ class PlainElements {
     for (size_t axis = 0; axis < place.size(); ++axis) {
       exists = both(exists, both(lessEqual(0, place[axis]), less(place[axis], stage.axes[axis].extent)));
     }
-    const Stmt terms = forEachPoint(stage.reduceAxes, [&](const std::vector<Expr>& point) {
-      place.insert(place.end(), point.begin(), point.end());
-      return withValue(bodyAt(stage, place), [&](const Expr& term) {
-        return makeStore(total, binary(combinerOf(stage.reducer), total, term), stage.name);
-      });
-    });
+    const std::vector<Expr> point = pointOf(stage.reduceAxes);
+    place.insert(place.end(), point.begin(), point.end());
+    const auto accumulate = [&](const Expr& term) {
+      return makeStore(total, binary(combinerOf(stage.reducer), total, term), stage.name);
+    };
+    // What all the terms share, such as a softmax's maximum, comes before them.
+    const Stmt terms = withValue(
+        bodyAt(stage, place),
+        [&](const Expr& term) { return forEach(point, stage.reduceAxes, withValue(term, accumulate)); },
+        point);
     const Expr rest = transform(value, [&](const Expr& node) { return node == *read ? total : node; });
     return makeAllocate(total->name, {total->type, {1}}, MemoryScope::Stack,
                         makeBlock({makeStore(total, identityOf(stage.reducer, total->type), stage.name),
-                                   makeIf(exists, terms), withValue(rest, use)}));
+                                   makeIf(exists, terms), withValue(rest, use, later)}));
   }
 
  private:
@@ -144,12 +157,13 @@ Stmt buildRepair(const Kernel& kernel, const ScheduleState& state) {
     state.blame<NarrowStep>({}, "a kernel that scatters its output cannot be narrowed");
   }
   PlainElements plain(kernel, state);
-  return plain.forEachPoint(output.axes, [&](const std::vector<Expr>& point) {
-    const Expr stored = load(state.kernel().output().name, output.body->type, point);
-    return makeIf(showsNans(kernel) ? unary(Op::Not, equal(stored, stored)) : boolean(true),
-                  plain.withValue(output(point),
-                                  [&](const Expr& value) { return makeStore(stored, value, stored->name); }));
-  });
+  const std::vector<Expr> point = plain.pointOf(output.axes);
+  const Expr stored = load(state.kernel().output().name, output.body->type, point);
+  const Stmt again = plain.withValue(
+      output(point), [&](const Expr& value) { return makeStore(stored, value, stored->name); });
+  return PlainElements::forEach(
+      point, output.axes,
+      makeIf(showsNans(kernel) ? unary(Op::Not, equal(stored, stored)) : boolean(true), again));
 }
 
 }  // namespace
@@ -159,15 +173,15 @@ GuardedLoops guardInfinities(const Kernel& kernel, const ScheduleState& state, G
   const std::string transformed =
       winograd ? winogradStageNames(winograd->direct, winograd->convolution).product : "";
   std::set<std::string> watched;
-  for (const RoundedRows& rows : state.roundedRows()) {
-    if (!rows.largest.empty() && !rows.products.contains(transformed)) {
-      watched.insert(rows.largest);
+  for (const auto& [largest, sum] : state.narrowing().watched) {
+    if (sum != transformed) {
+      watched.insert(largest);
     }
   }
   if (watched.empty()) {
     return loops;
   }
-  const Stmt repair = buildRepair(withRoundedWeights(kernel, state.kernel(), state.roundedRows()), state);
+  const Stmt repair = buildRepair(withRoundedWeights(kernel, state.kernel(), state.narrowing().rows), state);
   loops.noteReadsOf(repair);
   const Expr met = load(kMet, DType::Bool, {0});
   loops.body = makeAllocate(kMet, {DType::Bool, {1}}, MemoryScope::Shared,

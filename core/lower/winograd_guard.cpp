@@ -67,7 +67,7 @@ class TileGuard {
     for (int64_t group = 1; group < groups; ++group) {
       whole = whole + element("energy", {probes.size(), group});
     }
-    const Precision precision = state_.roundedRows().empty() ? Precision::Float32 : tiles_.precision();
+    const Precision precision = state_.narrowing().isEmpty() ? Precision::Float32 : tiles_.precision();
     const Expr least = whole * constant(DType::Float32, 1 / tiles_.mostEnergyRatio(precision));
     // A square overflows long before a transform does.
     Expr isSafe = isFinite(whole);

@@ -98,7 +98,7 @@ void ScheduleState::useWinograd(const WinogradCandidate& convolution, int tileSi
 }
 
 void ScheduleState::narrow(const std::string& stage, Op dot) {
-  replaceKernel(narrowed(kernel_, this->stage(stage), dot, roundedRows_));
+  replaceKernel(narrowed(kernel_, this->stage(stage), dot, narrowing_));
 }
 
 void ScheduleState::useMaskedTerms(MaskedTerms terms) {

@@ -78,7 +78,7 @@ class ScheduleState {
   void useWinograd(const WinogradCandidate& convolution, int tileSize);
   const std::optional<WinogradUse>& winograd() const { return winograd_; }
   void narrow(const std::string& stage, Op dot);
-  const std::vector<RoundedRows>& roundedRows() const { return roundedRows_; }
+  const Narrowing& narrowing() const { return narrowing_; }
   void useMaskedTerms(MaskedTerms terms);
   const std::optional<MaskedTerms>& maskedTerms() const { return maskedTerms_; }
 
@@ -98,7 +98,7 @@ class ScheduleState {
   std::optional<Stage> update_;
   bool schedulesUpdate_ = false;
   std::optional<WinogradUse> winograd_;
-  std::vector<RoundedRows> roundedRows_;
+  Narrowing narrowing_;
   std::optional<MaskedTerms> maskedTerms_;
   std::vector<Step> applied_;
   std::map<std::string, StageSchedule> schedules_;

@@ -51,8 +51,9 @@ void widenWeightsInLoops(ScheduleState& state, const Target& target, const Sched
                          Schedule& steps);
 // Gives each integer product the target's best dot product, and adds the steps for that.
 void tensorizeProducts(ScheduleState& state, const Target& target, Schedule& steps);
-// The same for each sum that may be narrowed, if the target has a dot product for that.
+// The same for each product of weights that may be narrowed, if the target has a dot product for that.
 void narrowProducts(ScheduleState& state, const Target& target, Schedule& steps);
+void narrowSum(ScheduleState& state, const std::string& stage, Op dot, Schedule& steps);
 std::optional<Op> narrowingDot(const Kernel& kernel, const Stage& stage, const Target& target);
 
 // A stage with no reduction, computed whole: vectors along its contiguous axis, threads over the outer ones.

@@ -11,6 +11,7 @@
 #include "sketch/cpu/row_blocks.h"
 #include "sketch/cpu/winograd.h"
 #include "sketch/gpu/sketches.h"
+#include "target/dot_instructions.h"
 
 namespace hone {
 namespace {
@@ -62,10 +63,32 @@ class Derivation {
     return next;
   }
 
+  // Narrows these sums to 16-bit integers, and rounds what their rows share before anything else.
+  void narrowWhole(const Words& sums) {
+    std::ranges::for_each(sums,
+                          [&](const std::string& sum) { narrowSum(state_, sum, Op::DotShorts, prefix_); });
+    for (const std::string& sum : sums) {
+      const RoundingRule rounding = RoundingRule::of(state_, sum, target_).value();
+      covered_.merge(rounding.stagesCovered());
+      rules_.emplace_back([rounding](SketchWriter& writer) { rounding.write(writer, std::nullopt); });
+    }
+  }
+
   // Itself, and then itself narrowed, if that differs. In a small product, rounding costs more than it saves.
   std::vector<Derivation> inEachPrecision() const {
     Derivation narrow = narrowed();
     return narrow.prefix_ == prefix_ ? std::vector{*this} : std::vector{*this, std::move(narrow)};
+  }
+
+  // The same, and then the last of those on the target's matrix tiles, if it may have any use for them.
+  std::vector<Derivation> onEachUnit() const {
+    std::vector<Derivation> all = inEachPrecision();
+    if (hasMatrixTiles(target_) && std::ranges::any_of(all.back().kernel().stages, [](const Stage& stage) {
+          return takesTiles(stage.body->op);
+        })) {
+      all.emplace_back(Derivation(all.back())).wantsTiles_ = true;
+    }
+    return all;
   }
 
   template <typename Rule>
@@ -89,6 +112,10 @@ class Derivation {
             rounding && !covered_.contains(rounding->words())) {
           rule.takeRounding(kernel(), *std::move(rounding));
         }
+        if (wantsTiles_ && rule.takeMatrixTiles()) {
+          name += name.ends_with("_tiles") ? "" : "_tiles";
+          standing = Standing::OnlyIfMeasured;
+        }
         std::ranges::copy(rule.mergingSteps(), std::back_inserter(mergingSteps_));
         add(std::move(rule));
       }
@@ -97,7 +124,7 @@ class Derivation {
     const auto writeAll = [rules = rules_](SketchWriter& writer) {
       std::ranges::for_each(rules, [&](const SketchWriter::Rule& rule) { rule(writer); });
     };
-    name += state_.roundedRows().empty() ? "" : "_narrow";
+    name += state_.narrowing().isEmpty() ? "" : "_narrow";
     Sketch sketch = SketchWriter::sketchOf(std::move(name), prefix_, writeAll);
     sketch.cycles = cycles_;
     return {std::move(sketch), standing};
@@ -155,6 +182,7 @@ class Derivation {
   std::vector<SketchWriter::Rule> rules_;
   std::vector<Step> mergingSteps_;
   double cycles_ = 0;
+  bool wantsTiles_ = false;
 };
 
 void addWinograd(const Derivation& start, const WinogradCandidate& convolution, const Target& target,
@@ -173,7 +201,7 @@ void addWinograd(const Derivation& start, const WinogradCandidate& convolution, 
     // The largest tiles cost accuracy, and long builds, so they must be both estimated and measured fastest.
     const bool isLarge = size == 6 || tiles.points() > kMostPointsByDefault;
     for (Derivation& rewritten : start.after({AlgorithmStep{convolution.stage, size}}).inEachPrecision()) {
-      if (!rewritten.state().roundedRows().empty() && !tiles.suitsRealData(Precision::Int16)) {
+      if (!rewritten.state().narrowing().isEmpty() && !tiles.suitsRealData(Precision::Int16)) {
         continue;
       }
       candidates.push_back(rewritten.add(WinogradRule(rewritten.state(), names, target, start.packedLike()))
@@ -212,12 +240,12 @@ std::vector<Candidate> directCandidates(const Kernel& kernel, const Derivation& 
     return candidates;
   }
   std::vector<Candidate> candidates;
-  std::vector<Derivation> direct = start.inEachPrecision();
+  std::vector<Derivation> direct = start.onEachUnit();
   std::ranges::for_each(direct, [&](Derivation& each) { candidates.push_back(each.finish("direct")); });
   if (direct[0].mergingSteps().empty()) {
     return candidates;
   }
-  for (Derivation& merged : start.after(direct[0].mergingSteps()).inEachPrecision()) {
+  for (Derivation& merged : start.after(direct[0].mergingSteps()).onEachUnit()) {
     candidates.push_back(merged.finish("merged", mergesRows ? Standing::Preferred : Standing::Estimated));
     candidates.back().sketch.cycles *= kCostOfMerging;
   }
@@ -234,9 +262,10 @@ std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target, c
   const Derivation start(kernel, target, wishes.packedLike != nullptr ? *wishes.packedLike : Schedule());
   if (const auto rule = RowBlocksRule::match(start.kernel(), target)) {
     // The others would store all that passes between its products.
-    Derivation skipping = start.after(rule->skippingSteps(start.kernel()));
+    Derivation rewritten = start.after(rule->skippingSteps(start.kernel()));
+    rewritten.narrowWhole(rule->productsToNarrow(rewritten.state()));
     return {
-        skipping.add(RowBlocksRule::match(skipping.kernel(), target).value()).finish("row_blocks").sketch};
+        rewritten.add(RowBlocksRule::match(rewritten.kernel(), target).value()).finish("row_blocks").sketch};
   }
   std::vector<Candidate> candidates = directCandidates(kernel, start, target, wishes.mergesRows);
   for (const Stage& stage : start.kernel().stages) {
@@ -244,6 +273,9 @@ std::vector<Sketch> deriveSketches(const Kernel& kernel, const Target& target, c
       addWinograd(start, *convolution, target, keeps, candidates);
     }
   }
+  // One that found no use for tiles is the one before it again.
+  const auto repeated = std::ranges::unique(candidates, {}, [](const Candidate& c) { return c.sketch.name; });
+  candidates.erase(repeated.begin(), repeated.end());
   const auto rank = [](const Candidate& c) { return std::tie(c.standing, c.sketch.cycles, c.sketch.name); };
   const double bestCycles = std::ranges::min_element(candidates, {}, rank)->sketch.cycles;
   std::erase_if(candidates, [&](const Candidate& c) {

@@ -54,6 +54,10 @@ const DotInstruction* findDotInstruction(const Target& target, Op dot, int lanes
   return found != kInstructions.end() ? found : nullptr;
 }
 
+bool hasMatrixTiles(const Target& target) {
+  return target.cpu.find("rapids") != std::string::npos && target.has("avx512bf16");
+}
+
 std::vector<Op> dotsOf(const Target& target) {
   std::vector<Op> dots;
   for (const DotInstruction& each : kInstructions) {

@@ -37,4 +37,10 @@ const DotInstruction* findDotInstruction(const Target& target, Op dot, int lanes
 // The dot products for which the target has instructions, fastest first.
 std::vector<Op> dotsOf(const Target& target);
 
+// AMX. A tile has this many rows of this many 32-bit words, and a statement holds two by two tiles of sums.
+inline constexpr int64_t kTileSide = 16;
+constexpr bool takesTiles(Op dot) { return dot == Op::DotBytes || dot == Op::DotBFloats; }
+// Generated code asks the system again before it uses them, so they are not among the target's features.
+bool hasMatrixTiles(const Target& target);
+
 }  // namespace hone

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -33,19 +34,27 @@ def bind_peer(peer: onnxruntime.InferenceSession, image: np.ndarray) -> Callable
     return bind_feed(peer, {"image": image})
 
 
-def openvino_engine(model: Path, threads: int, feed: dict[str, np.ndarray]) -> Callable[[], object]:
+def openvino_request(model: Path, threads: int, precision: str | None = "f32") -> Any:
+    """With no precision it takes its default, which is bfloat16 where the CPU has that."""
     os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
     import openvino  # Here, since its threads have no place in the other studies.
 
-    settings = {
-        "PERFORMANCE_HINT": "LATENCY",
-        "INFERENCE_PRECISION_HINT": "f32",
-        "INFERENCE_NUM_THREADS": threads,
-    }
-    request = openvino.Core().compile_model(model, "CPU", settings).create_infer_request()
+    settings: dict[str, object] = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": threads}
+    if precision:
+        settings["INFERENCE_PRECISION_HINT"] = precision
+    return openvino.Core().compile_model(model, "CPU", settings).create_infer_request()
+
+
+def bind_request(request: Any, feed: dict[str, np.ndarray]) -> Callable[[], object]:
+    import openvino  # As above.
+
     for name, array in feed.items():
         request.set_tensor(name, openvino.Tensor(array, shared_memory=True))
     return lambda: request.infer(share_outputs=True)
+
+
+def openvino_engine(model: Path, threads: int, feed: dict[str, np.ndarray]) -> Callable[[], object]:
+    return bind_request(openvino_request(model, threads), feed)
 
 
 def pytorch_engines(network: str, threads: int) -> Engines:

@@ -7,10 +7,12 @@
 #include <random>
 
 #include "codegen/cpu/jit.h"
+#include "codegen/listing.h"
 #include "codegen/targets.h"
 #include "kernel/evaluate.h"
-#include "kernel/symbols.h"
 #include "kernel/text.h"
+#include "loops/interpret.h"
+#include "loops/passes.h"
 #include "support/error.h"
 #include "tests/codegen/random_kernels.h"
 
@@ -109,6 +111,20 @@ std::string faultIn(const Tensor& actual, const Tensor& expected, double error) 
   return {};
 }
 
+// After the loop passes, with its weights prepared by the evaluator.
+Tensor interpretKernel(const LoweredKernel& lowered, const std::vector<Tensor>& arguments,
+                       const Target& target) {
+  std::vector<Tensor> buffers;
+  for (const ArgumentSource& source : lowered.arguments) {
+    std::vector<Tensor> operands;
+    std::ranges::transform(source.parameters, std::back_inserter(operands),
+                           [&](int position) { return arguments[position]; });
+    buffers.push_back(source.preparation ? evaluate(*source.preparation, operands) : operands[0]);
+  }
+  return interpret(optimizeLoops(lowered.program, target), buffers)
+      .reshaped(lowered.program.buffers.back().type.shape);
+}
+
 bool isNarrowed(const Sketch& sketch) {
   return std::ranges::any_of(sketch.guessed().steps, &Step::is<NarrowStep>);
 }
@@ -202,6 +218,70 @@ out[i: 12, j: 37] = select(1000.0 < s[i, j], 1.0, 0.0))");
     const Tensor actual = runKernel(kernel, {{{"narrow", {"s", "dot_i16i16"}}}}, host_, arguments, pool_);
     QVERIFY(std::ranges::count(itemOf(actual, 6), 1.0F) > 0);
     QVERIFY(std::ranges::equal(actual.bytes(), evaluate(kernel, arguments).bytes()));
+  }
+
+  void noMaskedTokenChangesAnAttentionsResults() {
+    const Kernel kernel = parseKernel(R"(kernel 4
+input a: f32[12, 101, 3, 48]
+input keep: f32[101]
+queries[b: 12, k: 48, i: 101] = a[b, i, 0, k] * 0.5
+keys[b: 12, j: 101, k: 48] = a[b, j, 1, k]
+values[b: 12, j: 101, c: 48] = a[b, j, 2, c]
+scores[b: 12, j: 101, i: 101] in int16 = sum(k: 48) keys[b, j, k] * queries[b, k, i]
+logits[b: 12, j: 101, i: 101] = select(j < 90, scores[b, j, i] + keep[j], -inf)
+top[b: 12, i: 101] = max(j: 101) logits[b, j, i]
+powers[b: 12, j: 101, i: 101] = exp(logits[b, j, i] - top[b, i])
+total[b: 12, i: 101] = sum(j: 101) powers[b, j, i]
+mixed[b: 12, i: 101, c: 48] in int16 = sum(j: 101) powers[b, j, i] * values[b, j, c]
+out[b: 12, i: 101, c: 48] = mixed[b, i, c] / total[b, i])");
+    const Sketch sketch = deriveSketches(kernel, resolveTarget("znver4"))[0];
+    QCOMPARE(std::ranges::count_if(sketch.guessed().steps, &Step::is<NarrowStep>), 2);
+    const Schedule schedule = sketch.instantiate(randomDecisions(dice_, sketch));
+    const std::vector<Tensor> arguments = ordinaryArguments(kernel);
+    const Tensor ordinary = runKernel(kernel, schedule, host_, arguments, pool_);
+    const auto at = [&](int64_t item, int64_t token, int64_t part) {
+      return itemOf(arguments[0], item).subspan((token * 3 + part) * 48, 48);
+    };
+    for (const int64_t part : {1, 2}) {
+      std::ranges::fill(at(1, 95, part), 1e30F);
+    }
+    for (int64_t token = 0; token < 101; ++token) {
+      for (const auto& [item, scale] : {std::pair(2, 0.0F), {3, 1e34F}, {4, 1e-34F}}) {
+        std::ranges::for_each(at(item, token, 2), [&](float& value) { value *= scale; });
+      }
+    }
+    at(5, 7, 2)[3] = kInfinity;
+    at(6, 7, 1)[3] = kInfinity;
+    at(7, 7, 0)[3] = std::numeric_limits<float>::quiet_NaN();
+    const Tensor extreme = runKernel(kernel, schedule, host_, arguments, pool_);
+    const std::string fault = faultIn(extreme, runKernel(kernel, {}, host_, arguments, pool_), 1e-3);
+    QVERIFY2(fault.empty(), fault.c_str());
+    QVERIFY(std::ranges::equal(itemOf(extreme, 1), itemOf(ordinary, 1)));
+  }
+
+  // Where the system has no tiles to give, the same code takes its other path.
+  void matrixTilesAreOnlyForTheTunerAndAreRightInTheInterpreter() {
+    const Target withTiles = resolveTarget("sapphirerapids");
+    for (const auto& [precision, mnemonic] : {std::pair("bfloat16", "tdpbf16ps"), {"int8", "tdpbusd"}}) {
+      const Kernel kernel = kernelOf(R"(input x: f32[49, 128]
+weight w: f32[128, 56]
+out[i: 49, j: 56] in {0} = sum(k: 128) x[i, k] * w[k, j])",
+                                     precision);
+      const std::vector<Sketch> sketches = deriveSketches(kernel, withTiles);
+      const auto tiled = std::ranges::find(sketches, "direct_tiles_narrow", &Sketch::name);
+      QVERIFY(tiled != sketches.end() && tiled != sketches.begin());
+      const LoweredKernel lowered = lower(kernel, tiled->guessed());
+      const std::string assembly = listCode(lowered.program, withTiles).assembly;
+      for (const char* word : {mnemonic, "ldtilecfg", "tilerelease", "syscall"}) {
+        QVERIFY2(assembly.find(word) != std::string::npos, word);
+      }
+      const std::vector<Tensor> arguments = ordinaryArguments(kernel);
+      const Tensor interpreted = interpretKernel(lowered, arguments, withTiles);
+      QVERIFY(faultIn(interpreted, evaluate(kernel, arguments), 2e-2).empty());
+      const Tensor compiled =
+          runKernel(kernel, tiled->guessed(), hostCanRun(withTiles) ? withTiles : host_, arguments, pool_);
+      QVERIFY(relativeError(compiled, interpreted) < 1e-3);
+    }
   }
 
   void nothingIsRoundedUnlessTheKernelAllowsIt() {

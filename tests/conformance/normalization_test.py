@@ -5,7 +5,7 @@ import pytest
 from onnx.numpy_helper import from_array
 
 from hone_library import Session
-from oracle import model_from_text
+from oracle import model_from_text, reference_outputs, with_weights
 from program import compile_model, hone, save_model
 
 EPSILON = 1e-5
@@ -163,3 +163,33 @@ def test_a_mean_of_ten_million_rows_is_right(tmp_path, shape):
     row = np.array([0.1, -255, 3e30], np.float32)
     with Session(library_for(tmp_path, "y = ReduceMean<axes=[0], keepdims=0>(x)", shape)) as session:
         np.testing.assert_allclose(session.run([np.tile(row, (10_000_000, 1))])[0], row, rtol=2e-6)
+
+
+@pytest.mark.parametrize("shape", ["1,h,w,24", "1,301,283,24"])
+def test_one_pass_over_a_large_image_is_right_where_its_first_rows_mislead(tmp_path, shape):
+    library = library_for(tmp_path, "y = MeanVarianceNormalization<axes=[1,2]>(x)", shape)
+    listing = hone("inspect", tmp_path / "model.onnx", "--kernel", "meanvariancenormalization", "--show", "kernel").stdout
+    assert "power: 2" in listing
+    x = np.random.default_rng(0).standard_normal((1, 301, 283, 24), np.float32) + np.float32(3000)
+    x[:, :19, :, :12] += 500
+    with Session(library) as session:
+        assert not session.run([np.full_like(x, 137.31)])[0].any()
+        expected = normalized(x, (1, 2))
+        np.testing.assert_allclose(
+            session.run([x])[0], expected, rtol=1e-3, atol=1e-3 * np.median(np.abs(expected))
+        )
+
+
+@pytest.mark.parametrize("shape", ["2,37,48", "n,t,48"])
+def test_residual_sums_come_from_their_normalisations_kernels(tmp_path, shape):
+    text = f"""g (float[{shape}] x) => (y) {{ e = Exp(x) s = Add(e, x) n = LayerNormalization(s, scale)
+        p = MatMul(n, u) r = Transpose<perm=[1,0,2]>(p) b = Neg(r) q = Transpose<perm=[1,0,2]>(b) s2 = Add(q, s)
+        n2 = LayerNormalization(s2, scale) p2 = MatMul(n2, u) y = Add(p2, s2) }}"""
+    model = with_weights(text, scale=(48,), u=(48, 48))
+    file = save_model(tmp_path, model)
+    assert hone("inspect", file, "--after", "plan-memory").stdout.count("LayerNormalization, Stack>") == 2
+    x = np.random.default_rng(0).standard_normal((2, 37, 48), np.float32)
+    with Session(compile_model(tmp_path, file, "--check")) as session:
+        np.testing.assert_allclose(
+            session.run([x])[0], reference_outputs(model, {"x": x})[0], rtol=1e-4, atol=1e-5
+        )

@@ -125,7 +125,7 @@ class PipelineTest : public QObject {
         optional.emplace(pass.id);
       }
     }
-    QCOMPARE(optional.size(), 19U);
+    QCOMPARE(optional.size(), 21U);
     std::mt19937 random;
     for (unsigned seed = 0; seed < 512; ++seed) {
       PassIds disabled;

@@ -28,6 +28,7 @@ algorithm conv winograd 4
 tensorize s dot_u8i8 c
 tensorize s dot_i16i16
 narrow product dot_i16i16
+use_tiles product k
 skip_masked largest
 inline bias
 pack b 1/16 0 1

@@ -9,6 +9,7 @@
 #include "codegen/backend.h"
 #include "codegen/cpu/gathers.h"
 #include "codegen/cpu/interleave.h"
+#include "codegen/cpu/tiles.h"
 #include "codegen/cpu/values.h"
 #include "codegen/operations.h"
 #include "codegen/statement_lines.h"
@@ -16,6 +17,7 @@
 #include "loops/passes.h"
 #include "support/bytes.h"
 #include "support/error.h"
+#include "target/dot_instructions.h"
 
 namespace hone {
 namespace {
@@ -98,6 +100,8 @@ class FunctionEmitter {
         emitBlock(statement->body);
         break;
       case StmtKind::For:
+        statement->loopKind == LoopKind::Tiled ? emitTiled(*statement) : emitRange(*statement);
+        break;
       case StmtKind::Parallel:
         emitRange(*statement);
         break;
@@ -176,6 +180,20 @@ class FunctionEmitter {
     builder_.SetInsertPoint(after);
   }
 
+  // Where the system refuses tiles, the loops run as they are written.
+  void emitTiled(const StmtNode& loop) {
+    const auto product = hasMatrixTiles(state_.backend.target()) ? TileProduct::match(loop) : std::nullopt;
+    if (!product) {
+      return emitRange(loop);
+    }
+    if (mayUseTiles_ == nullptr) {
+      llvm::IRBuilder<> atEntry(&function_->getEntryBlock(), function_->getEntryBlock().begin());
+      mayUseTiles_ = TileProduct::emitPermission(atEntry);
+    }
+    emitEither(mayUseTiles_,
+               [&](size_t side) { side == 0 ? product->emit(builder_, values_) : emitRange(loop); });
+  }
+
   // The range is not empty, so the test is at the bottom. `isFirst` is given for a run of tasks.
   void emitLoop(const StmtNode& loop, Value* begin, Value* end, Value* isFirst = nullptr) {
     const std::string& name = loop.ranges[0].variable;
@@ -204,12 +222,16 @@ class FunctionEmitter {
   }
 
   void emitBranch(const StmtNode& branch) {
+    emitEither(values_.emit(branch.value), [&](size_t side) { emit(branch.body[side]); });
+  }
+
+  void emitEither(Value* condition, const std::function<void(size_t side)>& emitSide) {
     const std::array sides{newBlock("then"), newBlock("else")};
     llvm::BasicBlock* after = newBlock("joined");
-    builder_.CreateCondBr(values_.emit(branch.value), sides[0], sides[1]);
+    builder_.CreateCondBr(condition, sides[0], sides[1]);
     for (size_t side = 0; side < sides.size(); ++side) {
       builder_.SetInsertPoint(sides.at(side));
-      emit(branch.body[side]);
+      emitSide(side);
       builder_.CreateBr(after);
     }
     builder_.SetInsertPoint(after);
@@ -305,6 +327,7 @@ class FunctionEmitter {
   std::map<std::string, int64_t> stackLengths_;
   Value* threadScratch_ = nullptr;
   Value* sharedScratch_ = nullptr;
+  Value* mayUseTiles_ = nullptr;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ LoopRole roleOf(const StmtNode& loop) {
   if (loop.kind != StmtKind::For) {
     return LoopRole::Parallel;
   }
-  if (loop.loopKind == LoopKind::Serial) {
+  if (loop.loopKind == LoopKind::Serial || loop.loopKind == LoopKind::Tiled) {
     return LoopRole::Serial;
   }
   return loop.loopKind == LoopKind::Unrolled ? LoopRole::Unrolled : LoopRole::Vectorized;

@@ -94,7 +94,8 @@ Decisions findDecisions(const Graph& imported) {
   }
 
   const NodeIds inexact = followingFrom(imported, [&](const Node& node) {
-    return (holdsLayer(node) || node.op == "Take") && !result.pinned.contains(node.id);
+    return (holdsLayer(node) || (node.op == "Take" && isFloat(node.type.dtype))) &&
+           !result.pinned.contains(node.id);
   });
   const NodeIds decided = followingFrom(
       imported, [&](const Node& node) { return readsAny(node, inexact) && decides(imported, node); });

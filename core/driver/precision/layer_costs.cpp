@@ -8,6 +8,7 @@
 #include "graph/control.h"
 #include "graph/storage.h"
 #include "kernel/conversion.h"
+#include "ops/attention.h"
 #include "passes/quantization/passes.h"
 #include "passes/rewriter.h"
 #include "support/progress_part.h"
@@ -68,13 +69,16 @@ void forEachLayer(const Graph& graph,
   }
 }
 
-// A kernel is known by the weights that it reads, and layers that share those share their kernels' time.
+// A kernel is known by the weights that it reads, or an attention by its name. Layers that share those share
+// their kernels' time.
 LayerFigures timeLayers(const Model& model, Library& library, const Sample& inputs,
                         const Progress& progress) {
   std::map<NodeId, std::vector<std::string>> readers;
+  std::map<std::string, std::vector<std::string>> attentions;
   forEachLayer(graphBefore(model, "fuse-operators"),
                [&](const Graph& graph, const Node& node, const std::string& name) {
-                 readers[storedWeights(graph, node).id].push_back(name);
+                 (node.op == kAttentionOp ? attentions[node.name] : readers[storedWeights(graph, node).id])
+                     .push_back(name);
                });
   const Profile profile = profileLibrary(library, inputs, 0, progress);
   LayerFigures seconds;
@@ -83,7 +87,8 @@ LayerFigures timeLayers(const Model& model, Library& library, const Sample& inpu
     if (!isCall(*node)) {
       return;
     }
-    std::vector<std::string> names;
+    const bool isAttention = std::ranges::count(node->fusedOps(), kAttentionOp) != 0;
+    std::vector<std::string> names = isAttention ? attentions[node->name] : std::vector<std::string>();
     for (const NodeId input : node->inputs) {
       if (const auto found = readers.find(input); found != readers.end()) {
         names.insert(names.end(), found->second.begin(), found->second.end());

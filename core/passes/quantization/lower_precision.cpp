@@ -6,6 +6,7 @@
 
 #include "expr/dimensions.h"
 #include "kernel/conversion.h"
+#include "ops/attention.h"
 #include "ops/half_precision.h"
 #include "passes/quantization/passes.h"
 #include "passes/quantization/terms.h"
@@ -40,6 +41,9 @@ bool hasNarrowableShape(const Node& node, const TensorType& weights) {
 }
 
 bool isNarrowable(const Graph& graph, const Node& node) {
+  if (node.op == kAttentionOp) {
+    return node.type.dtype == DType::Float32;
+  }
   if ((!hasTrait(node, Trait::Layer) && !isLookup(node)) || hasNoElements(node.type.shape)) {
     return false;
   }
@@ -139,6 +143,9 @@ PassResult lowerPrecision(const Graph& graph, PassContext& context) {
     }
     Attributes marked = node.attributes;
     marked[kPrecisionAttribute] = std::string(nameOf(precision->second));
+    if (node.op == kAttentionOp) {
+      return rewriter.emit(node.op, node.inputs, marked);
+    }
     return (isLookup(node) ? emitLookup : emitProduct)(rewriter, node, storedWeights(graph, node).value(),
                                                        precision->second, marked);
   };

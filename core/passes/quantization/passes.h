@@ -18,10 +18,11 @@ std::vector<QuantizableLayer> quantizableLayers(const Graph& graph);
 // Gives each of the nodes the name that plans know it by.
 std::vector<QuantizableLayer> namedLayers(const Graph& graph, bool (*isLayer)(const Graph&, const Node&));
 
-// The layers and embeddings of this graph, but not of its subgraphs, that are large enough to gain from a
-// lower precision. They have the same names once they have it.
+// The layers, embeddings and attentions of this graph, but not of its subgraphs, that are large enough to
+// gain from a lower precision. They have the same names once they have it.
 std::vector<QuantizableLayer> narrowableLayers(const Graph& graph);
-const Node& storedWeights(const Graph& graph, const Node& layer);  // Of one of those, behind any widening.
+const Node& storedWeights(const Graph& graph,
+                          const Node& layer);  // Behind any widening. Not of an attention.
 
 // Gives each of them the precision that the context's plan has for it, and stores its weights to suit.
 PassResult lowerPrecision(const Graph& graph, PassContext& context);

@@ -8,6 +8,8 @@
 
 #include "expr/symbol.h"
 #include "expr/traverse.h"
+#include "schedule/algorithms/narrow_values.h"
+#include "schedule/algorithms/sum_rewriter.h"
 #include "schedule/state.h"
 #include "support/arithmetic.h"
 
@@ -22,25 +24,22 @@ constexpr int64_t kMostByteTerms = 133'000;
 // Past this, rounding alone could take half of the norm.
 constexpr int64_t kMostShortTerms = int64_t{1} << 29;
 
-// Adding it leaves a float's nearest whole number in the low bits, in two's complement.
-constexpr double kRoundingOffset = 0x1.8p23;
 constexpr int kUnsignedZero = 128;
-constexpr uint32_t kMagnitude = 0x7fffffff;
 constexpr uint32_t kExponent = 0x7f800000;
 constexpr uint32_t kExponentOfTwoOnes = 0x7f000000;
 constexpr uint32_t kMostExponent = 0x7e800000;  // Whose reciprocal is still normal.
-
-Expr real(double value) { return constant(DType::Float32, value); }
 
 Expr joined(std::span<const Expr> parts) {
   const size_t half = parts.size() / 2;
   return half == 0 ? parts[0] : binary(Op::Join, joined(parts.first(half)), joined(parts.last(half)));
 }
 
-// The factor that is known at compile time, and the other.
+// The factor that is known at compile time, and the other. In an attention's first product, the queries stand
+// for the weights.
 struct Factors {
   Expr data;
   Expr weight;
+  bool hasWeights = true;
 };
 
 std::optional<Factors> factorsOf(const Kernel& kernel, const Stage& stage) {
@@ -53,18 +52,20 @@ std::optional<Factors> factorsOf(const Kernel& kernel, const Stage& stage) {
              return usesVariable(factor, axis.name) && hasSymbols(axis.extent);
            });
   };
-  if (!stage.sumsFloatProducts() || isWeight(stage.body[0]) == isWeight(stage.body[1])) {
+  if (!stage.sumsFloatProducts() || (isWeight(stage.body[0]) && isWeight(stage.body[1]))) {
     return std::nullopt;
+  }
+  if (!isWeight(stage.body[0]) && !isWeight(stage.body[1])) {
+    return Factors{stage.body[0], stage.body[1], false};
   }
   return isWeight(stage.body[1]) ? Factors{stage.body[0], stage.body[1]}
                                  : Factors{stage.body[1], stage.body[0]};
 }
 
-class Narrower {
+class Narrower : SumRewriter {
  public:
   Narrower(const Kernel& kernel, const Stage& stage, Op dot)
-      : kernel_(kernel),
-        sum_(stage),
+      : SumRewriter(kernel, stage),
         factors_(factorsOf(kernel, stage).value()),
         dot_(dot),
         precision_(precisionOfDot(dot)),
@@ -79,7 +80,8 @@ class Narrower {
     leastSteps_ = precision_ == Precision::Int8 ? mostSteps_ : std::min(mostSteps_, mostNorm_ / rootOfDepth);
   }
 
-  Kernel rewrite(std::vector<RoundedRows>& rounded) && {
+  Kernel rewrite(Narrowing& done) && {
+    std::vector<RoundedRows>& rounded = done.rows;
     const std::vector<Axis> rows = axesOf(factors_.data);
     const auto serves = [&](const RoundedRows& each) {
       const Stage* words = kernel_.findStage(each.words);
@@ -96,8 +98,19 @@ class Narrower {
     const Scaled weights =
         hasScales() ? addScaling(factors_.weight, "weight", names) : Scaled{factors_.weight};
     const Expr steps = hasScales() ? stepsOfWeight(weights.value) : Expr();
-    const Expr weightWords = add("weight_words", withAxes(columns, wordAxes_),
-                                 wordOf(hasScales() ? cast(partType(), steps) : bitsOf(weights.value)));
+    // What is found at run time has its vectors along the columns, as the sums do.
+    std::vector<Axis> axes = columns;
+    axes.insert(axes.end() - (factors_.hasWeights || axes.empty() ? 0 : 1), wordAxes_.begin(),
+                wordAxes_.end());
+    const Expr weightWords = add("weight_words", axes,
+                                 wordOf(!hasScales()          ? bitsOf(weights.value)
+                                        : factors_.hasWeights ? cast(partType(), steps)
+                                                              : roundedBits(weights.value, partType())));
+    for (const std::string& largest : {data->largest, factors_.hasWeights ? "" : names.largest}) {
+      if (!largest.empty()) {
+        done.watched[largest] = sum_.name;
+      }
+    }
 
     Stage product = sum_;
     product.reduceAxes = wordAxes_;
@@ -116,7 +129,7 @@ class Narrower {
     lastWord.back() = wordAxes_.back().extent;
     const Expr weightScale =
         add("weight_step", columns, weights.scale * real(1 / (leastSteps_ * leastSteps_)));
-    weightStep = weightScale * real(leastSteps_);
+    weightStep = factors_.hasWeights ? weightScale * real(leastSteps_) : Expr();
     addScaled(cast(DType::Float32, total) * weightScale * unary(Op::FromBits, dataWords(lastWord)));
     return std::move(kernel_);
   }
@@ -144,28 +157,11 @@ class Narrower {
 
   bool hasScales() const { return precision_ != Precision::BFloat16; }
   DType partType() const { return unsignedOfSize(4 / static_cast<int>(termsInWord_)); }
-  std::vector<Stage>::iterator placeOfSum() {
-    return std::ranges::find(kernel_.stages, sum_.name, &Stage::name);
-  }
-
-  std::vector<Axis> axesOf(const Expr& factor) const {
-    std::vector<Axis> axes = sum_.axes;
-    std::erase_if(axes, [&](const Axis& axis) { return !usesVariable(factor, axis.name); });
-    return axes;
-  }
 
   std::vector<Axis> dataWordAxes() const {
     std::vector<Axis> axes = withAxes(axesOf(factors_.data), wordAxes_);
     axes.back().extent = axes.back().extent + (hasScales() ? 1 : 0);
     return axes;
-  }
-
-  // Returns its element. A reduction runs over the sum's own axes.
-  Expr add(std::string_view part, const std::vector<Axis>& axes, Expr body, Reducer reducer = Reducer::None) {
-    const Stage stage{kernel_.freshName(fmt::format("{}_{}", sum_.name, part)), axes, std::move(body),
-                      reducer, reducer == Reducer::None ? std::vector<Axis>() : sum_.reduceAxes};
-    kernel_.stages.insert(placeOfSum(), stage);
-    return stage(indicesOf(axes));
   }
 
   Scaled addScaling(const Expr& x, std::string_view role, RoundedRows& names) {
@@ -175,8 +171,7 @@ class Narrower {
       name = element->name;
       return element;
     };
-    const Expr bits = addOfRows(names.largest, "largest",
-                                binary(Op::BitAnd, unary(Op::ToBits, x), kMagnitude), Reducer::Max);
+    const Expr bits = addOfRows(names.largest, "largest", magnitudeBits(x), Reducer::Max);
     const Expr largest = unary(Op::FromBits, bits);
     const Expr unit = addOfRows(
         names.unit, "unit",
@@ -213,26 +208,14 @@ class Narrower {
       body = wordOf(bitsOf(factors_.data));
     } else {
       const Scaled scaled = addScaling(factors_.data, "data", rows);
-      const Expr offset = real(kRoundingOffset + (dot_ == Op::DotBytes ? kUnsignedZero : 0));
       body = select(less(wordAxes_.back().index(), wordAxes_.back().extent),
-                    wordOf(cast(partType(), unary(Op::ToBits, scaled.value + offset))),
+                    wordOf(roundedBits(scaled.value, partType(), dot_ == Op::DotBytes ? kUnsignedZero : 0)),
                     unary(Op::ToBits, scaled.scale));
     }
     rows.words = add("data_words", dataWordAxes(), body)->name;
     return rows;
   }
 
-  void addScaled(const Expr& value) {
-    const Stage scaled{kernel_.freshName(sum_.name + "_scaled"), sum_.axes, value};
-    for (Stage& reader : kernel_.stages) {
-      reader.body =
-          replaceLoads(reader.body, sum_.name, [&](const Expr& read) { return scaled(read->args); });
-    }
-    kernel_.stages.insert(placeOfSum() + 1, scaled);
-  }
-
-  Kernel kernel_;
-  Stage sum_;
   Factors factors_;
   Op dot_;
   Precision precision_;
@@ -252,6 +235,11 @@ Precision precisionOfDot(Op dot) {
                                  : Precision::Int8;
 }
 
+bool multipliesWeights(const Kernel& kernel, const Stage& stage) {
+  const std::optional<Factors> factors = factorsOf(kernel, stage);
+  return factors && factors->hasWeights;
+}
+
 std::string obstacleToNarrowing(const Kernel& kernel, const Stage& stage, Op dot) {
   const Precision precision = precisionOfDot(dot);
   if (dot == Op::DotBytesSaturating) {
@@ -263,7 +251,13 @@ std::string obstacleToNarrowing(const Kernel& kernel, const Stage& stage, Op dot
     return fmt::format("the kernel does not allow '{}' in {}", stage.name, nameOf(precision));
   }
   if (!factorsOf(kernel, stage)) {
-    return "it needs a sum of f32 data times weights";
+    return "it needs a sum of products of f32 data";
+  }
+  if (!multipliesWeights(kernel, stage) && precision != Precision::Int16) {
+    return "a product with no weights takes only 16-bit integers";
+  }
+  if (mixesValues(kernel, stage)) {
+    return {};
   }
   const int64_t most = precision == Precision::Int8 ? kMostByteTerms : kMostShortTerms;
   const double terms = pointCount(stage.reduceAxes);
@@ -274,8 +268,9 @@ std::string obstacleToNarrowing(const Kernel& kernel, const Stage& stage, Op dot
   return {};
 }
 
-Kernel narrowed(const Kernel& kernel, const Stage& stage, Op dot, std::vector<RoundedRows>& rounded) {
-  return Narrower(kernel, stage, dot).rewrite(rounded);
+Kernel narrowed(const Kernel& kernel, const Stage& stage, Op dot, Narrowing& done) {
+  return mixesValues(kernel, stage) ? withNarrowValues(kernel, stage, done)
+                                    : Narrower(kernel, stage, dot).rewrite(done);
 }
 
 Kernel withRoundedWeights(Kernel original, const Kernel& scheduled, const std::vector<RoundedRows>& rounded) {

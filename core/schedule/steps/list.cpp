@@ -29,6 +29,7 @@
 #include "schedule/steps/split.h"
 #include "schedule/steps/tensorize.h"
 #include "schedule/steps/unroll.h"
+#include "schedule/steps/use_tiles.h"
 #include "schedule/steps/vectorize.h"
 #include "support/error.h"
 
@@ -69,6 +70,7 @@ constexpr std::array kSteps{
     entryOf<ParallelStep>(),
     entryOf<UnrollStep>(),
     entryOf<VectorizeStep>(),
+    entryOf<UseTilesStep>(),
     entryOf<BindStep>(),
     entryOf<EpilogueStep>(),
     entryOf<DoubleBufferStep>(),

@@ -44,7 +44,7 @@ void tensorizeProducts(ScheduleState& state, const Target& target, Schedule& ste
 }
 
 std::optional<Op> narrowingDot(const Kernel& kernel, const Stage& stage, const Target& target) {
-  if (stage.precision != Precision::Float32) {
+  if (stage.precision != Precision::Float32 && multipliesWeights(kernel, stage)) {
     for (const Op dot : dotsOf(target)) {
       if (obstacleToNarrowing(kernel, stage, dot).empty()) {
         return dot;
@@ -54,14 +54,18 @@ std::optional<Op> narrowingDot(const Kernel& kernel, const Stage& stage, const T
   return std::nullopt;
 }
 
+void narrowSum(ScheduleState& state, const std::string& stage, Op dot, Schedule& steps) {
+  const std::string scaled = state.kernel().freshName(stage + "_scaled");
+  state.apply(steps.steps.emplace_back(NarrowStep{stage, dot}));
+  if (state.kernel().findStage(scaled) != nullptr && scaled != state.kernel().output().name) {
+    state.apply(steps.steps.emplace_back(InlineStep{scaled}));
+  }
+}
+
 void narrowProducts(ScheduleState& state, const Target& target, Schedule& steps) {
   for (const Stage& stage : std::vector(state.kernel().stages)) {
     if (const std::optional<Op> dot = narrowingDot(state.kernel(), stage, target)) {
-      const std::string scaled = state.kernel().freshName(stage.name + "_scaled");
-      state.apply(steps.steps.emplace_back(NarrowStep{stage.name, *dot}));
-      if (state.kernel().findStage(scaled) != nullptr && scaled != state.kernel().output().name) {
-        state.apply(steps.steps.emplace_back(InlineStep{scaled}));
-      }
+      narrowSum(state, stage.name, *dot, steps);
     }
   }
 }

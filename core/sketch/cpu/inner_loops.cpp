@@ -5,6 +5,7 @@
 #include "expr/traverse.h"
 #include "schedule/steps/pack.h"
 #include "schedule/steps/prefetch.h"
+#include "schedule/steps/use_tiles.h"
 #include "support/arithmetic.h"
 
 namespace hone {
@@ -84,8 +85,12 @@ Words writeReduceLoops(SketchWriter& writer, const Stage& stage, const InnerLoop
   reduce.insert(reduce.end(), last.begin() + blockLoops, last.end());
 
   writer.reorder(stage.name, outer + blocks + tiles + reduce + registers);
-  writer.unroll(stage.name,
-                Words(reduce.end() - unrolled, reduce.end()) + Words(registers.begin(), registers.end() - 1));
+  if (inner.usesMatrixTiles) {
+    writer.append(UseTilesStep{stage.name, reduce.back()});
+  } else {
+    writer.unroll(stage.name, Words(reduce.end() - unrolled, reduce.end()) +
+                                  Words(registers.begin(), registers.end() - 1));
+  }
   writer.vectorize(stage.name, registers.back());
   // A stage that is computed one tile at a time is its own accumulator.
   if (!tiles.empty()) {

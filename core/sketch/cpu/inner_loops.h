@@ -14,6 +14,7 @@ struct InnerLoops {
   int64_t reduceBlock = 0;          // Along the last reduction axis; 0 for all of it.
   int64_t unroll = 1;               // Steps of the reduction in one iteration.
   int64_t prefetch = 0;  // Of weights: 0 for none, 1 for the next block, or else cache lines ahead.
+  bool usesMatrixTiles = false;
 };
 
 struct InnerLoopHints {

@@ -7,6 +7,7 @@
 #include "schedule/steps/cache_read.h"
 #include "schedule/steps/fuse.h"
 #include "support/arithmetic.h"
+#include "target/dot_instructions.h"
 
 // What a tiled reduction may decide. reduction_loops.cpp writes the steps.
 namespace hone {
@@ -154,6 +155,19 @@ void ReductionRule::takeRounding(const Kernel& kernel, RoundingRule rounding) {
   rounding_ = std::move(rounding);
 }
 
+bool ReductionRule::takeMatrixTiles() {
+  // What others have measured of AMX beside the vectors' own dot products.
+  constexpr double kGainOfTiles = 3;
+  usesMatrixTiles_ = !tiles_.empty() && takesTiles(reduction_.body->op) && sharesData_ && !packing_ &&
+                     extentOf(axes_.width) >= kTileSide && extentOf(axes_.vector) >= kTileSide &&
+                     fixedExtent(reduction_.reduceAxes.back().extent) % kTileSide == 0;
+  if (usesMatrixTiles_) {
+    tiles_ = {{1, 2 * kTileSide, 2 * kTileSide, tiles_[0].cycles / kGainOfTiles}};
+    streamed_.clear();
+  }
+  return usesMatrixTiles_;
+}
+
 std::set<std::string> ReductionRule::stagesCovered() const {
   std::set<std::string> names{reduction_.name, host_.name, twin_ ? twin_->reduction_.name : host_.name};
   if (rounding_) {
@@ -229,16 +243,18 @@ ReductionRule::Plan ReductionRule::decide(SketchWriter& writer) const {
       (sharesData_ && axes_.width && 2 * tileWeightBytes + std::min(dataBytes_, halfCache) > 3 * halfCache);
   const int64_t reduceBlocks =
       outgrowsCache ? std::max<int64_t>(ceilDiv(8 * tileWeightBytes, target_.level2Bytes), 1) : 1;
-  Plan plan{.inner = chooseInnerLoops(writer, reduction_, tiles_,
-                                      {.reusesOperands = sharesData_ && axes_.width,
-                                       .vectorTilesOutside = sharesData_ || slidesLongWindow(),
-                                       .mayUnroll = !slidesLongWindow(),
-                                       .hasWeights = packsWeights,
-                                       .prefetches = weightBytes > target_.level2Bytes / 4,
-                                       .hasOnePass = extentOf(axes_.height) <= tiles_[0].height &&
-                                                     extentOf(axes_.width) <= tiles_[0].width,
-                                       .reduceBlocks = reduceBlocks,
-                                       .packedReduceBlock = packedReduceBlock})};
+  Plan plan{.inner = usesMatrixTiles_
+                         ? InnerLoops{.tile = tiles_[0], .vectorTilesOutside = true, .usesMatrixTiles = true}
+                         : chooseInnerLoops(writer, reduction_, tiles_,
+                                            {.reusesOperands = sharesData_ && axes_.width,
+                                             .vectorTilesOutside = sharesData_ || slidesLongWindow(),
+                                             .mayUnroll = !slidesLongWindow(),
+                                             .hasWeights = packsWeights,
+                                             .prefetches = weightBytes > target_.level2Bytes / 4,
+                                             .hasOnePass = extentOf(axes_.height) <= tiles_[0].height &&
+                                                           extentOf(axes_.width) <= tiles_[0].width,
+                                             .reduceBlocks = reduceBlocks,
+                                             .packedReduceBlock = packedReduceBlock})};
   const RegisterTile& tile = plan.inner.tile;
 
   // A block's data is read again for each vector of weights, so it should stay in the level 2 cache.

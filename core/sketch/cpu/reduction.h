@@ -23,6 +23,8 @@ class ReductionRule {
 
   // It then places the stages that round its data too.
   void takeRounding(const Kernel& kernel, RoundingRule rounding);
+  // Makes its register tile one of AMX's, and returns true, if its operands suit those.
+  bool takeMatrixTiles();
 
   std::set<std::string> stagesCovered() const;
   double estimatedCycles() const;
@@ -94,6 +96,7 @@ class ReductionRule {
   // Of another product of the same data that the host reads, as in a gate. It gets this one's loops.
   std::shared_ptr<const ReductionRule> twin_;
   std::optional<RoundingRule> rounding_;
+  bool usesMatrixTiles_ = false;
   bool ownsRounding_ = false;  // Nothing outside the host's loops reads the rounded data.
 };
 

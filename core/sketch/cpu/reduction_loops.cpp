@@ -127,8 +127,9 @@ ReductionRule::Nest ReductionRule::fuseWithHost(SketchWriter& writer, const Plan
   }
   const Words hostLoops = host.through(plan.fusedAt);
   writer.reorder(host_.name, hostLoops + host.innermost);
-  writer.unroll(host_.name,
-                plan.fusedAt == kTiles ? Words(host.innermost.begin(), host.innermost.end() - 1) : Words{});
+  writer.unroll(host_.name, plan.fusedAt == kTiles && !usesMatrixTiles_
+                                ? Words(host.innermost.begin(), host.innermost.end() - 1)
+                                : Words{});
   writer.vectorize(host_.name, host.innermost.back());
   writer.computeAt(reduction_.name, {host_.name, hostLoops.back()});
   return tileLoops(writer, reduction_, plan, plan.fusedAt + 1, kTiles);

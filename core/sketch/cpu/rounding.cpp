@@ -20,7 +20,7 @@ constexpr int64_t kRowsSideBySide = 4;
 
 std::optional<RoundingRule> RoundingRule::of(const ScheduleState& state, const std::string& product,
                                              const Target& target) {
-  for (const RoundedRows& rows : state.roundedRows()) {
+  for (const RoundedRows& rows : state.narrowing().rows) {
     if (rows.products.contains(product)) {
       return RoundingRule(state.kernel(), rows, target);
     }
@@ -29,7 +29,10 @@ std::optional<RoundingRule> RoundingRule::of(const ScheduleState& state, const s
 }
 
 RoundingRule::RoundingRule(const Kernel& kernel, const RoundedRows& rows, Target target)
-    : target_(std::move(target)), words_(*kernel.findStage(rows.words)), rowAxes_(rows.rowAxes) {
+    : target_(std::move(target)),
+      hasWords_(!rows.words.empty()),
+      words_(*kernel.findStage(hasWords_ ? rows.words : rows.largest)),
+      rowAxes_(rows.rowAxes) {
   for (const std::string& name : {rows.largest, rows.unit, rows.squares, rows.factor, rows.scale}) {
     if (const Stage* stage = kernel.findStage(name)) {
       statistics_.push_back(*stage);
@@ -39,7 +42,7 @@ RoundingRule::RoundingRule(const Kernel& kernel, const RoundedRows& rows, Target
   }
   const Stage* source = rows.source->op == Op::Load ? kernel.findStage(rows.source->name) : nullptr;
   const auto isOwn = [&](const Stage* reader) { return stagesCovered().contains(reader->name); };
-  if (source == nullptr || source->isReduction() || transposes(*source) ||
+  if (!hasWords_ || source == nullptr || source->isReduction() || transposes(*source) ||
       !std::ranges::all_of(kernel.readersOf(source->name), isOwn)) {
     return;
   }
@@ -119,6 +122,9 @@ void RoundingRule::write(SketchWriter& writer, const std::optional<Attachment>& 
   const std::span<const Axis> rows = std::span(words_.axes).first(rowAxes_);
   const auto along =
       std::find_if(rows.rbegin(), rows.rend(), [](const Axis& axis) { return axis.extent != 1; });
+  if (!hasWords_) {
+    return writeStatistics(writer, std::nullopt, namesOf(rows), along != rows.rend() ? along->name : "");
+  }
   if (source_ && inlinesSource_) {
     writer.inlineStage(source_->name);
   }

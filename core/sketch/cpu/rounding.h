@@ -31,6 +31,7 @@ class RoundingRule {
                        const std::string& along) const;
 
   Target target_;
+  bool hasWords_;  // If not, `words_` is only the last of the statistics.
   Stage words_;
   size_t rowAxes_;
   std::vector<Stage> statistics_;

@@ -9,6 +9,7 @@
 #include "schedule/steps/skip_masked.h"
 #include "sketch/cpu/inner_loops.h"
 #include "support/arithmetic.h"
+#include "target/dot_instructions.h"
 
 namespace hone {
 namespace {
@@ -21,10 +22,13 @@ constexpr double kTasksForBalance = 12;
 constexpr int64_t kMostRows = 64;
 constexpr int64_t kLongSide = 512;
 constexpr int64_t kSideWorthSkipping = 128;
+// Scaling takes further passes over the scores, whatever the size of a head.
+constexpr int64_t kSideWorthNarrowing = 96;
+constexpr int64_t kHeadWorthNarrowing = 48;
 
 bool isProduct(const Stage& stage) {
   return stage.reducer == Reducer::Sum && stage.reduceAxes.size() == 1 && stage.axes.size() >= 2 &&
-         stage.body->op == Op::Mul && pointCount(stage.allAxes()) > 0;
+         (stage.body->op == Op::Mul || isDot(stage.body->op)) && pointCount(stage.allAxes()) > 0;
 }
 
 const Axis& secondLast(const Stage& stage) { return stage.axes[stage.axes.size() - 2]; }
@@ -142,6 +146,23 @@ std::vector<Step> RowBlocksRule::skippingSteps(const Kernel& kernel) const {
     }
   }
   return {};
+}
+
+Words RowBlocksRule::productsToNarrow(const ScheduleState& state) const {
+  Words names;
+  const bool isLarge = std::min(fixedExtent(secondLast(first_).extent),
+                                fixedExtent(first_.axes.back().extent)) >= kSideWorthNarrowing;
+  for (const Stage* product : {&first_, &second_}) {
+    const int64_t head =
+        fixedExtent(product == &first_ ? first_.reduceAxes[0].extent : second_.axes.back().extent);
+    const bool isCutShort = state.maskedTerms() && state.maskedTerms()->reductions.contains(product->name);
+    if (isLarge && head >= kHeadWorthNarrowing && !isCutShort &&
+        findDotInstruction(target_, Op::DotShorts) != nullptr &&
+        obstacleToNarrowing(state.kernel(), *product, Op::DotShorts).empty()) {
+      names.push_back(product->name);
+    }
+  }
+  return names;
 }
 
 std::set<std::string> RowBlocksRule::stagesCovered() const {

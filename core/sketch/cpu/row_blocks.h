@@ -15,6 +15,8 @@ class RowBlocksRule {
 
   // The step that skips what a mask hides, where finding that out costs little beside the products.
   std::vector<Step> skippingSteps(const Kernel& kernel) const;
+  // The products that may be taken in 16-bit integers, and are large enough to gain by it.
+  Words productsToNarrow(const ScheduleState& state) const;
   std::set<std::string> stagesCovered() const;
   void write(SketchWriter& writer) const;
 
