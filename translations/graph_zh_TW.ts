@@ -540,6 +540,14 @@
         <source>Narrow weights</source>
         <translation>收窄權重</translation>
     </message>
+    <message>
+        <source>Lower precision</source>
+        <translation>降低精度</translation>
+    </message>
+    <message>
+        <source>Stack results</source>
+        <translation>堆疊結果</translation>
+    </message>
 </context>
 <context>
     <name>hone::PassPanel</name>

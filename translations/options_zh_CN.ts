@@ -507,5 +507,21 @@
         <source>A sample</source>
         <translation>样本</translation>
     </message>
+    <message>
+        <source>Round the operands of large products to this type, with no check of the error</source>
+        <translation>把大型乘积的操作数舍入为此类型，不检查误差</translation>
+    </message>
+    <message>
+        <source>Precision</source>
+        <translation>精度</translation>
+    </message>
+    <message>
+        <source>Lower the layers&apos; precision as far as keeps each output within this relative error</source>
+        <translation>在各输出不超出此相对误差的前提下，尽量降低各层的精度</translation>
+    </message>
+    <message>
+        <source>Largest error</source>
+        <translation>最大误差</translation>
+    </message>
 </context>
 </TS>

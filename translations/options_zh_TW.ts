@@ -507,5 +507,21 @@
         <source>A sample</source>
         <translation>樣本</translation>
     </message>
+    <message>
+        <source>Round the operands of large products to this type, with no check of the error</source>
+        <translation>把大型乘積的運算元捨入為此類型，不檢查誤差</translation>
+    </message>
+    <message>
+        <source>Precision</source>
+        <translation>精度</translation>
+    </message>
+    <message>
+        <source>Lower the layers&apos; precision as far as keeps each output within this relative error</source>
+        <translation>在各輸出不超出此相對誤差的前提下，盡量降低各層的精度</translation>
+    </message>
+    <message>
+        <source>Largest error</source>
+        <translation>最大誤差</translation>
+    </message>
 </context>
 </TS>

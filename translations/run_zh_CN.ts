@@ -273,6 +273,139 @@
     </message>
 </context>
 <context>
+    <name>hone::PrecisionCurve</name>
+    <message>
+        <source>Speed against error</source>
+        <translation>速度与误差</translation>
+    </message>
+    <message>
+        <source>Largest relative error on the samples</source>
+        <translation>样本上的最大相对误差</translation>
+    </message>
+    <message>
+        <source>Speed over float32</source>
+        <translation>相对 float32 的速度</translation>
+    </message>
+    <message>
+        <source>Your bound</source>
+        <translation>您的上限</translation>
+    </message>
+</context>
+<context>
+    <name>hone::PrecisionDialog</name>
+    <message>
+        <source>Measuring each layer&apos;s error and time</source>
+        <translation>正在测量各层的误差和耗时</translation>
+    </message>
+    <message>
+        <source>Go Back to Float</source>
+        <translation>恢复为浮点</translation>
+    </message>
+    <message>
+        <source>Use This Build</source>
+        <translation>使用此构建</translation>
+    </message>
+    <message>
+        <source>Precision</source>
+        <translation>精度</translation>
+    </message>
+    <message>
+        <source>Measure</source>
+        <translation>测量</translation>
+    </message>
+    <message>
+        <source>A curve of speed against error appears here, with each layer&apos;s precision.</source>
+        <translation>这里将显示速度与误差的曲线，以及各层的精度。</translation>
+    </message>
+    <message>
+        <source>Calibrated Int8…</source>
+        <translation>校准的 Int8…</translation>
+    </message>
+    <message>
+        <source>Keeps tensors in 8 bits from layer to layer. It is often faster still, and has no bound.</source>
+        <translation>张量在层与层之间保持 8 位。通常更快，但误差没有上限。</translation>
+    </message>
+    <message>
+        <source>Add samples: .npz or .npy files of real inputs.</source>
+        <translation>请添加样本：含真实输入的 .npz 或 .npy 文件。</translation>
+    </message>
+    <message>
+        <source>Model Settings lowers the open model to %1.</source>
+        <translation>“模型设置”已把当前模型降为 %1。</translation>
+    </message>
+    <message>
+        <source>Layers of the open model that are lowered: %L1</source>
+        <translation>当前模型中已降低精度的层：%L1</translation>
+    </message>
+    <message>
+        <source>%L1 of %L2 layers are lowered.</source>
+        <translation>%L2 层中有 %L1 层降低了精度。</translation>
+    </message>
+    <message>
+        <source>These figures were measured with other settings. Measure again for the present ones.</source>
+        <translation>这些数据是在其他设置下测得的。请按当前设置重新测量。</translation>
+    </message>
+    <message>
+        <source>Measure again to learn the error and the time with your own choices.</source>
+        <translation>重新测量，即可得知按您的选择时的误差和耗时。</translation>
+    </message>
+    <message>
+        <source>The model takes %1, at %L2× its float32 speed, with an error of %L3.</source>
+        <translation>模型耗时 %1，速度是 float32 的 %L2 倍，误差为 %L3。</translation>
+    </message>
+    <message>
+        <source>Its top class is float32&apos;s on %L1% of the samples.</source>
+        <translation>在 %L1% 的样本上，得分最高的类别与 float32 相同。</translation>
+    </message>
+    <message>
+        <source>That is over your bound.</source>
+        <translation>这超出了您的上限。</translation>
+    </message>
+    <message>
+        <source>That leaves too little margin for other inputs.</source>
+        <translation>这给其他输入留下的余量太小。</translation>
+    </message>
+    <message>
+        <source>The samples are too few to trust: add some, up to %L1 or more.</source>
+        <translation>样本太少，结果不可靠：请添加到至少 %L1 个。</translation>
+    </message>
+</context>
+<context>
+    <name>hone::PrecisionLayersModel</name>
+    <message>
+        <source>Layer</source>
+        <translation>层</translation>
+    </message>
+    <message>
+        <source>Runs in</source>
+        <translation>运行类型</translation>
+    </message>
+    <message>
+        <source>Effect on outputs</source>
+        <translation>对输出的影响</translation>
+    </message>
+    <message>
+        <source>Float</source>
+        <translation>浮点</translation>
+    </message>
+    <message>
+        <source>Chosen</source>
+        <translation>所选</translation>
+    </message>
+    <message>
+        <source>Speed-up</source>
+        <translation>加速比</translation>
+    </message>
+    <message>
+        <source>It leads to a decision, such as a length, that later layers follow.</source>
+        <translation>它会得出长度之类的决定，后面的层依此计算。</translation>
+    </message>
+    <message>
+        <source>Double-click to change it.</source>
+        <translation>双击即可更改。</translation>
+    </message>
+</context>
+<context>
     <name>hone::QuantizeDialog</name>
     <message>
         <source>Calibrating and timing</source>
@@ -285,10 +418,6 @@
     <message>
         <source>Use These Layers</source>
         <translation>使用这些层</translation>
-    </message>
-    <message>
-        <source>Quantise to Int8</source>
-        <translation>量化为 Int8</translation>
     </message>
     <message>
         <source>Calibrate</source>
@@ -325,6 +454,10 @@
     <message>
         <source>Add a sample: an .npz or .npy file of real inputs.</source>
         <translation>请添加样本：含真实输入的 .npz 或 .npy 文件。</translation>
+    </message>
+    <message>
+        <source>Calibrated Int8</source>
+        <translation>校准的 Int8</translation>
     </message>
 </context>
 <context>

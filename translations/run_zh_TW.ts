@@ -273,6 +273,139 @@
     </message>
 </context>
 <context>
+    <name>hone::PrecisionCurve</name>
+    <message>
+        <source>Speed against error</source>
+        <translation>速度與誤差</translation>
+    </message>
+    <message>
+        <source>Largest relative error on the samples</source>
+        <translation>樣本上的最大相對誤差</translation>
+    </message>
+    <message>
+        <source>Speed over float32</source>
+        <translation>相對 float32 的速度</translation>
+    </message>
+    <message>
+        <source>Your bound</source>
+        <translation>您的上限</translation>
+    </message>
+</context>
+<context>
+    <name>hone::PrecisionDialog</name>
+    <message>
+        <source>Measuring each layer&apos;s error and time</source>
+        <translation>正在量測各層的誤差與耗時</translation>
+    </message>
+    <message>
+        <source>Go Back to Float</source>
+        <translation>還原為浮點</translation>
+    </message>
+    <message>
+        <source>Use This Build</source>
+        <translation>使用此組建</translation>
+    </message>
+    <message>
+        <source>Precision</source>
+        <translation>精度</translation>
+    </message>
+    <message>
+        <source>Measure</source>
+        <translation>量測</translation>
+    </message>
+    <message>
+        <source>A curve of speed against error appears here, with each layer&apos;s precision.</source>
+        <translation>這裡會顯示速度與誤差的曲線，以及各層的精度。</translation>
+    </message>
+    <message>
+        <source>Calibrated Int8…</source>
+        <translation>校準的 Int8…</translation>
+    </message>
+    <message>
+        <source>Keeps tensors in 8 bits from layer to layer. It is often faster still, and has no bound.</source>
+        <translation>張量在層與層之間保持 8 位元。通常更快，但誤差沒有上限。</translation>
+    </message>
+    <message>
+        <source>Add samples: .npz or .npy files of real inputs.</source>
+        <translation>請加入樣本：含真實輸入的 .npz 或 .npy 檔案。</translation>
+    </message>
+    <message>
+        <source>Model Settings lowers the open model to %1.</source>
+        <translation>「模型設定」已把目前的模型降為 %1。</translation>
+    </message>
+    <message>
+        <source>Layers of the open model that are lowered: %L1</source>
+        <translation>目前模型中已降低精度的層：%L1</translation>
+    </message>
+    <message>
+        <source>%L1 of %L2 layers are lowered.</source>
+        <translation>%L2 層中有 %L1 層降低了精度。</translation>
+    </message>
+    <message>
+        <source>These figures were measured with other settings. Measure again for the present ones.</source>
+        <translation>這些數據是在其他設定下測得的。請依目前的設定重新量測。</translation>
+    </message>
+    <message>
+        <source>Measure again to learn the error and the time with your own choices.</source>
+        <translation>重新量測，即可得知依您的選擇時的誤差與耗時。</translation>
+    </message>
+    <message>
+        <source>The model takes %1, at %L2× its float32 speed, with an error of %L3.</source>
+        <translation>模型耗時 %1，速度是 float32 的 %L2 倍，誤差為 %L3。</translation>
+    </message>
+    <message>
+        <source>Its top class is float32&apos;s on %L1% of the samples.</source>
+        <translation>在 %L1% 的樣本上，得分最高的類別與 float32 相同。</translation>
+    </message>
+    <message>
+        <source>That is over your bound.</source>
+        <translation>這超出了您的上限。</translation>
+    </message>
+    <message>
+        <source>That leaves too little margin for other inputs.</source>
+        <translation>這給其他輸入留下的餘裕太小。</translation>
+    </message>
+    <message>
+        <source>The samples are too few to trust: add some, up to %L1 or more.</source>
+        <translation>樣本太少，結果不可靠：請加到至少 %L1 個。</translation>
+    </message>
+</context>
+<context>
+    <name>hone::PrecisionLayersModel</name>
+    <message>
+        <source>Layer</source>
+        <translation>層</translation>
+    </message>
+    <message>
+        <source>Runs in</source>
+        <translation>執行型別</translation>
+    </message>
+    <message>
+        <source>Effect on outputs</source>
+        <translation>對輸出的影響</translation>
+    </message>
+    <message>
+        <source>Float</source>
+        <translation>浮點</translation>
+    </message>
+    <message>
+        <source>Chosen</source>
+        <translation>所選</translation>
+    </message>
+    <message>
+        <source>Speed-up</source>
+        <translation>加速比</translation>
+    </message>
+    <message>
+        <source>It leads to a decision, such as a length, that later layers follow.</source>
+        <translation>它會得出長度之類的決定，後面的層依此計算。</translation>
+    </message>
+    <message>
+        <source>Double-click to change it.</source>
+        <translation>按兩下即可變更。</translation>
+    </message>
+</context>
+<context>
     <name>hone::QuantizeDialog</name>
     <message>
         <source>Calibrating and timing</source>
@@ -285,10 +418,6 @@
     <message>
         <source>Use These Layers</source>
         <translation>使用這些層</translation>
-    </message>
-    <message>
-        <source>Quantise to Int8</source>
-        <translation>量化為 Int8</translation>
     </message>
     <message>
         <source>Calibrate</source>
@@ -325,6 +454,10 @@
     <message>
         <source>Add a sample: an .npz or .npy file of real inputs.</source>
         <translation>請新增樣本：含真實輸入的 .npz 或 .npy 檔案。</translation>
+    </message>
+    <message>
+        <source>Calibrated Int8</source>
+        <translation>校準的 Int8</translation>
     </message>
 </context>
 <context>

@@ -406,8 +406,8 @@ Free software under the GNU GPL, version 3 or later.</source>
         <translation>关于 Hone(&amp;A)</translation>
     </message>
     <message>
-        <source>&amp;Quantise…</source>
-        <translation>量化(&amp;Q)…</translation>
+        <source>&amp;Precision…</source>
+        <translation>精度(&amp;P)…</translation>
     </message>
 </context>
 <context>
