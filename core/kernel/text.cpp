@@ -166,6 +166,9 @@ Stage parseStage(Parser& parser, std::string name) {
       stage.reduceAxes = parseAxes(parser, ")");
     }
   }
+  if (stage.precision != Precision::Float32 && (!stage.isReduction() || stage.reducer != Reducer::Sum)) {
+    throw UserError("only a sum can have a precision");
+  }
   stage.body = parser.expression();
   return stage;
 }

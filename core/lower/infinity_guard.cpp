@@ -14,6 +14,7 @@ namespace {
 
 constexpr uint32_t kInfinity = 0x7f800000;
 constexpr const char* kMet = "guard.met_infinity";
+constexpr const char* kDepends = "guard.depends_on_it";
 constexpr int64_t kMaxInlinedNodes = 50000;
 
 // What the statement stores of the rows' largest magnitudes, as tests of those.
@@ -65,13 +66,27 @@ Taint taintOf(const Expr& expr, const std::map<std::string, Taint>& ofStages) {
   return std::ranges::count(operands, Taint::Shown) != 0 ? Taint::Shown : worst;
 }
 
-bool showsNans(const Kernel& kernel) {
+// The results that an infinity may have spoiled. The rest must stay as they are, or one batch item would
+// change another.
+enum class Spoiled : uint8_t {
+  Nans,
+  Dependents,  // Those that read a rounded sum whose plain value is not finite.
+  All,         // One rounded sum reads another, which spreads NaNs further than plain ones do.
+};
+
+Spoiled spoiledResultsOf(const Kernel& kernel) {
   std::map<std::string, Taint> ofStages;
+  bool isChained = false;
   for (const Stage& stage : kernel.stages) {
     const Taint own = stage.precision != Precision::Float32 ? Taint::Shown : Taint::None;
-    ofStages[stage.name] = std::max(own, taintOf(stage.body, ofStages));
+    const Taint read = taintOf(stage.body, ofStages);
+    isChained |= own != Taint::None && read != Taint::None;
+    ofStages[stage.name] = std::max(own, read);
   }
-  return ofStages.at(kernel.output().name) == Taint::Shown;
+  if (ofStages.at(kernel.output().name) == Taint::Shown) {
+    return Spoiled::Nans;
+  }
+  return isChained ? Spoiled::All : Spoiled::Dependents;
 }
 
 // Computes single elements of a kernel from its parameters alone, and stores nothing but running totals.
@@ -128,9 +143,13 @@ class PlainElements {
         [&](const Expr& term) { return forEach(point, stage.reduceAxes, withValue(term, accumulate)); },
         point);
     const Expr rest = transform(value, [&](const Expr& node) { return node == *read ? total : node; });
+    const Stmt note =
+        stage.precision == Precision::Float32
+            ? makeBlock({})
+            : makeIf(unary(Op::Not, isFinite(total)), makeStore(kDepends, {0}, boolean(true), stage.name));
     return makeAllocate(total->name, {total->type, {1}}, MemoryScope::Stack,
                         makeBlock({makeStore(total, identityOf(stage.reducer, total->type), stage.name),
-                                   makeIf(exists, terms), withValue(rest, use, later)}));
+                                   makeIf(exists, terms), note, withValue(rest, use, later)}));
   }
 
  private:
@@ -159,11 +178,18 @@ Stmt buildRepair(const Kernel& kernel, const ScheduleState& state) {
   PlainElements plain(kernel, state);
   const std::vector<Expr> point = plain.pointOf(output.axes);
   const Expr stored = load(state.kernel().output().name, output.body->type, point);
-  const Stmt again = plain.withValue(
-      output(point), [&](const Expr& value) { return makeStore(stored, value, stored->name); });
+  const Spoiled spoiled = spoiledResultsOf(kernel);
+  const Expr depends = load(kDepends, DType::Bool, {0});
+  const Stmt again = plain.withValue(output(point), [&](const Expr& value) {
+    return makeIf(depends, makeStore(stored, value, stored->name));
+  });
   return PlainElements::forEach(
       point, output.axes,
-      makeIf(showsNans(kernel) ? unary(Op::Not, equal(stored, stored)) : boolean(true), again));
+      makeIf(
+          spoiled == Spoiled::Nans ? unary(Op::Not, equal(stored, stored)) : boolean(true),
+          makeAllocate(kDepends, {DType::Bool, {1}}, MemoryScope::Stack,
+                       makeBlock({makeStore(depends, boolean(spoiled != Spoiled::Dependents), stored->name),
+                                  again}))));
 }
 
 }  // namespace

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "codegen/targets.h"
 #include "kernel/text.h"
 #include "measure/remote/runner.h"
+#include "schedule/steps/use_tiles.h"
 #include "support/error.h"
 #include "support/log.h"
 
@@ -33,6 +35,12 @@ void WorkerMeasurer::buildAhead(const Kernel& kernel, std::span<const Schedule> 
 }
 
 Measurement WorkerMeasurer::build(const Kernel& kernel, const Schedule& schedule) {
+  // Such code runs on vectors where there are no tiles, and would then be kept with no check of its own.
+  if (std::ranges::count(schedule.steps, UseTilesStep::kKind.verb, &Step::verb) != 0 &&
+      !hasMatrixTiles(resolveTarget(
+          setup_.runner.empty() ? "host" : setup_.runnerCpu.substr(0, setup_.runnerCpu.find(':'))))) {
+    return {std::string(kErrorFailure), "the machine that measures has no AMX"};
+  }
   return ask(Action::Build, toText(kernel), {&schedule, 1}, {}, timeouts_.build);
 }
 

@@ -11,9 +11,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
 from PIL import ImageGrab
 
 from model_cache import HERE, exported_model, say
+from precision_inputs import SAMPLES, photographs
 
 IMAGES = HERE.parents[1] / "docs" / "images"
 WINDOW_SIZE = (1366, 740)
@@ -130,6 +132,16 @@ class Photographer:
         with self._open("resnet18", model=self._network(), run_input=request) as studio:
             studio.press("F9")
             studio.focus("Run Model")
+            studio.press("Return")
+            studio.save(file)
+
+    def precision(self, file: Path) -> None:
+        samples = [f"photo-{number}.npz" for number in range(SAMPLES)]
+        for name, feed in zip(samples, photographs("image", 224)[0], strict=True):
+            np.savez(self.folder / name, **feed)
+        with self._open("resnet18", model=self._network(), samples=samples, threads=1) as studio:
+            studio.press("ctrl+F9")
+            studio.focus("Precision")
             studio.press("Return")
             studio.save(file)
 

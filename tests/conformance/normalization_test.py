@@ -168,7 +168,9 @@ def test_a_mean_of_ten_million_rows_is_right(tmp_path, shape):
 @pytest.mark.parametrize("shape", ["1,h,w,24", "1,301,283,24"])
 def test_one_pass_over_a_large_image_is_right_where_its_first_rows_mislead(tmp_path, shape):
     library = library_for(tmp_path, "y = MeanVarianceNormalization<axes=[1,2]>(x)", shape)
-    listing = hone("inspect", tmp_path / "model.onnx", "--kernel", "meanvariancenormalization", "--show", "kernel").stdout
+    listing = hone(
+        "inspect", tmp_path / "model.onnx", "--kernel", "meanvariancenormalization", "--show", "kernel"
+    ).stdout
     assert "power: 2" in listing
     x = np.random.default_rng(0).standard_normal((1, 301, 283, 24), np.float32) + np.float32(3000)
     x[:, :19, :, :12] += 500

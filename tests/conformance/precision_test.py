@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from onnx import numpy_helper
 
 from emulated import run_emulated
 from hone_library import Session, relative_error
@@ -25,6 +26,12 @@ MODELS = {
     "gate": (
         """g (float[n,t,128] x) => (y) { a = MatMul(x, u) s = Sigmoid(a) b = MatMul(x, v) y = Mul(s, b) }""",
         {"u": (128, 192), "v": (128, 192)},
+        (3, 9, 128),
+    ),
+    "threshold": (
+        """g (float[n,t,128] x) => (y) { a = MatMul(x, u) z = Constant<value_float=0.0>() c = Greater(a, z)
+            y = Where(c, a, z) }""",
+        {"u": (128, 192)},
         (3, 9, 128),
     ),
     "attention": (
@@ -60,7 +67,7 @@ def test_a_lower_precision_is_used_and_is_near_float32(tmp_path, name, precision
             assert 1e-5 < error < ERRORS[precision]
 
 
-@pytest.mark.parametrize("name", ["perceptron", "convolutions", "gate"])
+@pytest.mark.parametrize("name", ["perceptron", "convolutions", "gate", "threshold"])
 def test_an_extreme_item_is_as_in_float32_and_changes_no_other(tmp_path, name):
     text, weights, shape = MODELS[name]
     file = save_model(tmp_path, with_weights(text, **weights))
@@ -94,6 +101,19 @@ def test_weights_and_embeddings_take_half_the_file_and_need_no_preparing(tmp_pat
     x = np.array([0, 1999, -1, 7])
     with Session(tmp_path / "model.so") as session:
         assert relative_error(session.run([x])[0], reference_outputs(model, {"x": x})[0]) < ERRORS["int16"]
+
+
+def test_an_embedding_may_be_the_output(tmp_path):
+    model, x = (
+        with_weights("g (int64[t] x) => (y) { y = Gather(table, x) }", table=(2000, 64)),
+        np.array([3, 1999]),
+    )
+    with Session(compile_model(tmp_path, save_model(tmp_path, model), "--precision", "bfloat16")) as session:
+        assert (
+            0
+            < relative_error(session.run([x])[0], reference_outputs(model, {"x": x})[0])
+            < ERRORS["bfloat16"]
+        )
 
 
 @pytest.mark.parametrize(
@@ -138,6 +158,31 @@ def test_a_bound_holds_on_other_inputs_and_its_plan_repeats_the_build(tmp_path, 
     assert compile_model(tmp_path, tmp_path / "model.onnx", *flags, "--check").read_bytes() == first
 
 
+@pytest.mark.parametrize("stacked", [(200, 256), (200, 1, 256)])
+def test_a_bound_is_checked_on_a_batch_too(tmp_path, stacked):
+    """One row multiplies in float32, and so shows none of the error of rounding the data."""
+    model, x = perceptron(), noise(200, 256)
+    report = bounded(tmp_path, model, 0.05, samples=x.reshape(stacked))
+    whole = next(each for each in report["builds"] if set(each["precisions"].values()) == {"int16"})
+    with Session(compile_model(tmp_path, tmp_path / "model.onnx", "--precision", "int16")) as session:
+        error = relative_error(session.run([x])[0], reference_outputs(model, {"x": x})[0])
+    assert whole["error"] > 0.9 * error
+
+
+@pytest.mark.parametrize("name", ["perceptron", "recurrent"])
+def test_a_plan_is_refused_for_other_weights(tmp_path, name):
+    text, weights, shape = MODELS[name]
+    model, plan = with_weights(text, **weights), tmp_path / "plan.json"
+    report = bounded(tmp_path, model, 0.1, samples=noise(*shape))
+    # Which build is chosen is a matter of timing.
+    fields = {"precisions": report["builds"][1]["precisions"], "weight_hashes": report["weight_hashes"]}
+    plan.write_text(json.dumps({"hone_quantization": 2, "weight_bits": 8, "input_ranges": {}, **fields}))
+    compile_model(tmp_path, tmp_path / "model.onnx", "--quantization", plan)
+    model.graph.initializer[1].CopyFrom(numpy_helper.from_array(noise(*weights["v"], seed=5), "v"))
+    command = ["compile", save_model(tmp_path, model), "-o", tmp_path / "other.so", "--quantization", plan]
+    assert_refused(*command, naming=["other weights"])
+
+
 def test_a_class_is_judged_by_its_scores(tmp_path):
     model = with_weights("g (float[n,256] x) => (y) { s = MatMul(x, u) y = ArgMax<axis=1>(s) }", u=(256, 384))
     report = bounded(tmp_path, model, 1e-6, samples=noise(1, 200, 256))
@@ -147,10 +192,23 @@ def test_a_class_is_judged_by_its_scores(tmp_path):
     assert report["builds"][1]["top1_agreement"] > 0.98
 
 
-def test_a_layer_that_decides_what_later_ones_read_keeps_its_precision(tmp_path):
-    text = """g (float[n,256] x) => (y) { [router] s = MatMul(x, u) i = ArgMax<axis=1, keepdims=0>(s)
-        e = Gather(codes, i) [expert] y = MatMul(e, v) }"""
-    report = bounded(tmp_path, with_weights(text, u=(256, 64), codes=(64, 256), v=(256, 384)), 0.5)
+@pytest.mark.parametrize(
+    "decision",
+    [
+        "i = ArgMax<axis=1, keepdims=0>(s)",
+        "z = Constant<value_float=0.0>() c = Greater(s, z) i = Cast<to=7>(c)",
+        "r = Hardmax(s) i = Cast<to=7>(r)",
+    ],
+)
+def test_a_layer_that_decides_what_later_ones_read_keeps_its_precision(tmp_path, decision):
+    text = f"""g (float[n,256] x) => (y) {{ [router] s = MatMul(x, u) {decision}
+        e = Gather(codes, i) [expert] y = MatMul(e, v) }}"""
+    report = bounded(
+        tmp_path,
+        with_weights(text, u=(256, 64), codes=(64, 256), v=(256, 384)),
+        0.5,
+        samples=noise(4, 8, 256),
+    )
     assert {layer["name"]: layer["pinned"] for layer in report["layers"]} == {"router": True, "expert": False}
     assert all("router" not in build["precisions"] for build in report["builds"])
 
@@ -177,5 +235,7 @@ def test_what_cannot_be_checked_is_refused(tmp_path):
     assert_refused(*sampled, 0.01, "--target", "cortex-a76", naming=["cannot run", "--precision"])
     assert_refused(*sampled, 0.01, "--float-layer", "absent", naming=["no layer 'absent'"])
     assert_refused(*sampled, 0.01, "--precision", "int16", naming=["--precision"])
+    np.savez(tmp_path / "samples.npz", x=np.zeros((4, 256), np.float32))
+    assert_refused(*sampled, 0.01, naming=["all zeros", "real inputs"])
     assert_refused(*command, "--precision", "int4", naming=["int16"])
     assert not (tmp_path / "model.so").exists()

@@ -29,18 +29,41 @@ bool readsAny(const Node& node, const NodeIds& ids) {
   return std::ranges::any_of(node.inputs, [&](NodeId input) { return ids.contains(input); });
 }
 
-// A comparison is none by itself, since most only pick the side of a continuous function.
+bool isComparisonOfFloats(const Graph& graph, NodeId id) {
+  NodeIds seen;
+  for (std::vector<NodeId> open{id}; !open.empty();) {
+    const Node& node = graph.node(open.back());
+    open.pop_back();
+    if (node.type.dtype == DType::Bool && seen.insert(node.id).second) {
+      if (std::ranges::any_of(node.inputs,
+                              [&](NodeId input) { return isFloat(graph.node(input).type.dtype); })) {
+        return true;
+      }
+      open.insert(open.end(), node.inputs.begin(), node.inputs.end());
+    }
+  }
+  return false;
+}
+
+// A comparison is none by itself, since most only pick the side of a continuous function. It becomes one
+// when it gives an integer, or picks a branch.
 bool decides(const Graph& graph, const Node& node) {
+  const auto isCompared = [&](NodeId input) { return isComparisonOfFloats(graph, input); };
   if (isControl(node)) {
-    return std::ranges::any_of(node.subgraphs(), [](const auto& inner) {
-      return std::ranges::any_of(inner->nodes(), [&](const NodePtr& each) { return decides(*inner, *each); });
-    });
+    return std::ranges::any_of(node.inputs, isCompared) ||
+           std::ranges::any_of(node.subgraphs(), [](const auto& inner) {
+             return std::ranges::any_of(inner->nodes(),
+                                        [&](const NodePtr& each) { return decides(*inner, *each); });
+           });
   }
   const DType type = node.type.dtype;
+  const bool leaps =
+      isFloat(type) ? hasTrait(node, Trait::Jumps) || node.op == "Hardmax" : type != DType::Bool;
   const bool hasData = findOperator(node.op) != nullptr || node.op == kRoutineOp;
-  return hasData && node.op != "Shape" && !isFloat(type) && type != DType::Bool &&
-         std::ranges::any_of(node.op == kRoutineOp ? node.inputs : dataInputs(node),
-                             [&](NodeId input) { return isFloat(graph.node(input).type.dtype); });
+  return hasData && node.op != "Shape" && leaps &&
+         std::ranges::any_of(node.op == kRoutineOp ? node.inputs : dataInputs(node), [&](NodeId input) {
+           return isFloat(graph.node(input).type.dtype) || isCompared(input);
+         });
 }
 
 // The nodes that `isSeed`, and all that they read.

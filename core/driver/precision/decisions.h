@@ -5,8 +5,8 @@
 
 #include "graph/graph.h"
 
-// A *decision* turns floats into an integer, as ArgMax, TopK and a cast do. The least error may tip it, and
-// change all that follows by any amount, so no bound on an error can hold across one.
+// A *decision* turns floats into an integer, as ArgMax, TopK, Round and a cast do. The least error may tip
+// it, and change all that follows by any amount, so no bound on an error can hold across one.
 namespace hone {
 
 struct Decisions {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <ranges>
 
 #include "codegen/targets.h"
+#include "driver/model/given_sizes.h"
 #include "driver/options/field.h"
 #include "driver/precision/budget.h"
 #include "driver/precision/calibration.h"
@@ -14,6 +16,7 @@
 #include "passes/quantization/passes.h"
 #include "schedule/algorithms/narrow.h"
 #include "support/arithmetic.h"
+#include "support/log.h"
 #include "support/progress_part.h"
 #include "support/require.h"
 #include "target/dot_instructions.h"
@@ -21,6 +24,7 @@
 namespace hone {
 namespace {
 
+constexpr Logger kLog("precision");
 constexpr size_t kMostSamples = 32;
 constexpr size_t kSamplesForEffects = 2;
 // For one precision. Where measuring each layer would take longer, neighbours are measured together.
@@ -30,6 +34,9 @@ constexpr int64_t kFewestGroups = 8;
 constexpr double kAimBelow = 0.85;
 constexpr int kMostRetreats = 5;
 constexpr auto kBoundsOfCurve = std::to_array<double>({0.1, 0.3, 3});
+constexpr double kSecondsForBatch = 0.2;
+constexpr double kFewestItems = 4;
+constexpr double kMostItems = 256;
 // Less is noise, and the more exact build is then the better.
 constexpr double kClearGain = 0.98;
 
@@ -74,6 +81,33 @@ std::vector<int64_t> topClassesOf(std::span<const Tensor> outputs) {
   return classes;
 }
 
+bool hasSize(const Tensor& tensor) {
+  return std::ranges::any_of(std::views::iota(int64_t{0}, tensor.type().elementCount()), [&](int64_t i) {
+    return std::isfinite(tensor.realAt(i)) && tensor.realAt(i) != 0;
+  });
+}
+
+// Of the samples that have the first one's shapes, in turn. An input with no open batch is the first's.
+Sample batchOf(std::span<const Sample> samples, const std::vector<NamedType>& inputs, int64_t items) {
+  std::vector<Sample> alike;
+  std::ranges::copy_if(samples, std::back_inserter(alike), [&](const Sample& each) {
+    return std::ranges::equal(each, samples[0], {}, &Tensor::type, &Tensor::type);
+  });
+  Sample batch = samples[0];
+  for (size_t input = 0; input < batch.size(); ++input) {
+    if (inputs[input].type.rank() > 0 && inputs[input].type.shape[0]->op != Op::Const) {
+      TensorType type = batch[input].type();
+      type.shape[0] = fixedExtent(type.shape[0]) * items;
+      batch[input] = Tensor(type);
+      auto next = batch[input].bytes().begin();
+      for (int64_t item = 0; item < items; ++item) {
+        next = std::ranges::copy(alike[item % alike.size()][input].bytes(), next).out;
+      }
+    }
+  }
+  return batch;
+}
+
 class Study {
  public:
   Study(const Model& model, std::span<const Sample> samples, const PrecisionOptions& options,
@@ -84,12 +118,13 @@ class Study {
     for (size_t i = 0; i < count; ++i) {
       samples_.push_back(samples[i * samples.size() / count]);
     }
+    addBatches(model);
     report_ = {.maxError = options.maxError,
                // The worst of more samples says more about the next input.
                .allowedError = options.maxError / (1 + 1 / std::sqrt(count)),
                .samples = count,
                .heldOut = count - std::clamp<size_t>(count / 2, 1, kSamplesForEffects),
-               .weightHashes = hashesOfWeights(model.steps[0].graph)};
+               .weightHashes = hashesOfLargeConstants(model.steps[0].graph)};
     const Graph& imported = model.steps[0].graph;
     const Decisions decisions = findDecisions(imported);
     require(!decisions.judged.empty(), "{} computes no float tensor whose error could be bounded",
@@ -105,6 +140,10 @@ class Study {
     const std::set<Precision> precisions =
         report_.layers.empty() ? std::set<Precision>() : precisionsFor(compiling_.target);
     measureCosts(Precision::Float32, partOf(progress, 0, 0.1));
+    require(std::ranges::any_of(references_ | std::views::join, hasSize),
+            "the outputs for every sample are all zeros or NaNs, which show no error; give samples of real "
+            "inputs");
+    addLargeBatch();
     for (double done = 0; const Precision precision : precisions) {
       const double share = 0.6 / static_cast<double>(precisions.size());
       measureCosts(precision, partOf(progress, 0.1 + done * share, 0.1 + (done + 1) * share));
@@ -120,6 +159,33 @@ class Study {
   }
 
  private:
+  // Samples come an item at a time. A batch may run other variants of the kernels, which round more.
+  void addBatches(const Model& model) {
+    for (const std::filesystem::path& path : model.samples) {
+      const SampleFile file = openSamples(model, path);
+      if (samples_.size() < 2 * kMostSamples &&
+          file.types() != SampleFile(path, inputsOf(model), Stacking::ByBatch).types()) {
+        timed_ = timed_ == 0 ? samples_.size() : timed_;
+        samples_.push_back(file.read(1)[0]);
+      }
+    }
+  }
+
+  // The library takes batches even if no sample is one.
+  void addLargeBatch() {
+    const double items = std::clamp(kSecondsForBatch / floatSeconds_, kFewestItems, kMostItems);
+    Sample batch = batchOf(samples_, inputsOf(exact_), static_cast<int64_t>(items));
+    if (std::ranges::equal(batch, samples_[0], {}, &Tensor::type, &Tensor::type)) {
+      return;
+    }
+    try {
+      references_.push_back(keptOutputs(libraries_[0], batch));
+      samples_.push_back(std::move(batch));
+    } catch (const UserError& refusal) {
+      kLog.debug("the open first axes are no batch: {}", refusal.what());
+    }
+  }
+
   void listLayers(const std::set<NodeId>& pinned) {
     const Graph& top = graphBefore(exact_, kLowerPrecisionPass);
     std::map<std::string, size_t> positions;
@@ -195,7 +261,7 @@ class Study {
     LayerFigures seconds;
     build(uniform(precision, [](const std::string&) { return true; }), partOf(progress, 0, 0.3),
           [&](const Model& model, Library& library) {
-            seconds = timeLayers(model, library, samples_[0], partOf(progress, 0.3, 0.4));
+            seconds = timeLayers(model, library, samples_[timed_], partOf(progress, 0.3, 0.4));
             floatSeconds_ = precision == Precision::Float32 ? warmUp(library, samples_[0]) : floatSeconds_;
           });
     LayerFigures effects =
@@ -208,7 +274,7 @@ class Study {
   }
 
   LayerFigures effectsIn(Precision precision, const Progress& progress) {
-    const std::span<const Sample> samples = std::span(samples_).first(samples_.size() - report_.heldOut);
+    const std::span<const Sample> samples = std::span(samples_).first(report_.samples - report_.heldOut);
     std::vector<std::string> outer;
     for (const PrecisionLayer& layer : report_.layers) {
       if (!layer.isPinned && !inner_.contains(layer.name)) {
@@ -260,20 +326,22 @@ class Study {
   void choose(const Progress& progress) {
     std::vector<Library*> entrants;
     std::ranges::for_each(libraries_, [&](Library& library) { entrants.push_back(&library); });
-    const std::vector<TimeStatistics> times = timeLibraries(entrants, samples_[0], 0, progress);
-    std::vector<size_t> fitting;
+    const std::vector<TimeStatistics> times = timeLibraries(entrants, samples_[timed_], 0, progress);
+    std::vector<size_t> kept;
     for (size_t i = 0; PrecisionBuild & each : report_.builds) {
       each.seconds = times[i].median;
       const auto isKept = [&](const auto& fixed) { return each.precisionOf(fixed.first) == fixed.second; };
-      if (each.error <= report_.allowedError && std::ranges::all_of(options_.fixedLayers, isKept)) {
-        fitting.push_back(i);
+      if (std::ranges::all_of(options_.fixedLayers, isKept)) {
+        kept.push_back(i);
       }
       ++i;
     }
-    std::ranges::sort(fitting, {}, [&](size_t i) { return std::pair(report_.builds[i].error, i); });
-    report_.chosen = fitting.empty() ? 0 : fitting[0];
-    for (const size_t i : fitting) {
-      if (report_.builds[i].seconds < kClearGain * report_.builds[report_.chosen].seconds) {
+    std::ranges::sort(kept, {}, [&](size_t i) { return std::pair(report_.builds[i].error, i); });
+    // It is over the bound only if the user's own choices are.
+    report_.chosen = kept.empty() ? 0 : kept[0];
+    for (const size_t i : kept) {
+      if (report_.builds[i].error <= report_.allowedError &&
+          report_.builds[i].seconds < kClearGain * report_.builds[report_.chosen].seconds) {
         report_.chosen = i;
       }
     }
@@ -283,6 +351,7 @@ class Study {
   CompileOptions compiling_;
   std::stop_token stop_;
   std::vector<Sample> samples_;
+  size_t timed_ = 0;  // Among them.
   Model exact_;
   std::set<std::string> inner_;  // The layers that lie in a subgraph.
   double floatSeconds_ = 0;

@@ -146,7 +146,8 @@ std::string toText(const Divergence& divergence) {
           divergence.kernel, divergence.tuned ? " (tuned)" : "", node);
     case Divergence::Stage::OtherLibrary:
       return "Every pass agrees, but the library's kernels are not this model's. It was compiled from "
-             "another file, with other passes or by another version of Hone.";
+             "another file, with other passes, with another --precision or --quantization, or by another "
+             "version of Hone.";
     case Divergence::Stage::Rounding:
       break;
   }

@@ -12,7 +12,7 @@ class Runner;
 
 // The machine that a runner is on.
 struct Device {
-  std::string cpu;  // For people, and equal only for like machines.
+  std::string cpu;  // Its target's name, a colon and its model. It is equal only for like machines.
   int cores = 1;
   Target target;  // The one that describes it best.
   hone_caches caches{};

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "expr/dimensions.h"
+#include "graph/control.h"
 #include "passes/quantization/passes.h"
 #include "passes/quantization/terms.h"
 #include "support/hash.h"
@@ -18,6 +19,15 @@ constexpr Logger kLog("quantize");
 constexpr double kSteps = 255;
 constexpr int64_t kMostTerms = 65'000;  // More could overflow an i32.
 constexpr size_t kHashedBytes = 65'536;
+constexpr int64_t kFewestHashedElements = 1024;  // No smaller layer is lowered.
+
+uint64_t hashOfWeights(const Node& constant) {
+  // Training changes nearly every weight, so the first few tell.
+  const auto bytes = constant.value().bytes();
+  const std::string_view first(reinterpret_cast<const char*>(bytes.data()),
+                               std::min(bytes.size(), kHashedBytes));
+  return hashText(first) >> 16;  // Other tools keep a JSON number of 48 bits whole.
+}
 
 bool isQuantizable(const Graph& graph, const Node& node) {
   if (!hasTrait(node, Trait::Layer) || node.type.dtype != DType::Float32 || hasNoElements(node.type.shape)) {
@@ -150,12 +160,19 @@ std::vector<QuantizableLayer> namedLayers(const Graph& graph, bool (*isLayer)(co
 std::set<uint64_t> hashesOfWeights(const Graph& imported) {
   std::set<uint64_t> hashes;
   for (const QuantizableLayer& layer : quantizableLayers(imported)) {
-    // Training changes nearly every weight, so the first few tell.
-    const auto bytes = imported.node(imported.node(layer.node).inputs[1]).value().bytes();
-    const std::string_view first(reinterpret_cast<const char*>(bytes.data()),
-                                 std::min(bytes.size(), kHashedBytes));
-    hashes.insert(hashText(first) >> 16);  // Other tools keep a JSON number of 48 bits whole.
+    hashes.insert(hashOfWeights(imported.node(imported.node(layer.node).inputs[1])));
   }
+  return hashes;
+}
+
+std::set<uint64_t> hashesOfLargeConstants(const Graph& imported) {
+  std::set<uint64_t> hashes;
+  forEachNodeWithin(imported, [&](const Graph&, const NodePtr& node) {
+    if (node->op == kConstantOp && isFloat(node->type.dtype) &&
+        node->type.elementCount() >= kFewestHashedElements) {
+      hashes.insert(hashOfWeights(*node));
+    }
+  });
   return hashes;
 }
 
@@ -163,7 +180,8 @@ bool wasCalibratedOn(const QuantizationPlan& plan, const Graph& imported) {
   if (plan.weightHashes.empty()) {
     return true;
   }
-  const std::set<uint64_t> hashes = hashesOfWeights(imported);
+  const std::set<uint64_t> hashes =
+      plan.precisions.empty() ? hashesOfWeights(imported) : hashesOfLargeConstants(imported);
   return std::ranges::includes(plan.weightHashes, hashes) || std::ranges::includes(hashes, plan.weightHashes);
 }
 

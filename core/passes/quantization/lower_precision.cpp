@@ -22,6 +22,9 @@ constexpr int64_t kFewestFilters = 32;
 // Smaller tables stay in a cache anyway.
 constexpr int64_t kFewestTableElements = 64 << 10;
 
+// The steps of much smaller weights are denormal.
+constexpr float kLeastLargestWeight = 1e-30F;
+
 bool isLookup(const Node& node) { return node.op == "Take" && integerOf(node.attributes, "axis") == 0; }
 
 bool hasNarrowableShape(const Node& node, const TensorType& weights) {
@@ -40,6 +43,12 @@ bool hasNarrowableShape(const Node& node, const TensorType& weights) {
          weights.elementCount() / filters >= kFewestTerms;
 }
 
+bool hasNarrowableValues(const Tensor& weights) {
+  const std::span<const float> values = weights.values<float>();
+  return std::ranges::all_of(values, [](float w) { return std::isfinite(w); }) &&
+         std::ranges::any_of(values, [](float w) { return std::abs(w) >= kLeastLargestWeight; });
+}
+
 bool isNarrowable(const Graph& graph, const Node& node) {
   if (node.op == kAttentionOp) {
     return node.type.dtype == DType::Float32;
@@ -53,8 +62,7 @@ bool isNarrowable(const Graph& graph, const Node& node) {
   }
   return node.attributes.contains(kPrecisionAttribute) ||
          (node.type.dtype == DType::Float32 && isFloat(weights.type.dtype) &&
-          std::ranges::all_of(widened(weights.value()).values<float>(),
-                              [](float w) { return std::isfinite(w); }));
+          hasNarrowableValues(widened(weights.value())));
 }
 
 // Constants, whose product stands for the weights.

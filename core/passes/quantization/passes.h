@@ -29,8 +29,10 @@ PassResult lowerPrecision(const Graph& graph, PassContext& context);
 
 // One for each quantisable layer. Passes change weights, so `imported` is the graph before any.
 std::set<uint64_t> hashesOfWeights(const Graph& imported);
+// For a plan of precisions, whose layers may reach their weights only after passes, or inside a loop.
+std::set<uint64_t> hashesOfLargeConstants(const Graph& imported);
 
-// Whether the plan's ranges were found with these weights. Either model may be a part of the other.
+// Whether the plan was found with these weights. Either model may be a part of the other.
 bool wasCalibratedOn(const QuantizationPlan& plan, const Graph& imported);
 
 // Rounds the input of each layer of the context's plan to 256 steps over its range.

@@ -22,9 +22,9 @@ using LayerPrecisions = std::map<std::string, Precision>;  // By the name that n
 struct QuantizationPlan {
   std::map<std::string, ValueRange> inputRanges;  // By the name that quantizableLayers gives.
   int weightBits = 8;                             // Or 7.
-  std::set<uint64_t> weightHashes;  // Of the model that was calibrated, as hashesOfWeights gives them.
-  LayerPrecisions precisions;       // For layers that find their scales as they run.
-  Precision ofOtherLayers = Precision::Float32;  // It comes from the model's options, and is not saved here.
+  std::set<uint64_t> weightHashes;                // Of the model that was measured, for wasCalibratedOn.
+  LayerPrecisions precisions;                     // For layers that find their scales as they run.
+  Precision ofOtherLayers = Precision::Float32;   // It comes from the model's options, and is not saved here.
 
   bool namesLayers() const { return !inputRanges.empty() || !precisions.empty(); }
   bool operator==(const QuantizationPlan& other) const = default;

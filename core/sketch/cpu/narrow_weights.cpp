@@ -18,7 +18,7 @@ bool widensWeights(const Kernel& kernel, const Stage& stage) {
   const Expr& body = stage.body;
   const Parameter* weights = body->op == Op::Cast ? kernel.findParameter(body[0]->name) : nullptr;
   return weights != nullptr && weights->isWeight && isHalfFloat(weights->type.dtype) &&
-         &stage != &kernel.output();
+         stage.name != kernel.output().name;
 }
 
 void widenWeightsInLoops(ScheduleState& state, const Target& target, const Schedule& packedLike,
