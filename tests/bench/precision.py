@@ -1,4 +1,4 @@
-"""Times --max-error beside Hone's float32 and the peers' precisions, with errors on inputs that were no samples."""
+"""Times --max-error beside Hone's float32 and the peers' precisions, with errors on unseen inputs."""
 
 import argparse
 import statistics

@@ -1,4 +1,4 @@
-"""Real inputs for the precision benchmark. Each function gives the samples, and then other inputs to test on."""
+"""Real inputs for the precision benchmark. Each function gives the samples, and then the tests."""
 
 import wave
 from pathlib import Path

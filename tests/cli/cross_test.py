@@ -70,9 +70,12 @@ def test_int8_on_arm_takes_the_dot_product_and_needs_it(
     ]
     compile_model(tmp_path, SAMPLE, "--quantize", "int8", *calibration)
     assert error_under_emulation(tmp_path, sample_inputs, target, "--quantization", plan) < 1e-3
-    with pytest.raises(RuntimeError, match=f"this CPU lacks {feature}"):
+    # The message names one missing extension, and the second older CPU has no bf16 either.
+    with pytest.raises(RuntimeError, match=f"this CPU lacks ({feature}|bf16)"):
         run_emulated(tmp_path / "model.so", *sample_inputs.values(), cpu=older)
     flags = ["--target", target, "--quantization", plan]
+    needs = hone("compile", SAMPLE, *flags, "-o", tmp_path / "model.so").stdout.partition("a CPU with")[2]
+    assert feature in needs
     kernel = max(hone_json("inspect", SAMPLE, *flags)["kernels"], key=lambda kernel: kernel["flops"])
     assembly = hone("inspect", SAMPLE, *flags, "--kernel", kernel["name"], "--show", "assembly").stdout
     assert re.search(instruction, assembly)

@@ -20,7 +20,7 @@ inline FieldValue otherValueFor(const Field& field) {
     case Kind::Whole:
       return number;
     case Kind::Real:
-      return number + 0.5;
+      return std::min(number + 0.5, field.range.most);
     case Kind::Path:
       return "/other/" + std::string(field.name);
     case Kind::Paths:

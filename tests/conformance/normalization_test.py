@@ -185,8 +185,8 @@ def test_one_pass_over_a_large_image_is_right_where_its_first_rows_mislead(tmp_p
 @pytest.mark.parametrize("shape", ["2,37,48", "n,t,48"])
 def test_residual_sums_come_from_their_normalisations_kernels(tmp_path, shape):
     text = f"""g (float[{shape}] x) => (y) {{ e = Exp(x) s = Add(e, x) n = LayerNormalization(s, scale)
-        p = MatMul(n, u) r = Transpose<perm=[1,0,2]>(p) b = Neg(r) q = Transpose<perm=[1,0,2]>(b) s2 = Add(q, s)
-        n2 = LayerNormalization(s2, scale) p2 = MatMul(n2, u) y = Add(p2, s2) }}"""
+        p = MatMul(n, u) r = Transpose<perm=[1,0,2]>(p) b = Neg(r) q = Transpose<perm=[1,0,2]>(b)
+        s2 = Add(q, s) n2 = LayerNormalization(s2, scale) p2 = MatMul(n2, u) y = Add(p2, s2) }}"""
     model = with_weights(text, scale=(48,), u=(48, 48))
     file = save_model(tmp_path, model)
     assert hone("inspect", file, "--after", "plan-memory").stdout.count("LayerNormalization, Stack>") == 2

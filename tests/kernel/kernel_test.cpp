@@ -98,7 +98,7 @@ class KernelTest : public QObject {
 
   void faultsAreRefused() {
     const std::vector<std::pair<std::string, std::string>> faults{
-        {"kernel 4\n", "format 4"},
+        {"kernel 5\n", "format 5"},
         {kOpen + "y[i: $2] = 0.0", "no typical size"},
         {kOpen + "estimate $0: 8", "already has"},
         {kOpen + "estimate $2: -1", "whole number"},
