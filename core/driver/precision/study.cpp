@@ -1,5 +1,7 @@
 #include "driver/precision/study.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <deque>
@@ -79,6 +81,25 @@ std::vector<int64_t> topClassesOf(std::span<const Tensor> outputs) {
     }
   }
   return classes;
+}
+
+// What 99 of 100 inputs stay under, if the errors' logarithms scatter normally. Some models amplify the
+// rounding of one input many times more than another's, and the worst of a few samples then says little.
+double rareErrorOf(std::vector<double> errors) {
+  constexpr double kDeviations = 2.33;
+  std::erase(errors, 0);
+  if (errors.size() < 2) {
+    return 0;
+  }
+  const auto count = static_cast<double>(errors.size());
+  double mean = 0;
+  double variance = 0;
+  std::ranges::for_each(errors, [&](double error) { mean += std::log(error) / count; });
+  std::ranges::for_each(errors,
+                        [&](double error) { variance += std::pow(std::log(error) - mean, 2) / (count - 1); });
+  // Student's t, to first order, since the variance is itself an estimate.
+  const double deviations = kDeviations * (1 + (kDeviations * kDeviations + 1) / (4 * (count - 1)));
+  return std::exp(mean + deviations * std::sqrt(variance * (1 + 1 / count)));
 }
 
 bool hasSize(const Tensor& tensor) {
@@ -238,6 +259,7 @@ class Study {
 
   PrecisionBuild judge(const LayerPrecisions& precisions, Library& library, const Progress& progress) {
     PrecisionBuild result{precisions};
+    std::vector<double> errors;
     double agreeing = 0;
     double items = 0;
     for (size_t i = 0; i < samples_.size(); ++i) {
@@ -246,13 +268,16 @@ class Study {
       if (i == references_.size()) {
         references_.push_back(outputs);
       }
-      result.error = std::max(result.error, errorOf(outputs, references_[i]));
+      result.error = std::max(result.error, errors.emplace_back(errorOf(outputs, references_[i])));
       const std::vector<int64_t> classes = topClassesOf(outputs);
       const std::vector<int64_t> wanted = topClassesOf(references_[i]);
       for (size_t item = 0; item < wanted.size(); ++item, ++items) {
         agreeing += item < classes.size() && classes[item] == wanted[item] ? 1 : 0;
       }
     }
+    kLog.debug("with {} layers lowered, the errors are {::.2g}", precisions.size(), errors);
+    errors.resize(report_.samples);  // The rest are batches.
+    spent_.push_back(std::max(result.error / report_.allowedError, rareErrorOf(errors) / report_.maxError));
     result.agreement = items > 0 ? std::optional(agreeing / items) : std::nullopt;
     return result;
   }
@@ -313,12 +338,12 @@ class Study {
     for (int retreat = 0; retreat <= kMostRetreats; ++retreat) {
       const LayerPrecisions precisions =
           shareOutError(report_.layers, options_.fixedLayers, retreat < kMostRetreats ? aim : 0);
-      const double error = report_.builds[build(precisions, progress)].error;
-      if (error <= report_.allowedError) {
+      const size_t position = build(precisions, progress);
+      if (spent_[position] <= 1) {
         return;
       }
       aim = estimateError(report_.layers, precisions) *
-            std::min(kAimBelow * report_.allowedError / error, retreat == 0 ? kAimBelow : 0.5);
+            std::min(kAimBelow / spent_[position], retreat == 0 ? kAimBelow : 0.5);
     }
   }
 
@@ -340,8 +365,7 @@ class Study {
     // It is over the bound only if the user's own choices are.
     report_.chosen = kept.empty() ? 0 : kept[0];
     for (const size_t i : kept) {
-      if (report_.builds[i].error <= report_.allowedError &&
-          report_.builds[i].seconds < kClearGain * report_.builds[report_.chosen].seconds) {
+      if (spent_[i] <= 1 && report_.builds[i].seconds < kClearGain * report_.builds[report_.chosen].seconds) {
         report_.chosen = i;
       }
     }
@@ -357,6 +381,7 @@ class Study {
   double floatSeconds_ = 0;
   PrecisionReport report_;
   std::deque<Library> libraries_;                // One for each of its builds.
+  std::vector<double> spent_;                    // Likewise: its share of the error that is allowed.
   std::vector<std::vector<Tensor>> references_;  // By sample.
 };
 
