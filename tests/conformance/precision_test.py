@@ -237,5 +237,7 @@ def test_what_cannot_be_checked_is_refused(tmp_path):
     assert_refused(*sampled, 0.01, "--precision", "int16", naming=["--precision"])
     np.savez(tmp_path / "samples.npz", x=np.zeros((4, 256), np.float32))
     assert_refused(*sampled, 0.01, naming=["all zeros", "real inputs"])
+    (tmp_path / "copy.hk").write_text("kernel 1\ninput a: f32[4]\nb[i: 4] = a[i]\n")
+    assert_refused("inspect", tmp_path / "copy.hk", "--precision", "int16", naming=["kernel file"])
     assert_refused(*command, "--precision", "int4", naming=["int16"])
     assert not (tmp_path / "model.so").exists()

@@ -62,7 +62,7 @@ void PrecisionCurve::fill() {
   double fastest = 0;
   for (const size_t build : byError()) {
     const QPointF point = pointOf(build);
-    (report_.builds[build].error <= report_.allowedError ? within : beyond)->addData(point.x(), point.y());
+    (report_.builds[build].isWithinBound() ? within : beyond)->addData(point.x(), point.y());
     if (point.y() > fastest) {
       front->addData(point.x(), fastest = point.y());
     }

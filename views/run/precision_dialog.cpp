@@ -212,7 +212,7 @@ QString PrecisionDialog::describeChoice() const {
   if (build.agreement) {
     lines << tr("Its top class is float32's on %L1% of the samples.").arg(100 * *build.agreement, 0, 'f', 0);
   }
-  if (build.error > report.allowedError) {
+  if (!build.isWithinBound()) {
     lines << (build.error > report.maxError ? tr("That is over your bound.")
                                             : tr("That leaves too little margin for other inputs."));
   }

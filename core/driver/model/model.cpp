@@ -12,6 +12,7 @@
 #include "ops/stage_builder.h"
 #include "passes/quantization/passes.h"
 #include "support/extension.h"
+#include "support/require.h"
 
 namespace hone {
 namespace {
@@ -121,6 +122,10 @@ Model fallbackOf(const Model& model, const Progress& progress) {
 Model openModel(const std::filesystem::path& file, const InputShapes& inputShapes, const Progress& progress,
                 const OpenOptions& options) {
   checkCanDisable(options.disabledPasses);
+  require(formatOf(file) != ModelFormat::Kernel || options.quantization.ofOtherLayers == Precision::Float32,
+          "{} is a kernel file, which takes no --precision: mark a sum in it instead, as in "
+          "'c[i: 8] in int16 = sum(...'",
+          file.string());
   progress.update("Importing", 0);
   const Stopwatch stopwatch;
   Model model{.file = file,

@@ -1,5 +1,6 @@
 #include "driver/precision/budget.h"
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 
@@ -26,14 +27,36 @@ double estimateError(std::span<const PrecisionLayer> layers, const LayerPrecisio
   return std::sqrt(squares);
 }
 
+double estimateSeconds(std::span<const PrecisionLayer> layers, const LayerPrecisions& precisions) {
+  double seconds = 0;
+  for (const PrecisionLayer& layer : layers) {
+    seconds += costIn(layer, precisions).seconds;
+  }
+  return seconds;
+}
+
+double rareErrorOf(std::vector<double> errors) {
+  constexpr double kDeviations = 2.33;
+  std::erase(errors, 0);
+  if (errors.size() < 2) {
+    return 0;
+  }
+  const auto count = static_cast<double>(errors.size());
+  double mean = 0;
+  double variance = 0;
+  std::ranges::for_each(errors, [&](double error) { mean += std::log(error) / count; });
+  std::ranges::for_each(errors,
+                        [&](double error) { variance += std::pow(std::log(error) - mean, 2) / (count - 1); });
+  // Student's t, to first order, since the variance is itself an estimate.
+  const double deviations = kDeviations * (1 + (kDeviations * kDeviations + 1) / (4 * (count - 1)));
+  return std::exp(mean + deviations * std::sqrt(variance * (1 + 1 / count)));
+}
+
 // One move at a time: of those that still fit, the one that saves the most for what it adds.
 LayerPrecisions shareOutError(std::span<const PrecisionLayer> layers, const LayerPrecisions& fixed,
                               double error) {
   LayerPrecisions chosen = fixed;
-  double allSeconds = 0;
-  for (const PrecisionLayer& layer : layers) {
-    allSeconds += layer.costs.at(Precision::Float32).seconds;
-  }
+  const double allSeconds = estimateSeconds(layers, {});
   struct Move {
     const PrecisionLayer* layer;
     Precision to;

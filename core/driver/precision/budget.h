@@ -12,5 +12,10 @@ LayerPrecisions shareOutError(std::span<const PrecisionLayer> layers, const Laye
                               double error);
 
 double estimateError(std::span<const PrecisionLayer> layers, const LayerPrecisions& precisions);
+double estimateSeconds(std::span<const PrecisionLayer> layers, const LayerPrecisions& precisions);
+
+// What 99 of 100 inputs stay under, if the errors' logarithms scatter normally. Some models amplify the
+// rounding of one input many times more than another's, and the worst of a few samples then says little.
+double rareErrorOf(std::vector<double> errors);
 
 }  // namespace hone

@@ -173,7 +173,7 @@ std::vector<Sample> calibrationSamples(const Model& model, const QuantizeOptions
                         std::back_inserter(samples));
     }
   }
-  require(!samples.empty(), "quantising needs samples of real inputs");
+  require(!samples.empty(), "lowering the precision needs samples of real inputs");
   return samples;
 }
 

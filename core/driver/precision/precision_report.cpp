@@ -41,6 +41,7 @@ Json jsonOf(const PrecisionReport& report) {
   Json builds = Json::array();
   for (const PrecisionBuild& build : report.builds) {
     builds.push_back({{"error", build.error},
+                      {"spent", build.spent},
                       {"seconds", build.seconds},
                       {"top1_agreement", build.agreement ? Json(*build.agreement) : Json()},
                       {"precisions", jsonOf(build.precisions)}});
@@ -76,7 +77,8 @@ PrecisionReport precisionReportOf(const Json& json) {
   for (const Json& build : json.at("builds")) {
     const Json& agreement = build.at("top1_agreement");
     report.builds.push_back({precisionsOf(build.at("precisions")), build.at("error"), build.at("seconds"),
-                             agreement.is_null() ? std::nullopt : std::optional(agreement.get<double>())});
+                             agreement.is_null() ? std::nullopt : std::optional(agreement.get<double>()),
+                             build.value("spent", build.at("error").get<double>() / report.allowedError)});
     require(report.builds.back().seconds > 0 && report.builds.back().error >= 0,
             "a build must have a time over 0, and an error of 0 or more");
   }

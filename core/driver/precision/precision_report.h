@@ -35,7 +35,9 @@ struct PrecisionBuild {
   double error = 0;            // The largest, of any judged tensor on any sample.
   double seconds = 0;
   std::optional<double> agreement;  // Of a classifier: the share of its top classes that are float32's.
+  double spent = 0;                 // Its share of the bound, with the margins for other inputs.
 
+  bool isWithinBound() const { return spent <= 1; }
   Precision precisionOf(const std::string& layer) const {
     return precisions.contains(layer) ? precisions.at(layer) : Precision::Float32;
   }

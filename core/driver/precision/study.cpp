@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <numeric>
 #include <ranges>
 
 #include "codegen/targets.h"
 #include "driver/model/given_sizes.h"
 #include "driver/options/field.h"
+#include "driver/precision/batches.h"
 #include "driver/precision/budget.h"
 #include "driver/precision/calibration.h"
 #include "driver/precision/decisions.h"
@@ -35,6 +37,7 @@ constexpr int64_t kFewestGroups = 8;
 // A build that misses the bound is followed by one that aims this far below it, and then by halves.
 constexpr double kAimBelow = 0.85;
 constexpr int kMostRetreats = 5;
+constexpr int kMostAdvances = 2;
 constexpr auto kBoundsOfCurve = std::to_array<double>({0.1, 0.3, 3});
 constexpr double kSecondsForBatch = 0.2;
 constexpr double kFewestItems = 4;
@@ -83,50 +86,10 @@ std::vector<int64_t> topClassesOf(std::span<const Tensor> outputs) {
   return classes;
 }
 
-// What 99 of 100 inputs stay under, if the errors' logarithms scatter normally. Some models amplify the
-// rounding of one input many times more than another's, and the worst of a few samples then says little.
-double rareErrorOf(std::vector<double> errors) {
-  constexpr double kDeviations = 2.33;
-  std::erase(errors, 0);
-  if (errors.size() < 2) {
-    return 0;
-  }
-  const auto count = static_cast<double>(errors.size());
-  double mean = 0;
-  double variance = 0;
-  std::ranges::for_each(errors, [&](double error) { mean += std::log(error) / count; });
-  std::ranges::for_each(errors,
-                        [&](double error) { variance += std::pow(std::log(error) - mean, 2) / (count - 1); });
-  // Student's t, to first order, since the variance is itself an estimate.
-  const double deviations = kDeviations * (1 + (kDeviations * kDeviations + 1) / (4 * (count - 1)));
-  return std::exp(mean + deviations * std::sqrt(variance * (1 + 1 / count)));
-}
-
 bool hasSize(const Tensor& tensor) {
   return std::ranges::any_of(std::views::iota(int64_t{0}, tensor.type().elementCount()), [&](int64_t i) {
     return std::isfinite(tensor.realAt(i)) && tensor.realAt(i) != 0;
   });
-}
-
-// Of the samples that have the first one's shapes, in turn. An input with no open batch is the first's.
-Sample batchOf(std::span<const Sample> samples, const std::vector<NamedType>& inputs, int64_t items) {
-  std::vector<Sample> alike;
-  std::ranges::copy_if(samples, std::back_inserter(alike), [&](const Sample& each) {
-    return std::ranges::equal(each, samples[0], {}, &Tensor::type, &Tensor::type);
-  });
-  Sample batch = samples[0];
-  for (size_t input = 0; input < batch.size(); ++input) {
-    if (inputs[input].type.rank() > 0 && inputs[input].type.shape[0]->op != Op::Const) {
-      TensorType type = batch[input].type();
-      type.shape[0] = fixedExtent(type.shape[0]) * items;
-      batch[input] = Tensor(type);
-      auto next = batch[input].bytes().begin();
-      for (int64_t item = 0; item < items; ++item) {
-        next = std::ranges::copy(alike[item % alike.size()][input].bytes(), next).out;
-      }
-    }
-  }
-  return batch;
 }
 
 class Study {
@@ -139,7 +102,8 @@ class Study {
     for (size_t i = 0; i < count; ++i) {
       samples_.push_back(samples[i * samples.size() / count]);
     }
-    addBatches(model);
+    std::ranges::move(givenBatches(model, kMostSamples), std::back_inserter(samples_));
+    timed_ = samples_.size() > count ? count : 0;
     report_ = {.maxError = options.maxError,
                // The worst of more samples says more about the next input.
                .allowedError = options.maxError / (1 + 1 / std::sqrt(count)),
@@ -172,26 +136,13 @@ class Study {
     }
     retreatToBound(partOf(progress, 0.7, 0.8));
     for (const double bound : curve == Curve::On ? std::span(kBoundsOfCurve) : std::span<const double>()) {
-      build(shareOutError(report_.layers, options_.fixedLayers, bound * report_.allowedError),
-            partOf(progress, 0.8, 0.9));
+      build(sharedOut(bound * report_.allowedError), partOf(progress, 0.8, 0.9));
     }
     choose(partOf(progress, 0.9, 1));
     return std::move(report_);
   }
 
  private:
-  // Samples come an item at a time. A batch may run other variants of the kernels, which round more.
-  void addBatches(const Model& model) {
-    for (const std::filesystem::path& path : model.samples) {
-      const SampleFile file = openSamples(model, path);
-      if (samples_.size() < 2 * kMostSamples &&
-          file.types() != SampleFile(path, inputsOf(model), Stacking::ByBatch).types()) {
-        timed_ = timed_ == 0 ? samples_.size() : timed_;
-        samples_.push_back(file.read(1)[0]);
-      }
-    }
-  }
-
   // The library takes batches even if no sample is one.
   void addLargeBatch() {
     const double items = std::clamp(kSecondsForBatch / floatSeconds_, kFewestItems, kMostItems);
@@ -277,7 +228,7 @@ class Study {
     }
     kLog.debug("with {} layers lowered, the errors are {::.2g}", precisions.size(), errors);
     errors.resize(report_.samples);  // The rest are batches.
-    spent_.push_back(std::max(result.error / report_.allowedError, rareErrorOf(errors) / report_.maxError));
+    result.spent = std::max(result.error / report_.allowedError, rareErrorOf(errors) / report_.maxError);
     result.agreement = items > 0 ? std::optional(agreeing / items) : std::nullopt;
     return result;
   }
@@ -335,16 +286,34 @@ class Study {
 
   void retreatToBound(const Progress& progress) {
     double aim = report_.allowedError;
+    std::optional<LayerPrecisions> tooMuch;
     for (int retreat = 0; retreat <= kMostRetreats; ++retreat) {
-      const LayerPrecisions precisions =
-          shareOutError(report_.layers, options_.fixedLayers, retreat < kMostRetreats ? aim : 0);
-      const size_t position = build(precisions, progress);
-      if (spent_[position] <= 1) {
+      const LayerPrecisions precisions = sharedOut(retreat < kMostRetreats ? aim : 0);
+      const double spent = report_.builds[build(precisions, progress)].spent;
+      if (spent <= 1) {
+        advanceBetween(precisions, tooMuch.value_or(precisions), progress);
         return;
       }
+      tooMuch = precisions;
       aim = estimateError(report_.layers, precisions) *
-            std::min(kAimBelow / spent_[position], retreat == 0 ? kAimBelow : 0.5);
+            std::min(kAimBelow / spent, retreat == 0 ? kAimBelow : 0.5);
     }
+  }
+
+  // A retreat may have gone much further than it had to.
+  void advanceBetween(LayerPrecisions within, LayerPrecisions tooMuch, const Progress& progress) {
+    for (int advance = 0; advance < kMostAdvances; ++advance) {
+      const LayerPrecisions between = sharedOut(
+          std::midpoint(estimateError(report_.layers, within), estimateError(report_.layers, tooMuch)));
+      if (estimateSeconds(report_.layers, between) >= kClearGain * estimateSeconds(report_.layers, within)) {
+        return;
+      }
+      (report_.builds[build(between, progress)].isWithinBound() ? within : tooMuch) = between;
+    }
+  }
+
+  LayerPrecisions sharedOut(double error) const {
+    return shareOutError(report_.layers, options_.fixedLayers, error);
   }
 
   // All the builds are timed in turns, since the sum of their layers' times leaves out what fusion gains.
@@ -365,7 +334,8 @@ class Study {
     // It is over the bound only if the user's own choices are.
     report_.chosen = kept.empty() ? 0 : kept[0];
     for (const size_t i : kept) {
-      if (spent_[i] <= 1 && report_.builds[i].seconds < kClearGain * report_.builds[report_.chosen].seconds) {
+      if (report_.builds[i].isWithinBound() &&
+          report_.builds[i].seconds < kClearGain * report_.builds[report_.chosen].seconds) {
         report_.chosen = i;
       }
     }
@@ -381,7 +351,6 @@ class Study {
   double floatSeconds_ = 0;
   PrecisionReport report_;
   std::deque<Library> libraries_;                // One for each of its builds.
-  std::vector<double> spent_;                    // Likewise: its share of the error that is allowed.
   std::vector<std::vector<Tensor>> references_;  // By sample.
 };
 
