@@ -24,6 +24,15 @@ class ErrorBudgetTest : public QObject {
     QCOMPARE(estimateSeconds(layers, chosen), 3.1);
   }
 
+  void keepsMoreMarginForWhatInt8Adds() {
+    std::vector layers{layerOf("first", 0.5, 1), layerOf("second", 0.5, 1)};
+    layers[1].costs[Precision::Int8] = {0.3, 1};
+    QCOMPARE(marginForInt8(layers, {}), 1.0);
+    QCOMPARE(marginForInt8(layers, {{"second", Precision::Int16}}), 1.0);
+    QCOMPARE(marginForInt8(layers, {{"second", Precision::Int8}}), 1.5);
+    QCOMPARE(marginForInt8(layers, {{"first", Precision::Int16}, {"second", Precision::Int8}}), 1.25);
+  }
+
   void expectsMoreOfErrorsThatScatterAndOfFewSamples() {
     QCOMPARE(rareErrorOf({1e-3, 1e-3, 1e-3}), 1e-3);
     // Their logarithms have a mean of 0 and a deviation of 0.74, and Student's t for eight is 3.00.

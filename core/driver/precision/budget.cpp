@@ -35,6 +35,14 @@ double estimateSeconds(std::span<const PrecisionLayer> layers, const LayerPrecis
   return seconds;
 }
 
+double marginForInt8(std::span<const PrecisionLayer> layers, const LayerPrecisions& precisions) {
+  constexpr double kMarginOfInt8Alone = 1.5;
+  LayerPrecisions bytes = precisions;
+  std::erase_if(bytes, [](const auto& entry) { return entry.second != Precision::Int8; });
+  const double all = estimateError(layers, precisions);
+  return all > 0 ? std::lerp(1, kMarginOfInt8Alone, std::pow(estimateError(layers, bytes) / all, 2)) : 1;
+}
+
 double rareErrorOf(std::vector<double> errors) {
   constexpr double kDeviations = 2.33;
   std::erase(errors, 0);

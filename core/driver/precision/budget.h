@@ -14,6 +14,10 @@ LayerPrecisions shareOutError(std::span<const PrecisionLayer> layers, const Laye
 double estimateError(std::span<const PrecisionLayer> layers, const LayerPrecisions& precisions);
 double estimateSeconds(std::span<const PrecisionLayer> layers, const LayerPrecisions& precisions);
 
+// An int8 step follows its row's largest value, so one outlier makes a whole row coarser, and an unusual
+// input may have far more error than any sample. This is the factor for that: 1 with no such layers.
+double marginForInt8(std::span<const PrecisionLayer> layers, const LayerPrecisions& precisions);
+
 // What 99 of 100 inputs stay under, if the errors' logarithms scatter normally. Some models amplify the
 // rounding of one input many times more than another's, and the worst of a few samples then says little.
 double rareErrorOf(std::vector<double> errors);
