@@ -62,7 +62,7 @@ hone_tests(passes USES hone_text_models hone_plan NEEDS sample)
 hone_tests(measure USES hone_measure NEEDS hone-worker)
 hone_tests(search USES hone_search)
 hone_tests(driver USES hone_driver hone_text_models NEEDS cuda_stand_in sample)
-hone_tests(tuning USES hone_tuning NEEDS hone-worker sample)
+hone_tests(tuning USES hone_tuning hone_text_models NEEDS hone-worker sample)
 hone_tests(views USES hone_studio NEEDS hone-worker sample)
 hone_tests(studio USES hone_studio hone_text_models NEEDS hone hone-worker sample)
 

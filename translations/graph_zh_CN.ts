@@ -2,6 +2,67 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="zh_CN">
 <context>
+    <name>ChoiceListModel</name>
+    <message>
+        <source>Site</source>
+        <translation>位置</translation>
+    </message>
+    <message>
+        <source>Answer</source>
+        <translation>答案</translation>
+    </message>
+    <message>
+        <source>Time</source>
+        <translation>耗时</translation>
+    </message>
+    <message>
+        <source>Alternative</source>
+        <translation>备选</translation>
+    </message>
+    <message>
+        <source>Its time</source>
+        <translation>备选耗时</translation>
+    </message>
+    <message>
+        <source>%1 of %2 at %3</source>
+        <translation>%3 处 %2 的 %1</translation>
+    </message>
+    <message>
+        <source>%1
+Layers that share it: %L2</source>
+        <translation>%1
+共用此位置的层：%L2</translation>
+    </message>
+    <message>
+        <source>The default, and it was timed</source>
+        <translation>默认答案，已计时</translation>
+    </message>
+    <message>
+        <source>The default</source>
+        <translation>默认答案</translation>
+    </message>
+    <message>
+        <source>%1 (yours)</source>
+        <translation>%1（您指定）</translation>
+    </message>
+    <message>
+        <source>%1 (tuned)</source>
+        <translation>%1（已调优）</translation>
+    </message>
+    <message>
+        <source>The default is %1</source>
+        <translation>默认为 %1</translation>
+    </message>
+    <message>
+        <source>Not measured yet</source>
+        <translation>尚未测量</translation>
+    </message>
+    <message>
+        <source>Of the kernels that the answer changes, inside the model and with default schedules</source>
+        <translation>该答案所改变的内核在模型内、使用默认调度时的耗时</translation>
+    </message>
+</context>
+<context>
     <name>MarkText</name>
     <message>
         <source>− removed</source>
@@ -180,6 +241,37 @@
     <message>
         <source>copy to GPU</source>
         <translation>复制到 GPU</translation>
+    </message>
+</context>
+<context>
+    <name>hone::ChoicePanel</name>
+    <message>
+        <source>Use the Alternative</source>
+        <translation>改用备选</translation>
+    </message>
+    <message>
+        <source>Drop My Answers</source>
+        <translation>撤销我的答案</translation>
+    </message>
+    <message>
+        <source>Time Both</source>
+        <translation>两者都计时</translation>
+    </message>
+    <message>
+        <source>Choices</source>
+        <translation>选择</translation>
+    </message>
+    <message>
+        <source>The places where a pass could go either way appear here.</source>
+        <translation>这里列出各遍可以二选一的位置。</translation>
+    </message>
+    <message>
+        <source>Timing a choice</source>
+        <translation>正在为选择计时</translation>
+    </message>
+    <message>
+        <source>Could not time the choice</source>
+        <translation>无法为该选择计时</translation>
     </message>
 </context>
 <context>
@@ -401,6 +493,14 @@
     <message>
         <source>Go &amp;Back to the File&apos;s Inputs</source>
         <translation>恢复文件原有的输入(&amp;B)</translation>
+    </message>
+    <message>
+        <source>Choices</source>
+        <translation>选择</translation>
+    </message>
+    <message>
+        <source>Show the Choic&amp;es</source>
+        <translation>显示选择(&amp;E)</translation>
     </message>
 </context>
 <context>

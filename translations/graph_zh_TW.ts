@@ -2,6 +2,67 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="zh_TW">
 <context>
+    <name>ChoiceListModel</name>
+    <message>
+        <source>Site</source>
+        <translation>位置</translation>
+    </message>
+    <message>
+        <source>Answer</source>
+        <translation>答案</translation>
+    </message>
+    <message>
+        <source>Time</source>
+        <translation>時間</translation>
+    </message>
+    <message>
+        <source>Alternative</source>
+        <translation>備選</translation>
+    </message>
+    <message>
+        <source>Its time</source>
+        <translation>備選耗時</translation>
+    </message>
+    <message>
+        <source>%1 of %2 at %3</source>
+        <translation>%3 處 %2 的 %1</translation>
+    </message>
+    <message>
+        <source>%1
+Layers that share it: %L2</source>
+        <translation>%1
+共用此位置的層：%L2</translation>
+    </message>
+    <message>
+        <source>The default, and it was timed</source>
+        <translation>預設答案，已計時</translation>
+    </message>
+    <message>
+        <source>The default</source>
+        <translation>預設答案</translation>
+    </message>
+    <message>
+        <source>%1 (yours)</source>
+        <translation>%1（您指定）</translation>
+    </message>
+    <message>
+        <source>%1 (tuned)</source>
+        <translation>%1（已調校）</translation>
+    </message>
+    <message>
+        <source>The default is %1</source>
+        <translation>預設為 %1</translation>
+    </message>
+    <message>
+        <source>Not measured yet</source>
+        <translation>尚未量測</translation>
+    </message>
+    <message>
+        <source>Of the kernels that the answer changes, inside the model and with default schedules</source>
+        <translation>該答案所改變的核心函式在模型內、使用預設排程時的耗時</translation>
+    </message>
+</context>
+<context>
     <name>MarkText</name>
     <message>
         <source>− removed</source>
@@ -180,6 +241,37 @@
     <message>
         <source>copy to GPU</source>
         <translation>複製到 GPU</translation>
+    </message>
+</context>
+<context>
+    <name>hone::ChoicePanel</name>
+    <message>
+        <source>Use the Alternative</source>
+        <translation>改用備選</translation>
+    </message>
+    <message>
+        <source>Drop My Answers</source>
+        <translation>撤銷我的答案</translation>
+    </message>
+    <message>
+        <source>Time Both</source>
+        <translation>兩者都計時</translation>
+    </message>
+    <message>
+        <source>Choices</source>
+        <translation>選擇</translation>
+    </message>
+    <message>
+        <source>The places where a pass could go either way appear here.</source>
+        <translation>這裡列出各階段可以二選一的位置。</translation>
+    </message>
+    <message>
+        <source>Timing a choice</source>
+        <translation>正在為選擇計時</translation>
+    </message>
+    <message>
+        <source>Could not time the choice</source>
+        <translation>無法為該選擇計時</translation>
     </message>
 </context>
 <context>
@@ -401,6 +493,14 @@
     <message>
         <source>Go &amp;Back to the File&apos;s Inputs</source>
         <translation>還原檔案原有的輸入(&amp;B)</translation>
+    </message>
+    <message>
+        <source>Choices</source>
+        <translation>選擇</translation>
+    </message>
+    <message>
+        <source>Show the Choic&amp;es</source>
+        <translation>顯示選擇(&amp;E)</translation>
     </message>
 </context>
 <context>

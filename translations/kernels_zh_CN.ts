@@ -103,6 +103,10 @@ Operations count as written, so a Winograd schedule can pass 100%.</source>
         <source>Run %1: the cost model&apos;s choice, never measured</source>
         <translation>运行 %1：代价模型的选择，未经测量</translation>
     </message>
+    <message>
+        <source>Default won</source>
+        <translation>默认胜出</translation>
+    </message>
 </context>
 <context>
     <name>hone::FindBar</name>

@@ -103,6 +103,10 @@ Operations count as written, so a Winograd schedule can pass 100%.</source>
         <source>Run %1: the cost model&apos;s choice, never measured</source>
         <translation>執行 %1：成本模型的選擇，未經量測</translation>
     </message>
+    <message>
+        <source>Default won</source>
+        <translation>預設勝出</translation>
+    </message>
 </context>
 <context>
     <name>hone::FindBar</name>

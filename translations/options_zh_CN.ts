@@ -248,10 +248,6 @@
         <translation>不限</translation>
     </message>
     <message>
-        <source>Stop after this many seconds. With no limit on time or trials, a run lasts five minutes</source>
-        <translation>达到此秒数后停止。若时间和试验次数都不限，一次运行持续五分钟</translation>
-    </message>
-    <message>
         <source>Seconds</source>
         <translation>秒数</translation>
     </message>
@@ -522,6 +518,38 @@
     <message>
         <source>Largest error</source>
         <translation>最大误差</translation>
+    </message>
+    <message>
+        <source>Stop after this many seconds. With no limit on time or trials, a run stops once little is left, within five minutes</source>
+        <translation>经过这么多秒后停止。若不限时间和试验次数，则在收益所剩无几时停止，最长五分钟</translation>
+    </message>
+    <message>
+        <source>Time the other answers to the passes&apos; choices, before the schedules</source>
+        <translation>在搜索调度之前，先为图选择的其他答案计时</translation>
+    </message>
+    <message>
+        <source>Search the graph&apos;s choices too</source>
+        <translation>同时搜索图选择</translation>
+    </message>
+    <message>
+        <source>Start XGBoost or LightGBM from trees that were trained on many kernels</source>
+        <translation>让 XGBoost 或 LightGBM 从在许多内核上训练过的树开始</translation>
+    </message>
+    <message>
+        <source>Start from a prior</source>
+        <translation>从先验开始</translation>
+    </message>
+    <message>
+        <source>A file written by hone cost-model train-prior</source>
+        <translation>由 hone cost-model train-prior 写出的文件</translation>
+    </message>
+    <message>
+        <source>Prior</source>
+        <translation>先验</translation>
+    </message>
+    <message>
+        <source>Priors (*.json)</source>
+        <translation>先验 (*.json)</translation>
     </message>
 </context>
 </TS>

@@ -248,10 +248,6 @@
         <translation>不限</translation>
     </message>
     <message>
-        <source>Stop after this many seconds. With no limit on time or trials, a run lasts five minutes</source>
-        <translation>達到此秒數後停止。若時間和試驗次數都不限，一次執行持續五分鐘</translation>
-    </message>
-    <message>
         <source>Seconds</source>
         <translation>秒數</translation>
     </message>
@@ -522,6 +518,38 @@
     <message>
         <source>Largest error</source>
         <translation>最大誤差</translation>
+    </message>
+    <message>
+        <source>Stop after this many seconds. With no limit on time or trials, a run stops once little is left, within five minutes</source>
+        <translation>經過這麼多秒後停止。若不限時間與試驗次數，則在收益所剩無幾時停止，最長五分鐘</translation>
+    </message>
+    <message>
+        <source>Time the other answers to the passes&apos; choices, before the schedules</source>
+        <translation>在搜尋排程之前，先為圖選擇的其他答案計時</translation>
+    </message>
+    <message>
+        <source>Search the graph&apos;s choices too</source>
+        <translation>同時搜尋圖選擇</translation>
+    </message>
+    <message>
+        <source>Start XGBoost or LightGBM from trees that were trained on many kernels</source>
+        <translation>讓 XGBoost 或 LightGBM 從在許多核心函式上訓練過的樹開始</translation>
+    </message>
+    <message>
+        <source>Start from a prior</source>
+        <translation>從先驗開始</translation>
+    </message>
+    <message>
+        <source>A file written by hone cost-model train-prior</source>
+        <translation>由 hone cost-model train-prior 寫出的檔案</translation>
+    </message>
+    <message>
+        <source>Prior</source>
+        <translation>先驗</translation>
+    </message>
+    <message>
+        <source>Priors (*.json)</source>
+        <translation>先驗 (*.json)</translation>
     </message>
 </context>
 </TS>

@@ -487,6 +487,10 @@ Free software under the GNU GPL, version 3 or later.</source>
         <source>The size limit cannot be met</source>
         <translation>無法滿足大小上限</translation>
     </message>
+    <message>
+        <source>A graph choice is not used</source>
+        <translation>有一項圖選擇未被使用</translation>
+    </message>
 </context>
 <context>
     <name>hone::SettingsDialog</name>

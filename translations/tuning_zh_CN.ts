@@ -31,6 +31,25 @@
         <source>All kernels</source>
         <translation>所有内核</translation>
     </message>
+    <message>
+        <source>Default</source>
+        <translation>默认</translation>
+    </message>
+    <message>
+        <source>Nothing beat the default schedule</source>
+        <translation>没有比默认调度更快的</translation>
+    </message>
+</context>
+<context>
+    <name>Field</name>
+    <message>
+        <source>Start from these records. A comparison starts from none</source>
+        <translation>从这些记录开始。对比时不使用任何记录</translation>
+    </message>
+    <message>
+        <source>This model&apos;s records</source>
+        <translation>此模型的记录</translation>
+    </message>
 </context>
 <context>
     <name>Figures</name>
@@ -93,6 +112,22 @@
     <message>
         <source>All kernels, best so far</source>
         <translation>所有内核的当前最佳</translation>
+    </message>
+    <message>
+        <source>Graph choice</source>
+        <translation>图选择</translation>
+    </message>
+    <message>
+        <source>One that won</source>
+        <translation>胜出的选择</translation>
+    </message>
+    <message>
+        <source>Whole model</source>
+        <translation>整个模型</translation>
+    </message>
+    <message>
+        <source>Kernels alone</source>
+        <translation>内核单独计时</translation>
     </message>
 </context>
 <context>
@@ -294,6 +329,10 @@
         <source>The median; from %1 to %2</source>
         <translation>中位数；范围为 %1 到 %2</translation>
     </message>
+    <message>
+        <source>Whole model</source>
+        <translation>整个模型</translation>
+    </message>
 </context>
 <context>
     <name>TrialsModel</name>
@@ -415,6 +454,17 @@ answers, with %2 cores of %3.</source>
     </message>
 </context>
 <context>
+    <name>hone::RecordsOffer</name>
+    <message>
+        <source>Use Its Records</source>
+        <translation>使用其记录</translation>
+    </message>
+    <message>
+        <source>You have tuned %L1 of these kernels for %2.</source>
+        <translation>您已为 %2 调优过其中 %L1 个内核。</translation>
+    </message>
+</context>
+<context>
     <name>hone::RunsPanel</name>
     <message>
         <source>Res&amp;ume Run</source>
@@ -464,10 +514,6 @@ answers, with %2 cores of %3.</source>
 <context>
     <name>hone::ScoreBar</name>
     <message>
-        <source>The sum of the tuned kernels&apos; times, each as often as the model runs it</source>
-        <translation>参与调优的各内核的耗时之和，按其在模型中的运行次数计</translation>
-    </message>
-    <message>
         <source>Trials</source>
         <translation>试验</translation>
     </message>
@@ -498,6 +544,26 @@ answers, with %2 cores of %3.</source>
     <message>
         <source>Speed-up</source>
         <translation>加速比</translation>
+    </message>
+    <message>
+        <source>Times of</source>
+        <translation>计时对象</translation>
+    </message>
+    <message>
+        <source>Model</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>Kernels</source>
+        <translation>内核</translation>
+    </message>
+    <message>
+        <source>The whole model, timed at the end of the run</source>
+        <translation>整个模型，在运行结束时计时</translation>
+    </message>
+    <message>
+        <source>An estimate: the sum of the kernels&apos; times, each measured alone. The whole model is timed at the end of a run.</source>
+        <translation>估计值：各内核单独测得的耗时之和。整个模型在运行结束时计时。</translation>
     </message>
 </context>
 <context>
@@ -574,10 +640,6 @@ answers, with %2 cores of %3.</source>
         <translation>继续(&amp;R)</translation>
     </message>
     <message>
-        <source>Kernels with a tuned schedule: %L1 of %L2</source>
-        <translation>已调优的内核：%L1 个，共 %L2 个</translation>
-    </message>
-    <message>
         <source>Timing the whole model…</source>
         <translation>正在为整个模型计时…</translation>
     </message>
@@ -596,6 +658,18 @@ answers, with %2 cores of %3.</source>
     <message>
         <source>Run %L1 of %L2: %3</source>
         <translation>第 %L1 次运行，共 %L2 次：%3</translation>
+    </message>
+    <message>
+        <source>Kernels tuned: %L1 of %L2. Faster than the default: %L3</source>
+        <translation>已调优的内核：%L1 / %L2。快于默认的：%L3</translation>
+    </message>
+    <message>
+        <source>Timing graph choices…</source>
+        <translation>正在为图选择计时…</translation>
+    </message>
+    <message>
+        <source>Tuning, but other programs disturb the timings…</source>
+        <translation>正在调优，但其他程序干扰了计时…</translation>
     </message>
 </context>
 <context>
@@ -793,6 +867,18 @@ answers, with %2 cores of %3.</source>
     <message>
         <source>Run %1 measured nothing. Its schedules are predicted to be %L2× as fast as the default ones.</source>
         <translation>运行 %1 未做任何测量。预测其调度的速度是默认调度的 %L2×。</translation>
+    </message>
+    <message>
+        <source>Graph choices that beat the default: %L1.</source>
+        <translation>快于默认的图选择：%L1 项。</translation>
+    </message>
+    <message>
+        <source>It stopped because another round might gain only %L1%.</source>
+        <translation>再搜索一轮可能只有 %L1% 的收益，因此已停止。</translation>
+    </message>
+    <message>
+        <source>Other programs disturbed %L1 of %L2 timings, which were taken again.</source>
+        <translation>%L2 次计时中有 %L1 次受到其他程序干扰，已重新计时。</translation>
     </message>
 </context>
 <context>

@@ -31,6 +31,25 @@
         <source>All kernels</source>
         <translation>所有核心函式</translation>
     </message>
+    <message>
+        <source>Default</source>
+        <translation>預設</translation>
+    </message>
+    <message>
+        <source>Nothing beat the default schedule</source>
+        <translation>沒有比預設排程更快的</translation>
+    </message>
+</context>
+<context>
+    <name>Field</name>
+    <message>
+        <source>Start from these records. A comparison starts from none</source>
+        <translation>從這些記錄開始。比較時不使用任何記錄</translation>
+    </message>
+    <message>
+        <source>This model&apos;s records</source>
+        <translation>此模型的記錄</translation>
+    </message>
 </context>
 <context>
     <name>Figures</name>
@@ -93,6 +112,22 @@
     <message>
         <source>All kernels, best so far</source>
         <translation>所有核心函式的目前最佳</translation>
+    </message>
+    <message>
+        <source>Graph choice</source>
+        <translation>圖選擇</translation>
+    </message>
+    <message>
+        <source>One that won</source>
+        <translation>勝出的選擇</translation>
+    </message>
+    <message>
+        <source>Whole model</source>
+        <translation>整個模型</translation>
+    </message>
+    <message>
+        <source>Kernels alone</source>
+        <translation>核心函式單獨計時</translation>
     </message>
 </context>
 <context>
@@ -294,6 +329,10 @@
         <source>The median; from %1 to %2</source>
         <translation>中位數；範圍為 %1 到 %2</translation>
     </message>
+    <message>
+        <source>Whole model</source>
+        <translation>整個模型</translation>
+    </message>
 </context>
 <context>
     <name>TrialsModel</name>
@@ -415,6 +454,17 @@ answers, with %2 cores of %3.</source>
     </message>
 </context>
 <context>
+    <name>hone::RecordsOffer</name>
+    <message>
+        <source>Use Its Records</source>
+        <translation>使用其記錄</translation>
+    </message>
+    <message>
+        <source>You have tuned %L1 of these kernels for %2.</source>
+        <translation>您已為 %2 調校過其中 %L1 個核心函式。</translation>
+    </message>
+</context>
+<context>
     <name>hone::RunsPanel</name>
     <message>
         <source>Res&amp;ume Run</source>
@@ -464,10 +514,6 @@ answers, with %2 cores of %3.</source>
 <context>
     <name>hone::ScoreBar</name>
     <message>
-        <source>The sum of the tuned kernels&apos; times, each as often as the model runs it</source>
-        <translation>參與調校的各核心函式的耗時總和，依其在模型中的執行次數計算</translation>
-    </message>
-    <message>
         <source>Trials</source>
         <translation>試驗</translation>
     </message>
@@ -498,6 +544,26 @@ answers, with %2 cores of %3.</source>
     <message>
         <source>Speed-up</source>
         <translation>加速比</translation>
+    </message>
+    <message>
+        <source>Times of</source>
+        <translation>計時對象</translation>
+    </message>
+    <message>
+        <source>Model</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>Kernels</source>
+        <translation>核心函式</translation>
+    </message>
+    <message>
+        <source>The whole model, timed at the end of the run</source>
+        <translation>整個模型，在執行結束時計時</translation>
+    </message>
+    <message>
+        <source>An estimate: the sum of the kernels&apos; times, each measured alone. The whole model is timed at the end of a run.</source>
+        <translation>估計值：各核心函式單獨測得的耗時之和。整個模型在執行結束時計時。</translation>
     </message>
 </context>
 <context>
@@ -574,10 +640,6 @@ answers, with %2 cores of %3.</source>
         <translation>繼續(&amp;R)</translation>
     </message>
     <message>
-        <source>Kernels with a tuned schedule: %L1 of %L2</source>
-        <translation>已調校的核心函式：%L1 個，共 %L2 個</translation>
-    </message>
-    <message>
         <source>Timing the whole model…</source>
         <translation>正在為整個模型計時…</translation>
     </message>
@@ -596,6 +658,18 @@ answers, with %2 cores of %3.</source>
     <message>
         <source>Run %L1 of %L2: %3</source>
         <translation>第 %L1 次執行，共 %L2 次：%3</translation>
+    </message>
+    <message>
+        <source>Kernels tuned: %L1 of %L2. Faster than the default: %L3</source>
+        <translation>已調校的核心函式：%L1 / %L2。快於預設的：%L3</translation>
+    </message>
+    <message>
+        <source>Timing graph choices…</source>
+        <translation>正在為圖選擇計時…</translation>
+    </message>
+    <message>
+        <source>Tuning, but other programs disturb the timings…</source>
+        <translation>正在調校，但其他程式干擾了計時…</translation>
     </message>
 </context>
 <context>
@@ -793,6 +867,18 @@ answers, with %2 cores of %3.</source>
     <message>
         <source>Run %1 measured nothing. Its schedules are predicted to be %L2× as fast as the default ones.</source>
         <translation>執行 %1 未做任何量測。預測其排程的速度是預設排程的 %L2×。</translation>
+    </message>
+    <message>
+        <source>Graph choices that beat the default: %L1.</source>
+        <translation>快於預設的圖選擇：%L1 項。</translation>
+    </message>
+    <message>
+        <source>It stopped because another round might gain only %L1%.</source>
+        <translation>再搜尋一輪可能只有 %L1% 的收益，因此已停止。</translation>
+    </message>
+    <message>
+        <source>Other programs disturbed %L1 of %L2 timings, which were taken again.</source>
+        <translation>%L2 次計時中有 %L1 次受到其他程式干擾，已重新計時。</translation>
     </message>
 </context>
 <context>

@@ -86,7 +86,9 @@ Json describeRuns(const Comparison& comparison, bool withCurves) {
                    {"spearman", toJson(run.error.spearman)},
                    {"tasks", Json::array()}});
     for (const TaskAnalysis& task : run.tasks) {
-      object["tasks"].push_back(describeTask(task, withCurves));
+      if (!task.isAbsent()) {
+        object["tasks"].push_back(describeTask(task, withCurves));
+      }
     }
     if (withCurves) {
       object["curve"] = toJson(run.curve, run.flops);
@@ -166,7 +168,7 @@ void printAsText(const Comparison& comparison) {
   const int decimals =
       std::max(0, static_cast<int>(-std::floor(std::log10(comparison.bestSeconds.value_or(1)))));
   Table results = {{"Run", "Name", "Cost model", "Search", "Seed", "Trials", "Seconds", "Default ms",
-                    "Final ms", "Seconds to 95%", "Trials to 95%", "RMSE", "Spearman"}};
+                    "Final ms", "Whole model ms", "Seconds to 95%", "Trials to 95%", "RMSE", "Spearman"}};
   Table phases = {{"Run"}};
   for (const Phase& phase : kPhases) {
     phases[0].emplace_back(phase.name);
@@ -176,6 +178,7 @@ void printAsText(const Comparison& comparison) {
     results.push_back({fmt::to_string(summary.id), onOneLine(summary.name), summary.costModel, summary.search,
                        fmt::to_string(summary.seed), fmt::to_string(summary.trials), cell(summary.seconds, 1),
                        cell(run.defaultSeconds, decimals, 1e3), cell(run.finalSeconds, decimals, 1e3),
+                       cell(summary.tunedModelSeconds, decimals, 1e3),
                        run.nearBest ? cell(run.nearBest->elapsedSeconds, 1) : "never",
                        run.nearBest ? fmt::to_string(run.nearBest->trials) : "never", cell(run.error.rmse, 3),
                        cell(run.error.spearman, 2)});

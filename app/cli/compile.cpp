@@ -12,6 +12,7 @@
 #include "app/cli/report.h"
 #include "app/cli/schedule_report.h"
 #include "codegen/targets.h"
+#include "driver/model/choices.h"
 #include "driver/project/input_files.h"
 #include "driver/project/project_file.h"
 #include "support/error.h"
@@ -116,7 +117,7 @@ void runCompile(const CompileFlags& flags) {
     fmt::print(stderr, "hone: the earlier {} may have been edited, so it was kept as {}\n",
                copy.stem().string(), copy.string());
   }
-  if (!options.tuningRecords.empty() && report.tunedKernels == 0) {
+  if (!options.tuningRecords.empty() && report.tunedKernels == 0 && changedAnswersOf(model).empty()) {
     fmt::print(stderr, "hone: warning: {} has no records for this model's kernels on {}\n",
                options.tuningRecords.string(), options.target.name());
   }
@@ -133,6 +134,7 @@ void runCompile(const CompileFlags& flags) {
                          {"quantization", describeQuantization(lowering.quantization)},
                          {"precision", describePrecision(lowering.precision)},
                          {"variants", report.variants},
+                         {"choices", changedAnswersOf(model)},
                          {"seconds", stopwatch.seconds()}};
     printJson(withHowItWasRead(withExportFields(result, exported), model));
     return;
@@ -142,6 +144,9 @@ void runCompile(const CompileFlags& flags) {
              report.header.string(), stopwatch.seconds());
   fmt::print("Target {}; {} of {} kernels tuned; {:.1f} MB of working memory.\n", fullNameOf(options.target),
              report.tunedKernels, report.kernels, report.arenaBytes / 1e6);
+  if (const size_t count = changedAnswersOf(model).size(); count > 0) {
+    fmt::print("Graph choices that differ from the defaults: {}.\n", count);
+  }
   printPlannedSizes(model);
   if (report.preparedBytes != 0) {
     fmt::print("A process's first session prepares {:.1f} MB of weights in memory.\n",

@@ -38,6 +38,8 @@ struct EvaluateFlags : CommonFlags {
   std::optional<std::string> parameters;
   std::string weights;
   bool testsAll = false;
+  std::string prior;
+  bool hasNoPrior = false;
 };
 
 Json jsonOf(const Accuracy& accuracy) {
@@ -153,7 +155,7 @@ void runEvaluate(const EvaluateFlags& flags) {
     }
     return evaluateOnDataset(options, flags.json);
   }
-  if (flags.options.trainRun == 0 || flags.options.testRun == 0) {
+  if ((flags.options.trainRun == 0 && flags.options.trainTrials != 0) || flags.options.testRun == 0) {
     throw UserError("--train-run and --test-run are required with a tuning database");
   }
   EvaluationOptions options = flags.options;
@@ -164,6 +166,8 @@ void runEvaluate(const EvaluateFlags& flags) {
   model.name = flags.costModel.value_or(model.name);
   model.loss = flags.loss ? lossNamed(*flags.loss) : model.loss;
   model.weights = flags.weights;
+  model.usesPrior = !flags.hasNoPrior;
+  model.prior = flags.prior;
   model.seed = flags.seed.value_or(model.seed);
   ProgressBar bar;
   const CostModelStudy study = evaluateCostModel(options, bar.progress(stopOnInterrupt()));
@@ -176,9 +180,11 @@ void runEvaluate(const EvaluateFlags& flags) {
     printJson(json);
     return;
   }
-  fmt::print("Trained {} with the {} loss on {} trials of run {} in {:.3f} s; {} trials were skipped.\n\n",
-             model.name, nameOf(model.loss), study.trials, options.trainRun, result.trainingSeconds,
-             study.skippedTrials);
+  if (study.trials > 0) {
+    fmt::print("Trained {} with the {} loss on {} trials of run {} in {:.3f} s; {} trials were skipped.\n\n",
+               model.name, nameOf(model.loss), study.trials, options.trainRun, result.trainingSeconds,
+               study.skippedTrials);
+  }
   printTasks(result, study);
 }
 
@@ -208,13 +214,40 @@ void addGridSearch(CLI::App& parent) {
   command.callback([flags] { runGridSearch(*flags); });
 }
 
+void addTrainPrior(CLI::App& parent) {
+  const auto flags = std::make_shared<GridFlags>();
+  CLI::App& command = addCommand(parent, "train-prior", "Train the trees that a run starts from", *flags);
+  command.add_option("--cost-model", flags->costModel, "xgb (the default) or lgb");
+  command.add_option("-o,--output", flags->output, "The prior to write, for `tune --prior`")
+      ->type_name("FILE")
+      ->required();
+  command.callback([flags] {
+    ProgressBar bar;
+    const CostModelStudy study = trainPriorOnRecords(
+        {flags->database, flags->output, flags->costModel.value_or("xgb"), flags->seed.value_or(0)},
+        bar.progress(stopOnInterrupt()));
+    bar.clear();
+    if (flags->json) {
+      printJson(
+          {{"trials", study.trials}, {"skipped_trials", study.skippedTrials}, {"output", flags->output}});
+    } else {
+      fmt::print("Trained on {} trials ({} skipped), and wrote {}.\n", study.trials, study.skippedTrials,
+                 flags->output);
+    }
+  });
+}
+
 void addEvaluate(CLI::App& parent) {
   const auto flags = std::make_shared<EvaluateFlags>();
   EvaluationOptions& options = flags->options;
   CLI::App& command =
       addCommand(parent, "evaluate", "Test on a dataset, or on one run after training on another", *flags);
   command.add_option("--train-run", options.trainRun, "The run to learn from")->type_name("RUN");
-  command.add_option("--train-trials", options.trainTrials, "Learn from its first trials only");
+  command.add_option("--train-trials", options.trainTrials,
+                     "Learn from its first trials only; 0 tests the prior alone");
+  command.add_option("--prior", flags->prior, "A file written by train-prior")->type_name("FILE");
+  command.add_flag("--no-prior", flags->hasNoPrior, "Start from the estimate of cycles alone")
+      ->excludes("--prior");
   command.add_option("--test-run", options.testRun, "The run to predict, less the schedules learned from")
       ->type_name("RUN");
   command.add_flag("--all-programs", flags->testsAll,
@@ -238,6 +271,7 @@ void addCostModelCommand(CLI::App& app) {
   command.require_subcommand(1);
   addGridSearch(command);
   addTrainCommand(command);
+  addTrainPrior(command);
   addEvaluate(command);
 }
 

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "app/cli/field_flags.h"
+#include "driver/model/choices.h"
 #include "driver/options/shared_fields.h"
 #include "driver/precision/plan_file.h"
 #include "support/error.h"
@@ -48,6 +49,9 @@ Model ProjectFlags::open(const Progress& progress) const {
 }
 
 void printHowItWasRead(const Model& model) {
+  for (const std::string& reason : unusedChoicesOf(model)) {
+    fmt::print(stderr, "hone: warning: a choice is not used, as {}\n", reason);
+  }
   if (model.darknetBatchNorm) {
     fmt::print(stderr, "hone: {} --darknet-batch-norm chooses the formula.\n",
                toText(*model.darknetBatchNorm));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "app/cli/choice_report.h"
 #include "app/cli/flags.h"
 #include "app/cli/progress_bar.h"
 #include "app/cli/reading_report.h"
@@ -22,6 +23,7 @@ struct InspectFlags {
   std::optional<std::string> pass;
   std::optional<std::string> kernel;
   std::vector<std::string> levels = {"kernel", "schedule", "loops"};
+  bool listsChoices = false;
   bool json = false;
 };
 
@@ -173,6 +175,10 @@ void runInspect(const InspectFlags& flags) {
     printGraph(model, flags);
   } else if (flags.kernel) {
     printKernel(model, flags);
+  } else if (flags.listsChoices) {
+    const ChoiceRecords records = choiceRecordsFor(flags.settings.compileOptions());
+    flags.json ? printJson(withHowItWasRead({{"choices", describeChoices(model, records)}}, model))
+               : printChoices(model, records);
   } else if (flags.json) {
     printSummaryAsJson(model);
   } else {
@@ -196,6 +202,9 @@ void addInspectCommand(CLI::App& app) {
       ->allow_extra_args(false)
       ->check(CLI::IsMember(kLevels))
       ->needs(kernel);
+  command
+      .add_flag("--choices", flags->listsChoices, "List the passes' choices, with their answers and times")
+      ->excludes(pass, kernel);
   flags->settings.addRecordFlags(command);
   addJsonFlag(command, flags->json);
   command.callback([flags] { runInspect(*flags); });

@@ -98,11 +98,12 @@ std::vector<Tensor> inputsFor(const RunFlags& flags, Library& library) {
   return runnableInputs(library, parseInputShapes(flags.inputShapes));
 }
 
-// The library knows the shapes that it was compiled for, so the user need not repeat them.
+// The library knows the shapes and the choices that it was compiled for, so the user need not repeat them.
 Model openSource(const Project& project, const Library& library, const Progress& progress) {
   InputShapes shapes;
   OpenOptions options = openOptionsOf(project.opening);
   options.typicalShapes.clear();
+  options.recordedChoices = library.description().choices;
   if (!hasExtension(project.model, ".hk")) {
     for (const NamedType& input : library.inputs()) {
       std::vector<int64_t>& extents = shapes[input.name];

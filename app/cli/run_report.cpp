@@ -59,7 +59,8 @@ Json describeRun(const RunSummary& run) {
           {"model_default_seconds", orNull(run.defaultModelSeconds)},
           {"model_tuned_seconds", orNull(run.tunedModelSeconds)},
           {"predicted_records", run.predictions},
-          {"options", run.options}};
+          {"options", run.options},
+          {"model_graph_seconds", orNull(run.graphModelSeconds)}};
 }
 
 void printCsv(const Json& example, const Json& rows) {

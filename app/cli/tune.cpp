@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+
 #include "app/cli/interrupt.h"
 #include "app/cli/progress_bar.h"
 #include "app/cli/reading_report.h"
@@ -12,12 +14,15 @@
 namespace hone::cli {
 namespace {
 
-std::string statusOf(const TrialEvent& event, const Model& model) {
+std::string statusOf(const TrialEvent& event) {
   std::string status = fmt::format("trial {}, {:.0f} s", event.trial, event.elapsedSeconds);
   if (event.modelSeconds && event.modelGflops) {
-    status += fmt::format(" | model {:.3f} ms, {:.1f} GFLOPS", *event.modelSeconds * 1e3, *event.modelGflops);
+    status += fmt::format(" | kernels alone {:.3f} ms, {:.1f} GFLOPS", *event.modelSeconds * 1e3,
+                          *event.modelGflops);
   }
-  return status + fmt::format(" | {} {:.1f} GFLOPS", model.tasks[event.task].name, event.taskBestGflops);
+  return status + (event.isMachineBusy
+                       ? " | the machine is busy"
+                       : fmt::format(" | {} {:.1f} GFLOPS", event.taskRow.name, event.taskBestGflops));
 }
 
 void listTasks(const Model& model, bool asJson) {
@@ -37,6 +42,7 @@ Json toJson(const TuneReport& report, const std::string& database, bool stopped)
   Json model;
   if (report.model) {
     model = {{"default_ms", report.model->defaultSeconds * 1e3},
+             {"graph_ms", report.model->graphSeconds * 1e3},
              {"tuned_ms", report.model->tunedSeconds * 1e3},
              {"relative_error", report.model->relativeError},
              {"withdrawn_records", report.model->withdrawn}};
@@ -51,6 +57,13 @@ Json toJson(const TuneReport& report, const std::string& database, bool stopped)
           {"default_ms", isPredicted ? Json() : Json(report.defaultSeconds * 1e3)},
           {"tuned_ms", isPredicted ? Json() : Json(report.tunedSeconds * 1e3)},
           {"predicted_speedup", isPredicted ? Json(report.defaultSeconds / report.tunedSeconds) : Json()},
+          {"choice_trials", report.choiceTrials},
+          {"choices", report.choices},
+          {"stopped_by_itself", report.stoppedByItself},
+          {"expected_gain", report.trials > 0 ? Json(report.prospects.expectedShare) : Json()},
+          {"largest_gain", report.prospects.largestShare ? Json(*report.prospects.largestShare) : Json()},
+          {"timings", report.timings},
+          {"disturbed_timings", report.disturbedTimings},
           {"model", model}};
 }
 
@@ -66,15 +79,28 @@ void printAsText(const TuneReport& report, const std::string& database, bool sto
   }
   fmt::print("Run {} {} after {} trials ({} failed) in {:.1f} s. Its records are in {}.\n", report.run,
              stopped ? "stopped" : "finished", report.trials, report.failedTrials, report.seconds, database);
-  const auto printTimes = [](std::string_view subject, double byDefault, double tuned) {
-    fmt::print("{} {:.3f} ms with default schedules and {:.3f} ms tuned ({:.2f}x).\n", subject,
-               byDefault * 1e3, tuned * 1e3, byDefault / tuned);
-  };
-  if (report.tunedSeconds > 0) {
-    printTimes("The measured kernels take", report.defaultSeconds, report.tunedSeconds);
+  if (const std::optional<ModelTiming>& model = report.model) {
+    fmt::print("The whole model takes {:.3f} ms untuned and {:.3f} ms tuned ({:.2f}x).\n",
+               model->defaultSeconds * 1e3, model->tunedSeconds * 1e3,
+               model->defaultSeconds / model->tunedSeconds);
+  } else if (report.tunedSeconds > 0) {
+    fmt::print(
+        "The whole model was not timed. Alone, the measured kernels take {:.3f} ms with default schedules "
+        "and {:.3f} ms tuned ({:.2f}x).\n",
+        report.defaultSeconds * 1e3, report.tunedSeconds * 1e3, report.defaultSeconds / report.tunedSeconds);
   }
-  if (report.model) {
-    printTimes("The whole model takes", report.model->defaultSeconds, report.model->tunedSeconds);
+  if (report.model && !report.choices.empty()) {
+    fmt::print("Other answers at {} of the graph's sites give {:.2f}x of that, and the schedules {:.2f}x.\n",
+               report.choices.size(), report.model->defaultSeconds / report.model->graphSeconds,
+               report.model->graphSeconds / report.model->tunedSeconds);
+  }
+  if (const Prospects& left = report.prospects;
+      left.largestShare && !stopped && std::isfinite(left.expectedShare)) {
+    fmt::print(
+        "{}One more round for each kernel might gain {:.1f}%, and the machine's limits leave {:.0f}% at "
+        "most.\n",
+        report.stoppedByItself ? "It stopped because little is left. " : "", 100 * left.expectedShare,
+        100 * *left.largestShare);
   }
   if (report.model && report.model->withdrawn > 0) {
     fmt::print("Records that did not hold up inside the model, and were withdrawn: {}.\n",
@@ -89,7 +115,7 @@ void runTune(const TuneFlags& flags) {
   const std::stop_token stop = stopOnInterrupt();
   flags.checkFiles();
   ProgressBar bar;
-  Model model = flags.settings.open(bar.progress(stop));
+  Model model = flags.open(bar.progress(stop));
   const Lowering lowering = flags.quantize.apply(model, flags.settings.compileOptions(), bar.progress(stop));
   if (!flags.json && !flags.listsTasks()) {
     bar.clear();
@@ -104,13 +130,23 @@ void runTune(const TuneFlags& flags) {
   bool hasNewTrials = false;
   const auto showTrial = [&](const TrialEvent& event) {
     hasNewTrials = true;
-    bar.show(statusOf(event, model), event.fraction);
+    bar.show(statusOf(event), event.fraction);
+  };
+  const auto showStage = [&](TuneStage stage) {
+    if (stage != TuneStage::Kernels) {
+      stage == TuneStage::Graph ? bar.show("timing graph choices", 0) : bar.show("timing the whole model", 1);
+    }
+  };
+  const auto showHeat = [&](std::span<const ChoiceTrialRow> /*trials*/, double done) {
+    hasNewTrials = true;
+    bar.show("timing graph choices", done);
   };
   const TuneReport report =
       tune(model, options,
-           {.onTrial = showTrial,
-            .onPrediction = [&](int task, double done) { bar.show(model.tasks[task].name, done); },
-            .onTimingModel = [&] { bar.show("timing the whole model", 1); }},
+           {.onStage = showStage,
+            .onHeat = showHeat,
+            .onTrial = showTrial,
+            .onPrediction = [&](const std::string& task, double done) { bar.show(task, done); }},
            stop);
   bar.clear();
 
@@ -119,6 +155,12 @@ void runTune(const TuneFlags& flags) {
   } else {
     printPlannedSizes(model);
     printAsText(report, flags.output, stop.stop_requested());
+  }
+  if (report.wasMachineBusy()) {
+    fmt::print(stderr,
+               "hone: warning: other programs disturbed {} of {} timings, which were taken again; tune on an "
+               "idle machine for the best result\n",
+               report.disturbedTimings, report.timings);
   }
   if (options.resume && !options.predictsOnly && !hasNewTrials && !stop.stop_requested()) {
     fmt::print(

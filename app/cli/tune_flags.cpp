@@ -69,14 +69,22 @@ void TuneFlags::checkFiles() const {
   if (output.empty() && !listsTasks()) {
     throw UserError("--output is required: name the database with -o DB");
   }
-  InputFiles inputs = inputFilesOf(settings.project(), {settings.quantization, quantize.options.calibration,
-                                                        given.costModelParameters, given.costModelWeights});
+  InputFiles inputs =
+      inputFilesOf(settings.project(), {settings.quantization, quantize.options.calibration,
+                                        given.costModelParameters, given.costModelWeights, given.prior});
   requireNotAnInput(output, inputs);
   inputs.insert(inputs.end(), {output, given.tuningRecords});
   quantize.checkFiles(inputs);
   if (!listsTasks()) {
     requireWritableRecords(output);
   }
+}
+
+Model TuneFlags::open(const Progress& progress) const {
+  ProjectFlags starting = settings;
+  starting.given.tuningRecords = given.tuningRecords;
+  starting.given.threads = given.threads;
+  return starting.open(progress);
 }
 
 TuneOptions TuneFlags::optionsFor(const Model& opened) const {

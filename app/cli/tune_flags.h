@@ -25,6 +25,7 @@ struct TuneFlags {
   void addTo(CLI::App& command);
   bool listsTasks() const;
   void checkFiles() const;
+  Model open(const Progress& progress) const;  // With the graph choices of the records that it starts from.
   TuneOptions optionsFor(const Model& opened) const;
 };
 

@@ -36,9 +36,9 @@ std::unique_ptr<CostModel> makeRandom(const CostModelOptions& options) {
   return std::make_unique<RandomModel>(options.seed);
 }
 
-template <BoosterFactory Factory>
+template <const TreeLibrary& Library>
 std::unique_ptr<CostModel> makeTrees(const CostModelOptions& options) {
-  return makePackSumModel(Factory, options);
+  return makePackSumModel(Library, options);
 }
 
 struct NamedModel {
@@ -48,8 +48,8 @@ struct NamedModel {
 };
 
 constexpr std::array kModels = {
-    NamedModel{"xgb", makeTrees<makeXgboostBooster>},
-    NamedModel{"lgb", makeTrees<makeLightGbmBooster>},
+    NamedModel{"xgb", makeTrees<kXgboost>},
+    NamedModel{"lgb", makeTrees<kLightGbm>},
     NamedModel{"lstm", makeLstmModel, false},
     NamedModel{"random", makeRandom, false},
 };

@@ -29,8 +29,10 @@ class CostModel {
   // What it trains on and predicts from. Throws UserError if the schedule is illegal. Any thread may call it.
   virtual Features describe(const Kernel& kernel, const Schedule& schedule,
                             const FeatureContext& context) const;
-  // Such a model needs no trials and lowers nothing, and its scores are runs a second.
+  // Such a model needs no trials and lowers nothing.
   virtual bool isPretrained() const { return false; }
+  // Its scores are those, and not throughputs, until it has learned what each task's best time is.
+  virtual bool scoresRunsPerSecond() const { return isPretrained(); }
 
   // Learns afresh. Throws Cancelled, and is then untrained, once `shouldStop` says so.
   virtual void train(std::span<const TrainingSample> samples, const std::function<bool()>& shouldStop) = 0;

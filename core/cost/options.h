@@ -38,6 +38,8 @@ struct CostModelOptions {
   TreeParameters parameters;
   std::filesystem::path weights;  // For "lstm"; empty for those that come with Hone.
   int vectorBytes = 32;           // The target's, which chooses among those.
+  bool usesPrior = false;         // For the trees; see cost/trees/prior.h.
+  std::filesystem::path prior;    // Empty for the one that comes with Hone.
 
   bool operator==(const CostModelOptions& other) const = default;
 };

@@ -51,7 +51,7 @@ std::vector<std::vector<double>> speedupsByTrees(const DescribedDataset& dataset
   std::vector<double> wanted(training.estimates.size());
   std::ranges::transform(training.logSeconds, training.estimates, wanted.begin(), std::minus<>());
   const double mean = std::accumulate(wanted.begin(), wanted.end(), 0.0) / static_cast<double>(wanted.size());
-  const std::unique_ptr<Booster> booster = (library == "xgb" ? makeXgboostBooster : makeLightGbmBooster)(
+  const std::unique_ptr<Booster> booster = (library == "xgb" ? kXgboost.grow : kLightGbm.grow)(
       training.matrix, kParameters, static_cast<int32_t>(seed % INT32_MAX));
   std::vector<double> scores(wanted.size());
   std::vector<float> gradients(wanted.size());

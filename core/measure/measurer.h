@@ -46,6 +46,7 @@ struct Measurement {
   std::string failure;  // Empty, or one of the kinds.
   std::string detail;
   std::vector<double> seconds;  // Of one run of each schedule.
+  bool wasDisturbed = false;    // Another program ran on its cores meanwhile.
 
   bool failed() const { return !failure.empty(); }
 };

@@ -18,11 +18,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeasureSetup, target, threads, modelWeightByt
                                    runner, runnerCpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimingEffort, minPasses, maxPasses, seconds, giveUp)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, action, setup, kernel, schedules, effort)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, failure, detail, seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, failure, detail, seconds, wasDisturbed)
 
 namespace {
 
-constexpr int kProtocolVersion = 1;
+constexpr int kProtocolVersion = 2;
 
 std::string toLine(nlohmann::json message) {
   message["version"] = kProtocolVersion;

@@ -139,7 +139,9 @@ Measurement Testbed::serve(const Request& request) {
       samplers.push_back(samplerFor(*workload, isRival ? builds_.rival(workload->kernel, schedule)
                                                        : builds_.candidate(workload->kernel, schedule)));
     }
-    return {.seconds = timeInterleaved(samplers, request.effort)};
+    const DisturbanceMeter meter;
+    return {.seconds = timeInterleaved(samplers, request.effort),
+            .wasDisturbed = !remote_ && !gpu_ && meter.wasDisturbed()};
   } catch (const RunnerFault& fault) {
     return {std::string(fault.failure), fault.what()};
   } catch (const GpuFault& fault) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <filesystem>
+#include <fstream>
 
 #include "support/bytes.h"
 #include "support/progress.h"
@@ -35,7 +37,30 @@ void evictFromCaches(std::span<std::byte> memory) {
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
+// How long this process's threads have been ready to run, with no core to run on. Linux gives it in
+// nanoseconds, after the time that each has run.
+double secondsWaited() {
+  double total = 0;
+  std::error_code absent;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", absent)) {
+    double ran = 0;
+    double waited = 0;
+    std::ifstream(thread.path() / "schedstat") >> ran >> waited;
+    total += waited * 1e-9;
+  }
+  return total;
+}
+
 }  // namespace
+
+DisturbanceMeter::DisturbanceMeter() : waitedSeconds_(secondsWaited()) {}
+
+bool DisturbanceMeter::wasDisturbed() const {
+  // Waking a thread takes a little even on an idle machine.
+  constexpr double kLeastSeconds = 2e-3;
+  constexpr double kLeastShare = 0.2;
+  return secondsWaited() - waitedSeconds_ > std::max(kLeastSeconds, kLeastShare * clock_.seconds());
+}
 
 std::vector<double> timeInterleaved(std::span<const Sampler> subjects, const TimingEffort& effort) {
   std::vector<std::vector<double>> samples(subjects.size());

@@ -5,8 +5,20 @@
 #include <vector>
 
 #include "measure/measurer.h"
+#include "support/progress.h"
 
 namespace hone {
+
+// Notices when other programs take the cores from this one's threads.
+class DisturbanceMeter {
+ public:
+  DisturbanceMeter();
+  bool wasDisturbed() const;  // Since it was made.
+
+ private:
+  double waitedSeconds_;
+  Stopwatch clock_;
+};
 
 // Takes one sample of a subject: the seconds of one run.
 using Sampler = std::function<double()>;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,7 +17,10 @@ struct Site {
   // holds no id, no name and no number that training sets. So equal layers have one name, in any model.
   std::string name;
   std::vector<NodeId> nodes;  // Of the graph that the pass was given.
+  std::set<NodeId> origins;   // Theirs.
 };
+
+using ChoiceOverrides = std::map<std::string, std::string>;  // The answer, by the site's name.
 
 // A question that a pass asked, where every answer gives the same results and only speed differs.
 struct GraphChoice {
@@ -24,9 +28,10 @@ struct GraphChoice {
   std::vector<std::string> alternatives;
   std::string byDefault;
   std::string answer;
-};
 
-using ChoiceOverrides = std::map<std::string, std::string>;  // The answer, by the site's name.
+  // An override counts only if it is one of the alternatives.
+  const std::string& answerUnder(const ChoiceOverrides& overrides) const;
+};
 
 // What a pass is given beside the graph.
 class PassContext {

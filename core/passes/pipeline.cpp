@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "ops/verify_graph.h"
 #include "passes/quantization/passes.h"
@@ -123,7 +124,7 @@ void checkCanDisable(const PassIds& passes) {
 void extendByPipeline(std::vector<PassStep>& steps, const PipelineOptions& options, const Progress& progress,
                       const std::function<void()>& onStep) {
   checkCanDisable(options.disabled);
-  for (const Pass& pass : kPipeline) {
+  for (const Pass& pass : std::span(kPipeline).subspan(steps.size() - 1)) {
     progress.update(pass.id, static_cast<double>(steps.size() - 1) / kPipeline.size());
     steps.push_back(runPass(pass, steps.back().graph, options));
     onStep();

@@ -43,9 +43,9 @@ struct PipelineOptions {
   ChoiceOverrides choices;
 };
 
-// Runs every pass after the one step that `steps` holds, verifying the graph and calling `onStep` after each.
-// The last step has no operator but views, in any subgraph, and each output is a Kernel, a Routine or a
-// Result, or a Reshape of one.
+// Runs every pass after the steps that `steps` holds, the import among them, verifying the graph and calling
+// `onStep` after each. The last step has no operator but views, in any subgraph, and each output is a Kernel,
+// a Routine or a Result, or a Reshape of one.
 void extendByPipeline(
     std::vector<PassStep>& steps, const PipelineOptions& options, const Progress& progress = {},
     const std::function<void()>& onStep = [] {});

@@ -4,17 +4,18 @@
 
 #include <algorithm>
 
+#include "expr/symbol.h"
 #include "ops/operator.h"
 #include "support/hash.h"
 
 namespace hone {
 namespace {
 
-// Symbols are numbered across the whole model, so all open dimensions look alike here.
+// Symbols are numbered across the whole model, so an open dimension is known by its typical size alone.
 std::string describe(const Shape& shape) {
   std::string text;
   for (const Expr& dimension : shape) {
-    text += dimension.asInteger() ? fmt::format("{},", *dimension.asInteger()) : "?,";
+    text += fmt::format("{}{},", dimension.asInteger() ? "" : "?", typicalExtent(dimension));
   }
   return text;
 }
@@ -37,10 +38,12 @@ std::string describe(const Attribute& attribute) {
 Site siteOf(std::string_view kind, std::vector<NodeId> nodes, const NodeLookup& lookup,
             std::string_view circumstance) {
   std::vector<std::string> ops;
+  std::set<NodeId> origins;
   std::string content(circumstance);
   for (NodeId id : nodes) {
     const Node& node = lookup(id);
     ops.push_back(node.op);
+    origins.insert(node.origins.begin(), node.origins.end());
     content += fmt::format("\n{} {}", node.op, describe(node.type));
     for (NodeId input : dataInputs(node)) {
       const auto member = std::ranges::find(nodes, input);
@@ -53,7 +56,8 @@ Site siteOf(std::string_view kind, std::vector<NodeId> nodes, const NodeLookup& 
       content += fmt::format(" {}={}", name, describe(value));
     }
   }
-  return {fmt::format("{}:{}:{:016x}", kind, fmt::join(ops, "+"), hashText(content)), std::move(nodes)};
+  return {fmt::format("{}:{}:{:016x}", kind, fmt::join(ops, "+"), hashText(content)), std::move(nodes),
+          std::move(origins)};
 }
 
 }  // namespace hone

@@ -42,6 +42,7 @@ struct Plan {
   std::vector<Port> inputs;
   std::vector<Port> outputs;
   ModelMetadata metadata;
+  std::map<std::string, std::string> choices;  // The graph's answers that are not the defaults, by site.
   WeightLayout weights;
   std::vector<Slot> slotTable;  // Qt defines `slots` as a macro.
   int64_t arenaBytes = 0;

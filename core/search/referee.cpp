@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "search/round.h"
 #include "support/log.h"
@@ -83,6 +84,35 @@ std::vector<size_t> newChallengers(const TuningTask& task) {
 
 std::vector<size_t> finalChallengers(const TuningTask& task) {
   return fastestOthers(task, kCloseRatio, kFinalChallengers, /*retimedToo=*/true);
+}
+
+std::vector<size_t> challengersInModel(const TuningTask& task) {
+  constexpr double kFarthestRatio = 1.2;
+  constexpr size_t kMostChallengers = 8;
+  constexpr double kCostOfLag = 25;
+  const auto knobsBetween = [&](size_t first, size_t second) {
+    const Point& a = task.trials[first].choice.point;
+    const Point& b = task.trials[second].choice.point;
+    return a.sketch != b.sketch
+               ? a.decisions.size()
+               : std::transform_reduce(a.decisions.begin(), a.decisions.end(), b.decisions.begin(), size_t{0},
+                                       std::plus(), std::not_equal_to());
+  };
+  std::vector<size_t> close = fastestOthers(task, kFarthestRatio, SIZE_MAX, /*retimedToo=*/true);
+  std::vector<size_t> chosen{task.champion.value()};
+  const auto promiseOf = [&](size_t trial) {
+    size_t nearest = SIZE_MAX;
+    std::ranges::for_each(chosen,
+                          [&](size_t other) { nearest = std::min(nearest, knobsBetween(trial, other)); });
+    const double lag = std::max(1 / task.throughputOf(task.trials[trial].relativeTime) - 1, 0.0);
+    // The default schedules of neighbours divide their work alike.
+    return trial == kDefaultTrial ? INFINITY : std::sqrt(nearest) / (1 + kCostOfLag * lag);
+  };
+  while (!close.empty() && chosen.size() <= kMostChallengers) {
+    chosen.push_back(std::ranges::max(close, {}, promiseOf));
+    std::erase(close, chosen.back());
+  }
+  return {chosen.begin() + 1, chosen.end()};
 }
 
 Referee::Referee(Measurer& measurer, RunLog& log, const RunClock& runClock, std::optional<int> repeat)

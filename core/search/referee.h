@@ -52,5 +52,7 @@ class Referee {
 std::vector<size_t> newChallengers(const TuningTask& task);
 // The few that came closest to the champion.
 std::vector<size_t> finalChallengers(const TuningTask& task);
+// For the heats inside the model: trials that came close and are unlike each other, and the default schedule.
+std::vector<size_t> challengersInModel(const TuningTask& task);
 
 }  // namespace hone

@@ -146,7 +146,7 @@ void Round::predict(std::span<Candidate> candidates) {
     return;
   }
   double unit = 1;
-  if (tools_.model->isPretrained()) {
+  if (tools_.model->scoresRunsPerSecond()) {
     const Choice best = task_.champion ? task_.trials[*task_.champion].choice : Choice{task_.space.guess(0)};
     unit = std::max(scoresOf(std::array{task_.scheduleOf(best)})[0], kLeastScore);
   }

@@ -53,6 +53,7 @@ struct TuningTask {
   SearchSpace space;
   double flops;
   KernelOutline outline;
+  double leastSeconds = 0;  // That the machine's arithmetic and memory allow; 0 if that is unknown.
 
   std::vector<Trial> trials;
   std::optional<size_t> champion;       // The first valid trial, until another beats it in a confirmation.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "search/referee.h"
 #include "search/task_scheduler.h"
@@ -19,6 +20,11 @@ constexpr size_t kTrialsBeforeGivingUp = 16;  // On a task where nothing works.
 constexpr double kSearchShare = 0.15;         // Of the time that a round's trials take.
 constexpr double kFinishingShare = 0.15;      // Of the budget: the strategy's last part.
 constexpr double kBuildAheadSeconds = 2;      // Of trials. What is built ahead is lost to a stop.
+
+// Both are of the model's time.
+constexpr double kLeastGainToStart =
+    5e-4;  // A task with less tries its other sketches only if it gets a round.
+constexpr double kLittleShare = 0.01;
 
 constexpr Confirmation kRoundConfirmation{{.minPasses = 5, .maxPasses = 21, .seconds = 0.1}};
 constexpr Confirmation kFinalConfirmation{{.minPasses = 5, .maxPasses = 101, .seconds = 0.6}, 4};
@@ -60,14 +66,18 @@ class Tuner {
     random_.seed(hashCombine(parts.seed, trials_));  // A resumed run must not draw the same points again.
   }
 
-  void run() {
+  bool run() {
     for (TuningTask& task : tasks_) {
       if (task.trials.empty()) {
         runRound(task, proposeDefault);
       }
     }
+    const double leastGain = kLeastGainToStart * secondsOfAll(tasks_);
     for (TuningTask* task : slowestFirst()) {
-      runRound(*task, parts_.strategy.triesGuesses ? proposeStarts : proposeRecords);
+      if (!task->inherited.empty() || !parts_.strategy.triesGuesses ||
+          expectedGain(*task, tasks_) >= leastGain) {
+        runStarts(*task);
+      }
     }
     if (parts_.strategy.usesCostModel && trialsLeft() > 0) {
       for (auto& lesson :
@@ -75,14 +85,27 @@ class Tuner {
         trainingSet_.add(std::move(lesson), random_);
       }
     }
-    for (std::optional<size_t> next; trialsLeft() > 0 && (next = pickTask(tasks_));) {
+    for (std::optional<size_t> next; trialsLeft() > 0 && !isLittleLeft() && (next = pickTask(tasks_));) {
       searchOnce(tasks_[*next]);
     }
+    const bool wasLittleLeft = isLittleLeft();
     confirmAll();
+    return wasLittleLeft;
   }
 
  private:
+  void runStarts(TuningTask& task) {
+    if (started_.insert(&task).second) {
+      runRound(task, parts_.strategy.triesGuesses ? proposeStarts : proposeRecords);
+    }
+  }
+
+  bool isLittleLeft() const {
+    return budget_.stopsWhenLittleIsLeft && prospectsOf(tasks_).expectedShare < kLittleShare;
+  }
+
   void searchOnce(TuningTask& task) {
+    runStarts(task);
     const auto remember = [&] {
       if (task.champion) {
         task.history.push_back(task.trials[*task.champion].relativeTime);
@@ -95,7 +118,10 @@ class Tuner {
       const PhaseTimer timer(trainingSeconds_);
       trainingSet_.teach(parts_.model, tasks_, mustStop_);
     }
-    const bool isFinishing = parts_.strategy.finish && budget_.shareUsed(trials_) >= 1 - kFinishingShare;
+    // A run that stops by itself may never reach its last part.
+    const bool isFinishing =
+        parts_.strategy.finish && (budget_.shareUsed(trials_) >= 1 - kFinishingShare ||
+                                   (budget_.stopsWhenLittleIsLeft && roundsWithoutGain(task) == 1));
     const bool proposed =
         (isFinishing && runRound(task, parts_.strategy.finish)) || runRound(task, parts_.strategy.propose);
     remember();
@@ -146,9 +172,7 @@ class Tuner {
       if (!referee_.hasMeasuredAhead(task, batch[i]) && trialsLeft() <= 0) {
         return;
       }
-      if (budget_.pause != nullptr) {
-        budget_.clock.sitOut(*budget_.pause, budget_.stop);
-      }
+      budget_.sitOutPause();
       const PhaseTimer timer(trialSeconds_);
       if (i == built) {
         const double affordable = std::ceil(kBuildAheadSeconds / meanTrialSeconds());
@@ -248,6 +272,7 @@ class Tuner {
   Referee referee_;
   Random random_;
   TrainingSet trainingSet_;
+  std::set<const TuningTask*> started_;
   int trials_;
   int earlierTrials_;
   double trialSeconds_ = 0;
@@ -258,17 +283,24 @@ class Tuner {
 
 }  // namespace
 
+void Budget::sitOutPause() {
+  if (pause != nullptr) {
+    clock.sitOut(*pause, stop);
+  }
+}
+
 double Budget::shareUsed(int trialsDone) const {
   return std::min(1.0, std::max(trials ? static_cast<double>(trialsDone) / *trials : 0,
                                 seconds ? clock.seconds() / *seconds : 0));
 }
 
-void tuneTasks(std::span<TuningTask> tasks, const TunerParts& parts, Budget& budget) {
+bool tuneTasks(std::span<TuningTask> tasks, const TunerParts& parts, Budget& budget) {
   for (TuningTask& task : tasks) {
     task.row = parts.log.addTask(*task.kernel, task.name, task.weight);
   }
+  bool wasLittleLeft = false;
   try {
-    Tuner(tasks, parts, budget).run();
+    wasLittleLeft = Tuner(tasks, parts, budget).run();
   } catch (const Cancelled&) {
     // Every finished trial and confirmation is stored already.
   }
@@ -280,6 +312,7 @@ void tuneTasks(std::span<TuningTask> tasks, const TunerParts& parts, Budget& bud
       parts.log.setSearchTree(task.row, task.tree.rows(task.trials[*task.champion].choice.point, task.space));
     }
   }
+  return wasLittleLeft;
 }
 
 }  // namespace hone

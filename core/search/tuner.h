@@ -22,7 +22,9 @@ struct Budget {
   std::stop_token stop;
   const PauseSwitch* pause = nullptr;
   RunClock clock;
+  bool stopsWhenLittleIsLeft = false;
 
+  void sitOutPause();
   bool mustStop() const { return stop.stop_requested() || (seconds && clock.seconds() >= *seconds); }
   // From 0 to 1, by the limit that is nearest.
   double shareUsed(int trialsDone) const;
@@ -43,7 +45,7 @@ struct TunerParts {
 
 // Measures every task's default schedule, then inherited schedules and the other sketches' guesses, then
 // rounds of the strategy's candidates, and ends by confirming each task's best few. Returns normally however
-// the budget ends.
-void tuneTasks(std::span<TuningTask> tasks, const TunerParts& parts, Budget& budget);
+// the budget ends, and says whether it stopped because little was left.
+bool tuneTasks(std::span<TuningTask> tasks, const TunerParts& parts, Budget& budget);
 
 }  // namespace hone

@@ -20,7 +20,8 @@ void deleteRun(const std::filesystem::path& database, int64_t run) {
           "DELETE FROM rounds WHERE task IN (SELECT id FROM tasks WHERE run = ?)",
           "DELETE FROM trials WHERE task IN (SELECT id FROM tasks WHERE run = ?)",
           "DELETE FROM tasks WHERE run = ?", "DELETE FROM feature_importance WHERE run = ?",
-          "DELETE FROM runs WHERE id = ?", "INSERT OR IGNORE INTO deleted_runs VALUES (?)"}) {
+          "DELETE FROM choice_trials WHERE run = ?", "DELETE FROM runs WHERE id = ?",
+          "INSERT OR IGNORE INTO deleted_runs VALUES (?)"}) {
       connection.run(statement, {run});
     }
     connection.run("DELETE FROM kernels WHERE id NOT IN (SELECT kernel FROM tasks)");

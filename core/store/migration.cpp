@@ -112,8 +112,28 @@ CREATE TABLE search_nodes (
   PRIMARY KEY (task, position)) WITHOUT ROWID;
 )";
 
+constexpr const char* kToVersion4 = R"(
+ALTER TABLE runs ADD COLUMN graph TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN graph_seconds REAL;
+
+CREATE TABLE choice_trials (
+  id INTEGER PRIMARY KEY,
+  run INTEGER NOT NULL REFERENCES runs,
+  heat INTEGER NOT NULL,
+  elapsed REAL NOT NULL,
+  site TEXT NOT NULL,
+  answer TEXT NOT NULL,
+  other TEXT NOT NULL,
+  won INTEGER NOT NULL,
+  seconds REAL NOT NULL,
+  other_seconds REAL NOT NULL,
+  model_seconds REAL NOT NULL,
+  failure TEXT NOT NULL);
+CREATE INDEX choice_trials_by_run ON choice_trials (run);
+)";
+
 // A new version adds its step at the end.
-constexpr std::array kSteps{kToVersion1, kToVersion2, kToVersion3};
+constexpr std::array kSteps{kToVersion1, kToVersion2, kToVersion3, kToVersion4};
 constexpr int64_t kNewestVersion = kSteps.size();
 
 int64_t versionOf(const SqlConnection& connection) { return connection.queryInteger("PRAGMA user_version"); }

@@ -43,7 +43,8 @@ ORDER BY abs(runs.threads - ?2), runs.threads DESC, runs.id DESC)";
 constexpr const char* kRuns = R"(
 SELECT runs.id, started, state, runs.seconds, model, target, threads, cost_model, search, seed, options,
   count(trials.id), count(trials.id) - count(trials.relative_time), runs.name, default_seconds, tuned_seconds,
-  (SELECT count(*) FROM predictions JOIN tasks AS own ON own.id = predictions.task WHERE own.run = runs.id)
+  (SELECT count(*) FROM predictions JOIN tasks AS own ON own.id = predictions.task WHERE own.run = runs.id),
+  graph, graph_seconds
 FROM runs LEFT JOIN tasks ON tasks.run = runs.id LEFT JOIN trials ON trials.task = tasks.id
 WHERE runs.id BETWEEN ? AND ? GROUP BY runs.id ORDER BY runs.id)";
 
@@ -69,6 +70,10 @@ FROM rounds JOIN tasks ON tasks.id = rounds.task WHERE run = ? ORDER BY rounds.r
 constexpr const char* kConfirmations = R"(
 SELECT task, trial, elapsed, seconds, default_seconds
 FROM confirmations JOIN tasks ON tasks.id = confirmations.task WHERE run = ? ORDER BY confirmations.id)";
+
+constexpr const char* kChoiceTrials = R"(
+SELECT heat, elapsed, site, answer, other, won, choice_trials.seconds, other_seconds, model_seconds, failure
+FROM choice_trials JOIN runs ON runs.id = run WHERE {})";
 
 template <typename Value>
 std::map<std::string, Value> parseObject(const std::string& text, const SqlConnection& source) {
@@ -120,6 +125,8 @@ std::vector<RunSummary> selectRuns(const SqlConnection& connection, int64_t firs
     run.defaultModelSeconds = row.optionalReal(14);
     run.tunedModelSeconds = row.optionalReal(15);
     run.predictions = static_cast<int>(row.integer(16));
+    run.graph = row.text(17);
+    run.graphModelSeconds = row.optionalReal(18);
     run.isLive = run.state == "unfinished" && RunLock::isHeld(connection.file(), run.id);
   });
   return runs;
@@ -146,6 +153,16 @@ std::vector<TrialRow> selectTrials(const SqlConnection& connection, const char* 
   return trials;
 }
 
+std::vector<ChoiceTrialRow> selectChoiceTrials(const SqlConnection& connection, const char* conditionAndOrder,
+                                               SqlValues values) {
+  std::vector<ChoiceTrialRow> trials;
+  connection.run(fmt::format(kChoiceTrials, conditionAndOrder).c_str(), values, [&](const SqlRow& row) {
+    trials.push_back({static_cast<int>(row.integer(0)), row.real(1), row.text(2), row.text(3), row.text(4),
+                      row.integer(5) != 0, row.real(6), row.real(7), row.real(8), row.text(9)});
+  });
+  return trials;
+}
+
 }  // namespace
 
 TuningRecords::TuningRecords(const std::filesystem::path& file) : connection_(openForReading(file)) {}
@@ -167,6 +184,23 @@ std::vector<Record> TuningRecords::bestOfEachKernel(const Target& target) const 
     }
   }
   return best;
+}
+
+std::map<std::string, ChoiceTrialRow> TuningRecords::lastChoiceTrials(const Target& target, int threads,
+                                                                      std::optional<int64_t> onlyRun) const {
+  std::map<std::string, ChoiceTrialRow> last;
+  for (const ChoiceTrialRow& trial :
+       selectChoiceTrials(connection_,
+                          "target = ?1 AND run = coalesce(?3, run) ORDER BY abs(threads - ?2), threads DESC, "
+                          "run DESC, choice_trials.id DESC",
+                          {target.name(), int64_t{threads}, orNull(onlyRun)})) {
+    last.try_emplace(trial.site, trial);
+  }
+  return last;
+}
+
+std::vector<ChoiceTrialRow> TuningRecords::choiceTrials(int64_t run) const {
+  return selectChoiceTrials(connection_, "run = ? ORDER BY choice_trials.id", {run});
 }
 
 std::vector<RunSummary> TuningRecords::runs() const { return selectRuns(connection_, 0, INT64_MAX); }

@@ -24,6 +24,10 @@ class TuningRecords {
   // The best measured record for each kernel and thread count.
   std::vector<Record> bestOfEachKernel(const Target& target) const;
 
+  // By site: the last trial of the run that is nearest to `threads`, and the newest of those.
+  std::map<std::string, ChoiceTrialRow> lastChoiceTrials(const Target& target, int threads,
+                                                         std::optional<int64_t> onlyRun = {}) const;
+
   std::vector<RunSummary> runs() const;  // Oldest first.
   RunSummary run(int64_t id) const;      // Throws UserError if there is none such.
 
@@ -32,6 +36,7 @@ class TuningRecords {
   std::vector<TrialRow> trials(int64_t run) const;
   std::vector<RoundRow> rounds(int64_t run) const;
   std::vector<ConfirmationRow> confirmations(int64_t run) const;
+  std::vector<ChoiceTrialRow> choiceTrials(int64_t run) const;
   // Much quicker than `trials`. They lack sketch and decisions, and have a schedule only at relative time 1.
   std::vector<TrialRow> trialTimings(int64_t run) const;
   // From every run for exactly this target and count, failed ones too.

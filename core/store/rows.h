@@ -17,6 +17,7 @@ struct RunSettings {
   uint64_t seed = 0;
   std::map<std::string, std::string> options;  // The rest, by flag name.
   std::string name;                            // The user's own; may be empty.
+  std::string graph;  // A fingerprint of the model's kernels before any choice is tuned; empty in older runs.
 };
 
 struct RunSummary : RunSettings {
@@ -31,6 +32,7 @@ struct RunSummary : RunSettings {
   // The whole compiled model, timed at the end of the run with the default schedules and with its records.
   std::optional<double> defaultModelSeconds;
   std::optional<double> tunedModelSeconds;
+  std::optional<double> graphModelSeconds;  // With its graph choices alone.
 };
 
 struct TaskRow {
@@ -84,6 +86,24 @@ struct ConfirmationRow {
   double elapsedSeconds = 0;
   double seconds = 0;
   std::optional<double> defaultSeconds;  // Unset if the default schedule fails.
+};
+
+// An answer at a site of the graph, timed inside the model beside the other one.
+struct ChoiceTrialRow {
+  int heat = 0;  // From 1. With 0, the run took it from earlier records.
+  double elapsedSeconds = 0;
+  std::string site;
+  std::string answer;
+  std::string other;
+  bool won = false;
+  // Of the kernels that differ between the two. Sites that change the same kernels share their times.
+  double seconds = 0;
+  double otherSeconds = 0;
+  double modelSeconds = 0;  // Of all kernels, with the other answer.
+  std::string failure;      // Empty, or why it could not be used.
+
+  const std::string& kept() const { return won ? answer : other; }
+  bool operator==(const ChoiceTrialRow& another) const = default;
 };
 
 // The schedule that a run with no measuring chose for a task.

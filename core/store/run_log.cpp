@@ -22,11 +22,12 @@ RunLog::RunLog(const std::filesystem::path& file, const RunSettings& settings)
     : connection_(openForWriting(file)) {
   connection_.transaction([&] {
     run_ = connection_.insert(
-        "INSERT INTO runs (id, model, target, threads, cost_model, search, seed, options, name) VALUES "
+        "INSERT INTO runs (id, model, target, threads, cost_model, search, seed, options, name, graph) "
+        "VALUES "
         "((SELECT max(id) + 1 FROM (SELECT id FROM runs UNION SELECT id FROM deleted_runs)), "
-        "?, ?, ?, ?, ?, ?, ?, ?)",
+        "?, ?, ?, ?, ?, ?, ?, ?, ?)",
         {settings.model, settings.target, int64_t{settings.threads}, settings.costModel, settings.search,
-         static_cast<int64_t>(settings.seed), jsonText(settings.options), settings.name});
+         static_cast<int64_t>(settings.seed), jsonText(settings.options), settings.name, settings.graph});
     lock_ = std::make_unique<RunLock>(file, run_);
   });
   checkpoint();
@@ -39,7 +40,8 @@ RunLog::RunLog(const std::filesystem::path& file, int64_t run)
     lock_ = std::make_unique<RunLock>(file, run_);
     // The whole model's times were for the records as they stood.
     connection_.run(
-        "UPDATE runs SET state = 'unfinished', default_seconds = NULL, tuned_seconds = NULL WHERE id = ?",
+        "UPDATE runs SET state = 'unfinished', default_seconds = NULL, graph_seconds = NULL, tuned_seconds = "
+        "NULL WHERE id = ?",
         {run_});
   });
   checkpoint();
@@ -121,6 +123,23 @@ void RunLog::addConfirmation(const ConfirmationRow& confirmation) {
   checkpoint();
 }
 
+void RunLog::addChoiceTrials(std::span<const ChoiceTrialRow> trials) {
+  if (trials.empty()) {
+    return;
+  }
+  connection_.transaction([&] {
+    for (const ChoiceTrialRow& trial : trials) {
+      connection_.run("INSERT INTO choice_trials VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                      {run_, int64_t{trial.heat}, trial.elapsedSeconds, trial.site, trial.answer, trial.other,
+                       static_cast<int64_t>(trial.won), trial.seconds, trial.otherSeconds, trial.modelSeconds,
+                       trial.failure});
+      connection_.run("UPDATE runs SET seconds = ? WHERE id = ?", {trial.elapsedSeconds, run_});
+    }
+  });
+  checkpoint();
+  kLog.trace("heat {} is stored", trials.back().heat);
+}
+
 void RunLog::addPrediction(const PredictionRow& prediction) {
   connection_.run("INSERT OR REPLACE INTO predictions VALUES (?, ?, ?, ?, ?)",
                   {prediction.task, prediction.schedule, prediction.sketch, jsonText(prediction.decisions),
@@ -146,9 +165,9 @@ void RunLog::setOptions(const std::map<std::string, std::string>& options) {
   checkpoint();
 }
 
-void RunLog::setModelSeconds(double byDefault, double tuned) {
-  connection_.run("UPDATE runs SET default_seconds = ?, tuned_seconds = ? WHERE id = ?",
-                  {byDefault, tuned, run_});
+void RunLog::setModelSeconds(double byDefault, double withGraph, double tuned) {
+  connection_.run("UPDATE runs SET default_seconds = ?, graph_seconds = ?, tuned_seconds = ? WHERE id = ?",
+                  {byDefault, withGraph, tuned, run_});
   checkpoint();
 }
 

@@ -35,11 +35,12 @@ class RunLog {
   // A round that has a row already gains these counts and times.
   void addRound(const RoundRow& round);
   void addConfirmation(const ConfirmationRow& confirmation);
+  void addChoiceTrials(std::span<const ChoiceTrialRow> trials);  // All of them, or none.
   // Each replaces what was stored.
   void addPrediction(const PredictionRow& prediction);
   void setSearchTree(int64_t task, std::span<const SearchNodeRow> nodes);
   void setOptions(const std::map<std::string, std::string>& options);
-  void setModelSeconds(double byDefault, double tuned);
+  void setModelSeconds(double byDefault, double withGraph, double tuned);
   void setFeatureImportance(const FeatureImportance& importance);
   void finish(double seconds, bool stopped);
 

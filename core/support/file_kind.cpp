@@ -105,7 +105,7 @@ struct KnownKind {
 };
 
 // The first match counts: a project may hold a quantisation plan, and a .csv any text.
-constexpr std::array<KnownKind, 13> kKinds{{
+constexpr std::array<KnownKind, 14> kKinds{{
     {FileKind::Library, "a library that Hone compiled",
      [](const Sample& sample) { return sample.isElfNaming(".hone.description"); }},
     {FileKind::Runner, "a hone-runner",
@@ -116,6 +116,8 @@ constexpr std::array<KnownKind, 13> kKinds{{
      [](const Sample& sample) { return sample.isJsonWith("hone_quantization"); }},
     {FileKind::CostModelParameters, "a cost model's parameters",
      [](const Sample& sample) { return sample.isJsonWith("hone-cost-model"); }},
+    {FileKind::CostModelPrior, "a cost model's prior",
+     [](const Sample& sample) { return sample.isJsonWith("hone-prior"); }},
     {FileKind::LstmWeights, "the weights of Hone's LSTM",
      [](const Sample& sample) { return sample.startsWith("hone-lstm "); }},
     {FileKind::Outputs, "an .npz file of a run's outputs", holdsOnlyOutputs},

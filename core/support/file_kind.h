@@ -18,6 +18,7 @@ enum class FileKind : uint8_t {
   Project,
   QuantizationPlan,
   CostModelParameters,
+  CostModelPrior,
   LstmWeights,
   Outputs,  // An .npz of output_0, output_1 and so on. Any other holds the user's own arrays.
   Png,

@@ -1,8 +1,8 @@
 """Tuning runs for the studies in tuning.py. Each is kept in a folder, so a study can be done in parts."""
 
 import json
-import shutil
 import subprocess
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,20 +51,19 @@ class Lab:
             self.hone("compile", model, "-o", library, "--threads", self.threads, *flags)
         return library
 
-    def tune(self, model: Path, name: str, *flags: object, resuming: Run | None = None) -> Run:
-        """Each run has a database of its own, which starts as a copy of the one that it is `resuming`."""
+    def tune(
+        self, model: Path, name: str, *flags: object, opening: Sequence[object] = (), compiles: bool = True
+    ) -> Run:
+        """Each run has a database of its own. The `opening` flags are for compiling too."""
         database, saved = (self.folder / f"{model.stem}-{name}.{suffix}" for suffix in ("db", "json"))
         if not saved.exists():
             say(f"{model.stem}: tuning, {name}")
             for leftover in self.folder.glob(f"{model.stem}-{name}.*"):
                 leftover.unlink()
-            if resuming:
-                shutil.copy(resuming.database, database)
-                flags = (*flags, "--resume")
-            report = self.hone("tune", model, "-o", database, "--threads", self.threads, *flags)
+            report = self.hone("tune", model, "-o", database, "--threads", self.threads, *opening, *flags)
             saved.write_text(json.dumps(report))
         analysis = self.hone("compare", database, "--curves")["runs"][0]
-        library = self.compile(model, name, "--tuning-records", database)
+        library = self.compile(model, name, "--tuning-records", database, *opening) if compiles else Path()
         return Run(database, library, json.loads(saved.read_text()), analysis)
 
     def time(

@@ -7,14 +7,14 @@ from peers import PEER, pytorch_engines
 from tuning_kernels import COST_MODELS
 from tuning_lab import Lab, print_table
 
-SHORT_SECONDS, LONG_SECONDS = 180, 900
+SHORT_SECONDS, LONG_SECONDS = 60, 900
 TRIALS = {"resnet18": 1200, "vgg16": 400, "squeezenet1_1": 1200}
 
 
 def study_budget(lab: Lab, models: Path) -> None:
-    model = exported_model("resnet18", models)
+    model = exported_model("resnet50v2", models)
     short = lab.tune(model, "short", "--time", SHORT_SECONDS)
-    long = lab.tune(model, "long", "--time", LONG_SECONDS, resuming=short)
+    long = lab.tune(model, "long", "--time", LONG_SECONDS)
     runs = {f"{SHORT_SECONDS} s": short, f"{LONG_SECONDS} s": long}
     libraries = {"untuned": lab.compile(model, "default")} | {name: run.library for name, run in runs.items()}
     ms = lab.time(model, libraries, rounds=16, turn=0.25)
@@ -24,7 +24,7 @@ def study_budget(lab: Lab, models: Path) -> None:
         effort = [run.report["trials"], f"{run.trials_per_second:.1f}"] if run else ["", ""]
         rows.append([name, *effort, f"{time:.2f}", f"{ms[PEER] / time:.2f}x"])
     print_table(
-        "resnet18: by tuning time", ["Run", "Trials", "Trials a second", "Latency, ms", "Speed"], rows
+        "resnet50v2: by tuning time", ["Run", "Trials", "Trials a second", "Latency, ms", "Speed"], rows
     )
 
 

@@ -189,7 +189,7 @@ def test_an_old_file_is_read_as_it_is_and_upgraded_whole(database):
     assert database.file.read_bytes() == content
 
     hone("runs", database.file, "--rename", 1, "")
-    assert database.connection.execute("PRAGMA user_version").fetchone() == (3,)
+    assert database.connection.execute("PRAGMA user_version").fetchone() == (4,)
     assert database.compare() == before
     assert [run["id"] for run in hone_json("runs", database.file, "--delete", 1)] == [2]
     assert list(database.file.parent.iterdir()) == [database.file]

@@ -147,9 +147,48 @@ def test_refuses_bad_input(database, tmp_path):
 
     test = ["cost-model", "evaluate", database, "--train-run", 1, "--test-run"]
     assert_refused(*test, 7, naming=["run 7"])
-    assert_refused(*test, 2, "--train-trials", 0, naming=["--train-trials"])
+    assert_refused(*test, 2, "--train-trials", -1, naming=["--train-trials"])
     assert_refused(*test, 2, "--cost-model-parameters", notes, naming=["notes.txt", "not JSON"])
     assert_refused(*test, 2, "--cost-model-parameters", database, naming=["records.db"])
 
     edit(database, "UPDATE trials SET failure = 'crash', seconds = NULL, relative_time = NULL WHERE id > 2")
     assert_refused(*search, database, naming=["too few"])
+
+
+@pytest.mark.parametrize("library", ["xgb", "lgb"])
+def test_a_prior_ranks_schedules_before_any_trial(original, tmp_path, library):
+    """The stored times are turned round, so that only a prior that has learned them can rank them."""
+    database, prior = shutil.copy(original, tmp_path), tmp_path / "prior.json"
+    edit(database, "UPDATE trials SET relative_time = 1 / relative_time")
+    columns = (
+        "task, round, elapsed, origin, schedule, sketch, decisions, seconds, relative_time, failure, detail"
+    )
+    for _ in range(5):
+        edit(database, f"INSERT INTO trials ({columns}) SELECT {columns} FROM trials")
+    assert (
+        hone_json("cost-model", "train-prior", database, "-o", prior, "--cost-model", library)["trials"]
+        == 60 * 32
+    )
+    evaluate = [
+        "cost-model",
+        "evaluate",
+        database,
+        "--test-run",
+        2,
+        "--train-trials",
+        0,
+        "--cost-model",
+        library,
+    ]
+    assert hone_json(*evaluate)["mean"]["spearman"] < 0
+    assert hone_json(*evaluate, "--prior", prior)["mean"]["spearman"] > 0.7
+    assert_refused(*evaluate, "--no-prior", naming=["--train-trials"])
+
+    contents = json.loads(prior.read_text())
+    for change, word in (
+        ({"trees": "{}"}, "damaged"),
+        ({"features": ["absent"]}, "absent"),
+        ({"version": 9}, "version"),
+    ):
+        prior.write_text(json.dumps(contents | change))
+        assert_refused(*evaluate, "--prior", prior, naming=[prior, word])

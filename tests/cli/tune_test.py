@@ -71,10 +71,12 @@ def test_only_tuning_records_lets_a_run_learn_from_another(product, tmp_path):
     database = tmp_path / "a.db"
     tune(product, database, "--trials", 30)
     first_scores = "SELECT predicted FROM trials WHERE task = (SELECT max(id) FROM tasks) ORDER BY id"
-    tune(product, database, "--trials", 10)
+    tune(product, database, "--trials", 10, "--no-prior")
     assert set(column(database, first_scores)) == {None}
-    tune(product, database, "--trials", 10, "--tuning-records", database)
+    tune(product, database, "--trials", 10, "--no-prior", "--tuning-records", database)
     assert column(database, first_scores)[-1] is not None
+    tune(product, database, "--trials", 10)
+    assert column(database, first_scores)[0] == 1  # The prior scores the default schedule beside itself.
 
 
 def test_the_whole_model_is_reported(product, tmp_path):

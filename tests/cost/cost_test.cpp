@@ -164,7 +164,7 @@ class CostTest : public QObject {
     }
     const auto stepOf = [&](double rowShare) {
       const auto booster =
-          makeLightGbmBooster(rows, {.learningRate = 1, .featureShare = 1, .rowShare = rowShare}, 1);
+          kLightGbm.grow(rows, {.learningRate = 1, .featureShare = 1, .rowShare = rowShare}, 1);
       std::vector<float> hessians(kRows, 1);
       const double first = booster->addTree(gradients, hessians)[0];  // This one sees every row.
       return booster->addTree(gradients, hessians)[0] - first;

@@ -39,14 +39,14 @@ class ResultCheckTest : public QObject {
                    "c = Mul(x, keep) d = Add(c, large) z = ReduceSum(d, last) }"));
     const std::vector inputs{Tensor::random({DType::Float32, {64, 3}}, 1)};
     Library plain = loadCompiled(model, untuned_);
-    const ResultCheck check(model, plain, inputs);
+    const ResultCheck check(plain, inputs);
     Library tuned = loadCompiled(model, reordered(model));
-    QVERIFY(!check.judge(tuned, {}).isAccepted);
+    QVERIFY(!check.judge(model, tuned, {}).isAccepted);
     QCOMPARE(model.tasks.size(), 4);
-    QCOMPARE(check.findDoubtful(reordered(model), {}), std::set{model.tasks.back().name});
+    QCOMPARE(check.findDoubtful(model, reordered(model), {}), std::set{model.tasks.back().name});
     CompileOptions alone = reordered(model);
     std::erase_if(alone.schedules, [&](const auto& entry) { return entry.first != model.tasks.back().name; });
-    QCOMPARE(check.findDoubtful(alone, {}), std::set{model.tasks.back().name});
+    QCOMPARE(check.findDoubtful(model, alone, {}), std::set{model.tasks.back().name});
   }
 
   void rightSchedulesOfAFloat16ModelAreAccepted() {
@@ -55,9 +55,9 @@ class ResultCheckTest : public QObject {
                    "a = MatMul(x, wa) b = Cast<to=1>(a) c = Sin(b) d = Cast<to=10>(c) y = MatMul(d, wb) }"));
     const std::vector inputs{Tensor::random({DType::Float16, {64, 300}}, 1)};
     Library plain = loadCompiled(model, untuned_);
-    const ResultCheck check(model, plain, inputs);
+    const ResultCheck check(plain, inputs);
     Library tuned = loadCompiled(model, reordered(model));
-    const ResultCheck::Verdict verdict = check.judge(tuned, {});
+    const ResultCheck::Verdict verdict = check.judge(model, tuned, {});
     QVERIFY(verdict.error > 0);
     QVERIFY(verdict.isAccepted);
   }
@@ -69,9 +69,9 @@ class ResultCheckTest : public QObject {
         "}"));
     const std::vector inputs{Tensor::random({DType::Float32, {64, 30}}, 1)};
     Library plain = loadCompiled(model, untuned_);
-    const ResultCheck check(model, plain, inputs);
+    const ResultCheck check(plain, inputs);
     Library tuned = loadCompiled(model, reordered(model));
-    const ResultCheck::Verdict verdict = check.judge(tuned, {});
+    const ResultCheck::Verdict verdict = check.judge(model, tuned, {});
     QVERIFY(verdict.error > 1e-4);
     QVERIFY(verdict.isAccepted);
   }

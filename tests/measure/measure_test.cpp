@@ -45,8 +45,8 @@ while read -r request; do
     *quit*) exit 3 ;;
     *hang*) sleep 1000 ;;
     *babble*) echo 'not JSON' ;;
-    *wrong*) echo '{"version":1,"failure":"wrong","detail":"element 0","seconds":[]}' ;;
-    *) echo '{"version":1,"failure":"","detail":"","seconds":['$$']}' ;;
+    *wrong*) echo '{"version":2,"wasDisturbed":false,"failure":"wrong","detail":"element 0","seconds":[]}' ;;
+    *) echo '{"version":2,"wasDisturbed":false,"failure":"","detail":"","seconds":['$$']}' ;;
   esac
 done
 )");

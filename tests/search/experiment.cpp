@@ -56,8 +56,11 @@ void Experiment::run(int trials, const char* search, uint64_t seed) {
   }
   RunLog log = resumed ? RunLog(file, *resumed) : RunLog(file, RunSettings{.target = Target().name()});
   const std::unique_ptr<CostModel> model = makeCostModel({.name = costModel, .seed = seed});
-  Budget budget{
-      .trials = trials, .earlyStopping = earlyStopping, .stop = stop.get_token(), .clock = RunClock()};
+  Budget budget{.trials = trials,
+                .earlyStopping = earlyStopping,
+                .stop = stop.get_token(),
+                .clock = RunClock(),
+                .stopsWhenLittleIsLeft = stopsWhenLittleIsLeft};
   tuneTasks(tasks, {Target(), 1, seed, strategyNamed(search), *model, machine, log, onTrial, {}, experience},
             budget);
   rows = TuningRecords(file).trials(log.run());

@@ -41,6 +41,7 @@ struct Experiment {
   ImaginedMachine machine;
   std::string costModel = "lgb";
   std::optional<int> earlyStopping;
+  bool stopsWhenLittleIsLeft = false;
   std::optional<int64_t> resumed;
   Experience experience;
   std::function<void(size_t, const TrialRow&)> onTrial;

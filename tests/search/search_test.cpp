@@ -164,6 +164,28 @@ class SearchTest : public QObject {
     QCOMPARE(pickTask(tasks), 0U);
   }
 
+  void aTaskAtItsLimitIsLeftForOneThatIsNot() {
+    std::vector<TuningTask> tasks = measuredTasks(2);
+    tasks[0].weight = 10;
+    QCOMPARE(pickTask(tasks), 0U);
+    QVERIFY(!prospectsOf(tasks).largestShare);
+    tasks[0].leastSeconds = 0.98;
+    tasks[1].leastSeconds = 0.5;
+    QCOMPARE(pickTask(tasks), 1U);
+    QCOMPARE(prospectsOf(tasks).largestShare.value(), (10 * 0.02 + 0.5) / 11);
+    tasks[0].leastSeconds = 3;  // It cannot be right.
+    QCOMPARE(pickTask(tasks), 0U);
+  }
+
+  void withNoBudgetARunStopsOnceItGainsNoMore() {
+    Experiment experiment{{splitTask(32)}};
+    experiment.stopsWhenLittleIsLeft = true;
+    experiment.run(100'000);
+    QVERIFY(experiment.rows.size() < 600);
+    QVERIFY(bowl(experiment.record()) < 1.11);
+    QVERIFY(prospectsOf(experiment.tasks).expectedShare < 0.01);
+  }
+
   void descentEndsAtALocalOptimum() {
     Experiment experiment{{splitTask(32)}};
     experiment.costModel = "random";

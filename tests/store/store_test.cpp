@@ -264,12 +264,17 @@ class StoreTest : public QObject {
 
   void anOlderFileIsReadWholeAndChangesOnlyWhenWritten_data() {
     QTest::addColumn<QString>("undoing");
-    const QString toSecond = "DROP TABLE predictions; DROP TABLE search_nodes; PRAGMA user_version = 2;";
+    const QString toThird =
+        "DROP TABLE choice_trials; ALTER TABLE runs DROP COLUMN graph; ALTER TABLE runs DROP COLUMN "
+        "graph_seconds; PRAGMA user_version = 3;";
+    const QString toSecond =
+        toThird + "DROP TABLE predictions; DROP TABLE search_nodes; PRAGMA user_version = 2;";
     const QString toFirst = toSecond +
                             "DROP TABLE feature_importance; DROP TABLE deleted_runs;"
                             "DROP INDEX confirmations_by_trial; ALTER TABLE runs DROP name;"
                             "ALTER TABLE runs DROP default_seconds; ALTER TABLE runs DROP tuned_seconds;"
                             "PRAGMA user_version = 1;";
+    QTest::newRow("third") << toThird;
     QTest::newRow("second") << toSecond;
     QTest::newRow("first") << toFirst;
     QTest::newRow("first, with small pages") << toFirst + "PRAGMA page_size = 1024; VACUUM";
@@ -291,7 +296,7 @@ class StoreTest : public QObject {
     QVERIFY(readFile(file_) == before);
 
     renameRun(file_, 1, "upgraded");
-    QCOMPARE(SqlConnection(file_, false).queryInteger("PRAGMA user_version"), 3);
+    QCOMPARE(SqlConnection(file_, false).queryInteger("PRAGMA user_version"), 4);
     QCOMPARE(TuningRecords(file_).run(1).name, "upgraded");
     QCOMPARE(bestIn(file_), splitBy(4));
   }
@@ -299,7 +304,7 @@ class StoreTest : public QObject {
   void keepsWhatARunLearnt() {
     RunLog log(file_, {.options = {{"time", "5"}}, .name = "first"});
     log.setOptions({{"trials", "9"}});
-    log.setModelSeconds(3, 2);
+    log.setModelSeconds(3, 3, 2);
     log.setFeatureImportance({{"stale", 1}});
     const FeatureImportance importance = {{"stride", 0.75}, {"reuse", 0.25}};
     log.setFeatureImportance(importance);

@@ -141,13 +141,13 @@ class TuningDataTest : public QObject {
   void aLiveRunCarriesOnFromItsRecords() {
     RunSet set = read({1});
     set.add({.trial = 21,
+             .taskRow = set.first().tasks[0].task,
              .row = {.schedule = "text"},
              .elapsedSeconds = 11,
              .gflops = 5,
              .taskBestGflops = 5,
              .modelSeconds = 4e-4,
-             .modelGflops = 5},
-            model_);
+             .modelGflops = 5});
     QCOMPARE(set.first().tasks.size(), 1);
     QCOMPARE(set.first().summary.trials, 21);
     QCOMPARE(*set.first().defaultSeconds, 1e-3);
@@ -178,7 +178,7 @@ class TuningDataTest : public QObject {
     trials.sort(TrialsModel::Result, Qt::DescendingOrder);
     QCOMPARE(textAt(trials, 0, TrialsModel::Result), "4.0");
     QCOMPARE(textAt(trials, 19, TrialsModel::Result), "Crash");
-    one->add({.trial = 21, .gflops = 1}, model_);
+    one->add({.trial = 21, .taskRow = one->first().tasks[0].task, .gflops = 1});
     trials.setTrials(one, std::nullopt);
     QCOMPARE(trials.trialAt(20), 20);
 

@@ -14,10 +14,12 @@
 #include "dataset/sampling.h"
 #include "driver/compile/runner_file.h"
 #include "driver/tune/runs.h"
+#include "store/run_log.h"
 #include "studio/studio_user.h"
 #include "studio/tuning_records.h"
 #include "support/files.h"
 #include "views/common/text.h"
+#include "views/graph/panels/choice_list_model.h"
 #include "views/tuning/chart/chart.h"
 #include "views/tuning/tables/runs_model.h"
 #include "views/tuning/tuning_workspace.h"
@@ -107,6 +109,59 @@ class TuningTest : public QObject {
   }
 
   void cleanup() { forgetStudioState(); }
+
+  void theModelFollowsTheRecordedChoicesAndTheUserOverridesThem() {
+    Tuner user(model_);
+    const std::string site = choicesOf(*user.document().model()).at(0).site.name;
+    const auto answerIs = [&](const QString& answer) {
+      user.waitUntil("the answer is listed", [&] {
+        return user.document().isReady() && user.cell("choiceList", 0, ChoiceListModel::Answer) == answer;
+      });
+    };
+    RunLog(user.database(), RunSettings{.target = user.document().target().name()})
+        .addChoiceTrials(std::array{ChoiceTrialRow{1, 2, site, "apart", "fused", true, 1e-3, 2e-3, 4e-3}});
+    user.document().notifyRecordsChanged();
+    answerIs("apart (tuned)");
+    QCOMPARE(user.document().model()->tasks[0].name, "matmul");
+    user.waitForStored({1});
+    QCOMPARE(user.figure("latencyChart").series.back().points, (std::vector<ChartPoint>{{2, 3}}));
+
+    user.press(Qt::Key_1, Qt::ControlModifier);
+    user.click("showChoicesButton");
+    user.clickRow("choiceList", 0);
+    const QAbstractItemModelTester tester(user.find<QTreeView>("choiceList")->model());
+    QCOMPARE(user.document().model()->steps[user.document().selection().step()].pass, "fuse-operators");
+    const QString recorded = formatDuration(2e-3);
+    user.waitUntil("the times are listed",
+                   [&] { return user.cell("choiceList", 0, ChoiceListModel::OtherTime) == recorded; });
+    user.click("timeChoiceButton");
+    user.waitUntil("both are timed",
+                   [&] { return user.cell("choiceList", 0, ChoiceListModel::OtherTime) != recorded; });
+    user.click("switchChoiceButton");
+    answerIs("fused (yours)");
+    QCOMPARE(user.document().settings().opening.choices, std::set{site + "=fused"});
+    user.click("switchChoiceButton");
+    answerIs("apart (tuned)");
+    QVERIFY(user.document().settings().opening.choices.empty());
+  }
+
+  void aRenamedModelIsOfferedTheRecordsAndGoesOnFromThem() {
+    Tuner user(model_);
+    user.store({{}});
+    const std::filesystem::path database = user.database();
+    const QString renamed = folder_->filePath("renamed.onnx");
+    QVERIFY(QFile::copy(model_, renamed));
+    user.open(renamed);
+    user.press(Qt::Key_3, Qt::ControlModifier);
+    user.waitUntil("they are offered", [&] { return user.find<QWidget>("recordsOffer")->isVisible(); });
+    user.click("useOfferedRecordsButton");
+    QCOMPARE(user.database(), database);
+    user.limitTo(6);
+    user.click("startTuningButton");
+    user.waitForStored({2});
+    QCOMPARE(TuningRecords(database).run(2).options.at("tuning-records"), database.string());
+    QVERIFY(!user.find<QWidget>("recordsOffer")->isVisible());
+  }
 
   void tuningKeepsToTheSizeLimit() {
     Tuner user(model_);
@@ -223,7 +278,7 @@ class TuningTest : public QObject {
     QCOMPARE(user.textOf("trialCount"), QString::number(kept));
     QCOMPARE(user.cell("runs", 0, RunsModel::State), "Stopped");
     user.waitUntil("the kernels follow the records",
-                   [&] { return user.textOf("tuningStatus").endsWith("2 of 2"); });
+                   [&] { return user.textOf("tuningStatus").contains("2 of 2"); });
 
     user.click("resumeRunButton");
     user.waitForTrials(kept + 2);

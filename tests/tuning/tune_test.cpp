@@ -126,7 +126,7 @@ while read -r request; do
   case "$request" in
     *'split out i 3'*) kill -SEGV $$ ;;
     *'"check"'*'split out i 5'*) sleep 1000 ;;
-    *'"check"'*'split out i 6'*) echo '{"version":1,"failure":"wrong","detail":"element 0","seconds":[]}' ;;
+    *'"check"'*'split out i 6'*) echo '{"version":2,"wasDisturbed":false,"failure":"wrong","detail":"element 0","seconds":[]}' ;;
     *) printf '%s\n' "$request" >&"${real[1]}"; read -r answer <&"${real[0]}"; printf '%s\n' "$answer" ;;
   esac
 done
@@ -178,7 +178,10 @@ done
     task.champion = 1;
     task.unitSeconds = 1;
 
-    const ModelTiming timing = timeWholeModel(model_, options_, tasks, log, RunClock(), {}, {});
+    TimingWatch watch;
+    ModelBench bench(model_, options_.target, options_.threads, watch, {});
+    Budget budget;
+    const ModelTiming timing = timeWholeModel(bench, bench.untuned(), tasks, log, budget, 0);
     QCOMPARE(timing.withdrawn, 1);
     QCOMPARE(timing.tunedSeconds, timing.defaultSeconds);
     const std::vector<ChosenSchedule> chosen = chooseSchedules(

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "driver/compile/recorded_choices.h"
 #include "driver/project/project.h"
 #include "views/common/job.h"
 #include "views/common/job_tracker.h"
@@ -58,6 +59,8 @@ class Document : public QObject {
   void setPassEnabled(const std::string& pass, bool enabled);
   void setSchedule(const std::string& task,
                    const std::optional<Schedule>& schedule);  // Unset drops the edit.
+  void setChoice(const std::string& site,
+                 const std::optional<std::string>& answer);  // Unset drops the user's.
   void setRun(std::optional<int64_t> run);
   void setRecordsFile(const QString& file);  // Empty for the default; a relative name is beside the model.
   QString recordsFile() const;
@@ -68,7 +71,8 @@ class Document : public QObject {
 
   // For each task, the schedule that an export would use. Empty until they are chosen for this model.
   const std::vector<ChosenSchedule>& schedules() const;
-  void notifyRecordsChanged();  // Call it after a run ends, or is renamed or deleted.
+  const ChoiceRecords& choiceRecords() const;  // Likewise. The model follows their answers.
+  void notifyRecordsChanged();                 // Call it after a run ends, or is renamed or deleted.
 
   // Its parts.
 

@@ -4,6 +4,7 @@
 #include <QFileInfo>
 
 #include "codegen/targets.h"
+#include "driver/model/choices.h"
 #include "driver/model/kernel_key.h"
 #include "support/error.h"
 #include "views/common/document_state.h"
@@ -19,6 +20,7 @@ CompileOptions Document::compileOptions() const {
 }
 QString Document::recordsFile() const { return pathText(settings().tuningRecords); }
 const std::vector<ChosenSchedule>& Document::schedules() const { return state_->schedules.chosen(); }
+const ChoiceRecords& Document::choiceRecords() const { return state_->schedules.choiceRecords(); }
 
 void Document::setSettings(Project settings) {
   const Project earlier = state_->settings;
@@ -94,6 +96,17 @@ void Document::setSchedule(const std::string& task, const std::optional<Schedule
     changed.schedules.erase(key);
     editWork([&](UserWork& work) { work.keptTexts.erase(key); });
   }
+  setSettings(changed);
+}
+
+void Document::setChoice(const std::string& site, const std::optional<std::string>& answer) {
+  Project changed = settings();
+  ChoiceOverrides choices = parseChoices(changed.opening.choices);
+  choices.erase(site);
+  if (answer) {
+    choices[site] = *answer;
+  }
+  changed.opening.choices = textsOf(choices);
   setSettings(changed);
 }
 

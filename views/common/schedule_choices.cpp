@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "driver/compile/size_limit.h"
+#include "driver/model/choices.h"
 #include "driver/model/kernel_key.h"
 #include "support/error.h"
 #include "views/common/document.h"
@@ -24,18 +25,27 @@ struct ScheduleChoices::Outcome {
   std::vector<ChosenSchedule> schedules;
   std::optional<Problem> recordsProblem;
   std::optional<Problem> sizeProblem;
+  ChoiceRecords choiceRecords;
+  bool wantsOtherGraph = false;
 };
 
 ScheduleChoices::ScheduleChoices(Document& document) : document_(document) {
   connect(&job_, &Job::failed, this, [this](const Problem& problem) {
     document_.messages().report(tr("Could not choose the schedules"), problem);
   });
+  // Queued, since opening signals that too.
+  connect(&document, &Document::activityChanged, this, &ScheduleChoices::followRecordedGraph,
+          Qt::QueuedConnection);
 }
 
 // Neither a limit that is too small nor an unreadable records file may leave the kernels with nothing to
 // show.
 ScheduleChoices::Outcome ScheduleChoices::chooseOrFallBack(const Model& model, const Project& settings) {
   Outcome outcome{findUnfitSchedules(settings, model)};
+  const CompileOptions all = compileOptionsOf(settings, {});
+  outcome.choiceRecords = choiceRecordsFor(all);
+  outcome.wantsOtherGraph = changedAnswersOf(withRecordedChoices(model, answersIn(outcome.choiceRecords), all,
+                                                                 {})) != changedAnswersOf(model);
   CompileOptions options = compileOptionsOf(settings, outcome.unfit);
   try {
     if (options.maxLibraryBytes != 0) {
@@ -71,6 +81,8 @@ void ScheduleChoices::adopt(const Outcome& outcome) {
   }
   chosen_ = outcome.schedules;
   unfit_ = outcome.unfit;
+  choiceRecords_ = outcome.choiceRecords;
+  wantsOtherGraph_ = outcome.wantsOtherGraph;
 
   const Model& model = *document_.model();
   Messages& messages = document_.messages();
@@ -78,7 +90,9 @@ void ScheduleChoices::adopt(const Outcome& outcome) {
   const QString recordsHeadline = tr("Could not use the tuning records");
   const QString planHeadline = tr("The model runs in float");
   const QString sizeHeadline = tr("The size limit cannot be met");
-  for (const QString& headline : {planHeadline, unfitHeadline, recordsHeadline, sizeHeadline}) {
+  const QString choiceHeadline = tr("A graph choice is not used");
+  for (const QString& headline :
+       {choiceHeadline, planHeadline, unfitHeadline, recordsHeadline, sizeHeadline}) {
     messages.withdraw(headline);
   }
   if (model.lacksItsPlan) {
@@ -87,6 +101,9 @@ void ScheduleChoices::adopt(const Outcome& outcome) {
   for (const UnfitSchedule& edit : unfit_) {
     messages.warn(unfitHeadline, toQString(edit.task + ": " + edit.reason), firstNodeOf(model, edit.key));
   }
+  for (const std::string& reason : unusedChoicesOf(model)) {
+    messages.warn(choiceHeadline, toQString(reason));
+  }
   if (outcome.recordsProblem) {
     messages.report(recordsHeadline, *outcome.recordsProblem);
   }
@@ -94,11 +111,22 @@ void ScheduleChoices::adopt(const Outcome& outcome) {
     messages.report(sizeHeadline, *outcome.sizeProblem);
   }
   emit changed();
+  followRecordedGraph();
+}
+
+// Opening would end whatever is being timed, such as the run that is finding those answers.
+void ScheduleChoices::followRecordedGraph() {
+  if (wantsOtherGraph_ && !job_.isRunning() && document_.canStartTiming()) {
+    wantsOtherGraph_ = false;
+    document_.reload();
+  }
 }
 
 void ScheduleChoices::clear() {
   chosen_.clear();
   unfit_.clear();
+  choiceRecords_.clear();
+  wantsOtherGraph_ = false;
 }
 
 void ScheduleChoices::forgiveEditsSince(const Project& earlier) {

@@ -3,6 +3,7 @@
 #include <QObject>
 #include <vector>
 
+#include "driver/compile/recorded_choices.h"
 #include "driver/project/project.h"
 #include "views/common/job.h"
 
@@ -21,6 +22,8 @@ class ScheduleChoices : public QObject {
   const std::vector<ChosenSchedule>& chosen() const { return chosen_; }
   const std::vector<UnfitSchedule>& unfit() const { return unfit_; }
 
+  const ChoiceRecords& choiceRecords() const { return choiceRecords_; }
+
   void refresh();  // Chooses them again, for the document's model and settings.
   void cancel() { job_.cancel(); }
   void clear();
@@ -36,10 +39,13 @@ class ScheduleChoices : public QObject {
 
   static Outcome chooseOrFallBack(const Model& model, const Project& settings);
   void adopt(const Outcome& outcome);
+  void followRecordedGraph();
 
   Document& document_;
   std::vector<ChosenSchedule> chosen_;
   std::vector<UnfitSchedule> unfit_;
+  ChoiceRecords choiceRecords_;
+  bool wantsOtherGraph_ = false;  // The records now answer some choice otherwise than the model does.
   Job job_;
 };
 

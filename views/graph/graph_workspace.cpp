@@ -8,6 +8,7 @@
 
 #include "driver/inspect/profile.h"
 #include "views/common/widgets.h"
+#include "views/graph/panels/choice_panel.h"
 #include "views/graph/panels/comparison_view.h"
 #include "views/graph/panels/inspector.h"
 #include "views/graph/panels/pass_panel.h"
@@ -68,6 +69,25 @@ GraphWorkspace::GraphWorkspace(Document& document)
   QToolButton* hideIdleButton = makeButton(hideIdle);
   hideIdleButton->setAutoRaise(true);
   passDock->addControl(hideIdleButton);
+  auto* choices = new ChoicePanel(document);
+  Dock* choiceDock = addDock("choices", tr("Choices"), choices, Qt::BottomDockWidgetArea);
+  setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+  setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+  for (QAction* action : choices->actions()) {
+    QToolButton* button = makeButton(action);
+    button->setAutoRaise(true);
+    choiceDock->addControl(button);
+  }
+  choiceDock->hide();
+  QAction* showChoices =
+      addCommand("showChoices", tr("Show the Choic&es"), Qt::CTRL | Qt::SHIFT | Qt::Key_C, [=] {
+        choiceDock->reveal();
+        choices->setFocus();
+      });
+  showChoices->setIconText(tr("Choices"));
+  QToolButton* showChoicesButton = makeButton(showChoices);
+  showChoicesButton->setAutoRaise(true);
+  rewriteDock_->addControl(showChoicesButton);
   setFocusProxy(passes_);
 
   connect(rewriteList_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,

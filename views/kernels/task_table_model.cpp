@@ -122,11 +122,11 @@ TableModel::Cell TaskTableModel::scheduleCell(int row) const {
   if (!chosen->tuned) {
     return {.text = tr("Default"), .muted = true};
   }
+  if (chosen->source == ScheduleSource::DefaultWon) {
+    return {.text = tr("Default won"), .toolTip = tr("Nothing beat the default schedule")};
+  }
   return {.text = tr("Tuned"),
-          .toolTip =
-              chosen->source == ScheduleSource::DefaultWon
-                  ? tr("Nothing beat the default schedule")
-                  : tr("Run %1: %L2× the default's speed").arg(chosen->run).arg(chosen->speedup, 0, 'f', 2)};
+          .toolTip = tr("Run %1: %L2× the default's speed").arg(chosen->run).arg(chosen->speedup, 0, 'f', 2)};
 }
 
 }  // namespace hone

@@ -166,7 +166,10 @@ Figure Figures::throughput() const {
 }
 
 Figure Figures::latency() const {
-  const bool small = !set_.isEmpty() && set_.first().defaultSeconds.value_or(1) < 1e-3;
+  const bool small =
+      !set_.isEmpty() &&
+      set_.first().defaultSeconds.value_or(
+          set_.first().choiceTrials.empty() ? 1 : set_.first().choiceTrials.back().modelSeconds) < 1e-3;
   const double unit = small ? 1e-6 : 1e-3;
   Figure figure{.xTitle = tr("Seconds"),
                 .yTitle = small ? tr("Latency (µs)") : tr("Latency (ms)"),
@@ -180,7 +183,33 @@ Figure Figures::latency() const {
     trace(figure.series[line.color], curves, CurveAxis::ElapsedSeconds,
           [unit](double seconds) { return seconds / unit; });
   }
+  if (set_.comparison.runs.size() == 1) {
+    addChoices(figure, set_.first(), unit);
+  }
   return figure;
+}
+
+// Each dot is the model with one other answer, and the cross is the run's result.
+void Figures::addChoices(Figure& figure, const RunAnalysis& run, double unit) {
+  Series lost{.name = tr("Graph choice"), .style = Style::Dots, .color = kMutedColor};
+  Series won{.name = tr("One that won"), .style = Style::Dots, .color = 1};
+  for (const ChoiceTrialRow& trial : run.choiceTrials) {
+    if (trial.heat > 0 && trial.otherSeconds > 0) {
+      (trial.won ? won : lost)
+          .points.push_back(
+              {trial.elapsedSeconds, (trial.modelSeconds + trial.seconds - trial.otherSeconds) / unit});
+    }
+  }
+  Series whole{.name = tr("Whole model"), .style = Style::Crosses, .color = 2};
+  if (run.summary.tunedModelSeconds) {
+    whole.points.push_back({run.summary.seconds, *run.summary.tunedModelSeconds / unit});
+  }
+  for (Series* series : {&lost, &won, &whole}) {
+    if (!series->points.empty()) {
+      figure.series.front().name = tr("Kernels alone");
+      figure.series.push_back(std::move(*series));
+    }
+  }
 }
 
 Figure Figures::modelError() const {

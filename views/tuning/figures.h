@@ -39,6 +39,7 @@ class Figures {
 
   bool isOverlay() const { return set_.comparison.runs.size() > 1; }
   bool shows(const PlottedTrial& trial) const { return !options_.task || trial.task == *options_.task; }
+  static void addChoices(Figure& figure, const RunAnalysis& run, double unit);
   CurveAxis axis() const;
   Figure againstAxis(const QString& yTitle) const;
   std::vector<Series> seriesForLines(Series::Style style) const;

@@ -63,10 +63,7 @@ void addStoredTrials(RunSet& set, int run, std::vector<TrialRow> rows) {
 }
 
 std::vector<std::optional<int>> positionsIn(const Model& model, const std::vector<TaskAnalysis>& tasks) {
-  std::unordered_map<std::string, int> byKernel;
-  for (int task = 0; task < std::ssize(model.tasks); ++task) {
-    byKernel[toText(*model.tasks[task].kernel)] = task;
-  }
+  const TaskPositions byKernel = positionsOfTasks(model);
   std::vector<std::optional<int>> positions;
   for (const TaskAnalysis& task : tasks) {
     const auto found = byKernel.find(task.task.kernel);
@@ -86,6 +83,14 @@ void extend(Curve& curve, const CurvePoint& point) {
 
 }  // namespace
 
+TaskPositions positionsOfTasks(const Model& model) {
+  TaskPositions positions;
+  for (int task = 0; task < std::ssize(model.tasks); ++task) {
+    positions[toText(*model.tasks[task].kernel)] = task;
+  }
+  return positions;
+}
+
 std::vector<int64_t> RunSet::ids() const {
   std::vector<int64_t> found;
   for (const RunAnalysis& run : comparison.runs) {
@@ -103,15 +108,14 @@ std::optional<int> RunSet::taskNamed(const std::string& name) const {
   return std::nullopt;
 }
 
-void RunSet::add(TrialEvent event, const Model& model) {
+void RunSet::add(TrialEvent event) {
   RunAnalysis& run = comparison.runs.front();
-  const auto position = static_cast<int>(std::ranges::find(modelTasks, event.task) - modelTasks.begin());
-  if (position == std::ssize(modelTasks)) {
-    const Task& source = model.tasks.at(event.task);
-    modelTasks.emplace_back(event.task);
-    run.tasks.push_back(
-        {.task = {
-             .name = source.name, .weight = static_cast<int>(model.runsOf(source)), .flops = source.flops}});
+  const auto idOf = [](const TaskAnalysis& each) { return each.task.id; };
+  const auto position =
+      static_cast<int>(std::ranges::find(run.tasks, event.taskRow.id, idOf) - run.tasks.begin());
+  if (position == std::ssize(run.tasks)) {
+    modelTasks.push_back(event.task >= 0 ? std::optional(event.task) : std::nullopt);
+    run.tasks.push_back({.task = std::move(event.taskRow)});
   }
   TaskAnalysis& task = run.tasks[position];
   const int failures = event.failure.empty() ? 0 : 1;

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "driver/tune/compare.h"
@@ -40,9 +41,12 @@ struct RunSet {
   std::vector<int64_t> ids() const;
   std::optional<int> taskNamed(const std::string& name) const;
 
-  // Extends the only run.
-  void add(TrialEvent event, const Model& model);
+  // Extends the only run. The event's task is its position in the open model, or -1.
+  void add(TrialEvent event);
 };
+
+using TaskPositions = std::unordered_map<std::string, int>;  // By the kernel's text.
+TaskPositions positionsOfTasks(const Model& model);
 
 // Throws UserError as compareRuns does.
 RunSet readRunSet(const std::filesystem::path& database, const std::vector<int64_t>& runs, const Model& model,

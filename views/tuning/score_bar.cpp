@@ -14,13 +14,13 @@ namespace hone {
 ScoreBar::ScoreBar() {
   setRole(this, "bar");
   (new QHBoxLayout(this))->setContentsMargins(14, 6, 8, 6);
-  const QString sum = tr("The sum of the tuned kernels' times, each as often as the model runs it");
   trials_ = addFigure("trialCount", tr("Trials"));
   failed_ = addFigure("failedCount", tr("Failed"));
   elapsed_ = addFigure("elapsed", tr("Elapsed"));
   left_ = addFigure("timeLeft", tr("Time left"), tr("With the runs that are queued"));
-  untuned_ = addFigure("untunedTime", tr("Untuned"), sum);
-  tuned_ = addFigure("tunedTime", tr("Tuned"), sum);
+  basis_ = addFigure("timedPart", tr("Times of"));
+  untuned_ = addFigure("untunedTime", tr("Untuned"));
+  tuned_ = addFigure("tunedTime", tr("Tuned"));
   speedUp_ = addFigure("speedUp", tr("Speed-up"));
   setRun(nullptr, {});
 }
@@ -49,9 +49,18 @@ void ScoreBar::setRun(const RunAnalysis* run, std::optional<double> secondsLeft)
   failed_->setText(QLocale().toString(shown.summary.failedTrials));
   elapsed_->setText(formatClock(shown.summary.seconds));
   left_->setText(secondsLeft ? formatClock(*secondsLeft) : Labels::unknown());
-  untuned_->setText(duration(shown.defaultSeconds));
-  tuned_->setText(duration(shown.finalSeconds));
-  speedUp_->setText(Labels::ratio(shown.defaultSeconds, shown.finalSeconds));
+  const bool isMeasured = shown.summary.tunedModelSeconds.has_value();
+  const std::optional<double> before = isMeasured ? shown.summary.defaultModelSeconds : shown.defaultSeconds;
+  const std::optional<double> after = isMeasured ? shown.summary.tunedModelSeconds : shown.finalSeconds;
+  untuned_->setText(duration(before));
+  tuned_->setText(duration(after));
+  speedUp_->setText(Labels::ratio(before, after));
+  basis_->setText(!after ? Labels::unknown() : isMeasured ? tr("Model") : tr("Kernels"));
+  for (QLabel* figure : {basis_, untuned_, tuned_, speedUp_}) {
+    figure->setToolTip(isMeasured ? tr("The whole model, timed at the end of the run")
+                                  : tr("An estimate: the sum of the kernels' times, each measured alone. The "
+                                       "whole model is timed at the end of a run."));
+  }
 }
 
 }  // namespace hone

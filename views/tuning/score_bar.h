@@ -25,6 +25,7 @@ class ScoreBar : public QFrame {
   QLabel* failed_;
   QLabel* elapsed_;
   QLabel* left_;
+  QLabel* basis_;
   QLabel* untuned_;
   QLabel* tuned_;
   QLabel* speedUp_;

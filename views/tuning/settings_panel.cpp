@@ -10,6 +10,7 @@
 #include "driver/tune/tune.h"
 #include "views/common/text.h"
 #include "views/common/widgets.h"
+#include "views/tuning/records_offer.h"
 #include "views/tuning/tuning_form.h"
 #include "views/tuning/tuning_queue.h"
 
@@ -63,6 +64,7 @@ SettingsPanel::SettingsPanel(Document& document, TuningQueue& queue)
   auto* footer = new QVBoxLayout;
   footer->setContentsMargins(10, 0, 10, 8);
   footer->addWidget(status_);
+  footer->addWidget(new RecordsOffer(document));
   footer->addWidget(idleButtons_);
   footer->addWidget(runningButtons_);
   auto* column = new QVBoxLayout(this);
@@ -89,7 +91,13 @@ TuneOptions SettingsPanel::takeOptions() {
   return form_->options();
 }
 
-void SettingsPanel::start() { queue_.start({takeOptions()}); }
+void SettingsPanel::start() {
+  TuneOptions options = takeOptions();
+  if (options.tuningRecords.empty()) {
+    options.tuningRecords = document_.compileOptions().tuningRecords;
+  }
+  queue_.start({options});
+}
 
 // The two take turns, so that a machine that slows down favours neither.
 void SettingsPanel::compareCostModels() {
@@ -105,6 +113,7 @@ void SettingsPanel::compareCostModels() {
       // Parameters are for one of the two, and the second could start from the first one's records.
       options.costModelParameters.clear();
       options.costModelWeights.clear();
+      options.prior.clear();
       options.tuningRecords.clear();
       options.predictsOnly = false;
     }
@@ -143,12 +152,17 @@ QString SettingsPanel::statusText() const {
   const TuningQueue::Status status = queue_.status();
   if (!status.running) {
     const std::vector<ChosenSchedule>& schedules = document_.schedules();
-    return schedules.empty() ? QString()
-                             : tr("Kernels with a tuned schedule: %L1 of %L2")
-                                   .arg(std::ranges::count_if(schedules, &ChosenSchedule::tuned))
-                                   .arg(schedules.size());
+    return schedules.empty()
+               ? QString()
+               : tr("Kernels tuned: %L1 of %L2. Faster than the default: %L3")
+                     .arg(std::ranges::count_if(schedules, &ChosenSchedule::tuned))
+                     .arg(schedules.size())
+                     .arg(std::ranges::count(schedules, ScheduleSource::Record, &ChosenSchedule::source));
   }
-  QString activity = status.timingModel ? tr("Timing the whole model…") : tr("Tuning…");
+  QString activity = status.stage == TuneStage::Graph   ? tr("Timing graph choices…")
+                     : status.stage == TuneStage::Model ? tr("Timing the whole model…")
+                     : status.isMachineBusy ? tr("Tuning, but other programs disturb the timings…")
+                                            : tr("Tuning…");
   if (status.stopping) {
     activity = tr("Stopping…");
   } else if (status.paused) {

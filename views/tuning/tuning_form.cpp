@@ -37,11 +37,20 @@ void addRow(QFormLayout* form, const QString& label, QWidget* field, const QStri
   form->labelForField(field)->setToolTip(help);
 }
 
+// Unlike the command, the window goes on from what it has.
+Fields formFieldsOf(TuneOptions& options) {
+  Fields fields = fieldsOf(options);
+  Field& earlier = *std::ranges::find(fields, "earlier_records", &Field::name);
+  earlier.help = Field::tr("Start from these records. A comparison starts from none");
+  earlier.unset = Field::tr("This model's records");
+  return fields;
+}
+
 }  // namespace
 
 TuningForm::TuningForm(Document& document)
     : document_(document),
-      editors_(fieldsOf(options_), {}, [&document] { return toPath(document.file()); }),
+      editors_(formFieldsOf(options_), {}, [&document] { return toPath(document.file()); }),
       records_(new FileField(document, "recordsFile", tr("Tuning Records"), tr("Tuning records (*.db)"),
                              FileField::Mode::OpenOrCreate)) {
   QFormLayout* form = makeForm(this);

@@ -3,7 +3,6 @@
 #include <QCoreApplication>
 
 #include "driver/tune/stored_options.h"
-#include "driver/tune/tune.h"
 #include "store/records.h"
 #include "views/common/text.h"
 #include "views/tuning/devices_dialog.h"
@@ -33,7 +32,7 @@ struct TuningQueue::Shared {
   DrawGate gate;
   std::mutex mutex;
   int position = 0;                // As in Status.
-  std::vector<TrialEvent> trials;  // Of that run, and not yet shown.
+  std::vector<TrialEvent> trials;  // Of that run, and not yet shown. Their tasks are the open model's, or -1.
 };
 
 TuningQueue::TuningQueue(Document& document) : document_(document) {
@@ -89,6 +88,7 @@ std::vector<TuneReport> TuningQueue::work(TuningQueue* queue, Shared& shared, co
                                           const JobContext& context) {
   const std::stop_token& stop = context.progress.stop;
   std::vector<TuneReport> reports;
+  const TaskPositions positions = positionsOfTasks(*shared.model);
   for (const TuneOptions& options : plan()) {
     shared.pause.waitUntilResumed(stop);
     if (stop.stop_requested()) {
@@ -105,9 +105,15 @@ std::vector<TuneReport> TuningQueue::work(TuningQueue* queue, Shared& shared, co
     };
     observer.onTrial = [&](const TrialEvent& trial) {
       const std::lock_guard lock(shared.mutex);
-      shared.trials.push_back(trial);
+      const auto own = positions.find(trial.taskRow.kernel);
+      shared.trials.emplace_back(trial).task = own != positions.end() ? own->second : -1;
     };
-    observer.onPrediction = [&](int /*task*/, double done) {
+    observer.onHeat = [&](std::span<const ChoiceTrialRow> trials, double done) {
+      context.post([queue, done, trials = std::vector(trials.begin(), trials.end())] {
+        queue->takeHeat(trials, done);
+      });
+    };
+    observer.onPrediction = [&](const std::string& /*task*/, double done) {
       context.post([queue, done] { emit queue->job_.progressed(done); });
     };
     observer.onTiming = [&](bool timing) {
@@ -117,7 +123,9 @@ std::vector<TuneReport> TuningQueue::work(TuningQueue* queue, Shared& shared, co
         context.post([queue] { queue->draw(); });
       }
     };
-    observer.onTimingModel = [&] { context.post([queue] { queue->status_.timingModel = true; }); };
+    observer.onStage = [&](TuneStage stage) {
+      context.post([queue, stage] { queue->status_.stage = stage; });
+    };
     reports.push_back(tune(*shared.model, options, observer, stop, &shared.pause));
   }
   return reports;
@@ -127,10 +135,19 @@ void TuningQueue::begin(std::shared_ptr<RunSet> run) {
   live_ = std::move(run);
   begun_.push_back(live_->first().summary.id);
   ++status_.position;
-  status_.timingModel = false;
   document_.messages().log(tr("Tuning run %1 began.").arg(begun_.back()));
   emit runBegan();
   draw();
+}
+
+// The next heat begins by building, so this may draw at once.
+void TuningQueue::takeHeat(const std::vector<ChoiceTrialRow>& trials, double done) {
+  RunAnalysis& run = live_->comparison.runs.front();
+  for (const ChoiceTrialRow& trial : trials) {
+    run.summary.seconds = run.choiceTrials.emplace_back(trial).elapsedSeconds;
+  }
+  emit job_.progressed((status_.position - 1 + done) / status_.count);
+  emit trialsAdded();
 }
 
 void TuningQueue::takeTrials() {
@@ -147,12 +164,13 @@ void TuningQueue::takeTrials() {
   }
   const TrialEvent& last = trials.back();
   status_.secondsLeft = last.secondsLeft;
+  status_.isMachineBusy = last.isMachineBusy;
   if (last.secondsLeft) {
     *status_.secondsLeft += (status_.count - status_.position) * (last.elapsedSeconds + *last.secondsLeft);
   }
   emit job_.progressed((status_.position - 1 + last.fraction) / status_.count);
   for (TrialEvent& trial : trials) {
-    live_->add(std::move(trial), *shared_->model);
+    live_->add(std::move(trial));
   }
   emit trialsAdded();
 }
@@ -183,6 +201,18 @@ void TuningQueue::announce(const std::vector<TuneReport>& reports) {
       line += ' ' + tr("The whole model takes %1 tuned, and %2 untuned.")
                         .arg(formatDuration(report.model->tunedSeconds),
                              formatDuration(report.model->defaultSeconds));
+    }
+    if (!report.choices.empty()) {
+      line += ' ' + tr("Graph choices that beat the default: %L1.").arg(report.choices.size());
+    }
+    if (report.stoppedByItself) {
+      line += ' ' + tr("It stopped because another round might gain only %L1%.")
+                        .arg(100 * report.prospects.expectedShare, 0, 'f', 1);
+    }
+    if (report.wasMachineBusy()) {
+      line += ' ' + tr("Other programs disturbed %L1 of %L2 timings, which were taken again.")
+                        .arg(report.disturbedTimings)
+                        .arg(report.timings);
     }
     lines << line;
     document_.messages().log(line);

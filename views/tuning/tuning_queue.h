@@ -4,13 +4,11 @@
 #include <memory>
 #include <vector>
 
+#include "driver/tune/tune.h"
 #include "views/common/document.h"
 #include "views/tuning/run_set.h"
 
 namespace hone {
-
-struct TuneOptions;
-struct TuneReport;
 
 // Runs tuning runs one after the other, as one job, and passes on their trials while nothing is being timed.
 class TuningQueue : public QObject {
@@ -21,7 +19,8 @@ class TuningQueue : public QObject {
     bool running = false;
     bool paused = false;
     bool stopping = false;
-    bool timingModel = false;
+    TuneStage stage = TuneStage::Kernels;
+    bool isMachineBusy = false;
     int position = 0;  // Of the current run, from 1.
     int count = 0;
     std::optional<double> secondsLeft;  // With the runs that wait.
@@ -52,6 +51,7 @@ class TuningQueue : public QObject {
   static std::vector<TuneReport> work(TuningQueue* queue, Shared& shared, const Plan& plan,
                                       const JobContext& context);
   void begin(std::shared_ptr<RunSet> run);
+  void takeHeat(const std::vector<ChoiceTrialRow>& trials, double done);
   void takeTrials();
   void draw();
   void announce(const std::vector<TuneReport>& reports);

@@ -89,6 +89,7 @@ std::string descriptionJson(const Plan& plan, const Target& target) {
                     {"features", target.features},
                     {"kernels", kernels},
                     {"calls", plan.calls},
+                    {"choices", plan.choices},
                     {"prepared_bytes", plan.weights.preparedBytes},
                     {"observer", int{kHoneObserverVersion}}});
 }

@@ -42,11 +42,11 @@ llvm::Constant* slotsTable(const TableWriter& writer, const Plan& plan) {
   return writer.rows(slots);
 }
 
-llvm::Constant* functionsTable(const TableWriter& writer, const Plan& plan) {
+llvm::Constant* functionsTable(const TableWriter& writer, const Plan& plan,
+                               std::span<const std::string> symbols) {
   Constants functions;
   for (size_t i = 0; i < plan.functions.size(); ++i) {
-    functions.push_back(runsOnGpu(plan.functions[i].program) ? writer.null()
-                                                             : writer.addressOf(functionSymbol(plan, i)));
+    functions.push_back(runsOnGpu(plan.functions[i].program) ? writer.null() : writer.addressOf(symbols[i]));
   }
   return writer.table(functions);
 }
@@ -98,13 +98,8 @@ llvm::Constant* gpuTable(const TableWriter& writer, const GpuTables& gpu, GpuApi
 
 }  // namespace
 
-std::string functionSymbol(const Plan& plan, size_t position) {
-  const std::string& routine = plan.functions[position].routine;
-  return routine.empty() ? "hone_rt_kernel_" + std::to_string(position) : routine;
-}
-
-std::string modelTablesObject(const Plan& plan, const HostCode& code, const Preparations& preparations,
-                              const GpuTables& gpu, const Target& target) {
+std::string modelTablesObject(const Plan& plan, std::span<const std::string> symbols, const HostCode& code,
+                              const Preparations& preparations, const GpuTables& gpu, const Target& target) {
   Backend backend(target);
   const TableWriter writer(backend.module());
   llvm::GlobalVariable* description = writer.text(descriptionJson(plan, target));
@@ -119,7 +114,7 @@ std::string modelTablesObject(const Plan& plan, const HostCode& code, const Prep
                         .set(&hone_model::outputCount, std::ssize(plan.outputs))
                         .set(&hone_model::slots, slotsTable(writer, plan))
                         .set(&hone_model::slotCount, std::ssize(plan.slotTable))
-                        .set(&hone_model::functions, functionsTable(writer, plan))
+                        .set(&hone_model::functions, functionsTable(writer, plan, symbols))
                         .set(&hone_model::texts, writer.texts(code.texts))
                         .set(&hone_model::code, writer.rows(code.words))
                         .set(&hone_model::registers, writer.rows(code.registers))

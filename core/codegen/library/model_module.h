@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "codegen/library/host_code.h"
@@ -8,10 +9,8 @@
 
 namespace hone {
 
-std::string functionSymbol(const Plan& plan, size_t position);
-
-// Object code for the tables that runtime/program.h declares.
-std::string modelTablesObject(const Plan& plan, const HostCode& code, const Preparations& preparations,
-                              const GpuTables& gpu, const Target& target);
+// Object code for the tables that runtime/program.h declares. `symbols` are those of the plan's functions.
+std::string modelTablesObject(const Plan& plan, std::span<const std::string> symbols, const HostCode& code,
+                              const Preparations& preparations, const GpuTables& gpu, const Target& target);
 
 }  // namespace hone

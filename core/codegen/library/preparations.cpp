@@ -3,51 +3,48 @@
 #include <algorithm>
 #include <map>
 
-#include "codegen/library/kernel_object.h"
+#include "codegen/library/code_cache.h"
 #include "codegen/targets.h"
+#include "kernel/text.h"
 #include "sketch/cpu/preparation.h"
 #include "support/parallel.h"
 
 namespace hone {
-namespace {
 
-struct Function {
-  const Kernel* kernel = nullptr;
-  std::string symbol;
-  std::vector<ArgumentSource> arguments;
-  KernelObject object;
-};
-
-}  // namespace
-
-Preparations generatePreparations(const WeightLayout& weights, const Target& target,
+Preparations generatePreparations(const WeightLayout& weights, const Target& target, CodeCache& cache,
                                   const Progress& progress) {
-  std::vector<Function> functions;
-  std::map<const Kernel*, size_t> functionOf;
+  std::map<const Kernel*, const CodeCache::Function*> functionOf;
+  std::vector<std::pair<CodeCache::Function*, const Kernel*>> functions;
   for (const WeightBlock& block : weights.blocks) {
-    if (block.isPrepared() && functionOf.try_emplace(block.preparation.get(), functions.size()).second) {
-      functions.push_back(
-          {block.preparation.get(), "hone_rt_preparation_" + std::to_string(functions.size())});
+    if (block.isPrepared() && !functionOf.contains(block.preparation.get())) {
+      const CodeCache::Function next{"hone_rt_preparation_" + std::to_string(cache.preparations.size())};
+      CodeCache::Function& function =
+          cache.preparations.try_emplace(toText(*block.preparation), next).first->second;
+      functionOf[block.preparation.get()] = &function;
+      if (std::ranges::none_of(functions, [&](const auto& each) { return each.first == &function; })) {
+        functions.emplace_back(&function, block.preparation.get());
+      }
     }
   }
   forEachInParallel(functions.size(), usableCores(), [&](size_t i) {
     Progress{.stop = progress.stop}.update("", 0);
-    Function& function = functions[i];
-    LoweredKernel lowered = lowerPreparation(*function.kernel, target);
-    function.arguments = std::move(lowered.arguments);
-    function.object = kernelObjectOf(function.symbol, lowered.program, target);
+    if (const auto [function, kernel] = functions[i]; !function->code) {
+      LoweredKernel lowered = lowerPreparation(*kernel, target);
+      function->arguments = std::move(lowered.arguments);
+      function->code = {.cpu = kernelObjectOf(function->symbol, lowered.program, target)};
+    }
   });
 
   Preparations preparations;
-  for (Function& function : functions) {
-    const KernelScratch& scratch = function.object.scratch;
+  for (const auto& [function, kernel] : functions) {
+    const auto& [code, scratch] = function->code.value().cpu;
     preparations.scratch = {std::max(preparations.scratch.shared, fixedExtent(scratch.shared)),
                             std::max(preparations.scratch.perThread, fixedExtent(scratch.perThread))};
-    preparations.objects.push_back(std::move(function.object.code));
+    preparations.objects.push_back(code);
   }
   for (size_t position = 0; position < weights.blocks.size(); ++position) {
     if (const WeightBlock& block = weights.blocks[position]; block.isPrepared()) {
-      const Function& function = functions[functionOf.at(block.preparation.get())];
+      const CodeCache::Function& function = *functionOf.at(block.preparation.get());
       Preparations::Call call{function.symbol};
       for (const ArgumentSource& argument : function.arguments) {
         call.blocks.push_back(block.preparedFrom.at(argument.parameters[0]));

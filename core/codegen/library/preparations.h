@@ -10,6 +10,8 @@
 
 namespace hone {
 
+struct CodeCache;
+
 // The code with which a library prepares its weights, at its first hone_create.
 struct Preparations {
   struct Call {
@@ -23,7 +25,7 @@ struct Preparations {
 };
 
 // `target` has no GPU.
-Preparations generatePreparations(const WeightLayout& weights, const Target& target,
+Preparations generatePreparations(const WeightLayout& weights, const Target& target, CodeCache& cache,
                                   const Progress& progress);
 
 }  // namespace hone

@@ -71,7 +71,8 @@ std::string weightsPlaceholder(const Plan& plan, const Target& target) {
                      target.architecture);
 }
 
-void appendWeights(const Plan& plan, const std::filesystem::path& library, const Progress& progress) {
+void appendWeights(const Plan& plan, const std::filesystem::path& library, KernelCache& preparations,
+                   const Progress& progress) {
   LibraryFile file(library);
   const uint64_t start =
       mapWeights(file, static_cast<int64_t>(std::filesystem::file_size(library)), sectionBytes(plan));
@@ -81,7 +82,6 @@ void appendWeights(const Plan& plan, const std::filesystem::path& library, const
       packings.push_back(block.preparation.get());
     }
   }
-  KernelCache preparations;
   preparations.compilePreparations(packings);
   for (const WeightBlock& block : plan.weights.blocks) {
     if (block.isPrepared()) {

@@ -11,6 +11,8 @@
 // library is linked with room for them in its address space alone, and they are then added to its file.
 namespace hone {
 
+class KernelCache;
+
 inline constexpr const char* kStoredSymbol = "hone_rt_stored";
 inline constexpr const char* kPreparedSymbol = "hone_rt_prepared";
 
@@ -24,6 +26,7 @@ inline constexpr std::string_view kWeightsLinkerScript =
     ".weights ALIGN(CONSTANT(MAXPAGESIZE)) : { KEEP(*(.weights)) } } INSERT AFTER .bss;\n";
 
 // Each stored block is packed, written and freed in turn.
-void appendWeights(const Plan& plan, const std::filesystem::path& library, const Progress& progress);
+void appendWeights(const Plan& plan, const std::filesystem::path& library, KernelCache& preparations,
+                   const Progress& progress);
 
 }  // namespace hone

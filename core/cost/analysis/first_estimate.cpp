@@ -112,6 +112,17 @@ double estimatedCyclesOf(const Features& program) {
   return double{program.values.at(kCycles)} * program.values.at(kFlops);
 }
 
+void scaleEstimatedCycles(Features& program, double factor) {
+  static const size_t kTotal = columnOf("per_flop.cycles");
+  static const size_t kFirst = columnOf("cycles." + std::string(kCyclePartNames[0]));
+  for (size_t row = 0; row < program.values.size(); row += featureNames().size()) {
+    program.values[row + kTotal] *= static_cast<float>(factor);
+    for (float& part : std::span(program.values).subspan(row + kFirst, kCycleParts)) {
+      part *= static_cast<float>(factor);
+    }
+  }
+}
+
 FirstEstimate::FirstEstimate(std::span<const TrainingSample> samples) {
   Tasks tasks;
   for (const TrainingSample& sample : samples) {

@@ -11,6 +11,7 @@ namespace hone {
 
 // What the whole program is thought to take, from the target's registers and caches and with no training.
 double estimatedCyclesOf(const Features& program);
+void scaleEstimatedCycles(Features& program, double factor);  // And each of their parts.
 
 // A program's throughput from its estimated cycles, whose parts are weighed to fit the samples. The trees
 // start from it. A guided search measures few slow programs, and trees cannot reach beyond what they saw; a

@@ -68,7 +68,7 @@ Validation validate(const CostModelOptions& options, std::span<const Fold> folds
   for (const auto& [task, outcomes] : tasks) {
     const auto& [predicted, measured] = outcomes;
     const Accuracy accuracy{spearman(predicted, measured),
-                            model->isPretrained() ? std::nullopt : rmse(predicted, measured),
+                            model->scoresRunsPerSecond() ? std::nullopt : rmse(predicted, measured),
                             topScore(predicted, measured, kTopCount)};
     validation.tasks.push_back({accuracy, task, static_cast<int>(measured.size())});
   }

@@ -1,6 +1,9 @@
 #include <LightGBM/c_api.h>
 
+#include <utility>
+
 #include "cost/trees/boosted_trees.h"
+#include "cost/trees/shipped_priors.h"
 #include "support/error.h"
 
 namespace hone {
@@ -51,6 +54,29 @@ class LightGbmBooster : public Booster {
     booster_.reset(booster);
   }
 
+  LightGbmBooster(const std::string& text, size_t columns) : columns_(columns) {
+    check(LGBM_SetMaxThreads(1));
+    int count = 0;
+    BoosterHandle booster = nullptr;
+    check(LGBM_BoosterLoadModelFromString(text.c_str(), &count, &booster));
+    booster_.reset(booster);
+    check(LGBM_BoosterGetNumFeature(booster, &count));
+    expect(std::cmp_equal(count, columns), "the trees have as many columns as are named");
+  }
+
+  std::string text() const override {
+    std::string text;
+    // The first call gives the length, which counts a final zero.
+    for (int call = 0; call < 2; ++call) {
+      int64_t length = 0;
+      check(LGBM_BoosterSaveModelToString(booster_.get(), /*start_iteration=*/0, /*num_iteration=*/-1,
+                                          C_API_FEATURE_IMPORTANCE_SPLIT, std::ssize(text), &length,
+                                          text.data()));
+      text.resize(length - call);
+    }
+    return text;
+  }
+
   std::vector<double> addTree(std::span<float> gradients, std::span<float> hessians) override {
     int isEmpty = 0;
     check(LGBM_BoosterUpdateOneIterCustom(booster_.get(), gradients.data(), hessians.data(), &isEmpty));
@@ -86,9 +112,6 @@ class LightGbmBooster : public Booster {
 
 }  // namespace
 
-std::unique_ptr<Booster> makeLightGbmBooster(const FeatureMatrix& rows, const TreeParameters& parameters,
-                                             int32_t seed) {
-  return std::make_unique<LightGbmBooster>(rows, parameters, seed);
-}
+const TreeLibrary kLightGbm = treeLibraryOf<LightGbmBooster>("lgb", shippedLightGbmPrior);
 
 }  // namespace hone

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "cost/trees/boosted_trees.h"
+#include "cost/trees/shipped_priors.h"
 #include "support/error.h"
 
 namespace hone {
@@ -45,6 +46,26 @@ class XgboostBooster : public Booster {
     set("colsample_bytree", parameters.featureShare);
     set("subsample", parameters.rowShare);
     set("seed", seed);
+  }
+
+  XgboostBooster(const std::string& text, size_t columns)
+      : columns_(columns), training_(nullptr, XGDMatrixFree) {
+    BoosterHandle booster = nullptr;
+    check(XGBoosterCreate(nullptr, 0, &booster));
+    booster_.reset(booster);
+    set("verbosity", 0);
+    check(XGBoosterLoadModelFromBuffer(booster, text.data(), text.size()));
+    set("nthread", 1);
+    bst_ulong count = 0;
+    check(XGBoosterGetNumFeature(booster, &count));
+    expect(count == columns, "the trees have as many columns as are named");
+  }
+
+  std::string text() const override {
+    bst_ulong size = 0;
+    const char* bytes = nullptr;
+    check(XGBoosterSaveModelToBuffer(booster_.get(), R"({"format": "json"})", &size, &bytes));
+    return {bytes, size};
   }
 
   std::vector<double> addTree(std::span<float> gradients, std::span<float> hessians) override {
@@ -93,9 +114,6 @@ class XgboostBooster : public Booster {
 
 }  // namespace
 
-std::unique_ptr<Booster> makeXgboostBooster(const FeatureMatrix& rows, const TreeParameters& parameters,
-                                            int32_t seed) {
-  return std::make_unique<XgboostBooster>(rows, parameters, seed);
-}
+const TreeLibrary kXgboost = treeLibraryOf<XgboostBooster>("xgb", shippedXgboostPrior);
 
 }  // namespace hone

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "codegen/targets.h"
-#include "driver/compile/compile.h"
+#include "driver/compile/compile_cache.h"
 #include "driver/compile/needed_variants.h"
 #include "driver/compile/partition.h"
 #include "driver/compile/record_chooser.h"
@@ -95,9 +95,10 @@ class TaskScheduler {
   ChosenSchedule typical_;
 };
 
-template <typename Answer>
-auto askEachTask(const Model& model, const CompileOptions& options, const std::stop_token& stop,
-                 Answer answer) {
+// `ask` gets a task, and a function that makes its scheduler.
+template <typename Answer, typename Ask>
+std::vector<Answer> askEachTask(const Model& model, const CompileOptions& options,
+                                const std::stop_token& stop, Ask ask) {
   for (const auto& [key, schedule] : options.schedules) {
     if (taskWithKey(model, key) == nullptr) {
       throw UserError("a schedule is given for '{}', but the model has no such kernel", key);
@@ -112,12 +113,13 @@ auto askEachTask(const Model& model, const CompileOptions& options, const std::s
   const std::vector<SizeShare> shares = options.maxLibraryBytes == 0
                                             ? std::vector<SizeShare>{}
                                             : shareOutSize(model, options.target, options.maxLibraryBytes);
-  std::vector<std::remove_cvref_t<std::invoke_result_t<Answer, TaskScheduler>>> answers(model.tasks.size());
+  std::vector<Answer> answers(model.tasks.size());
   forEachInParallel(answers.size(), usableCores(), [&](size_t i) {
     Progress{.stop = stop}.update("Scheduling", 0);
-    answers[i] =
-        std::invoke(answer, TaskScheduler(model.tasks[i], options, shares.empty() ? nullptr : &shares[i],
-                                          records ? &*records : nullptr));
+    answers[i] = ask(model.tasks[i], [&] {
+      return TaskScheduler(model.tasks[i], options, shares.empty() ? nullptr : &shares[i],
+                           records ? &*records : nullptr);
+    });
   });
   return answers;
 }
@@ -126,11 +128,16 @@ auto askEachTask(const Model& model, const CompileOptions& options, const std::s
 
 std::vector<std::vector<ChosenSchedule>> chooseVariants(const Model& model, const CompileOptions& options,
                                                         const std::stop_token& stop) {
-  return askEachTask(model, options, stop, &TaskScheduler::variants);
+  return askEachTask<std::vector<ChosenSchedule>>(
+      model, options, stop, [&](const Task& task, const auto& scheduler) {
+        const auto choose = [&] { return scheduler().variants(); };
+        return options.cache ? options.cache->variantsOf(task, options, choose) : choose();
+      });
 }
 
 std::vector<ChosenSchedule> chooseSchedules(const Model& model, const CompileOptions& options) {
-  return askEachTask(model, options, {}, &TaskScheduler::typical);
+  return askEachTask<ChosenSchedule>(
+      model, options, {}, [](const Task&, const auto& scheduler) { return scheduler().typical(); });
 }
 
 }  // namespace hone

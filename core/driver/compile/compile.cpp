@@ -6,7 +6,9 @@
 #include <future>
 
 #include "codegen/library/export.h"
+#include "driver/compile/compile_cache.h"
 #include "driver/compile/fallback.h"
+#include "driver/model/choices.h"
 #include "expr/text.h"
 #include "kernel/flops.h"
 #include "support/extension.h"
@@ -22,17 +24,11 @@ constexpr Logger kLog("compile");
 
 LoweredVariants lowerTask(const Task& task, const std::vector<ChosenSchedule>& variants,
                           const Target& target) {
-  try {
-    LoweredVariants lowered;
-    for (const ChosenSchedule& chosen : variants) {
-      lowered.push_back(
-          {chosen.variant.guard,
-           chosen.lowered ? *chosen.lowered : lower(task.kernelOf(chosen.variant), chosen.schedule, target)});
-    }
-    return lowered;
-  } catch (const UserError& error) {
-    throw UserError("cannot apply the schedule of {}: {}", task.name, error.what());
+  LoweredVariants lowered;
+  for (const ChosenSchedule& chosen : variants) {
+    lowered.push_back({chosen.variant.guard, *loopsOf(task, chosen, target)});
   }
+  return lowered;
 }
 
 // Adds the kernels that only it has.
@@ -61,6 +57,17 @@ bool isFileName(std::string_view name) {
 }
 
 }  // namespace
+
+std::shared_ptr<const LoweredKernel> loopsOf(const Task& task, const ChosenSchedule& chosen,
+                                             const Target& target) {
+  try {
+    return chosen.lowered ? chosen.lowered
+                          : std::make_shared<LoweredKernel>(
+                                lower(task.kernelOf(chosen.variant), chosen.schedule, target));
+  } catch (const UserError& error) {
+    throw UserError("cannot apply the schedule of {}: {}", task.name, error.what());
+  }
+}
 
 void requireLibraryReplaceable(const std::filesystem::path& library, const InputFiles& inputs) {
   requireReplaceable(library, FileKind::Library, inputs);
@@ -117,9 +124,10 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
       kLog.warning("open dimensions that broadcast must be equal, as otherwise: {}", error.what());
     }
   }
-  const Plan plan =
+  Plan plan =
       makePlan({model.finalGraph(), model.memory, std::move(kernelOf), model.dimensionNames, model.metadata},
                kernels, std::move(labels), fallbackGraph);
+  plan.choices = changedAnswersOf(model);
   const auto isWithinLimit = [&](int64_t bytes) {
     return options.maxLibraryBytes == 0 || bytes <= options.maxLibraryBytes;
   };
@@ -136,7 +144,7 @@ CompileReport compile(const Model& model, const CompileOptions& options, const s
   };
   try {
     exportLibrary(plan, options.target, options.prefix, library, report.header, progress, checkAndReview,
-                  options.soname);
+                  options.soname, options.cache ? &options.cache->code() : nullptr);
   } catch (const UserError& error) {
     throw UserError("cannot export {}: {}", library.string(), error.what());
   }

@@ -52,6 +52,10 @@ struct ChosenSchedule {
   }
 };
 
+// Throws UserError, naming the task, if the schedule is illegal.
+std::shared_ptr<const LoweredKernel> loopsOf(const Task& task, const ChosenSchedule& chosen,
+                                             const Target& target);
+
 // For each task and each variant that it needs: the user's schedule, or the best record at the variant's
 // sizes, or else the default schedule. Throws UserError if the database or the run is missing, or a user's
 // schedule names no task.

@@ -47,13 +47,12 @@ class FlopCounter {
   std::map<std::string, size_t> positions_;
 };
 
-struct CallSamples {
-  std::vector<double> seconds;  // In each run.
-  int64_t repeats = 0;          // In one run.
-  double flops = 0;             // Likewise.
+struct CallWork {
+  int64_t repeats = 0;  // In one run.
+  double flops = 0;     // Likewise.
 };
 
-void countWork(Library& library, std::span<const Tensor> inputs, std::span<CallSamples> samples) {
+void countWork(Library& library, std::span<const Tensor> inputs, std::span<CallWork> calls) {
   const LibraryDescription& description = library.description();
   const bool isTypical = std::ranges::equal(inputs, description.inputs, {}, &Tensor::type, typicalType);
   std::vector<FlopCounter> counters;
@@ -62,38 +61,42 @@ void countWork(Library& library, std::span<const Tensor> inputs, std::span<CallS
   }
   const Library::Observer count = [&](size_t finished, std::byte*) {
     if (finished > 0) {
-      ++samples[finished - 1].repeats;
-      samples[finished - 1].flops +=
+      ++calls[finished - 1].repeats;
+      calls[finished - 1].flops +=
           counters[description.calls[finished - 1]].flopsAt(library.observedSymbols());
     }
   };
   library.run(inputs, count, /*readsResults=*/false);
 }
 
-void timeCalls(Library& library, std::span<const Tensor> inputs, std::span<CallSamples> samples, int runs,
-               const Progress& progress) {
+}  // namespace
+
+std::vector<double> timeEachCall(Library& library, std::span<const Tensor> inputs, int runs,
+                                 const Progress& progress) {
+  std::vector samples(library.description().calls.size(), std::vector<double>(runs));
   const Stopwatch clock;
   double last = 0;
   int run = 0;
   const Library::Observer mark = [&](size_t finished, std::byte*) {
     const double now = clock.seconds();
     if (finished > 0) {
-      samples[finished - 1].seconds[run] += now - last;
+      samples[finished - 1][run] += now - last;
     }
     last = now;
   };
-  std::ranges::for_each(samples, [&](CallSamples& call) { call.seconds.resize(runs); });
   for (; run < runs; ++run) {
     progress.update("Profiling", static_cast<double>(run) / runs);
     library.run(inputs, mark, /*readsResults=*/false);
   }
+  std::vector<double> medians(samples.size());
+  std::ranges::transform(samples, medians.begin(),
+                         [](std::vector<double>& each) { return statisticsOf(std::move(each)).median; });
+  return medians;
 }
-
-}  // namespace
 
 Profile profileLibrary(Library& library, std::span<const Tensor> inputs, int runs, const Progress& progress) {
   const LibraryDescription& description = library.description();
-  std::vector<CallSamples> calls(description.calls.size());
+  std::vector<CallWork> calls(description.calls.size());
   countWork(library, inputs, calls);  // It also pages in the weights.
   const double roughSeconds = timeOnce(library, inputs);
   if (runs == 0) {
@@ -103,13 +106,13 @@ Profile profileLibrary(Library& library, std::span<const Tensor> inputs, int run
   for (const KernelLabel& kernel : description.kernels) {
     profile.tasks.push_back({.name = kernel.name, .tuned = kernel.tuned});
   }
-  timeCalls(library, inputs, calls, profile.runs, progress);
-  for (CallSamples& samples : calls) {
-    const size_t kernel = description.calls[profile.callSeconds.size()];
-    const double seconds = profile.callSeconds.emplace_back(statisticsOf(std::move(samples.seconds)).median);
+  profile.callSeconds = timeEachCall(library, inputs, profile.runs, progress);
+  for (size_t call = 0; const CallWork& work : calls) {
+    const size_t kernel = description.calls[call];
+    const double seconds = profile.callSeconds[call++];
     TaskProfile& task = profile.tasks[kernel];
-    task.uses += samples.repeats;
-    task.flops += samples.flops;
+    task.uses += work.repeats;
+    task.flops += work.flops;
     task.seconds += seconds;
     profile.seconds += seconds;
   }

@@ -37,6 +37,10 @@ struct Profile {
 Profile profileLibrary(Library& library, std::span<const Tensor> inputs, int runs = 0,
                        const Progress& progress = {});
 
+// Only Profile::callSeconds, and with no run to warm up.
+std::vector<double> timeEachCall(Library& library, std::span<const Tensor> inputs, int runs,
+                                 const Progress& progress);
+
 // Compiles the model as an export would, and profiles it on typicalInputs and `options.threads` threads.
 // Throws UserError if this machine cannot run the target.
 Profile profileModel(const Model& model, const CompileOptions& options, const Progress& progress = {});

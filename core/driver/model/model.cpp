@@ -42,6 +42,12 @@ void planFinalGraph(Model& model) {
   }
 }
 
+PipelineOptions pipelineOptionsOf(const Model& model) {
+  PipelineOptions options{model.disabledPasses, model.quantization, model.choices};
+  options.choices.insert(model.recordedChoices.begin(), model.recordedChoices.end());
+  return options;
+}
+
 // It also notes in `model` how the file was read.
 ImportedModel importFile(Model& model, const InputShapes& inputShapes, const OpenOptions& given) {
   const std::filesystem::path& file = model.file;
@@ -106,8 +112,26 @@ Model modelOfGraph(const Model& like, Graph graph, const QuantizationPlan& quant
   model.lacksItsPlan = false;
   model.quantization = quantization;
   model.fallback = nullptr;
-  extendByPipeline(model.steps, {disabledPasses, quantization, like.choices}, progress);
+  extendByPipeline(model.steps, pipelineOptionsOf(model), progress);
   planFinalGraph(model);
+  return model;
+}
+
+Model withChoices(Model model, const ChoiceOverrides& own, const ChoiceOverrides& recorded,
+                  const Progress& progress) {
+  model.choices = own;
+  model.recordedChoices = recorded;
+  const PipelineOptions options = pipelineOptionsOf(model);
+  const auto changed = std::ranges::find_if(model.steps, [&](const PassStep& step) {
+    return std::ranges::any_of(step.choices, [&](const GraphChoice& choice) {
+      return choice.answerUnder(options.choices) != choice.answer;
+    });
+  });
+  if (changed != model.steps.end()) {
+    model.steps.erase(changed, model.steps.end());
+    extendByPipeline(model.steps, options, progress);
+    planFinalGraph(model);
+  }
   return model;
 }
 
@@ -115,6 +139,7 @@ Model fallbackOf(const Model& model, const Progress& progress) {
   const Model like{.file = model.file,
                    .steps = std::vector<PassStep>(1),
                    .choices = model.choices,
+                   .recordedChoices = model.recordedChoices,
                    .dimensionNames = model.fallback->dimensionNames};
   return modelOfGraph(like, model.fallback->graph, model.quantization, model.disabledPasses, progress);
 }
@@ -131,6 +156,7 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
   Model model{.file = file,
               .disabledPasses = options.disabledPasses,
               .choices = options.choices,
+              .recordedChoices = options.recordedChoices,
               .isComplete = false,
               .samples = options.samples,
               .plansForSamples = options.plansForSamples};
@@ -165,8 +191,7 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
     }
     model.lacksItsPlan = !wasCalibratedOn(options.quantization, model.steps[0].graph);
     model.quantization = model.lacksItsPlan ? QuantizationPlan() : options.quantization;
-    extendByPipeline(model.steps, {options.disabledPasses, model.quantization, options.choices}, progress,
-                     report);
+    extendByPipeline(model.steps, pipelineOptionsOf(model), progress, report);
   }
   planFinalGraph(model);
   model.isComplete = true;

@@ -27,7 +27,8 @@ struct Model {
   std::vector<Task> tasks;  // In order of first use.
   MemoryPlan memory;        // Of the final graph.
   PassIds disabledPasses;
-  ChoiceOverrides choices;          // As it was opened with. Its steps say what was asked and answered.
+  ChoiceOverrides choices;          // The user's own. Its steps say what was asked and answered.
+  ChoiceOverrides recordedChoices;  // The tuner's, which the user's outrank.
   std::vector<std::string> scopes;  // As ImportedModel has them; empty for a kernel file.
   bool isComplete = true;           // False only in what OpenOptions::onStep is given.
   std::map<std::string, std::string> dimensionNames;  // As ImportedModel has them.
@@ -65,7 +66,8 @@ struct OpenOptions {
   std::filesystem::path weights;  // Of a Darknet network; empty for those beside it.
   QuantizationPlan quantization;
   DarknetBatchNorm darknetBatchNorm = DarknetBatchNorm::Automatic;
-  ChoiceOverrides choices;
+  ChoiceOverrides choices;  // These two as in Model.
+  ChoiceOverrides recordedChoices;
   // Files of real inputs. With no typical shapes, the first gives those.
   std::vector<std::filesystem::path> samples;
   bool plansForSamples = true;  // If not, they give only data, and opening does not read them.
@@ -78,6 +80,14 @@ Model openModel(const std::filesystem::path& file, const InputShapes& inputShape
 // The model that `graph` gives, which takes the place of the imported graph of `like`, and has its inputs.
 Model modelOfGraph(const Model& like, Graph graph, const QuantizationPlan& quantization,
                    const PassIds& disabledPasses, const Progress& progress);
+
+// Only the passes from the first that answers otherwise are run again.
+Model withChoices(Model model, const ChoiceOverrides& own, const ChoiceOverrides& recorded,
+                  const Progress& progress = {});
+inline Model withRecordedChoices(const Model& model, const ChoiceOverrides& recorded,
+                                 const Progress& progress = {}) {
+  return withChoices(model, model.choices, recorded, progress);
+}
 
 // The model's fallback graph as a model of its own.
 Model fallbackOf(const Model& model, const Progress& progress = {});

@@ -1,5 +1,6 @@
 #include "driver/options/model_options.h"
 
+#include "driver/model/choices.h"
 #include "driver/options/field.h"
 #include "driver/precision/plan_file.h"
 
@@ -80,6 +81,11 @@ Fields fieldsOf(ModelOptions& options) {
        .flag = "--disable-pass",
        .valueName = "PASS",
        .help = "Skip a graph pass"},
+      {.name = "choices",
+       .member = &options.choices,
+       .flag = "--choice",
+       .valueName = "SITE=ANSWER",
+       .help = "Answer one of the passes' choices yourself"},
       {.name = "precision",
        .member = &options.precision,
        .flag = "--precision",
@@ -102,6 +108,7 @@ OpenOptions openOptionsOf(const ModelOptions& options) {
           .weights = options.weights,
           .quantization = std::move(plan),
           .darknetBatchNorm = options.darknetBatchNorm,
+          .choices = parseChoices(options.choices),
           .samples = options.samples,
           .plansForSamples = options.plansForSamples};
 }

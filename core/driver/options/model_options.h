@@ -22,6 +22,7 @@ struct ModelOptions {
   std::vector<std::string> inputTensors;
   std::vector<std::string> outputTensors;  // Empty for the model's own outputs.
   PassIds disabledPasses;
+  std::set<std::string> choices;  // As for parseChoices.
   QuantizationPlan quantization;
   Precision precision = Precision::Float32;  // Of the layers that the plan does not name.
 
@@ -30,6 +31,6 @@ struct ModelOptions {
 
 std::vector<Field> fieldsOf(ModelOptions& options);
 
-OpenOptions openOptionsOf(const ModelOptions& options);  // Throws UserError on bad typical shapes.
+OpenOptions openOptionsOf(const ModelOptions& options);  // Throws UserError on bad shapes or choices.
 
 }  // namespace hone

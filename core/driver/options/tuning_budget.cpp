@@ -10,8 +10,8 @@ Fields fieldsOf(TuningBudget& budget) {
        .member = &budget.seconds,
        .flag = "--time",
        .valueName = "SECONDS",
-       .help = Field::tr(
-           "Stop after this many seconds. With no limit on time or trials, a run lasts five minutes"),
+       .help = Field::tr("Stop after this many seconds. With no limit on time or trials, a run stops once "
+                         "little is left, within five minutes"),
        .label = Field::tr("Seconds"),
        .unset = Field::tr("No limit"),
        .range = Field::kPositive,

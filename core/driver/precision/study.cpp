@@ -9,7 +9,7 @@
 #include <ranges>
 
 #include "codegen/targets.h"
-#include "driver/model/given_sizes.h"
+#include "driver/compile/compile_cache.h"
 #include "driver/options/field.h"
 #include "driver/precision/batches.h"
 #include "driver/precision/budget.h"
@@ -98,6 +98,8 @@ class Study {
         CompileOptions compiling, const Progress& progress)
       : options_(options), compiling_(std::move(compiling)), stop_(progress.stop) {
     compiling_.schedules.clear();  // They belong to kernels that lowering changes.
+    // A limit on size gives each build's kernels other shares.
+    compiling_.cache = compiling_.maxLibraryBytes == 0 ? std::make_shared<CompileCache>() : nullptr;
     const size_t count = std::min(samples.size(), kMostSamples);
     for (size_t i = 0; i < count; ++i) {
       samples_.push_back(samples[i * samples.size() / count]);
@@ -134,6 +136,11 @@ class Study {
       measureCosts(precision, partOf(progress, 0.1 + done * share, 0.1 + (done + 1) * share));
       ++done;
     }
+    // Only now are the layers' effects known.
+    for (PrecisionBuild& uniform : report_.builds) {
+      uniform.spent *= marginForInt8(report_.layers, uniform.precisions);
+    }
+    knowsEffects_ = true;
     retreatToBound(partOf(progress, 0.7, 0.8));
     for (const double bound : curve == Curve::On ? std::span(kBoundsOfCurve) : std::span<const double>()) {
       build(sharedOut(bound * report_.allowedError), partOf(progress, 0.8, 0.9));
@@ -228,7 +235,8 @@ class Study {
     }
     kLog.debug("with {} layers lowered, the errors are {::.2g}", precisions.size(), errors);
     errors.resize(report_.samples);  // The rest are batches.
-    result.spent = std::max(result.error / report_.allowedError, rareErrorOf(errors) / report_.maxError);
+    result.spent = std::max(result.error / report_.allowedError, rareErrorOf(errors) / report_.maxError) *
+                   (knowsEffects_ ? marginForInt8(report_.layers, precisions) : 1);
     result.agreement = items > 0 ? std::optional(agreeing / items) : std::nullopt;
     return result;
   }
@@ -349,6 +357,7 @@ class Study {
   Model exact_;
   std::set<std::string> inner_;  // The layers that lie in a subgraph.
   double floatSeconds_ = 0;
+  bool knowsEffects_ = false;
   PrecisionReport report_;
   std::deque<Library> libraries_;                // One for each of its builds.
   std::vector<std::vector<Tensor>> references_;  // By sample.

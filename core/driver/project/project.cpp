@@ -1,6 +1,7 @@
 #include "driver/project/project.h"
 
 #include "codegen/targets.h"
+#include "driver/compile/recorded_choices.h"
 #include "driver/options/shared_fields.h"
 
 namespace hone {
@@ -36,7 +37,15 @@ Model openModelOf(const Project& project, const Progress& progress,
                   std::function<void(const Model&)> onStep) {
   OpenOptions options = openOptionsOf(project.opening);
   options.onStep = std::move(onStep);
-  return openModel(project.model, parseInputShapes(project.opening.inputShapes), progress, options);
+  // Without records the target does not matter, and it may name a GPU that this machine lacks.
+  if (std::error_code absent; !std::filesystem::exists(project.tuningRecords, absent)) {
+    return openModel(project.model, parseInputShapes(project.opening.inputShapes), progress, options);
+  }
+  const CompileOptions compiling = compileOptionsOf(project, {});
+  options.recordedChoices = answersIn(choiceRecordsFor(compiling));
+  return withRecordedChoices(
+      openModel(project.model, parseInputShapes(project.opening.inputShapes), progress, options),
+      options.recordedChoices, compiling, progress);
 }
 
 CompileOptions compileOptionsOf(const Project& project, const std::vector<UnfitSchedule>& unfit) {

@@ -35,6 +35,7 @@ std::vector<Field> fieldsOf(Project& project);
 // The part that chooses each kernel's record: the target, the threads, the records and the run.
 std::vector<Field> recordFieldsOf(Project& project);
 
+// It has the graph choices of the project's records.
 Model openModelOf(const Project& project, const Progress& progress,
                   std::function<void(const Model&)> onStep = {});
 

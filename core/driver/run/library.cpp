@@ -54,6 +54,7 @@ LibraryDescription parseDescription(const char* text) {
                                  .target = json.at("target"),
                                  .features = json.value("features", std::vector<std::string>()),
                                  .calls = json.value("calls", std::vector<size_t>()),
+                                 .choices = json.value("choices", ChoiceOverrides()),
                                  .canBeObserved = json.value("observer", 0) == kHoneObserverVersion};
   for (const nlohmann::json& kernel : json.value("kernels", nlohmann::json::array())) {
     description.kernels.push_back({kernel.at("name"), kernel.at("fingerprint"), kernel.at("flops"),

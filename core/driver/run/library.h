@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -42,9 +43,10 @@ struct LibraryDescription {
   std::vector<NamedType> inputs;
   std::vector<NamedType> outputs;
   std::string target;
-  std::vector<std::string> features;  // The CPU's extensions that it needs.
-  std::vector<KernelLabel> kernels;   // The model's tasks, and then its routines.
-  std::vector<size_t> calls;          // In the program's order, each a position in `kernels`.
+  std::vector<std::string> features;           // The CPU's extensions that it needs.
+  std::vector<KernelLabel> kernels;            // The model's tasks, and then its routines.
+  std::vector<size_t> calls;                   // In the program's order, each a position in `kernels`.
+  std::map<std::string, std::string> choices;  // As in Plan.
   bool canBeObserved = false;
 };
 

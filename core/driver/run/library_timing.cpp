@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <thread>
 
 #include "support/arithmetic.h"
 
@@ -43,6 +44,8 @@ double warmUp(Library& library, std::span<const Tensor> inputs) {
   return timeOnce(library, inputs);
 }
 
+void letThreadsFallAsleep() { std::this_thread::sleep_for(std::chrono::milliseconds(2)); }
+
 std::vector<TimeStatistics> timeLibraries(std::span<Library* const> libraries, std::span<const Tensor> inputs,
                                           int runs, const Progress& progress) {
   if (runs == 0) {
@@ -52,8 +55,8 @@ std::vector<TimeStatistics> timeLibraries(std::span<Library* const> libraries, s
   std::vector<std::vector<double>> samples(libraries.size());
   for (int done = 0; done < runs; done += perTurn) {
     for (size_t i = 0; i < libraries.size(); ++i) {
-      // Untimed: it brings this library's weights back, and outlasts the spinning of the other's threads.
-      libraries[i]->run(inputs);
+      letThreadsFallAsleep();
+      libraries[i]->run(inputs);  // Untimed: it brings this library's weights back.
       for (int run = done; run < std::min(done + perTurn, runs); ++run) {
         progress.update("Timing", static_cast<double>(done + (libraries.size() == 1 ? run : 0)) / runs);
         samples[i].push_back(timeOnce(*libraries[i], inputs));

@@ -13,13 +13,15 @@ constexpr double kNearBest = 0.95;
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
 struct Workload {
-  Workload(const TuningRecords& records, const RunSummary& summary) : run(summary) {
+  Workload(const TuningRecords& records, const RunSummary& summary)
+      : run(summary), hasChoices(!records.choiceTrials(run.id).empty()) {
     for (TaskRow& task : records.tasks(run.id)) {
       weights[std::move(task.kernel)] += task.weight;
     }
   }
 
   RunSummary run;
+  bool hasChoices;
   std::map<std::string, int> weights;  // By the kernel's text.
 };
 
@@ -42,7 +44,15 @@ std::string differenceOf(const Workload& first, const Workload& second) {
     return fmt::format("{} were timed with different cache states, {} and {}", runs, cacheStateOf(first.run),
                        cacheStateOf(second.run));
   }
-  if (first.weights == second.weights) {
+  // Graph choices give one model other kernels.
+  const auto isWhole = [](const RunSettings& run) {
+    return !run.graph.empty() && std::ranges::none_of(run.options, [](const auto& option) {
+      return option.first == "tasks" || option.first.starts_with("template ");
+    });
+  };
+  if (first.weights == second.weights ||
+      (isWhole(first.run) && isWhole(second.run) && first.run.graph == second.run.graph &&
+       (first.hasChoices || second.hasChoices))) {
     return {};
   }
   const auto shared = std::ranges::count_if(first.weights, [&](const auto& entry) {
@@ -88,15 +98,26 @@ std::vector<int64_t> runsLikeTheNewest(const TuningRecords& records, std::vector
   return runs;
 }
 
-// Two exports of a model may reach the same kernels in another order.
-void orderTasksAs(const RunAnalysis& first, RunAnalysis& run) {
-  std::map<std::string_view, size_t> positions;
-  for (const TaskAnalysis& task : first.tasks) {
-    positions.emplace(task.task.kernel, positions.size());
+// Two exports of a model may reach the same kernels in another order, and two graphs have some of their own.
+void alignTasks(std::vector<RunAnalysis>& runs) {
+  std::vector<TaskAnalysis> absent;
+  std::map<std::string, size_t> positions;
+  for (const RunAnalysis& run : runs) {
+    for (const TaskAnalysis& each : run.tasks) {
+      if (positions.emplace(each.task.kernel, positions.size()).second) {
+        absent.push_back(
+            {{.name = each.task.name, .weight = 0, .kernel = each.task.kernel, .flops = each.task.flops}});
+      }
+    }
   }
-  std::ranges::sort(run.tasks, {}, [&](const TaskAnalysis& task) {
-    return std::pair(positions.at(task.task.kernel), task.task.id);
-  });
+  for (RunAnalysis& run : runs) {
+    std::vector<TaskAnalysis> tasks = absent;
+    for (TaskAnalysis& each : run.tasks) {
+      const size_t position = positions.at(each.task.kernel);
+      (tasks[position].isAbsent() ? tasks[position] : tasks.emplace_back()) = std::move(each);
+    }
+    run.tasks = std::move(tasks);
+  }
 }
 
 std::optional<Moment> firstNear(const Curve& curve, std::optional<double> best) {
@@ -142,6 +163,7 @@ void summarise(const std::vector<RunAnalysis>& runs, RunGroup& group) {
   };
   group.label = labelOf(runs[group.runs.front()].summary, runs);
   group.finalSeconds = spread(&RunAnalysis::finalSeconds);
+  group.modelSeconds = spread([](const auto& run) { return run.summary.tunedModelSeconds; });
   group.tuningSeconds = spread([](const auto& run) { return run.summary.seconds; });
   group.secondsToNearBest =
       spread([](const auto& run) { return run.nearBest ? run.nearBest->elapsedSeconds : kNever; });
@@ -198,14 +220,12 @@ Comparison compareRuns(const std::filesystem::path& database, const std::vector<
 
   for (RelativeRun& each : relative) {
     RunAnalysis run = scaleRun(std::move(each), baselines);
-    if (!comparison.runs.empty()) {
-      orderTasksAs(comparison.runs.front(), run);
-    }
     if (run.finalSeconds) {
       comparison.bestSeconds = std::min(comparison.bestSeconds.value_or(kNever), *run.finalSeconds);
     }
     comparison.runs.push_back(std::move(run));
   }
+  alignTasks(comparison.runs);
   for (RunAnalysis& run : comparison.runs) {
     run.nearBest = firstNear(run.curve, comparison.bestSeconds);
     run.nearOwnBest = firstNear(run.curve, run.finalSeconds);

@@ -55,11 +55,14 @@ struct TaskAnalysis {
   Curve curve;  // GFLOPS is task.flops / seconds / 1e9.
   ModelError error;
   std::vector<ErrorPoint> errorCurve;
+
+  bool isAbsent() const { return task.id == 0 && task.weight == 0; }  // Only another run's graph has it.
 };
 
 struct RunAnalysis {
   RunSummary summary;
-  std::vector<TaskAnalysis> tasks;  // In the order of the first run's.
+  std::vector<TaskAnalysis> tasks;  // Those of all the compared runs, in one order.
+  std::vector<ChoiceTrialRow> choiceTrials;
   // The model's latency: the tasks' times by their weights, from when each has one. Tasks that no compared
   // run measured are left out, here and in `flops`.
   Curve curve;
@@ -84,6 +87,7 @@ struct RunGroup {
   std::string label;         // Such as "xgb evolution", with the options that tell it from the other groups.
   std::vector<size_t> runs;  // Positions in Comparison::runs.
   std::optional<Spread> finalSeconds;
+  std::optional<Spread> modelSeconds;  // As each run measured its whole model.
   std::optional<Spread> tuningSeconds;
   // A run that never came near the best counts as infinite in these two.
   std::optional<Spread> secondsToNearBest;
@@ -102,7 +106,7 @@ struct Comparison {
 
 // Analyses one or more runs, in time proportional to their trials. With none named, it takes the newest that
 // has trials and all that are comparable with it. Throws UserError, with the reason, if a run is missing or
-// two differ in their kernels, target, thread count or cache state.
+// two differ in their model, target, thread count or cache state.
 Comparison compareRuns(const std::filesystem::path& database, const std::vector<int64_t>& runs = {},
                        const Progress& progress = {});
 

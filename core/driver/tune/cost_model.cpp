@@ -8,11 +8,14 @@
 #include <set>
 
 #include "codegen/targets.h"
+#include "cost/trees/prior.h"
 #include "kernel/text.h"
 #include "store/records.h"
 #include "store/run_target.h"
 #include "support/error.h"
 #include "support/hash.h"
+#include "support/parallel.h"
+#include "support/replace_file.h"
 
 namespace hone {
 namespace {
@@ -73,19 +76,34 @@ class TrialReader {
     return trials;
   }
 
+  std::vector<StoredTrial> readAll(const std::filesystem::path& database, const Progress& progress) {
+    const TuningRecords records(database);
+    std::vector<StoredTrial> trials;
+    for (const RunSummary& run : records.runs()) {
+      progress.update("Reading the trials", 0);
+      std::ranges::move(read(records, run.id), std::back_inserter(trials));
+    }
+    return trials;
+  }
+
   // Drops the trials that this version of Hone cannot lower.
   void describe(std::vector<StoredTrial>& trials, const Progress& progress, double share) {
-    for (size_t i = 0; i < trials.size(); ++i) {
+    constexpr size_t kTrialsPerUpdate = 64;
+    for (size_t first = 0; first < trials.size(); first += kTrialsPerUpdate) {
       progress.update("Lowering the stored schedules",
-                      share * static_cast<double>(i) / static_cast<double>(trials.size()));
-      const StoredTask& task = tasks_[trials[i].task];
-      try {
-        trials[i].features = model_->describe(task.kernel, parseSchedule(trials[i].schedule), task.context);
-      } catch (const UserError&) {
-        ++study_.skippedTrials;
-      }
+                      share * static_cast<double>(first) / static_cast<double>(trials.size()));
+      forEachInParallel(std::min(kTrialsPerUpdate, trials.size() - first), usableCores(), [&](size_t i) {
+        StoredTrial& trial = trials[first + i];
+        const StoredTask& task = tasks_[trial.task];
+        try {
+          trial.features = model_->describe(task.kernel, parseSchedule(trial.schedule), task.context);
+        } catch (const UserError&) {
+          trial.features = {};
+        }
+      });
     }
-    std::erase_if(trials, [](const StoredTrial& trial) { return trial.features.values.empty(); });
+    study_.skippedTrials += static_cast<int>(
+        std::erase_if(trials, [](const StoredTrial& trial) { return trial.features.values.empty(); }));
   }
 
   uint64_t taskKeyOf(const StoredTrial& trial) const { return tasks_[trial.task].key; }
@@ -143,13 +161,8 @@ CostModelStudy searchCostModelGrid(const GridSearchOptions& options, const Progr
   }
   const std::vector<CostModelOptions> settings = settingsOf(options);
   CostModelStudy study;
-  TrialReader reader(study, {});
-  const TuningRecords records(options.database);
-  std::vector<StoredTrial> trials;
-  for (const RunSummary& run : records.runs()) {
-    progress.update("Reading the trials", 0);
-    std::ranges::move(reader.read(records, run.id), std::back_inserter(trials));
-  }
+  TrialReader reader(study, {.usesPrior = true});
+  std::vector<StoredTrial> trials = reader.readAll(options.database, progress);
   const BestSpeeds best = bestSpeedsOf(trials);
   // Hashes are in no order that has to do with speed, so they serve to draw the trials and to deal the folds.
   for (StoredTrial& trial : trials) {
@@ -182,19 +195,33 @@ CostModelStudy searchCostModelGrid(const GridSearchOptions& options, const Progr
   return study;
 }
 
+CostModelStudy trainPriorOnRecords(const PriorOptions& options, const Progress& progress) {
+  requireReplaceable(options.output, FileKind::CostModelPrior, {options.database});
+  CostModelStudy study;
+  TrialReader reader(study, {.name = options.costModel});
+  std::vector<StoredTrial> trials = reader.readAll(options.database, progress);
+  reader.describe(trials, progress, 1);
+  study.trials = static_cast<int>(trials.size());
+  replaceFile(options.output, trainPrior(samplesOf(trials, bestSpeedsOf(trials)), options.costModel,
+                                         options.seed, [&] { return progress.stop.stop_requested(); }));
+  return study;
+}
+
 CostModelStudy evaluateCostModel(const EvaluationOptions& options, const Progress& progress) {
   checkOptions(options.model);
-  if (options.trainTrials.value_or(1) < 1) {
-    throw UserError("--train-trials must be 1 or more");
+  const bool learns = options.trainTrials != 0;
+  if (options.trainTrials.value_or(1) < (makeCostModel(options.model)->isTrained() ? 0 : 1)) {
+    throw UserError("--train-trials must be 1 or more, or 0 for a cost model that starts from a prior");
   }
   CostModelStudy study;
   TrialReader reader(study, options.model);
   std::vector<StoredTrial> training =
-      reader.read(TuningRecords(options.database), options.trainRun, options.trainTrials);
+      learns ? reader.read(TuningRecords(options.database), options.trainRun, options.trainTrials)
+             : std::vector<StoredTrial>();
   std::vector<StoredTrial> test = reader.read(
       TuningRecords(options.testDatabase.empty() ? options.database : options.testDatabase), options.testRun);
   reader.describe(training, progress, 1);
-  if (training.empty()) {
+  if (learns && training.empty()) {
     throw UserError("run {} has no timed trial to train on", options.trainRun);
   }
   study.trials = static_cast<int>(training.size());

@@ -34,10 +34,21 @@ struct GridSearchOptions {
 // Cross-validates each setting of parameterGrid() on a database's trials. Throws UserError and Cancelled.
 CostModelStudy searchCostModelGrid(const GridSearchOptions& options, const Progress& progress = {});
 
+struct PriorOptions {
+  std::filesystem::path database;
+  std::filesystem::path output;
+  std::string costModel = "xgb";
+  uint64_t seed = 0;
+};
+
+// Trains a prior on all of a database's trials, and writes it. There is no result. Throws UserError and
+// Cancelled.
+CostModelStudy trainPriorOnRecords(const PriorOptions& options, const Progress& progress = {});
+
 struct EvaluationOptions {
   std::filesystem::path database;
   int64_t trainRun = 0;
-  std::optional<int> trainTrials;      // The run's first; unset for all.
+  std::optional<int> trainTrials;      // The run's first; unset for all. With 0, the prior alone predicts.
   std::filesystem::path testDatabase;  // Empty for the same one.
   int64_t testRun = 0;
   CostModelOptions model;

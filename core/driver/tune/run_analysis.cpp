@@ -188,7 +188,7 @@ std::optional<Spread> spreadOf(std::vector<double> values) {
 }
 
 RelativeRun analyseRun(const TuningRecords& records, int64_t run, BaselineSamples& samples) {
-  RelativeRun result{.analysis = {.summary = records.run(run)}};
+  RelativeRun result{.analysis = {.summary = records.run(run), .choiceTrials = records.choiceTrials(run)}};
   const std::vector<TrialRow> trials = records.trialTimings(run);
   std::map<int64_t, TaskHistory> histories;
   int count = 0;

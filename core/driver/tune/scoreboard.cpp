@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cost/evaluation/metrics.h"
+#include "kernel/text.h"
 
 namespace hone {
 namespace {
@@ -25,7 +26,10 @@ Scoreboard::Scoreboard(std::span<const TuningTask> tasks, const Budget& budget, 
 
 TrialEvent Scoreboard::addTrial(size_t position, const TrialRow& row) {
   const TuningTask& task = tasks_[position];
-  TrialEvent event{.trial = ++trials_, .row = row, .elapsedSeconds = row.elapsedSeconds};
+  TrialEvent event{.trial = ++trials_,
+                   .taskRow = {task.row, task.name, task.weight, toText(*task.kernel), task.flops},
+                   .row = row,
+                   .elapsedSeconds = row.elapsedSeconds};
   Recent& recent = recent_[position];
   if (row.relativeTime) {
     event.gflops = task.flops / task.secondsOf(task.trials.size() - 1) / 1e9;

@@ -8,6 +8,7 @@
 #include "codegen/targets.h"
 #include "driver/options/field.h"
 #include "driver/tune/task_list.h"
+#include "driver/tune/tuning_tasks.h"
 #include "kernel/text.h"
 #include "store/records.h"
 #include "store/run_target.h"
@@ -47,9 +48,16 @@ RunSummary latestRunOf(const Model& model, const TuningRecords& records) {
   for (const Task& task : model.tasks) {
     kernels.insert(toText(*task.kernel));
   }
+  const std::string graph = graphFingerprintOf(model);
+  const auto isOwn = [&](const RunSummary& run) {
+    const std::vector<TaskRow> tasks = records.tasks(run.id);
+    // A run that ended among its graph choices has no tasks yet.
+    return run.graph == graph ||
+           ((run.graph.empty() || !tasks.empty()) &&
+            std::ranges::all_of(tasks, [&](const TaskRow& task) { return kernels.contains(task.kernel); }));
+  };
   std::vector<RunSummary> runs = records.runs();
-  const auto isOwn = [&](const TaskRow& task) { return kernels.contains(task.kernel); };
-  while (!runs.empty() && !std::ranges::all_of(records.tasks(runs.back().id), isOwn)) {
+  while (!runs.empty() && !isOwn(runs.back())) {
     runs.pop_back();
   }
   if (runs.empty()) {
@@ -70,6 +78,10 @@ CostModelOptions costModelOptionsOf(const TuneOptions& options, const std::optio
   chosen.name = options.costModel;
   chosen.seed = options.seed;
   chosen.weights = options.costModelWeights;
+  chosen.vectorBytes = options.target.vectorBytes;
+  chosen.usesPrior =
+      options.usesPrior && (!options.target.hasGpu() || !options.prior.empty());  // Ours knows only CPUs.
+  chosen.prior = options.prior;
   chosen.loss = options.loss.value_or(chosen.loss);
   return chosen;
 }
@@ -81,7 +93,8 @@ RunSettings settingsOf(const Model& model, TuneOptions options, const CostModelO
                        .costModel = options.costModel,
                        .search = options.search,
                        .seed = options.seed,
-                       .name = options.name};
+                       .name = options.name,
+                       .graph = graphFingerprintOf(model)};
   // Runs that train alike are stored alike, whether a flag or a file chose their loss.
   options.loss = costModel.loss == Loss::Squared ? std::nullopt : std::optional(costModel.loss);
   for (const Field& field : changedFieldsOf(options)) {
@@ -118,6 +131,12 @@ void requireSameRun(const RunSummary& resumed, const RunSettings& settings) {
   }
 }
 
+Model withChoicesOfRun(const Model& model, std::span<const ChoiceTrialRow> trials) {
+  ChoiceOverrides answers;
+  std::ranges::for_each(trials, [&](const ChoiceTrialRow& trial) { answers[trial.site] = trial.kept(); });
+  return withRecordedChoices(model, answers);
+}
+
 TuneOptions optionsToResume(const Model& model, const std::filesystem::path& database,
                             std::optional<int64_t> run) {
   const TuningRecords records(database);
@@ -143,7 +162,8 @@ TuneOptions optionsToResume(const Model& model, const std::filesystem::path& dat
     }
   }
   if (!options.tasks.empty()) {
-    options.tasks = parseTaskList(model, options.tasks.front());
+    options.tasks =
+        parseTaskList(withChoicesOfRun(model, records.choiceTrials(stored.id)), options.tasks.front());
   }
   for (const auto& [flag, value] : stored.options) {
     if (flag.starts_with(kTemplatePrefix)) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 
 #include "driver/model/model.h"
 #include "driver/tune/tune_options.h"
@@ -17,6 +18,9 @@ RunSettings settingsOf(const Model& model, TuneOptions options, const CostModelO
 
 // Throws UserError if going on with `settings` would make one run of two unlike ones.
 void requireSameRun(const RunSummary& resumed, const RunSettings& settings);
+
+// The model with the answers that these trials of one run have left.
+Model withChoicesOfRun(const Model& model, std::span<const ChoiceTrialRow> trials);
 
 // The options that continue a stored run of `model`: the given one, or else its latest. The caller may raise
 // the limits. Throws UserError if there is no such run.

@@ -3,229 +3,302 @@
 #include <algorithm>
 #include <cmath>
 
-#include "driver/compile/size_limit.h"
-#include "driver/compile/task_sketches.h"
+#include "driver/compile/recorded_choices.h"
 #include "driver/tune/checked_options.h"
+#include "driver/tune/graph_search.h"
 #include "driver/tune/measuring.h"
 #include "driver/tune/model_timing.h"
 #include "driver/tune/scoreboard.h"
 #include "driver/tune/stored_options.h"
-#include "driver/tune/task_list.h"
+#include "driver/tune/tuning_tasks.h"
 #include "search/predictor.h"
-#include "search/tuner.h"
-#include "sketch/loop_sketch.h"
-#include "sketch/template.h"
-#include "support/error.h"
 #include "support/log.h"
 
 namespace hone {
 namespace {
 
 constexpr Logger kLog("tune");
-constexpr double kMaxModelTimingShare = 0.3;  // Of a time limit.
 
-class AnnouncingMeasurer : public Measurer {
+// Of a run's time.
+constexpr double kMaxModelTimingShare = 0.3;
+constexpr double kGraphShare = 0.25;
+constexpr double kHeatsShare = 0.15;
+
+constexpr double kUsualTrialSeconds = 0.06;
+constexpr double kLeastSecondsForPeaks = 15;  // Measuring them takes one.
+
+template <typename Callback, typename... Arguments>
+void notify(const Callback& callback, const Arguments&... arguments) {
+  if (callback) {
+    callback(arguments...);
+  }
+}
+
+class TuningRun {
  public:
-  AnnouncingMeasurer(Measurer& inner, const TuneObserver& observer) : inner_(inner), observer_(observer) {}
+  // Whatever can be refused is, before the database is written to.
+  TuningRun(const Model& model, const TuneOptions& given, const TuneObserver& observer,
+            const std::stop_token& stop, const PauseSwitch* pause)
+      : options_(checkedOptions(given, [&] { return stop.stop_requested(); })),
+        strategy_(strategyNamed(options_.search)),
+        observer_(observer),
+        watch_(observer.onTiming),
+        untuned_(withRecordedChoices(model, {})) {
+    if (options_.resume) {
+      const TuningRecords records(options_.database);
+      resumed_ = records.run(*options_.resume);
+      earlierChoices_ = records.choiceTrials(resumed_->id);
+      hasTasks_ = !records.tasks(resumed_->id).empty();
+      report_.choiceTrials = static_cast<int>(std::ranges::count_if(earlierChoices_, &ChoiceTrialRow::heat));
+    }
+    const CostModelOptions costModelOptions = costModelOptionsOf(options_, resumed_);
+    costModel_ = makeCostModel(costModelOptions);
+    settings_ = settingsOf(untuned_, options_, costModelOptions);
+    if (resumed_) {
+      requireSameRun(*resumed_, settings_);
+    }
+    budget_ = {.trials = options_.budget.trials,
+               .seconds = options_.budget.seconds,
+               .earlyStopping = options_.budget.earlyStopping,
+               .stop = stop,
+               .pause = pause,
+               .clock = RunClock(resumed_ ? resumed_->seconds : 0),
+               .stopsWhenLittleIsLeft = !given.budget.trials && !given.budget.seconds};
+    model_ = startingModel(model);
+    finalSeconds_ = secondsToTimeModel(model_, options_.target, options_.threads);
+  }
 
-  void buildAhead(const Kernel& kernel, std::span<const Schedule> schedules) override {
-    inner_.buildAhead(kernel, schedules);
-  }
-  void shareOut(size_t count, const Job& job) override { inner_.shareOut(count, job); }
-  Measurement build(const Kernel& kernel, const Schedule& schedule) override {
-    return inner_.build(kernel, schedule);
-  }
-  Measurement check(const Kernel& kernel, const Schedule& schedule, std::optional<double> expected) override {
-    return inner_.check(kernel, schedule, expected);
-  }
-  Measurement time(const Kernel& kernel, std::span<const Schedule> schedules, const TimingEffort& effort,
-                   double passSeconds) override {
-    const TimingNotice notice(observer_);
-    return inner_.time(kernel, schedules, effort, passSeconds);
+  TuneReport run() && {
+    if (options_.predictsOnly) {
+      predictAll();
+    } else {
+      machines_ = measurerFor(model_, options_, [&] { return budget_.mustStop(); });
+      try {
+        measureAll();
+      } catch (const Cancelled&) {
+        kLog.info("stopped while the whole model was being built or timed");
+      }
+    }
+    for (const ModelChoice& choice : choicesOf(model_)) {
+      if (choice.source == ModelChoice::Source::Record) {
+        report_.choices[choice.site.name] = choice.answer;
+      }
+    }
+    report_.timings = watch_.timings();
+    report_.disturbedTimings = watch_.disturbed();
+    report_.seconds = budget_.clock.seconds();
+    log_->finish(report_.seconds, budget_.stop.stop_requested());
+    return report_;
   }
 
  private:
-  Measurer& inner_;
-  const TuneObserver& observer_;
-};
+  bool namesTasks() const { return !options_.tasks.empty() || !options_.templates.empty(); }
 
-SearchSpace spaceOf(const Task& task, std::vector<Sketch> sketches, const TuneOptions& options) {
-  const auto text = options.templates.find(task.name);
-  if (text == options.templates.end()) {
-    return SearchSpace(std::move(sketches));
+  // With a limit on trials, what those usually take.
+  double plannedSeconds() const {
+    return std::min(options_.budget.seconds.value_or(INFINITY),
+                    options_.budget.trials ? *options_.budget.trials * kUsualTrialSeconds : INFINITY);
   }
-  const auto byDefault = [schedule = sketches[0].guessed()](const Decisions&) { return schedule; };
-  try {
-    return SearchSpace({{.name = "default", .instantiate = byDefault},
-                        templateSketch(*task.kernel, parseSchedule(text->second), options.target)});
-  } catch (const UserError& error) {
-    throw UserError("in the template for {}: {}", task.name, error.what());
-  }
-}
 
-std::vector<TuningTask> tasksToTune(const Model& model, std::span<const size_t> positions,
-                                    std::span<const SizeShare> shares, const TuneOptions& options) {
-  std::vector<TuningTask> tasks;
-  for (const size_t position : positions) {
-    const Task& task = model.tasks[position];
-    std::vector<Sketch> sketches = withGeneralDefault(
-        shares.empty() ? typicalSketchesOf(task, options.target) : shares[position].sketches, *task.general);
-    // The other sketches are made for networks' kernels, on which this one would only waste trials.
-    if (model.isLoopProgram() && !options.target.hasGpu()) {
-      sketches.push_back(loopSketch(*task.kernel, options.target));
+  bool timesModel() const {
+    return options_.timeModel &&
+           finalSeconds_ <= kMaxModelTimingShare * options_.budget.seconds.value_or(INFINITY);
+  }
+
+  bool hasRoomForHeats() const {
+    return options_.timeModel && !options_.target.hasGpu() &&
+           finalSeconds_ <= kMaxModelTimingShare * plannedSeconds();
+  }
+
+  // Another graph has other tasks, so a resumed run that has tasks keeps its graph. A limit on size is
+  // shared out among one graph's kernels.
+  bool searchesGraph() const {
+    return options_.searchesGraph && hasRoomForHeats() && !namesTasks() && !hasTasks_ &&
+           options_.maxLibraryBytes == 0 && !choicesOf(model_).empty();
+  }
+
+  Model startingModel(const Model& given) {
+    if (resumed_) {
+      return withChoicesOfRun(untuned_, earlierChoices_);
     }
-    tasks.emplace_back(task.name, task.general, static_cast<int>(model.runsOf(task)),
-                       spaceOf(task, std::move(sketches), options));
-  }
-  return tasks;
-}
-
-TuneReport predictAll(std::span<TuningTask> tasks, std::span<const size_t> positions,
-                      const TuneOptions& options, CostModel& costModel, const Budget& budget, RunLog& log,
-                      const TuneObserver& observer) {
-  TuneReport report{.run = log.run()};
-  Random random(options.seed);
-  const Round::Tools tools{options.target, options.threads, &costModel, random,
-                           [&] { return budget.mustStop(); }};
-  try {
-    for (TuningTask& task : tasks) {
-      const PredictedTimes times = predictSchedule(task, strategyNamed(options.search), tools, log);
-      report.defaultSeconds += task.weight * times.defaultSeconds;
-      report.tunedSeconds += task.weight * times.chosenSeconds;
-      const size_t position = positions[report.predictions++];
-      if (observer.onPrediction) {
-        observer.onPrediction(static_cast<int>(position),
-                              report.predictions / static_cast<double>(tasks.size()));
+    ChoiceRecords records;
+    if (options_.startsFromRecords()) {
+      records = TuningRecords(options_.tuningRecords).lastChoiceTrials(options_.target, options_.threads);
+    }
+    // The run stores what it inherits, and so stands by itself.
+    for (const ModelChoice& choice :
+         choicesOf(namesTasks() ? given : withRecordedChoices(given, answersIn(records)))) {
+      const auto record = records.find(choice.site.name);
+      if (record != records.end() && record->second.kept() == choice.answer &&
+          choice.source != ModelChoice::Source::User) {
+        earlierChoices_.push_back(record->second);
+        earlierChoices_.back().heat = 0;
+        earlierChoices_.back().elapsedSeconds = 0;
+      } else if (choice.source == ModelChoice::Source::Record) {
+        earlierChoices_.push_back(
+            {.site = choice.site.name, .answer = choice.answer, .other = choice.byDefault, .won = true});
       }
     }
-  } catch (const Cancelled&) {
-    kLog.info("stopped after {} of {} tasks", report.predictions, tasks.size());
+    return withChoicesOfRun(given, earlierChoices_);
   }
-  report.seconds = budget.clock.seconds();
-  log.finish(report.seconds, budget.stop.stop_requested());
-  return report;
-}
 
-Experience experienceOf(std::span<TuningTask> tasks, const TuneOptions& options) {
-  Experience experience;
-  if (options.resume) {
-    restoreRun(tasks, TuningRecords(options.database), *options.resume, experience);
+  RunLog& log() {
+    if (log_) {
+      return *log_;
+    }
+    log_ = resumed_ ? std::make_unique<RunLog>(options_.database, resumed_->id)
+                    : std::make_unique<RunLog>(options_.database, settings_);
+    resumed_ ? log_->setOptions(settings_.options) : log_->addChoiceTrials(earlierChoices_);
+    report_.run = log_->run();
+    kLog.info("run {} is for {} on {} threads", report_.run, settings_.target, options_.threads);
+    notify(observer_.onStart, report_.run);
+    return *log_;
   }
-  // A run can be resumed after the records that it started from are gone.
-  if (!options.tuningRecords.empty() && (!options.resume || exists(options.tuningRecords))) {
-    inheritRecords(tasks, TuningRecords(options.tuningRecords), options.target, options.threads, experience);
-  }
-  return experience;
-}
 
-void addTotals(TuneReport& report, std::span<const TuningTask> tasks) {
-  report.trials = countTrials(tasks);
-  for (const TuningTask& task : tasks) {
-    report.failedTrials += static_cast<int>(std::ranges::count(task.trials, true, &Trial::failed));
-    if (task.champion) {
-      report.tunedSeconds += task.weightedSeconds();
-      report.defaultSeconds +=
-          task.weight * task.secondsOf(task.trials[kDefaultTrial].failed ? *task.champion : kDefaultTrial);
+  ModelBench& bench() {
+    if (!bench_) {
+      bench_ = std::make_unique<ModelBench>(untuned_, options_.target, options_.threads, watch_,
+                                            Progress{budget_.stop});
+    }
+    return *bench_;
+  }
+
+  // The model with default schedules.
+  const EntrantPtr& plain() {
+    if (!plain_) {
+      plain_ =
+          changedAnswersOf(model_) == changedAnswersOf(untuned_) ? bench().untuned() : bench().build(model_);
+    }
+    return plain_;
+  }
+
+  void predictAll() {
+    TuningTasks chosen(model_, options_);
+    Random random(options_.seed);
+    const Round::Tools tools{options_.target, options_.threads, costModel_.get(), random,
+                             [&] { return budget_.mustStop(); }};
+    RunLog& opened = log();
+    try {
+      for (TuningTask& task : chosen.tasks) {
+        const PredictedTimes times = predictSchedule(task, strategy_, tools, opened);
+        report_.defaultSeconds += task.weight * times.defaultSeconds;
+        report_.tunedSeconds += task.weight * times.chosenSeconds;
+        ++report_.predictions;
+        notify(observer_.onPrediction, task.name,
+               report_.predictions / static_cast<double>(chosen.tasks.size()));
+      }
+    } catch (const Cancelled&) {
+      kLog.info("stopped after {} of {} tasks", report_.predictions, chosen.tasks.size());
     }
   }
-}
+
+  void measureAll() {
+    const bool endsWithModel = timesModel();
+    const bool hasHeats = hasRoomForHeats();
+    if (searchesGraph()) {
+      searchChoices();
+      finalSeconds_ = secondsToTimeModel(bench());
+    }
+    const double reserved =
+        (endsWithModel ? finalSeconds_ : 0) + (hasHeats ? kHeatsShare * plannedSeconds() : 0);
+    if (budget_.seconds) {
+      *budget_.seconds -= reserved;
+    }
+    TuningTasks chosen(model_, options_);
+    searchSchedules(chosen, reserved);
+    addTotals(chosen.tasks);
+    if (endsWithModel && !budget_.stop.stop_requested()) {
+      notify(observer_.onStage, TuneStage::Model);
+      const double deadline = std::min(options_.budget.seconds.value_or(INFINITY),
+                                       finalSeconds_ + budget_.clock.seconds() / (1 - kHeatsShare));
+      report_.model = timeWholeModel(bench(), plain(), chosen.tasks, log(), budget_, hasHeats ? deadline : 0);
+      addTotals(chosen.tasks);
+    }
+  }
+
+  void searchChoices() {
+    log();
+    notify(observer_.onStage, TuneStage::Graph);
+    const auto store = [&](std::span<const ChoiceTrialRow> trials) {
+      log().addChoiceTrials(trials);
+      report_.choiceTrials += static_cast<int>(trials.size());
+      notify(observer_.onHeat, trials, std::min(budget_.clock.seconds() / plannedSeconds(), kGraphShare));
+    };
+    plain_ = searchGraph(plain(), {bench(), budget_, kGraphShare * plannedSeconds(), earlierChoices_, store});
+    model_ = plain_->model;
+  }
+
+  void searchSchedules(TuningTasks& chosen, double reservedSeconds) {
+    Experience experience = chosen.takeExperience(options_);
+    RunLog& opened = log();
+    notify(observer_.onStage, TuneStage::Kernels);
+    if (plannedSeconds() >= kLeastSecondsForPeaks && options_.measuring.runners.empty() &&
+        !options_.target.hasGpu()) {
+      MachinePeaks peaks;
+      watch_.runHere([&] { peaks = measurePeaks(options_.target, options_.threads, {budget_.stop}); });
+      chosen.setLimits(model_, options_.target, options_.threads, peaks);
+    }
+    Scoreboard scoreboard(chosen.tasks, budget_, reservedSeconds);
+    const auto announce = [&](size_t task, const TrialRow& row) {
+      if (observer_.onTrial) {
+        TrialEvent event = scoreboard.addTrial(task, row);
+        event.task = static_cast<int>(chosen.positions[task]);
+        event.isMachineBusy = watch_.isBusyNow();
+        observer_.onTrial(event);
+      }
+    };
+    WatchedMeasurer measurer(*machines_, watch_);
+    report_.stoppedByItself =
+        tuneTasks(chosen.tasks,
+                  {options_.target, options_.threads, options_.seed, strategy_, *costModel_, measurer, opened,
+                   announce, options_.measuring.repeat, std::move(experience)},
+                  budget_);
+    machines_.reset();  // The worker's memory, and its hold on a GPU, are needed for the whole model.
+    if (costModel_->isTrained()) {
+      opened.setFeatureImportance(costModel_->featureImportance());
+    }
+    report_.prospects = prospectsOf(chosen.tasks);
+  }
+
+  void addTotals(std::span<const TuningTask> tasks) {
+    report_.trials = countTrials(tasks);
+    report_.failedTrials = 0;
+    report_.tunedSeconds = secondsOfAll(tasks);
+    report_.defaultSeconds = 0;
+    for (const TuningTask& task : tasks) {
+      report_.failedTrials += static_cast<int>(std::ranges::count(task.trials, true, &Trial::failed));
+      if (task.champion) {
+        report_.defaultSeconds +=
+            task.weight * task.secondsOf(task.trials[kDefaultTrial].failed ? *task.champion : kDefaultTrial);
+      }
+    }
+  }
+
+  TuneOptions options_;
+  Strategy strategy_;
+  const TuneObserver& observer_;
+  TimingWatch watch_;
+  Model untuned_;
+  Model model_;  // With the run's graph choices.
+  std::optional<RunSummary> resumed_;
+  bool hasTasks_ = false;
+  std::vector<ChoiceTrialRow> earlierChoices_;
+  std::unique_ptr<CostModel> costModel_;
+  RunSettings settings_;
+  Budget budget_;
+  double finalSeconds_ = 0;  // That timing the whole model needs.
+  std::unique_ptr<Measurer> machines_;
+  std::unique_ptr<RunLog> log_;  // These three are made when they are first needed.
+  std::unique_ptr<ModelBench> bench_;
+  EntrantPtr plain_;
+  TuneReport report_;
+};
 
 }  // namespace
 
-TuneReport tune(const Model& model, const TuneOptions& given, const TuneObserver& observer,
+TuneReport tune(const Model& model, const TuneOptions& options, const TuneObserver& observer,
                 const std::stop_token& stop, const PauseSwitch* pause) {
-  // Whatever can be refused is, before the database is written to.
-  const TuneOptions options = checkedOptions(given, [&] { return stop.stop_requested(); });
-  const Strategy strategy = strategyNamed(options.search);
-  std::optional<RunSummary> resumed;
-  if (options.resume) {
-    resumed = TuningRecords(options.database).run(*options.resume);
-  }
-  CostModelOptions costModelOptions = costModelOptionsOf(options, resumed);
-  costModelOptions.vectorBytes = options.target.vectorBytes;
-  const std::unique_ptr<CostModel> costModel = makeCostModel(costModelOptions);
-  const RunSettings settings = settingsOf(model, options, costModelOptions);
-  if (resumed) {
-    requireSameRun(*resumed, settings);
-  }
-
-  Budget budget{.trials = options.budget.trials,
-                .seconds = options.budget.seconds,
-                .earlyStopping = options.budget.earlyStopping,
-                .stop = stop,
-                .pause = pause,
-                .clock = RunClock(resumed ? resumed->seconds : 0)};
-  const std::vector<size_t> positions = chosenTasks(model, options);
-  const std::vector<SizeShare> shares = options.maxLibraryBytes != 0
-                                            ? shareOutSize(model, options.target, options.maxLibraryBytes)
-                                            : std::vector<SizeShare>{};
-  std::vector<TuningTask> tasks = tasksToTune(model, positions, shares, options);
-  const auto openLog = [&] {
-    RunLog log = resumed ? RunLog(options.database, resumed->id) : RunLog(options.database, settings);
-    if (resumed) {
-      log.setOptions(settings.options);
-    }
-    kLog.info("run {} tunes {} tasks for {} on {} threads", log.run(), tasks.size(), settings.target,
-              options.threads);
-    if (observer.onStart) {
-      observer.onStart(log.run());
-    }
-    return log;
-  };
-  if (options.predictsOnly) {
-    RunLog log = openLog();
-    return predictAll(tasks, positions, options, *costModel, budget, log, observer);
-  }
-
-  const double needed = secondsToTimeModel(model);
-  const bool timesModel =
-      options.timeModel && needed <= kMaxModelTimingShare * options.budget.seconds.value_or(INFINITY);
-  if (timesModel && budget.seconds) {
-    *budget.seconds -= needed;
-  }
-  const std::unique_ptr<Measurer> machines = measurerFor(model, options, [&] { return budget.mustStop(); });
-  AnnouncingMeasurer measurer(*machines, observer);
-
-  Experience experience = experienceOf(tasks, options);
-  for (size_t i = 0; i < tasks.size() && !shares.empty(); ++i) {
-    std::erase_if(tasks[i].inherited, [&](const Choice& choice) {
-      return bytesOfWeightForms(*tasks[i].kernel, lower(*tasks[i].kernel, tasks[i].scheduleOf(choice),
-                                                        options.target)) > shares[positions[i]].weightBytes;
-    });
-  }
-
-  RunLog log = openLog();
-  Scoreboard scoreboard(tasks, budget, timesModel ? needed : 0);
-  const auto announce = [&](size_t task, const TrialRow& row) {
-    if (observer.onTrial) {
-      TrialEvent event = scoreboard.addTrial(task, row);
-      event.task = static_cast<int>(positions[task]);
-      observer.onTrial(event);
-    }
-  };
-  tuneTasks(tasks,
-            {options.target, options.threads, options.seed, strategy, *costModel, measurer, log, announce,
-             options.measuring.repeat, std::move(experience)},
-            budget);
-  if (costModel->isTrained()) {
-    log.setFeatureImportance(costModel->featureImportance());
-  }
-
-  TuneReport report{.run = log.run()};
-  if (timesModel && !stop.stop_requested()) {
-    if (observer.onTimingModel) {
-      observer.onTimingModel();
-    }
-    try {
-      report.model = timeWholeModel(model, options, tasks, log, budget.clock, observer, stop);
-    } catch (const Cancelled&) {
-      kLog.info("stopped before the whole model was timed");
-    }
-  }
-  report.seconds = budget.clock.seconds();
-  addTotals(report, tasks);
-  log.finish(report.seconds, stop.stop_requested());
-  return report;
+  return TuningRun(model, options, observer, stop, pause).run();
 }
 
 }  // namespace hone

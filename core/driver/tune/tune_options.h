@@ -29,16 +29,22 @@ struct TuneOptions {
   std::optional<Loss> loss;                   // Unset for that of the parameters.
   std::filesystem::path costModelParameters;  // As grid-search writes them; empty for the built-in ones.
   std::filesystem::path costModelWeights;     // For "lstm"; empty for those that come with Hone.
-  std::filesystem::path tuningRecords;        // Earlier records to start from; empty for none.
-  std::vector<std::string> tasks;             // By name. Empty for those with a template, or else for all.
+  bool usesPrior = true;                      // These two as in CostModelOptions.
+  std::filesystem::path prior;
+  std::filesystem::path tuningRecords;  // Earlier records to start from; empty for none.
+  std::vector<std::string> tasks;       // By name. Empty for those with a template, or else for all.
   // Schedule text with open factors, by task name. It takes the place of that task's sketches.
   std::map<std::string, std::string> templates;
   int64_t maxLibraryBytes = 0;  // Algorithms whose weights would pass it are not searched; 0 for no limit.
+  bool searchesGraph = true;
   MeasureOptions measuring;
   bool predictsOnly = false;  // The cost model alone chooses, and the records are predictions.
   bool timeModel = true;      // End by timing the whole model with and without the records.
 
   std::optional<int64_t> resume;  // The run to continue; see optionsToResume.
+
+  // A run can be resumed after the records that it started from are gone.
+  bool startsFromRecords() const { return !tuningRecords.empty() && (!resume || exists(tuningRecords)); }
 };
 
 // All but the target, the database, the worker, the templates and the run to resume.

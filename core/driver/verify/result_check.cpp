@@ -15,21 +15,22 @@ constexpr double kMaxRelativeError = 1e-4;
 
 }  // namespace
 
-ResultCheck::ResultCheck(const Model& model, Library& untuned, std::span<const Tensor> inputs)
-    : model_(model), inputs_(inputs), expected_(untuned.run(inputs)) {}
+ResultCheck::ResultCheck(Library& untuned, std::span<const Tensor> inputs)
+    : inputs_(inputs), expected_(untuned.run(inputs)) {}
 
-ResultCheck::Verdict ResultCheck::judge(Library& library, const Progress& progress) const {
+ResultCheck::Verdict ResultCheck::judge(const Model& model, Library& library,
+                                        const Progress& progress) const {
   double error = 0;
   for (size_t i = 0; const Tensor& actual : library.run(inputs_)) {
     error = std::max(error, relativeError(actual, expected_[i++]));
   }
-  const Tolerance tolerance = toleranceFor(model_);
+  const Tolerance tolerance = toleranceFor(model);
   return {error, error <= (tolerance.relative > kFloatTolerance ? tolerance.relative : kMaxRelativeError) ||
-                     verifyEachKernel(model_, library, inputs_, tolerance, progress).value().agrees()};
+                     verifyEachKernel(model, library, inputs_, tolerance, progress).value().agrees()};
 }
 
 // By halves, so that one doubtful schedule among many takes few compilations to find.
-std::set<std::string> ResultCheck::findDoubtful(const CompileOptions& options,
+std::set<std::string> ResultCheck::findDoubtful(const Model& model, const CompileOptions& options,
                                                 const Progress& progress) const {
   using Group = std::span<const std::pair<std::string, Schedule>>;
   CompileOptions accepted = options;
@@ -37,8 +38,8 @@ std::set<std::string> ResultCheck::findDoubtful(const CompileOptions& options,
   const auto tryToAccept = [&](Group group) {
     CompileOptions tried = accepted;
     tried.schedules.insert(group.begin(), group.end());
-    Library library = loadCompiled(model_, tried, progress);
-    const bool isAccepted = judge(library, progress).isAccepted;
+    Library library = loadCompiled(model, tried, progress);
+    const bool isAccepted = judge(model, library, progress).isAccepted;
     if (isAccepted) {
       accepted = std::move(tried);
     }

@@ -64,6 +64,10 @@ TableModel::Cell BudgetModel::cell(int row, int column) const {
       return {.text = Labels::number(figures.flops / *figures.bestSeconds / 1e9, 1),
               .toolTip = tr("The best: %1").arg(formatDuration(*figures.bestSeconds))};
     default:
+      if (taskAt(row) && figures.trials > 1 && figures.bestSeconds &&
+          figures.bestSeconds == figures.defaultSeconds) {
+        return {.text = tr("Default"), .toolTip = tr("Nothing beat the default schedule"), .muted = true};
+      }
       return {.text = Labels::ratio(figures.defaultSeconds, figures.bestSeconds),
               .toolTip = tr("Over the default schedule")};
   }
