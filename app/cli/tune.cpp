@@ -10,6 +10,8 @@
 #include "app/cli/progress_bar.h"
 #include "app/cli/reading_report.h"
 #include "app/cli/tune_flags.h"
+#include "driver/compile/recorded_choices.h"
+#include "driver/model/choices.h"
 
 namespace hone::cli {
 namespace {
@@ -111,6 +113,20 @@ void printAsText(const TuneReport& report, const std::string& database, bool sto
   }
 }
 
+void warnOfOtherRunsChoices(const Model& model, const TuneOptions& options, const TuneReport& report) {
+  const auto answersOf = [&](std::optional<int64_t> run) {
+    const CompileOptions compiling{
+        .target = options.target, .tuningRecords = options.database, .threads = options.threads, .run = run};
+    return changedAnswersOf(withRecordedChoices(model, answersIn(choiceRecordsFor(compiling))));
+  };
+  if (report.trials > 0 && report.run > 1 && answersOf(std::nullopt) != answersOf(report.run)) {
+    fmt::print(stderr,
+               "hone: other runs' graph choices give `compile` other kernels than these. Give it --run {} "
+               "for this run's graph, or tune with --tuning-records to build on theirs.\n",
+               report.run);
+  }
+}
+
 void runTune(const TuneFlags& flags) {
   const std::stop_token stop = stopOnInterrupt();
   flags.checkFiles();
@@ -156,6 +172,7 @@ void runTune(const TuneFlags& flags) {
     printPlannedSizes(model);
     printAsText(report, flags.output, stop.stop_requested());
   }
+  warnOfOtherRunsChoices(model, options, report);
   if (report.wasMachineBusy()) {
     fmt::print(stderr,
                "hone: warning: other programs disturbed {} of {} timings, which were taken again; tune on an "

@@ -37,18 +37,18 @@ void evictFromCaches(std::span<std::byte> memory) {
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
-// How long this process's threads have been ready to run, with no core to run on. Linux gives it in
+// How long each of this process's threads has been ready to run, with no core to run on. Linux gives it in
 // nanoseconds, after the time that each has run.
-double secondsWaited() {
-  double total = 0;
+std::map<std::string, double> secondsWaited() {
+  std::map<std::string, double> byThread;
   std::error_code absent;
   for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", absent)) {
     double ran = 0;
     double waited = 0;
     std::ifstream(thread.path() / "schedstat") >> ran >> waited;
-    total += waited * 1e-9;
+    byThread[thread.path()] = waited * 1e-9;
   }
-  return total;
+  return byThread;
 }
 
 }  // namespace
@@ -59,7 +59,11 @@ bool DisturbanceMeter::wasDisturbed() const {
   // Waking a thread takes a little even on an idle machine.
   constexpr double kLeastSeconds = 2e-3;
   constexpr double kLeastShare = 0.2;
-  return secondsWaited() - waitedSeconds_ > std::max(kLeastSeconds, kLeastShare * clock_.seconds());
+  const double limit = std::max(kLeastSeconds, kLeastShare * clock_.seconds());
+  return std::ranges::any_of(secondsWaited(), [&](const auto& thread) {
+    const auto before = waitedSeconds_.find(thread.first);
+    return before != waitedSeconds_.end() && thread.second - before->second > limit;
+  });
 }
 
 std::vector<double> timeInterleaved(std::span<const Sampler> subjects, const TimingEffort& effort) {

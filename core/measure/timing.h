@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "measure/measurer.h"
@@ -16,7 +18,7 @@ class DisturbanceMeter {
   bool wasDisturbed() const;  // Since it was made.
 
  private:
-  double waitedSeconds_;
+  std::map<std::string, double> waitedSeconds_;  // By thread.
   Stopwatch clock_;
 };
 

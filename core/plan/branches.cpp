@@ -22,6 +22,7 @@ constexpr double kLargestSmallKernel = 200'000;
 // With such weights, a loop's step may take a batch of this many rows. Threads that share out each step of
 // that wait on each other so often that they save only a part of its time.
 constexpr double kRowsOfStep = 32;
+constexpr double kLargerKernels = 16;
 constexpr double kSavedBySharingSteps = 0.3;
 constexpr double kWorkOfCall = 500;
 // Starting another thread, and moving its operands and results between the caches.
@@ -52,7 +53,7 @@ void tighten(ExtentLimits& limits, const ExtentLimits& more) {
   }
 }
 
-std::optional<Work> workOfKernel(const KernelCall& call, bool isInLoop) {
+std::optional<Work> workOfKernel(const KernelCall& call, double scale, bool isInLoop) {
   Substitution values;
   for (size_t i = 0; const Expr& own : symbolsOf(*call.kernel)) {
     values[own->name] = call.symbolValues[i++];
@@ -83,7 +84,8 @@ std::optional<Work> workOfKernel(const KernelCall& call, bool isInLoop) {
   for (const Parameter& parameter : call.kernel->parameters) {
     weights += parameter.isWeight ? static_cast<double>(parameter.type.elementCount()) : 0;
   }
-  const double largest = kLargestSmallKernel * (isInLoop && weights <= kLargestSmallKernel ? kRowsOfStep : 1);
+  const double largest =
+      kLargestSmallKernel * (isInLoop && weights <= kLargestSmallKernel ? kRowsOfStep : scale);
   if (work.points > largest) {
     return std::nullopt;
   }
@@ -98,9 +100,9 @@ std::optional<Work> workOfKernel(const KernelCall& call, bool isInLoop) {
 
 // Nothing for a node that is large, or that a branch may not hold. One that fails on its own thread is run
 // again on the caller's, so it must change nothing but its results.
-std::optional<Work> workOf(const Node& node, bool isInLoop = false) {
+std::optional<Work> workOf(const Node& node, double scale, bool isInLoop = false) {
   if (node.op == kKernelOp) {
-    return workOfKernel(node.call(), isInLoop);
+    return workOfKernel(node.call(), scale, isInLoop);
   }
   if (node.op != kLoopOp || !node.defines().empty()) {
     const bool runsNothing = isGiven(node) || isView(node) || node.op == kResultOp || node.op == kConcatOp;
@@ -108,7 +110,7 @@ std::optional<Work> workOf(const Node& node, bool isInLoop = false) {
   }
   Work work;
   for (const NodePtr& inner : node.subgraphs()[0]->nodes()) {
-    const std::optional<Work> own = workOf(*inner, true);
+    const std::optional<Work> own = workOf(*inner, scale, true);
     if (!own) {
       return std::nullopt;
     }
@@ -176,7 +178,7 @@ class Window {
   double longest_ = 0;
 };
 
-std::vector<Item> itemsOf(const Graph& graph) {
+std::vector<Item> itemsOf(const Graph& graph, double scale) {
   std::vector<Item> items;
   std::unordered_map<NodeId, size_t> itemOf;
   for (size_t position = 0; position < graph.nodes().size(); ++position) {
@@ -185,7 +187,7 @@ std::vector<Item> itemsOf(const Graph& graph) {
       continue;
     }
     itemOf[node.id] = items.size();
-    items.push_back({position, workOf(node)});
+    items.push_back({position, workOf(node, scale)});
     for (NodeId input : node.inputs) {
       if (const auto operand = itemOf.find(input); operand != itemOf.end()) {
         items.back().operands.push_back(operand->second);
@@ -217,8 +219,11 @@ BranchGroup groupOf(const Graph& graph, const std::vector<Item>& items, size_t f
 
 }  // namespace
 
-std::vector<BranchGroup> findBranchGroups(const Graph& graph) {
-  const std::vector<Item> items = itemsOf(graph);
+std::vector<BranchGroup> findBranchGroups(const Graph& graph, Branching branching) {
+  if (branching == Branching::None) {
+    return {};
+  }
+  const std::vector<Item> items = itemsOf(graph, branching == Branching::Larger ? kLargerKernels : 1);
   // For the items from each on: the most that groups can gain, and the end of the one that starts there.
   std::vector<double> gains(items.size() + 1);
   std::vector<size_t> ends(items.size());

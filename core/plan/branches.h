@@ -15,7 +15,11 @@ struct BranchGroup {
   Expr isSmall;                               // Whether the kernels are small at the symbols' actual values.
 };
 
+// Which kernels may be in a branch: none; those that gain little from threads; or those of up to 16 times
+// that.
+enum class Branching : uint8_t { None, Small, Larger };
+
 // In the graph's order. `graph` has been through every pass, and its subgraphs are not searched.
-std::vector<BranchGroup> findBranchGroups(const Graph& graph);
+std::vector<BranchGroup> findBranchGroups(const Graph& graph, Branching branching = Branching::Small);
 
 }  // namespace hone

@@ -33,11 +33,11 @@ struct Kept {
 
 class MemoryPlanner {
  public:
-  MemoryPlan run(const Graph& graph) && {
+  MemoryPlan run(const Graph& graph, Branching branching) && {
     for (const NodePtr& input : graph.inputs()) {
       plan_.slotsOf[input->id] = {pool_.acquire(input->type)};
     }
-    plan_.arenaBytes = place(graph, 0);
+    plan_.arenaBytes = place(graph, 0, branching);
     std::erase_if(plan_.rewrites, [&](const Rewrite& rewrite) { return !graph.contains(rewrite.after[0]); });
     plan_.slotTable = pool_.finish(plan_.arenaBytes);
     return std::move(plan_);
@@ -46,12 +46,12 @@ class MemoryPlanner {
  private:
   // Each graph has a part of the arena, from `base` on, and the parts of its subgraphs begin where that ends.
   // Slots are shared by all graphs. Returns where the last of these parts ends.
-  int64_t place(const Graph& graph, int64_t base) {
+  int64_t place(const Graph& graph, int64_t base, Branching branching = Branching::Small) {
     const Storage storage(graph);
     // Whether the node at a position may run at the same time as the next.
     std::vector<bool> overlapsNext(graph.nodes().size());
     std::map<NodeId, NodeId> branchOf;  // A branch goes by its first node.
-    for (BranchGroup& group : findBranchGroups(graph)) {
+    for (BranchGroup& group : findBranchGroups(graph, branching)) {
       std::fill_n(overlapsNext.begin() + static_cast<ptrdiff_t>(group.begin), group.end - group.begin - 1,
                   true);
       for (const std::vector<NodeId>& branch : group.branches) {
@@ -156,6 +156,8 @@ class MemoryPlanner {
 
 }  // namespace
 
-MemoryPlan planMemory(const Graph& graph) { return MemoryPlanner().run(graph); }
+MemoryPlan planMemory(const Graph& graph, Branching branching) {
+  return MemoryPlanner().run(graph, branching);
+}
 
 }  // namespace hone

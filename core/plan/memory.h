@@ -23,6 +23,7 @@ struct MemoryPlan {
 
 // `graph` has been through every pass. Memory is used again once its last reader has run, and a result never
 // overlaps the inputs of its own kernel.
-MemoryPlan planMemory(const Graph& graph);
+MemoryPlan planMemory(const Graph& graph,
+                      Branching branching = Branching::Small);  // Subgraphs have the default.
 
 }  // namespace hone

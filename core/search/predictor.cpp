@@ -37,7 +37,7 @@ void dropDoubted(std::vector<double>& speedups, std::span<const Schedule> schedu
 PredictedTimes predictSchedule(TuningTask& task, const Strategy& strategy, const Round::Tools& tools,
                                RunLog& log) {
   const Stopwatch clock;
-  task.row = log.addTask(*task.kernel, task.name, task.weight);
+  task.row = log.addTask(*task.kernel, task.name, task.typicalWeight());
   Round round(task, tools, kEffortSeconds);
   const std::vector<Candidate> finalists = strategy.propose(round, kFinalists);
   std::vector<Schedule> schedules(finalists.size());

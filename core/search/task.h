@@ -50,6 +50,7 @@ struct TuningTask {
   std::shared_ptr<const Kernel> general;  // With its symbols: what is built and timed.
   std::shared_ptr<const Kernel> kernel;   // At their estimates: what cost models see, and records go by.
   int weight;                             // How often the model runs it.
+  bool isTypical = true;                  // If not, it is a variant for another sample's sizes.
   SearchSpace space;
   double flops;
   KernelOutline outline;
@@ -86,6 +87,7 @@ struct TuningTask {
   }
   double secondsOf(size_t trial) const { return unitSeconds * trials[trial].relativeTime; }
   double championSeconds() const { return champion ? secondsOf(*champion) : 0; }
+  int typicalWeight() const { return isTypical ? weight : 0; }  // What the reported sums go by.
   // Its part of the model's time.
   double weightedSeconds() const { return weight * championSeconds(); }
 };

@@ -296,7 +296,7 @@ double Budget::shareUsed(int trialsDone) const {
 
 bool tuneTasks(std::span<TuningTask> tasks, const TunerParts& parts, Budget& budget) {
   for (TuningTask& task : tasks) {
-    task.row = parts.log.addTask(*task.kernel, task.name, task.weight);
+    task.row = parts.log.addTask(*task.kernel, task.name, task.typicalWeight());
   }
   bool wasLittleLeft = false;
   try {

@@ -75,6 +75,12 @@ constexpr const char* kChoiceTrials = R"(
 SELECT heat, elapsed, site, answer, other, won, choice_trials.seconds, other_seconds, model_seconds, failure
 FROM choice_trials JOIN runs ON runs.id = run WHERE {})";
 
+// A run that ended before its first kernel has confirmed none of its winners, and tuned none of their
+// kernels.
+constexpr const char* kChoicesThatApply = R"(
+target = ?1 AND failure = '' AND iif(?3 IS NULL, EXISTS (SELECT 1 FROM tasks WHERE tasks.run = runs.id), run = ?3)
+ORDER BY abs(threads - ?2), threads DESC, run DESC, choice_trials.id DESC)";
+
 template <typename Value>
 std::map<std::string, Value> parseObject(const std::string& text, const SqlConnection& source) {
   try {
@@ -189,11 +195,8 @@ std::vector<Record> TuningRecords::bestOfEachKernel(const Target& target) const 
 std::map<std::string, ChoiceTrialRow> TuningRecords::lastChoiceTrials(const Target& target, int threads,
                                                                       std::optional<int64_t> onlyRun) const {
   std::map<std::string, ChoiceTrialRow> last;
-  for (const ChoiceTrialRow& trial :
-       selectChoiceTrials(connection_,
-                          "target = ?1 AND run = coalesce(?3, run) ORDER BY abs(threads - ?2), threads DESC, "
-                          "run DESC, choice_trials.id DESC",
-                          {target.name(), int64_t{threads}, orNull(onlyRun)})) {
+  for (const ChoiceTrialRow& trial : selectChoiceTrials(connection_, kChoicesThatApply,
+                                                        {target.name(), int64_t{threads}, orNull(onlyRun)})) {
     last.try_emplace(trial.site, trial);
   }
   return last;

@@ -1,5 +1,6 @@
 """Graph choices from the command line: the user's own, and those that `tune` finds and `compile` applies."""
 
+import json
 import os
 import signal
 import sqlite3
@@ -82,6 +83,25 @@ def test_the_user_can_answer_a_choice(net):
     assert site in hone("inspect", file, "--choices").stdout
 
 
+@pytest.mark.parametrize("answer", ["in-turn", "larger"])
+def test_branches_give_the_same_results_side_by_side_or_in_turn(tmp_path, answer):
+    text = """g (float[n,16,20,20] x) => (y) { a = Conv<pads=[1,1,1,1]>(x, u) b = Relu(a)
+        c = Conv<pads=[1,1,1,1]>(b, v) d = Conv<pads=[1,1,1,1]>(b, w) e = Concat<axis=1>(c, d)
+        f = Conv(e, z) p = Conv<strides=[3,3]>(f, s) q = Conv<strides=[3,3]>(f, t) y = Concat<axis=1>(p, q) }"""
+    shapes = dict.fromkeys("uvw", (16, 16, 3, 3)) | {
+        "z": (64, 32, 1, 1),
+        "s": (56, 64, 1, 1),
+        "t": (56, 64, 1, 1),
+    }
+    model = with_weights(text, **shapes)
+    file = save_model(tmp_path, model)
+    site = next(site for site in choices(file) if site.startswith("branches:"))
+    assert compiled(file, model, "--choice", f"{site}={answer}")["choices"] == {site: answer}
+    with Session(file.with_suffix(".so"), 2) as session:
+        for x in [X, np.concatenate([X, -X, 2 * X])] * 10:
+            assert_same(session.run([x]), reference_outputs(model, {"x": x}))
+
+
 def test_a_wrong_choice_is_named(net):
     _, file, site = net
     assert_refused("inspect", file, "--choice", site, naming=["SITE=ANSWER"])
@@ -95,6 +115,8 @@ def test_a_wrong_choice_is_named(net):
 def test_a_winner_applies_to_a_retrained_model_and_yields_to_the_user(net, tmp_path):
     model, file, site = net
     records = ["--tuning-records", record_a_win(file, site)]
+    assert compiled(file, model, *records)["choices"] == {}  # None of its kernels is tuned yet.
+    tune(file, "--resume", "--trials", 2, "--no-model-timing")
     model.graph.initializer[0].CopyFrom(numpy_helper.from_array(np.full(WEIGHTS["u"], 0.1, np.float32), "u"))
     model.graph.node[0].name = "renamed"
     other = save_model(tmp_path, model, "retrained.onnx")
@@ -121,7 +143,8 @@ def test_a_run_tunes_the_kernels_of_its_graph_and_compares_with_another(net):
     database = record_a_win(file, site)
     flags = ["--trials", 12, "--no-model-timing"]
     assert tune(file, "--resume", *flags)["choices"] == {site: "chained"}
-    assert tune(file, *flags)["choices"] == {}
+    afresh = hone("tune", file, "-o", database, "--threads", 1, *flags)
+    assert "--run 2" in afresh.stderr
     assert tune(file, "--tuning-records", database, *flags)["choices"] == {site: "chained"}
     first, second, third = (
         compiled(file, model, "--tuning-records", database, "--run", run) for run in (1, 2, 3)
@@ -132,6 +155,29 @@ def test_a_run_tunes_the_kernels_of_its_graph_and_compares_with_another(net):
     assert [len(run["tasks"]) for run in runs] == [first["kernels"], second["kernels"]]
     hone("runs", database, "--delete", 1)
     assert {run for (run,) in sql(database, "SELECT run FROM choice_trials")} == {3}
+
+
+def test_a_run_with_no_kernels_yet_is_not_resumed_with_another_graph(net):
+    _, file, site = net
+    database = record_a_win(file, site)
+    command = ["tune", file, "-o", database, "--resume", "--run", 1, "--output-tensors", "d"]
+    assert_refused(*command, naming=["run 1", "another graph"])
+
+
+def test_a_recorded_choice_leaves_the_users_schedule_its_kernel(net, tmp_path):
+    _, file, site = net
+    database = record_a_win(file, site)
+    tune(file, "--resume", "--trials", 2, "--no-model-timing")
+    for key in ("key", "name"):
+        kernel = hone_json("inspect", file)["kernels"][1]
+        fields = {
+            "model": file.name,
+            "tuning_records": database.name,
+            "schedules": {kernel[key]: ["schedule 1"]},
+        }
+        (tmp_path / "net.hone").write_text(json.dumps({"hone_project": 1, **fields}))
+        report = hone_json("compile", "--project", tmp_path / "net.hone", "-o", tmp_path / "net.so")
+        assert (report["choices"], report["schedules"][1]["source"]) == ({}, "user")
 
 
 def test_a_run_that_is_killed_among_its_choices_loses_none(net):
@@ -164,9 +210,11 @@ def test_each_samples_variant_is_tuned(tmp_path):
         np.savez(tmp_path / f"{rows}.npz", x=np.ones((rows, 64), np.float32))
         samples += ["--samples", tmp_path / f"{rows}.npz"]
     tune(file, "--trials", 20, *samples)
-    assert sql(file.with_suffix(".db"), "SELECT name FROM tasks WHERE id IN (SELECT task FROM trials)") == [
-        ("matmul",),
-        ("matmul@2",),
+    assert sql(
+        file.with_suffix(".db"), "SELECT name, weight FROM tasks WHERE id IN (SELECT task FROM trials)"
+    ) == [
+        ("matmul", 1),
+        ("matmul@2", 0),
     ]
     command = [
         "compile",

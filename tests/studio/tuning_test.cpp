@@ -118,8 +118,11 @@ class TuningTest : public QObject {
         return user.document().isReady() && user.cell("choiceList", 0, ChoiceListModel::Answer) == answer;
       });
     };
-    RunLog(user.database(), RunSettings{.target = user.document().target().name()})
-        .addChoiceTrials(std::array{ChoiceTrialRow{1, 2, site, "apart", "fused", true, 1e-3, 2e-3, 4e-3}});
+    {
+      RunLog log(user.database(), RunSettings{.target = user.document().target().name()});
+      log.addChoiceTrials(std::array{ChoiceTrialRow{1, 2, site, "apart", "fused", true, 1e-3, 2e-3, 4e-3}});
+      log.addTask(*user.document().model()->tasks[1].kernel, "matmul", 1);
+    }
     user.document().notifyRecordsChanged();
     answerIs("apart (tuned)");
     QCOMPARE(user.document().model()->tasks[0].name, "matmul");

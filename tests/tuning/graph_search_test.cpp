@@ -6,6 +6,7 @@
 #include "codegen/targets.h"
 #include "common/text_model.h"
 #include "driver/compile/compile_cache.h"
+#include "driver/compile/recorded_choices.h"
 #include "driver/run/run_inputs.h"
 #include "support/files.h"
 
@@ -41,15 +42,15 @@ class GraphSearchTest : public QObject {
     return openModel(folder_.path() / "model.onnx", {}, {}, {.choices = own});
   }
 
-  ChoiceOverrides searchedFrom(const Model& start, const std::vector<ChoiceTrialRow>& earlier = {}) {
-    TimingWatch watch;
+  ChoiceOverrides searchedFrom(const Model& start, double deadline = INFINITY) {
+    TimingWatch watch(1);
     ModelBench bench(withRecordedChoices(start, {}), host_, 1, watch, {});
     Budget budget;
     trials_.clear();
     const auto keep = [&](std::span<const ChoiceTrialRow> heat) {
       trials_.insert(trials_.end(), heat.begin(), heat.end());
     };
-    return changedAnswersOf(searchGraph(bench.build(start), {bench, budget, INFINITY, earlier, keep})->model);
+    return changedAnswersOf(searchGraph(bench.build(start), {bench, budget, deadline, {}, keep})->model);
   }
 
  private slots:
@@ -132,14 +133,23 @@ class GraphSearchTest : public QObject {
   void anInheritedAnswerThatLosesIsWithdrawn() {
     const Model plain = modelOf(kSynthesis);
     const std::string site = sitesOf(plain, "taps:")[0].site.name;
-    const ChoiceTrialRow inherited{.site = site, .answer = "whole", .other = "split", .won = true};
-    QVERIFY(!searchedFrom(withRecordedChoices(plain, {{site, "whole"}}), {inherited}).contains(site));
+    QVERIFY(!searchedFrom(withRecordedChoices(plain, {{site, "whole"}}), 0).contains(site));
     QCOMPARE(std::ranges::count(trials_, site, &ChoiceTrialRow::site), 1);
     QCOMPARE(std::ranges::find(trials_, site, &ChoiceTrialRow::site)->kept(), "split");
   }
 
+  // A site's default may depend on other answers, so a loss must not fix the answer that it then had.
+  void onlyWinnersOverrideTheDefaults() {
+    ChoiceOverrides answers;
+    noteOutcome({.site = "a", .answer = "fused", .other = "in-place"}, answers);
+    noteOutcome({.site = "b", .answer = "apart", .other = "fused", .won = true}, answers);
+    QVERIFY((answers == ChoiceOverrides{{"b", "apart"}}));
+    noteOutcome({.site = "b", .answer = "apart", .other = "fused"}, answers);
+    QVERIFY(answers.empty());
+  }
+
   void aDisturbedTimingIsTakenOnceMore() {
-    TimingWatch watch;
+    TimingWatch watch(1);
     int runs = 0;
     watch.run([&] { return ++runs < 0; });
     QCOMPARE(runs, 1);

@@ -178,7 +178,7 @@ done
     task.champion = 1;
     task.unitSeconds = 1;
 
-    TimingWatch watch;
+    TimingWatch watch(1);
     ModelBench bench(model_, options_.target, options_.threads, watch, {});
     Budget budget;
     const ModelTiming timing = timeWholeModel(bench, bench.untuned(), tasks, log, budget, 0);

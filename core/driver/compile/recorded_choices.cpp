@@ -10,6 +10,26 @@
 #include "support/error.h"
 
 namespace hone {
+namespace {
+
+// A key that is a name alone may have passed to another kernel.
+std::set<NodeId> originsOfLostKernels(const Model& plain, const Model& tuned,
+                                      const KeyedSchedules& schedules) {
+  std::set<NodeId> lost;
+  for (const auto& [key, schedule] : schedules) {
+    const Task* before = taskWithKey(plain, key);
+    const Task* after = taskWithKey(tuned, key);
+    if (before != nullptr && (after == nullptr || after->contentHash != before->contentHash)) {
+      for (const NodeId id : before->nodes) {
+        const Node& node = graphHolding(plain.finalGraph(), id)->node(id);
+        lost.insert(node.origins.begin(), node.origins.end());
+      }
+    }
+  }
+  return lost;
+}
+
+}  // namespace
 
 ChoiceRecords choiceRecordsFor(const CompileOptions& options) try {
   return options.tuningRecords.empty()
@@ -21,10 +41,18 @@ ChoiceRecords choiceRecordsFor(const CompileOptions& options) try {
   return {};
 }
 
+void noteOutcome(const ChoiceTrialRow& trial, ChoiceOverrides& answers) {
+  if (trial.won) {
+    answers[trial.site] = trial.answer;
+  } else if (answers.contains(trial.site) && answers.at(trial.site) == trial.answer) {
+    answers.erase(trial.site);
+  }
+}
+
 ChoiceOverrides answersIn(const ChoiceRecords& records) {
   ChoiceOverrides answers;
   for (const auto& [site, trial] : records) {
-    answers[site] = trial.kept();
+    noteOutcome(trial, answers);
   }
   return answers;
 }
@@ -44,21 +72,15 @@ Model withRecordedChoices(const Model& model, ChoiceOverrides recorded, const Co
   if (options.schedules.empty() || changedAnswersOf(tuned).empty()) {
     return tuned;
   }
-  const Model plain = withRecordedChoices(model, {}, progress);
-  std::set<NodeId> lost;
-  for (const auto& [key, schedule] : options.schedules) {
-    const Task* task = taskWithKey(tuned, key) == nullptr ? taskWithKey(plain, key) : nullptr;
-    for (const NodeId id : task != nullptr ? task->nodes : std::vector<NodeId>()) {
-      const Node& node = graphHolding(plain.finalGraph(), id)->node(id);
-      lost.insert(node.origins.begin(), node.origins.end());
-    }
-  }
+  Model plain = withRecordedChoices(model, {}, progress);
+  const std::set<NodeId> lost = originsOfLostKernels(plain, tuned, options.schedules);
   for (const ModelChoice& choice : choicesOf(tuned)) {
     if (std::ranges::any_of(choice.site.origins, [&](NodeId origin) { return lost.contains(origin); })) {
       recorded.erase(choice.site.name);
     }
   }
-  return withRecordedChoices(tuned, recorded, progress);
+  tuned = withRecordedChoices(tuned, recorded, progress);
+  return originsOfLostKernels(plain, tuned, options.schedules).empty() ? std::move(tuned) : std::move(plain);
 }
 
 }  // namespace hone

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "driver/model/branch_choice.h"
 #include "driver/model/given_sizes.h"
 #include "driver/model/run_time_sizes.h"
 #include "graph/control.h"
@@ -28,6 +29,12 @@ void checkStoredSizes(const Model& model) {
   });
 }
 
+PipelineOptions pipelineOptionsOf(const Model& model) {
+  PipelineOptions options{model.disabledPasses, model.quantization, model.choices};
+  options.choices.insert(model.recordedChoices.begin(), model.recordedChoices.end());
+  return options;
+}
+
 void planFinalGraph(Model& model) {
   checkStoredSizes(model);
   model.tasks = tasksOf(model.finalGraph());
@@ -36,16 +43,12 @@ void planFinalGraph(Model& model) {
   if (!model.isLoopProgram()) {
     addVariants(model.tasks, model.finalGraph(), model.givenSizes);
   }
-  model.memory = planMemory(model.finalGraph());
+  PassContext context(pipelineOptionsOf(model).choices);
+  model.memory = planMemory(model.finalGraph(), chooseBranching(model.finalGraph(), context));
+  model.steps.back().choices = context.choices();
   if (!model.isLoopProgram()) {
     std::ranges::copy(model.memory.rewrites, std::back_inserter(model.steps.back().rewrites));
   }
-}
-
-PipelineOptions pipelineOptionsOf(const Model& model) {
-  PipelineOptions options{model.disabledPasses, model.quantization, model.choices};
-  options.choices.insert(model.recordedChoices.begin(), model.recordedChoices.end());
-  return options;
 }
 
 // It also notes in `model` how the file was read.

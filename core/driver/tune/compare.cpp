@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "driver/tune/run_analysis.h"
 #include "support/error.h"
@@ -101,22 +102,30 @@ std::vector<int64_t> runsLikeTheNewest(const TuningRecords& records, std::vector
 // Two exports of a model may reach the same kernels in another order, and two graphs have some of their own.
 void alignTasks(std::vector<RunAnalysis>& runs) {
   std::vector<TaskAnalysis> absent;
-  std::map<std::string, size_t> positions;
-  for (const RunAnalysis& run : runs) {
-    for (const TaskAnalysis& each : run.tasks) {
-      if (positions.emplace(each.task.kernel, positions.size()).second) {
-        absent.push_back(
-            {{.name = each.task.name, .weight = 0, .kernel = each.task.kernel, .flops = each.task.flops}});
-      }
-    }
-  }
+  std::map<std::pair<std::string, int>, size_t>
+      positions;  // Two tasks may have one kernel at their typical sizes.
+  std::set<std::string> names;
   for (RunAnalysis& run : runs) {
+    std::map<std::string, int> earlier;
     std::vector<TaskAnalysis> tasks = absent;
     for (TaskAnalysis& each : run.tasks) {
-      const size_t position = positions.at(each.task.kernel);
-      (tasks[position].isAbsent() ? tasks[position] : tasks.emplace_back()) = std::move(each);
+      const TaskRow& task = each.task;
+      const auto [position, isNew] =
+          positions.try_emplace({task.kernel, earlier[task.kernel]++}, positions.size());
+      if (isNew) {
+        const bool isFree = names.insert(task.name).second;
+        absent.push_back(
+            {{.name = isFree ? task.name : fmt::format("{} of run {}", task.name, run.summary.id),
+              .weight = 0,
+              .kernel = task.kernel,
+              .flops = task.flops}});
+      }
+      (isNew ? tasks.emplace_back() : tasks[position->second]) = std::move(each);
     }
     run.tasks = std::move(tasks);
+  }
+  for (RunAnalysis& run : runs) {
+    run.tasks.insert(run.tasks.end(), absent.begin() + std::ssize(run.tasks), absent.end());
   }
 }
 

@@ -5,7 +5,9 @@
 
 #include "codegen/targets.h"
 #include "cost/analysis/first_estimate.h"
+#include "driver/compile/recorded_choices.h"
 #include "driver/compile/task_sketches.h"
+#include "driver/model/branch_choice.h"
 #include "support/log.h"
 #include "support/parallel.h"
 #include "support/require.h"
@@ -21,8 +23,8 @@ constexpr double kLeastShareOfModel = 0.003;
 constexpr double kLosingRatio = 1.01;  // Of the whole model.
 constexpr int kMostRefills = 2;
 
-// Their defaults seldom lose, and their changes spread to the neighbours, so they wait for the other sites.
-constexpr auto kLateKinds = std::to_array<std::string_view>({"tail", "layout"});
+// These wait for the other sites. The first must be timed alone, and the defaults of the others seldom lose.
+constexpr auto kLateKinds = std::to_array<std::string_view>({kBranchesSite, "tail", "layout"});
 
 ptrdiff_t tierOf(const Change& change) {
   const auto* late = std::ranges::find(kLateKinds, kindOfSite(change.name));
@@ -81,7 +83,8 @@ class GraphSearch {
 
   EntrantPtr run() && {
     Budget& budget = parts_.budget;
-    for (double longest = 0; budget.clock.seconds() + longest < parts_.deadline;) {
+    for (double longest = bench_.firstBuildSeconds() / 2;
+         budget.clock.seconds() + longest < parts_.deadline;) {
       const Stopwatch clock;
       if (!runHeat()) {
         break;
@@ -130,7 +133,8 @@ class GraphSearch {
         }
         const Change change{site, choice.site.origins, i};
         const double seconds = best_->secondsReachedBy(change);
-        if (seconds >= kLeastShareOfModel * best_->seconds) {
+        if (seconds >= kLeastShareOfModel * best_->seconds &&
+            (kindOfSite(site) != kBranchesSite || bench_.options().threads > 1)) {
           ranked.emplace(std::pair(tierOf(change), -seconds), change);
         }
       }
@@ -167,7 +171,8 @@ class GraphSearch {
     }
     std::vector<Change> promising;
     for (size_t i = 0; i < changes.size(); ++i) {
-      kept.contains(i) ? promising.push_back(changes[i]) : close(changes[i]);
+      kept.contains(i) || kindOfSite(changes[i].name) == kBranchesSite ? promising.push_back(changes[i])
+                                                                       : close(changes[i]);
     }
     return promising;
   }
@@ -191,7 +196,7 @@ class GraphSearch {
       }
     } catch (const std::runtime_error& error) {
       // A run is not worth ending for a graph that nobody asked for.
-      kLog.info("other graph choices cannot be used: {}", error.what());
+      kLog.warning("some graph choices cannot be used: {}", error.what());
       std::vector<ChoiceTrialRow> trials;
       for (const Change& change : changes) {
         trials.push_back(trialOf(change, {}, false));
@@ -274,7 +279,7 @@ class GraphSearch {
         ChoiceTrialRow& trial = trials[change];
         std::tie(trial.won, trial.seconds, trial.otherSeconds) =
             std::tuple(duel.after < duel.before, duel.after, duel.before);
-        answers[trial.site] = trial.kept();
+        noteOutcome(trial, answers);
       }
     }
     EntrantPtr last = answers == best_->model.recordedChoices
@@ -283,11 +288,10 @@ class GraphSearch {
     const std::vector<double> seconds = bench_.timeWhole(std::array{untuned, last});
     if (seconds[1] > kLosingRatio * seconds[0] || !bench_.judge(*last).isAccepted) {
       std::ranges::for_each(trials, [](ChoiceTrialRow& trial) { trial.won = false; });
-      // A winner's site may have vanished under a later one, and be back now.
-      for (const ModelChoice& choice : choicesOf(untuned->model)) {
-        if (choice.answerUnder(answers) != choice.byDefault && !choices_.contains(choice.site.name)) {
-          trials.push_back(
-              {.site = choice.site.name, .answer = choice.answerUnder(answers), .other = choice.byDefault});
+      // Their sites may be gone under other winners, and be back now.
+      for (const auto& [site, answer] : answers) {
+        if (std::ranges::count(trials, site, &ChoiceTrialRow::site) == 0) {
+          trials.push_back({.site = site, .answer = answer});
         }
       }
       last = untuned;
@@ -313,9 +317,9 @@ EntrantPtr searchGraph(EntrantPtr start, const GraphSearchParts& parts) {
 
 ChoiceTrialRow timeChoice(const Model& model, const ModelChoice& choice, const std::string& answer,
                           const CompileOptions& options, const Progress& progress) {
-  TimingWatch watch;
-  ModelBench bench(model, options.target, options.threads == 0 ? usableCores() : options.threads, watch,
-                   {progress.stop});
+  const int threads = options.threads == 0 ? usableCores() : options.threads;
+  TimingWatch watch(threads);
+  ModelBench bench(model, options.target, threads, watch, {progress.stop});
   progress.update("Timing", 0.5);
   ChoiceOverrides own = model.choices;
   own[choice.site.name] = answer;

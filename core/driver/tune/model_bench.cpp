@@ -127,6 +127,9 @@ std::vector<Duel> ModelBench::runHeat(Entrant& before, Entrant& after, std::span
   std::vector<Turn> turns(
       static_cast<size_t>(std::clamp(kSecondsOfHeat / turnSeconds, kFewestTurns, kMostTurns)));
   const Regions regions = regionsOf(before.calls, after.calls, changes);
+  // A profile runs no branches side by side.
+  const bool timesWhole =
+      regions.same.size() == before.calls.size() && regions.same.size() == after.calls.size();
   std::vector<double> drifts;
   for (Turn& turn : turns) {
     watch_.runHere([&] {
@@ -136,10 +139,18 @@ std::vector<Duel> ModelBench::runHeat(Entrant& before, Entrant& after, std::span
         if (untuned_->seconds < kSecondsOfSmallModel) {
           entrant->library.run(inputs_);
         }
-        turn[side++] = timeEachCall(entrant->library, inputs_, runs, progress_);
+        turn[side++] =
+            timesWhole ? std::vector{timeLibraries(std::array{&entrant->library}, inputs_, runs, progress_)[0]
+                                         .median}
+                       : timeEachCall(entrant->library, inputs_, runs, progress_);
       }
     });
-    drifts.push_back(driftIn(turn, regions));
+    drifts.push_back(timesWhole ? 1 : driftIn(turn, regions));
+  }
+  if (timesWhole) {
+    Region whole{.changes = std::vector<size_t>(changes.size()), .calls = {{{0}, {0}}}};
+    std::iota(whole.changes.begin(), whole.changes.end(), 0);
+    return {duelIn(whole, turns, 1)};
   }
   std::vector<Duel> duels;
   for (const Region& region : regions.changed) {

@@ -50,6 +50,7 @@ class ModelBench {
 
   EntrantPtr build(Model model, KeyedSchedules schedules = {});
   // A *heat*: one timing of two libraries, with a duel for each region in which `changes` made them differ.
+  // If they have the same kernels, there is one duel of their whole runs.
   std::vector<Duel> runHeat(Entrant& before, Entrant& after, std::span<const Change> changes);
   std::vector<double> timeWhole(
       std::span<const EntrantPtr> entrants);  // One that is there twice is timed once.

@@ -27,7 +27,7 @@ Scoreboard::Scoreboard(std::span<const TuningTask> tasks, const Budget& budget, 
 TrialEvent Scoreboard::addTrial(size_t position, const TrialRow& row) {
   const TuningTask& task = tasks_[position];
   TrialEvent event{.trial = ++trials_,
-                   .taskRow = {task.row, task.name, task.weight, toText(*task.kernel), task.flops},
+                   .taskRow = {task.row, task.name, task.typicalWeight(), toText(*task.kernel), task.flops},
                    .row = row,
                    .elapsedSeconds = row.elapsedSeconds};
   Recent& recent = recent_[position];
@@ -76,8 +76,8 @@ void Scoreboard::addModelTotals(TrialEvent& event) const {
     if (!task.champion) {
       return;
     }
-    seconds += task.weightedSeconds();
-    flops += task.flops * task.weight;
+    seconds += task.typicalWeight() * task.championSeconds();
+    flops += task.flops * task.typicalWeight();
   }
   event.modelSeconds = seconds;
   event.modelGflops = flops / seconds / 1e9;

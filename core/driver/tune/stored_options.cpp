@@ -6,6 +6,7 @@
 #include <set>
 
 #include "codegen/targets.h"
+#include "driver/compile/recorded_choices.h"
 #include "driver/options/field.h"
 #include "driver/tune/task_list.h"
 #include "driver/tune/tuning_tasks.h"
@@ -133,7 +134,7 @@ void requireSameRun(const RunSummary& resumed, const RunSettings& settings) {
 
 Model withChoicesOfRun(const Model& model, std::span<const ChoiceTrialRow> trials) {
   ChoiceOverrides answers;
-  std::ranges::for_each(trials, [&](const ChoiceTrialRow& trial) { answers[trial.site] = trial.kept(); });
+  std::ranges::for_each(trials, [&](const ChoiceTrialRow& trial) { noteOutcome(trial, answers); });
   return withRecordedChoices(model, answers);
 }
 

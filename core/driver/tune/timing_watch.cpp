@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "codegen/targets.h"
 #include "measure/timing.h"
 
 namespace hone {
@@ -29,9 +30,12 @@ class Notice {
 
 }  // namespace
 
+TimingWatch::TimingWatch(int threads, std::function<void(bool)> onTiming)
+    : onTiming_(std::move(onTiming)), hasEnoughCores_(threads <= usableCores()) {}
+
 void TimingWatch::run(const std::function<bool()>& time) {
   const Notice notice(onTiming_);
-  const bool wasDisturbed = time();
+  const bool wasDisturbed = time() && hasEnoughCores_;
   ++timings_;
   recentShare_ = std::lerp(recentShare_, wasDisturbed ? 1.0 : 0.0, kWeightOfLatest);
   if (wasDisturbed) {

@@ -10,7 +10,7 @@ namespace hone {
 class TimingWatch {
  public:
   // `onTiming` gets true before each timing, and false after it.
-  explicit TimingWatch(std::function<void(bool)> onTiming = {}) : onTiming_(std::move(onTiming)) {}
+  explicit TimingWatch(int threads, std::function<void(bool)> onTiming = {});
 
   void run(const std::function<bool()>& time);      // That returns whether it was disturbed.
   void runHere(const std::function<void()>& time);  // For one in this process.
@@ -21,6 +21,7 @@ class TimingWatch {
 
  private:
   std::function<void(bool)> onTiming_;
+  bool hasEnoughCores_;  // If not, the threads wait for each other.
   int timings_ = 0;
   int disturbed_ = 0;
   double recentShare_ = 0;

@@ -13,6 +13,7 @@
 #include "driver/tune/tuning_tasks.h"
 #include "search/predictor.h"
 #include "support/log.h"
+#include "support/require.h"
 
 namespace hone {
 namespace {
@@ -42,7 +43,7 @@ class TuningRun {
       : options_(checkedOptions(given, [&] { return stop.stop_requested(); })),
         strategy_(strategyNamed(options_.search)),
         observer_(observer),
-        watch_(observer.onTiming),
+        watch_(options_.threads, observer.onTiming),
         untuned_(withRecordedChoices(model, {})) {
     if (options_.resume) {
       const TuningRecords records(options_.database);
@@ -53,9 +54,14 @@ class TuningRun {
     }
     const CostModelOptions costModelOptions = costModelOptionsOf(options_, resumed_);
     costModel_ = makeCostModel(costModelOptions);
-    settings_ = settingsOf(untuned_, options_, costModelOptions);
+    TuneOptions stored = options_;
+    stored.budget = given.budget;  // So that a run with no limit has none when it is resumed.
+    settings_ = settingsOf(untuned_, stored, costModelOptions);
     if (resumed_) {
       requireSameRun(*resumed_, settings_);
+      require(hasTasks_ || resumed_->graph.empty() || resumed_->graph == settings_.graph,
+              "run {} is of another graph; give the model, shapes and choices that it began with",
+              resumed_->id);
     }
     budget_ = {.trials = options_.budget.trials,
                .seconds = options_.budget.seconds,
@@ -181,8 +187,8 @@ class TuningRun {
     try {
       for (TuningTask& task : chosen.tasks) {
         const PredictedTimes times = predictSchedule(task, strategy_, tools, opened);
-        report_.defaultSeconds += task.weight * times.defaultSeconds;
-        report_.tunedSeconds += task.weight * times.chosenSeconds;
+        report_.defaultSeconds += task.typicalWeight() * times.defaultSeconds;
+        report_.tunedSeconds += task.typicalWeight() * times.chosenSeconds;
         ++report_.predictions;
         notify(observer_.onPrediction, task.name,
                report_.predictions / static_cast<double>(chosen.tasks.size()));
@@ -193,12 +199,11 @@ class TuningRun {
   }
 
   void measureAll() {
-    const bool endsWithModel = timesModel();
-    const bool hasHeats = hasRoomForHeats();
     if (searchesGraph()) {
       searchChoices();
-      finalSeconds_ = secondsToTimeModel(bench());
     }
+    const bool endsWithModel = timesModel();
+    const bool hasHeats = hasRoomForHeats();
     const double reserved =
         (endsWithModel ? finalSeconds_ : 0) + (hasHeats ? kHeatsShare * plannedSeconds() : 0);
     if (budget_.seconds) {
@@ -224,8 +229,17 @@ class TuningRun {
       report_.choiceTrials += static_cast<int>(trials.size());
       notify(observer_.onHeat, trials, std::min(budget_.clock.seconds() / plannedSeconds(), kGraphShare));
     };
-    plain_ = searchGraph(plain(), {bench(), budget_, kGraphShare * plannedSeconds(), earlierChoices_, store});
-    model_ = plain_->model;
+    try {
+      plain_ =
+          searchGraph(plain(), {bench(), budget_, kGraphShare * plannedSeconds(), earlierChoices_, store});
+      model_ = plain_->model;
+      finalSeconds_ = secondsToTimeModel(bench());
+    } catch (const UserError& error) {
+      // Its kernels can be tuned all the same.
+      kLog.warning("the whole model cannot be timed, so its graph is not searched: {}", error.what());
+      model_ = withChoicesOfRun(untuned_, TuningRecords(options_.database).choiceTrials(report_.run));
+      options_.timeModel = false;
+    }
   }
 
   void searchSchedules(TuningTasks& chosen, double reservedSeconds) {
@@ -263,13 +277,15 @@ class TuningRun {
   void addTotals(std::span<const TuningTask> tasks) {
     report_.trials = countTrials(tasks);
     report_.failedTrials = 0;
-    report_.tunedSeconds = secondsOfAll(tasks);
+    report_.tunedSeconds = 0;
     report_.defaultSeconds = 0;
     for (const TuningTask& task : tasks) {
       report_.failedTrials += static_cast<int>(std::ranges::count(task.trials, true, &Trial::failed));
       if (task.champion) {
+        report_.tunedSeconds += task.typicalWeight() * task.championSeconds();
         report_.defaultSeconds +=
-            task.weight * task.secondsOf(task.trials[kDefaultTrial].failed ? *task.champion : kDefaultTrial);
+            task.typicalWeight() *
+            task.secondsOf(task.trials[kDefaultTrial].failed ? *task.champion : kDefaultTrial);
       }
     }
   }

@@ -76,8 +76,10 @@ TuningTasks::TuningTasks(const Model& model, const TuneOptions& options) {
       }
       const auto kernel = std::make_shared<const Kernel>(task.kernelOf(variant));
       if (sketches = sketchesBeside(byDefault, task, variant, options.target, true); !sketches.empty()) {
-        byPosition[i].emplace_back(fmt::format("{}@{}", task.name, byPosition[i].size() + 1), kernel, runs,
-                                   SearchSpace(withGeneralDefault(std::move(sketches), *kernel)));
+        byPosition[i]
+            .emplace_back(fmt::format("{}@{}", task.name, byPosition[i].size() + 1), kernel, runs,
+                          SearchSpace(withGeneralDefault(std::move(sketches), *kernel)))
+            .isTypical = false;
       }
     }
   });
