@@ -70,11 +70,20 @@ def study_field(lab, cache, names, seconds):
             lab, name, model, feed, {"untuned": lab.compile(model, "default", *samples), "tuned": run.library}
         )
         own = run.report["model"]
-        split = [own["default_ms"] / own["graph_ms"], own["graph_ms"] / own["tuned_ms"]] if own else [1, 1]
+        split = (
+            [own["default_ms"] / own["graph_ms"], own["graph_ms"] / own["tuned_ms"]] if own else [None, None]
+        )
         peer = min(ms[PEER], ms.get("openvino", np.inf))
         figures[name] = [*split, ms["untuned"] / ms["tuned"], peer / ms["tuned"], ms[PEER] / ms["tuned"]]
         choices = f"{len(run.report['choices'])} of {run.report['choice_trials']}"
-        rows.append([name, f"{ms['untuned']:.2f}", choices, *(f"{figure:.2f}x" for figure in figures[name])])
+        rows.append(
+            [
+                name,
+                f"{ms['untuned']:.2f}",
+                choices,
+                *(f"{figure:.2f}x" if figure else "" for figure in figures[name]),
+            ]
+        )
         say(" | ".join(rows[-1]))
     for title, group in (("field models", FIELD), ("networks", NETWORKS)):
         if columns := list(zip(*(figures[name] for name in names if name in group), strict=True)):
@@ -83,7 +92,7 @@ def study_field(lab, cache, names, seconds):
                     f"Geometric mean, {title}",
                     "",
                     "",
-                    *(f"{statistics.geometric_mean(each):.2f}x" for each in columns),
+                    *(f"{statistics.geometric_mean(filter(None, each)):.2f}x" for each in columns),
                 ]
             )
     headings = ["Graph choices", "Schedules", "In all", "Over the faster peer", "Over ONNX Runtime"]

@@ -131,10 +131,13 @@ void TuningTasks::setLimits(const Model& model, const Target& target, int thread
     for (const Parameter& parameter : task.kernel->parameters) {
       weights += parameter.isWeight ? parameter.type.byteCount() : 0;
     }
+    // A loop reads the same weights again at once.
+    const bool isInLoop = task.weight > std::ssize(model.tasks[positions[i]].nodes);
     const int64_t data = argumentBytes(*task.kernel) - weights;
-    task.leastSeconds = std::max(std::isinf(multiplyAdds) ? 0 : 2 * multiplyAdds / peaks.flopsPerSecond,
-                                 secondsToRead(weights, modelWeights) + secondsToRead(data, data)) /
-                        kAttainableShare;
+    task.leastSeconds =
+        std::max(std::isinf(multiplyAdds) ? 0 : 2 * multiplyAdds / peaks.flopsPerSecond,
+                 secondsToRead(weights, isInLoop ? weights : modelWeights) + secondsToRead(data, data)) /
+        kAttainableShare;
   });
 }
 
