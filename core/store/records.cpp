@@ -197,7 +197,11 @@ std::map<std::string, ChoiceTrialRow> TuningRecords::lastChoiceTrials(const Targ
   std::map<std::string, ChoiceTrialRow> last;
   for (const ChoiceTrialRow& trial : selectChoiceTrials(connection_, kChoicesThatApply,
                                                         {target.name(), int64_t{threads}, orNull(onlyRun)})) {
-    last.try_emplace(trial.site, trial);
+    // An answer that has fought off a third one still stands.
+    if (ChoiceTrialRow& later = last.try_emplace(trial.site, trial).first->second;
+        !later.won && trial.won && trial.answer == later.other) {
+      later = trial;
+    }
   }
   return last;
 }

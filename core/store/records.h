@@ -24,7 +24,7 @@ class TuningRecords {
   // The best measured record for each kernel and thread count.
   std::vector<Record> bestOfEachKernel(const Target& target) const;
 
-  // By site: the last trial of the run that is nearest to `threads`, and the newest of those.
+  // By site: the deciding trial of the run that is nearest to `threads`, and the newest of those.
   std::map<std::string, ChoiceTrialRow> lastChoiceTrials(const Target& target, int threads,
                                                          std::optional<int64_t> onlyRun = {}) const;
 

@@ -92,7 +92,10 @@ def study_field(lab, cache, names, seconds):
                     f"Geometric mean, {title}",
                     "",
                     "",
-                    *(f"{statistics.geometric_mean(filter(None, each)):.2f}x" for each in columns),
+                    *(
+                        f"{statistics.geometric_mean(filter(None, each)):.2f}x" if any(each) else ""
+                        for each in columns
+                    ),
                 ]
             )
     headings = ["Graph choices", "Schedules", "In all", "Over the faster peer", "Over ONNX Runtime"]

@@ -102,6 +102,25 @@ def test_branches_give_the_same_results_side_by_side_or_in_turn(tmp_path, answer
             assert_same(session.run([x]), reference_outputs(model, {"x": x}))
 
 
+def test_a_loop_programs_branches_can_be_tuned(tmp_path):
+    file = tmp_path / "sums.hk"
+    file.write_text(
+        """kernel 2
+input x: f32[400, 400]
+a[i: 400, j: 400] = x[i, j]
+update(i: 399, j: 400) a[i + 1, j] = a[i, j] + a[i + 1, j]
+b[i: 400, j: 400] = x[i, j]
+update(i: 399, j: 400) b[i + 1, j] = max(b[i, j], b[i + 1, j])
+y[i: 400, j: 400] = a[i, j] + b[i, j]
+"""
+    )
+    [site] = choices(file)
+    database = record_a_win(file, site)
+    sql(database, "UPDATE choice_trials SET answer = 'larger', other = 'small'")
+    tune(file, "--resume", "--trials", 2, "--no-model-timing")
+    assert choices(file, "--tuning-records", database, "--threads", 1)[site]["answer"] == "larger"
+
+
 def test_a_wrong_choice_is_named(net):
     _, file, site = net
     assert_refused("inspect", file, "--choice", site, naming=["SITE=ANSWER"])
@@ -125,6 +144,18 @@ def test_a_winner_applies_to_a_retrained_model_and_yields_to_the_user(net, tmp_p
     assert (listed["source"], listed["time_ms"]) == ("record", {"chained": 1, "apart": 2})
     assert compiled(other, model, *records, "--choice", f"{site}=apart")["choices"] == {}
     assert compiled(other, model, *records, "--target", "x86-64-v2")["choices"] == {}
+
+
+def test_a_winner_stands_when_a_third_answer_loses_to_it(net):
+    _, file, site = net
+    database = record_a_win(file, site)
+    sql(
+        database,
+        "INSERT INTO choice_trials SELECT NULL, run, 2, 0.2, site, 'third', answer, 0, 0.002, 0.001, 0.003, ''"
+        " FROM choice_trials",
+    )
+    tune(file, "--resume", "--trials", 2, "--no-model-timing")
+    assert choices(file, "--tuning-records", database, "--threads", 1)[site]["answer"] == "chained"
 
 
 def test_a_mismatch_is_traced_in_the_librarys_own_graph(net, tmp_path):

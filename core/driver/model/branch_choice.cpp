@@ -29,9 +29,15 @@ Branching chooseBranching(const Graph& graph, PassContext& context) {
       if (const Node& node = *graph.nodes()[position]; node.op != kConstantOp) {
         site.nodes.push_back(node.id);
         site.origins.insert(node.origins.begin(), node.origins.end());
-        content += fmt::format("{} {} {}\n", node.op, fmt::join(node.fusedOps(), "+"),
+        content += fmt::format("\n{} {} {}", node.op, fmt::join(node.fusedOps(), "+"),
                                typicalCount(node.type.shape));
+        for (const NodeId input : node.inputs) {
+          content += fmt::format(" {}", typicalCount(graph.node(input).type.shape));
+        }
       }
+    }
+    for (const std::vector<NodeId>& branch : group.branches) {
+      content += fmt::format("\nbranch of {}", branch.size());
     }
   }
   site.name = fmt::format("{}:{}:{:016x}", kBranchesSite, kKernelOp, hashText(content));

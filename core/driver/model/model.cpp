@@ -131,8 +131,10 @@ Model withChoices(Model model, const ChoiceOverrides& own, const ChoiceOverrides
     });
   });
   if (changed != model.steps.end()) {
-    model.steps.erase(changed, model.steps.end());
-    extendByPipeline(model.steps, options, progress);
+    if (!model.isLoopProgram()) {
+      model.steps.erase(changed, model.steps.end());
+      extendByPipeline(model.steps, options, progress);
+    }
     planFinalGraph(model);
   }
   return model;

@@ -253,7 +253,7 @@ class GraphSearch {
   }
 
   // The winners meet the default graph once more, since some of them were only lucky. A profile runs no
-  // branches side by side, so the whole must be no slower either.
+  // branches side by side, so beside other winners only the whole, which must be no slower, judges those.
   void confirm() {
     std::vector<Change> changes;
     for (const auto& [site, choice] : choices_) {
@@ -265,6 +265,9 @@ class GraphSearch {
     }
     if (changes.empty()) {
       return;
+    }
+    if (changes.size() > 1) {
+      std::erase_if(changes, [](const Change& change) { return kindOfSite(change.name) == kBranchesSite; });
     }
     const EntrantPtr& untuned = bench_.untuned();
     std::vector<ChoiceTrialRow> trials;

@@ -61,12 +61,18 @@ std::unique_ptr<Measurer> measurerFor(const Model& model, const TuneOptions& opt
   });
 }
 
+int64_t weightBytesOf(const Kernel& kernel) {
+  int64_t bytes = 0;
+  for (const Parameter& parameter : kernel.parameters) {
+    bytes += parameter.isWeight ? parameter.type.byteCount() : 0;
+  }
+  return bytes;
+}
+
 int64_t weightBytesOf(const Model& model) {
   int64_t bytes = 0;
   for (const Task& task : model.tasks) {
-    for (const Parameter& parameter : task.kernel->parameters) {
-      bytes += parameter.isWeight ? parameter.type.byteCount() * std::ssize(task.nodes) : 0;
-    }
+    bytes += weightBytesOf(*task.kernel) * std::ssize(task.nodes);
   }
   return bytes;
 }

@@ -22,5 +22,6 @@ std::unique_ptr<Measurer> measurerFor(const Model& model, const TuneOptions& opt
                                       const std::function<bool()>& shouldStop);
 
 int64_t weightBytesOf(const Model& model);
+int64_t weightBytesOf(const Kernel& kernel);
 
 }  // namespace hone

@@ -7,6 +7,7 @@
 #include "driver/compile/task_sketches.h"
 #include "driver/tune/measuring.h"
 #include "driver/tune/task_list.h"
+#include "graph/control.h"
 #include "kernel/text.h"
 #include "schedule/state.h"
 #include "sketch/loop_sketch.h"
@@ -121,22 +122,29 @@ void TuningTasks::setLimits(const Model& model, const Target& target, int thread
                                                    : peaks.cacheBytesPerSecond);
   };
   const int64_t modelWeights = weightBytesOf(model);
+  // A loop reads a kernel's weights again after those of its own body alone.
+  std::map<const Graph*, int64_t> loopWeights;
+  for (const Task& task : model.tasks) {
+    for (const NodeId node : task.nodes) {
+      if (model.repeats.contains(node) && model.repeats.at(node) > 1) {
+        loopWeights[graphHolding(model.finalGraph(), node)] += weightBytesOf(*task.kernel);
+      }
+    }
+  }
   forEachInParallel(tasks.size(), usableCores(), [&](size_t i) {
     TuningTask& task = tasks[i];
     double multiplyAdds = INFINITY;
     for (size_t sketch = 0; sketch < task.space.sketchCount(); ++sketch) {
       multiplyAdds = std::min(multiplyAdds, multiplyAddsOf(*task.kernel, task.space.sketch(sketch)));
     }
-    int64_t weights = 0;
-    for (const Parameter& parameter : task.kernel->parameters) {
-      weights += parameter.isWeight ? parameter.type.byteCount() : 0;
-    }
-    // A loop reads the same weights again at once.
-    const bool isInLoop = task.weight > std::ssize(model.tasks[positions[i]].nodes);
+    const int64_t weights = weightBytesOf(*task.kernel);
+    const auto loop =
+        loopWeights.find(graphHolding(model.finalGraph(), model.tasks[positions[i]].nodes.at(0)));
     const int64_t data = argumentBytes(*task.kernel) - weights;
     task.leastSeconds =
         std::max(std::isinf(multiplyAdds) ? 0 : 2 * multiplyAdds / peaks.flopsPerSecond,
-                 secondsToRead(weights, isInLoop ? weights : modelWeights) + secondsToRead(data, data)) /
+                 secondsToRead(weights, loop == loopWeights.end() ? modelWeights : loop->second) +
+                     secondsToRead(data, data)) /
         kAttainableShare;
   });
 }
