@@ -32,7 +32,8 @@ def measure(options, database):
             hone_json(
                 options.hone, "tune", model, "-o", database, "--target", target, "--seed", 2 * number + turn,
                 "--threads", 1 + (number + turn) % 2, "--tasks", ",".join(tasks), "--cost-model", "random",
-                "--trials", TRIALS_OF_TASK * len(tasks), "--early-stopping", TRIALS_OF_TASK, "--no-model-timing",
+                "--trials", TRIALS_OF_TASK * len(tasks), "--early-stopping", TRIALS_OF_TASK,
+                "--no-model-timing",
             )  # fmt: skip
 
 

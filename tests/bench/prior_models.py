@@ -1,6 +1,7 @@
 """Exports a family that the cost models' prior learns from: prior_models.py NAME OUTPUT.onnx.
 
-Only the shapes matter, so the weights are random and repeated blocks are few. None is among field_models.py's.
+Only the shapes matter, so the weights are random and repeated blocks are few.
+None is among field_models.py's.
 """
 
 import sys

@@ -60,7 +60,8 @@ def record_a_win(file, site):
     sql(database, "DELETE FROM rounds WHERE task NOT IN (SELECT id FROM tasks)")
     sql(
         database,
-        "INSERT INTO choice_trials VALUES (NULL, ?, 1, 0.1, ?, 'chained', 'apart', 1, 0.001, 0.002, 0.003, '')",
+        "INSERT INTO choice_trials"
+        " VALUES (NULL, ?, 1, 0.1, ?, 'chained', 'apart', 1, 0.001, 0.002, 0.003, '')",
         run,
         site,
     )
@@ -87,7 +88,8 @@ def test_the_user_can_answer_a_choice(net):
 def test_branches_give_the_same_results_side_by_side_or_in_turn(tmp_path, answer):
     text = """g (float[n,16,20,20] x) => (y) { a = Conv<pads=[1,1,1,1]>(x, u) b = Relu(a)
         c = Conv<pads=[1,1,1,1]>(b, v) d = Conv<pads=[1,1,1,1]>(b, w) e = Concat<axis=1>(c, d)
-        f = Conv(e, z) p = Conv<strides=[3,3]>(f, s) q = Conv<strides=[3,3]>(f, t) y = Concat<axis=1>(p, q) }"""
+        f = Conv(e, z) p = Conv<strides=[3,3]>(f, s) q = Conv<strides=[3,3]>(f, t)
+        y = Concat<axis=1>(p, q) }"""
     shapes = dict.fromkeys("uvw", (16, 16, 3, 3)) | {
         "z": (64, 32, 1, 1),
         "s": (56, 64, 1, 1),
@@ -151,8 +153,8 @@ def test_a_winner_stands_when_a_third_answer_loses_to_it(net):
     database = record_a_win(file, site)
     sql(
         database,
-        "INSERT INTO choice_trials SELECT NULL, run, 2, 0.2, site, 'third', answer, 0, 0.002, 0.001, 0.003, ''"
-        " FROM choice_trials",
+        "INSERT INTO choice_trials"
+        " SELECT NULL, run, 2, 0.2, site, 'third', answer, 0, 0.002, 0.001, 0.003, '' FROM choice_trials",
     )
     tune(file, "--resume", "--trials", 2, "--no-model-timing")
     assert choices(file, "--tuning-records", database, "--threads", 1)[site]["answer"] == "chained"

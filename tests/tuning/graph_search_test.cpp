@@ -89,10 +89,10 @@ class GraphSearchTest : public QObject {
 
   void neighboursDoNotChangeInOneHeat() {
     const Model model = modelOf(kThreeLayers);
-    const std::vector<Call> calls = callsOf(model, {});
+    const std::vector<ModelCall> calls = callsOf(model, {});
     std::vector<Change> changes;
     std::ranges::transform(calls, std::back_inserter(changes),
-                           [](const Call& call) { return Change{call.task->name, call.origins}; });
+                           [](const ModelCall& call) { return Change{call.task->name, call.origins}; });
     changes.push_back(changes[0]);
     QCOMPARE(independentAmong(changes, calls, Spacing::Adjacent).size(), 3U);
     const std::vector<Change> spaced = independentAmong(changes, calls, Spacing::WithFollowers);

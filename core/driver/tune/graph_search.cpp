@@ -36,7 +36,7 @@ class Estimates {
  public:
   explicit Estimates(const ModelBench& bench) : bench_(bench) {}
 
-  void learn(std::span<const Call> calls, const Regions& regions, size_t side) {
+  void learn(std::span<const ModelCall> calls, const Regions& regions, size_t side) {
     std::vector<std::pair<const Task*, double*>> missing;
     for (const Region& region : regions.changed) {
       for (const size_t call : region.calls[side]) {
@@ -57,7 +57,7 @@ class Estimates {
     });
   }
 
-  double cyclesOf(std::span<const Call> calls, const std::vector<size_t>& some) const {
+  double cyclesOf(std::span<const ModelCall> calls, const std::vector<size_t>& some) const {
     double cycles = 0;
     for (const size_t call : some) {
       cycles += cycles_.at(calls[call].code) * static_cast<double>(calls[call].repeats);
@@ -67,7 +67,7 @@ class Estimates {
 
  private:
   const ModelBench& bench_;
-  std::map<std::string, double> cycles_;  // By Call::code.
+  std::map<std::string, double> cycles_;  // By ModelCall::code.
 };
 
 class GraphSearch {
@@ -156,7 +156,7 @@ class GraphSearch {
 
   // Closes those that change no kernel or seem far slower, and returns the rest.
   std::vector<Change> promisingAmong(const std::vector<Change>& changes, const Model& rival) {
-    const std::vector<Call> calls = callsOf(rival, {});
+    const std::vector<ModelCall> calls = callsOf(rival, {});
     const Regions regions = regionsOf(best_->calls, calls, changes);
     estimates_.learn(best_->calls, regions, 0);
     estimates_.learn(calls, regions, 1);

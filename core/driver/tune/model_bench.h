@@ -17,7 +17,7 @@ struct Entrant {
   Model model;
   KeyedSchedules schedules;  // By the tasks' names.
   Library library;
-  std::vector<Call> calls;
+  std::vector<ModelCall> calls;
   std::vector<double> callSeconds;  // Rough.
   double seconds = 0;               // Their sum.
 

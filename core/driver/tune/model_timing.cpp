@@ -33,7 +33,7 @@ class Finals {
       : bench_(bench), plain_(std::move(plain)), tuned_(plain_), log_(log), budget_(budget) {
     for (TuningTask& task : tasks) {
       Change change{task.name};
-      for (const Call& call : plain_->calls) {
+      for (const ModelCall& call : plain_->calls) {
         if (call.task != nullptr && call.task->name == task.name) {
           change.origins.insert(call.origins.begin(), call.origins.end());
         }

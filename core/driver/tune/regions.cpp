@@ -11,7 +11,7 @@
 namespace hone {
 namespace {
 
-using Sides = std::array<std::span<const Call>, 2>;
+using Sides = std::array<std::span<const ModelCall>, 2>;
 using Twins =
     std::array<std::vector<std::optional<size_t>>, 2>;  // For each call, its equal on the other side.
 
@@ -94,19 +94,19 @@ Groups groupsOf(const Sides& sides, const Twins& twins, std::span<const Change> 
 
 }  // namespace
 
-std::vector<Call> callsOf(const Model& model, const KeyedSchedules& schedules) {
+std::vector<ModelCall> callsOf(const Model& model, const KeyedSchedules& schedules) {
   std::map<NodeId, const Task*> taskOf;
   for (const Task& task : model.tasks) {
     std::ranges::for_each(task.nodes, [&](NodeId node) { taskOf[node] = &task; });
   }
-  std::vector<Call> calls;
+  std::vector<ModelCall> calls;
   forEachNodeWithin(model.finalGraph(), [&](const Graph&, const NodePtr& node) {
     if (!isCall(*node)) {
       return;
     }
-    Call& call = calls.emplace_back(
-        Call{.origins = {node->origins.begin(), node->origins.end()},
-             .repeats = model.repeats.contains(node->id) ? model.repeats.at(node->id) : 1});
+    ModelCall& call = calls.emplace_back(
+        ModelCall{.origins = {node->origins.begin(), node->origins.end()},
+                  .repeats = model.repeats.contains(node->id) ? model.repeats.at(node->id) : 1});
     if (taskOf.contains(node->id)) {
       call.task = taskOf.at(node->id);
       const auto own = schedules.find(call.task->name);
@@ -116,7 +116,7 @@ std::vector<Call> callsOf(const Model& model, const KeyedSchedules& schedules) {
   return calls;
 }
 
-Regions regionsOf(std::span<const Call> before, std::span<const Call> after,
+Regions regionsOf(std::span<const ModelCall> before, std::span<const ModelCall> after,
                   std::span<const Change> changes) {
   const Sides sides{before, after};
   const Twins twins = twinsOf(sides);
@@ -156,7 +156,7 @@ Regions regionsOf(std::span<const Call> before, std::span<const Call> after,
   return regions;
 }
 
-std::vector<size_t> callsReachedBy(const Change& change, std::span<const Call> calls) {
+std::vector<size_t> callsReachedBy(const Change& change, std::span<const ModelCall> calls) {
   std::vector<size_t> reached;
   for (size_t call = 0; call < calls.size(); ++call) {
     if (std::ranges::any_of(calls[call].origins,
@@ -167,7 +167,7 @@ std::vector<size_t> callsReachedBy(const Change& change, std::span<const Call> c
   return reached;
 }
 
-std::vector<Change> independentAmong(std::vector<Change> changes, std::span<const Call> calls,
+std::vector<Change> independentAmong(std::vector<Change> changes, std::span<const ModelCall> calls,
                                      Spacing spacing) {
   std::set<size_t> taken;
   std::vector<Change> chosen;

@@ -13,14 +13,15 @@
 namespace hone {
 
 // A kernel or a routine, at one place in a library's program.
-struct Call {
+struct ModelCall {
   std::set<NodeId> origins;
   std::string code;            // Equal for calls that run the same loops.
   const Task* task = nullptr;  // Null for a routine.
   int64_t repeats = 1;
 };
 
-std::vector<Call> callsOf(const Model& model, const KeyedSchedules& schedules);  // In the program's order.
+std::vector<ModelCall> callsOf(const Model& model,
+                               const KeyedSchedules& schedules);  // In the program's order.
 
 // Another answer at a site, or another schedule for a task.
 struct Change {
@@ -42,14 +43,15 @@ struct Regions {
   std::vector<std::array<size_t, 2>> same;  // Pairs of equal calls that are in no region.
 };
 
-Regions regionsOf(std::span<const Call> before, std::span<const Call> after, std::span<const Change> changes);
+Regions regionsOf(std::span<const ModelCall> before, std::span<const ModelCall> after,
+                  std::span<const Change> changes);
 
-std::vector<size_t> callsReachedBy(const Change& change, std::span<const Call> calls);
+std::vector<size_t> callsReachedBy(const Change& change, std::span<const ModelCall> calls);
 
 enum class Spacing : uint8_t { Adjacent, WithFollowers };
 
 // Takes each of the changes, in order, that reaches no call which an earlier one does.
-std::vector<Change> independentAmong(std::vector<Change> changes, std::span<const Call> calls,
+std::vector<Change> independentAmong(std::vector<Change> changes, std::span<const ModelCall> calls,
                                      Spacing spacing);
 
 }  // namespace hone
