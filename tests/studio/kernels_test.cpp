@@ -80,6 +80,10 @@ class KernelsUser : public StudioUser {
   QString cell(int row, int column) {
     return find<QTreeView>("taskTable")->model()->index(row, column).data().toString();
   }
+  // Which schedule wins a real run is a matter of timing.
+  bool hasRecord(int row) {
+    return QStringList{"Tuned", "Default won"}.contains(cell(row, TaskTableModel::Tuned));
+  }
 
   void waitForListings() {
     waitUntil("the kernel is listed", [this] {
@@ -316,7 +320,7 @@ class KernelsTest : public QObject {
     user.click("tuneFactorsButton");
     user.waitUntil("tuning is asked for", [&] { return !requests.isEmpty(); });
     QCOMPARE(requests.first(), QVariantList({0, open}));
-    user.waitUntil("the template is tuned", [&] { return user.cell(0, TaskTableModel::Tuned) == "Tuned"; });
+    user.waitUntil("the template is tuned", [&] { return user.hasRecord(0); });
     QCOMPARE(user.textOf("scheduleCode"), open);
   }
 
@@ -330,8 +334,7 @@ class KernelsTest : public QObject {
                              .budget = {.trials = kTrials},
                              .timeModel = false});
     document.notifyRecordsChanged();
-    user.waitUntil("the table follows the records",
-                   [&] { return user.cell(0, TaskTableModel::Tuned) == "Tuned"; });
+    user.waitUntil("the table follows the records", [&] { return user.hasRecord(0); });
     user.press(Qt::Key_1, Qt::ControlModifier);
     document.selection().openSchedule(0, kTiled, "Run 1, trial 2");
     QVERIFY(user.editor().isVisible() && user.scheduleTitle() == "Schedule (Run 1, trial 2)");

@@ -59,6 +59,9 @@ class ModelsTest : public QObject {
     tasks.setSchedules(schedules);
     QCOMPARE(textAt(tasks, 0, TaskTableModel::Tuned), "Default");
     QCOMPARE(textAt(tasks, 1, TaskTableModel::Tuned), "Tuned");
+    schedules[1].source = ScheduleSource::DefaultWon;
+    tasks.setSchedules(schedules);
+    QCOMPARE(textAt(tasks, 1, TaskTableModel::Tuned), "Default won");
     tasks.setModel(model_);
     QVERIFY(tasks.scheduleOf(1) == nullptr);
   }
